@@ -27,20 +27,20 @@ from .registers import add, dot, layout_of, load, padded, prefetch, store, zeros
 # %% ../../nbs/trainers/fast.ipynb #aa8994b4
 @njit(cache=True)
 def alias_table(weights: Array) -> Array:
-    """For each slot: its own word's share of it, out of 2**32, and the word that has the rest."""
+    """For each slot: its own word's share (of 2**32), that word, and the word with the rest."""
     size = len(weights)
     shares = weights * (size / weights.sum())
-    table = np.empty((size, 2), np.uint32)
+    table = np.empty((size, 3), np.uint32)
     waiting, under, over = np.empty(size, np.int64), 0, size  # two stacks, one from each end
     for word in range(size):
-        table[word, 0], table[word, 1] = 0, word
+        table[word, 0], table[word, 1], table[word, 2] = 0, word, word
         if shares[word] < 1:
             waiting[under], under = word, under + 1
         else:
             waiting[over - 1], over = word, over - 1
     while under > 0 and over < size:
         rare, common = waiting[under - 1], waiting[over]
-        table[rare, 0], table[rare, 1] = int(shares[rare] * (2**32 - 1)), common
+        table[rare, 0], table[rare, 2] = int(shares[rare] * (2**32 - 1)), common
         shares[common] -= 1 - shares[rare]
         if shares[common] < 1:
             waiting[under - 1], over = common, over + 1
@@ -91,9 +91,8 @@ def plan_batch(
     for row in range(rows):
         for column in range(3, plan.shape[1]):
             bits = _draw(draws[row], column)
-            slot = _below(bits, len(aliases))
-            other = np.int64(aliases[slot, 1])
-            plan[row, column] = other + (slot - other) * ((bits & _LOW) < aliases[slot, 0])
+            slot = np.uint64(_below(bits, len(aliases)))
+            plan[row, column] = aliases[slot, 1 + ((bits & _LOW) >= aliases[slot, 0])]
     return rows
 
 # %% ../../nbs/trainers/fast.ipynb #68f83ba7
@@ -108,15 +107,15 @@ def follow_plan(
 ) -> None:
     """Make one CBOW update, in place, for each row of `plan`."""
     for row in range(len(plan)):
-        coming = min(row + _AHEAD, len(plan) - 1)
+        coming = np.uint64(min(row + _AHEAD, len(plan) - 1))  # unsigned: no test for index < 0
         begin, end, word = plan[row, 0], plan[row, 1], plan[row, 2]
         prefetch(vectors, plan[min(row + 8, len(plan) - 1), 2], layout)
         total = zeros(layout)
         for place in range(begin, end - 1):
-            total = add(total, 1, load(vectors, plan[place + (place >= row), 2], layout))
+            total = add(total, 1, load(vectors, plan[np.uint64(place + (place >= row)), 2], layout))
         mean = add(zeros(layout), np.float32(1) / np.float32(max(end - begin - 1, 1)), total)
         correction = zeros(layout)
-        for column in range(2, plan.shape[1]):
+        for column in range(np.uint64(2), np.uint64(plan.shape[1])):
             prefetch(output, plan[coming, column], layout)
             target = plan[row, column]
             vector = load(output, target, layout)
@@ -127,7 +126,7 @@ def follow_plan(
                 correction = add(correction, step, vector)
                 store(output, target, add(vector, step, mean))
         for place in range(begin, end - 1):
-            neighbour = plan[place + (place >= row), 2]
+            neighbour = plan[np.uint64(place + (place >= row)), 2]
             store(vectors, neighbour, add(load(vectors, neighbour, layout), 1, correction))
 
 # %% ../../nbs/trainers/fast.ipynb #b0b2ff9b
