@@ -20,7 +20,8 @@ def nearest(name: str, valid: Iterable[object], most: int = 12) -> str:
     """A sentence that offers the valid names closest to `name`."""
     by_folded = {str(option).casefold(): str(option) for option in valid}
     close = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.6)
-    if close:
+    if close:  # beside a very close name, fairly close ones only distract
+        close = difflib.get_close_matches(name.casefold(), close, cutoff=0.8) or close
         return "Did you mean " + " or ".join(repr(by_folded[match]) for match in close) + "?"
     shown = [repr(option[:40]) for option in list(by_folded.values())[:most]]
     more = f" and {len(by_folded) - most:,} more" if len(by_folded) > most else ""
