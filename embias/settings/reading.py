@@ -5,13 +5,74 @@
 # %% auto #0
 __all__ = ['ReadingSettings']
 
-# %% ../../nbs/settings/reading.ipynb #b8099507
-from pydantic import Field
+# %% ../../nbs/settings/reading.ipynb #769dc30a
+from typing import Annotated, Literal
 
-from .base import Group
+from pydantic import BeforeValidator, Field
 
-# %% ../../nbs/settings/reading.ipynb #4dae16ac
+from ..inputs.files import ReadOptions
+from .base import Group, IsPath
+
+# %% ../../nbs/settings/reading.ipynb #27210cc1
+_MarkName = BeforeValidator(
+    lambda value: {"point": ".", "comma": ","}.get(str(value).lower(), value)
+)
+
+
 class ReadingSettings(Group):
     """Reading files"""
 
-    encoding: str = Field("utf-8", description="The encoding of text files.")
+    encoding: str = Field("utf-8", description="The corpus's encoding, such as cp1252 or utf-16.")
+    separator: str | None = Field(
+        None,
+        description="The corpus's separator: a character, 'tab' or 'space'. Empty: its header's.",
+    )
+    header_row: int | None = Field(
+        None,
+        ge=1,
+        le=10_000,
+        description="The corpus's row of column names. Empty: the row that has them.",
+    )
+    sheet: str | None = Field(None, description="The corpus's sheet, if several would fit.")
+    quoted: bool | None = Field(
+        None, description="Whether quotes enclose the corpus's cells. Empty: yes, unless in doubt."
+    )
+    decimal: Annotated[Literal[".", ","] | None, _MarkName] = Field(
+        None, description="The decimal mark, 'point' or 'comma'. Empty: what the table shows."
+    )
+    outcomes_encoding: str = Field("utf-8", description="As `encoding`, for the outcomes.")
+    outcomes_separator: str | None = Field(None, description="As `separator`, for the outcomes.")
+    outcomes_header_row: int | None = Field(
+        None, ge=1, le=10_000, description="As `header_row`, for the outcomes."
+    )
+    outcomes_sheet: str | None = Field(None, description="As `sheet`, for the outcomes.")
+
+    locate: bool = Field(
+        False,
+        description="Whether to place the corpus's texts in US counties and metro areas first.",
+    )
+    latitude: str | None = Field(None, description="For `locate`: a table's column of latitudes.")
+    longitude: str | None = Field(None, description="For `locate`: a table's column of longitudes.")
+    location: str | None = Field(
+        None, description="For `locate`: a table's column of places, such as 'Austin, TX'."
+    )
+    location_overrides: Annotated[str | None, IsPath()] = Field(
+        None, description="For `locate`: your own table of `location` and `county`."
+    )
+
+    @property
+    def corpus_options(self) -> ReadOptions:
+        return ReadOptions(
+            self.encoding, self.separator, self.decimal, self.header_row, self.sheet, self.quoted
+        )
+
+    @property
+    def outcomes_options(self) -> ReadOptions:
+        return ReadOptions(
+            self.outcomes_encoding,
+            self.outcomes_separator,
+            self.decimal,
+            self.outcomes_header_row,
+            self.outcomes_sheet,
+            prefix="outcomes_",
+        )
