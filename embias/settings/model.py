@@ -5,36 +5,65 @@
 # %% auto #0
 __all__ = ['ModelSettings']
 
-# %% ../../nbs/settings/model.ipynb #7b0e9c1b
-from typing import Annotated, Literal
+# %% ../../nbs/settings/model.ipynb #cb17b838
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from .base import AnyCase, Group
+from .base import AnyCase, Group, Names
+
+# %% ../../nbs/settings/model.ipynb #929b234a
+_GLOVE = {"engine": "fast", "window": 10, "epochs": 15, "learning_rate": 0.05}
+_PAIRS = (
+    "he she, his her, himself herself, man woman, men women, boy girl, male female, "
+    "father mother, son daughter, brother sister, husband wife"
+)
 
 # %% ../../nbs/settings/model.ipynb #a30e4f2d
 class ModelSettings(Group):
     """The model"""
 
-    model: Annotated[Literal["cbow", "skipgram", "fasttext", "glove"], AnyCase] = Field(
+    model: Annotated[Literal["cbow", "skipgram", "fasttext", "glove", "gn-glove"], AnyCase] = Field(
         "cbow", description="The kind of word vectors to train."
     )
     engine: Annotated[Literal["gensim", "fast"], AnyCase] = Field(
-        "gensim", description="What trains CBOW: gensim, or our compiled version of it (an extra)."
+        "gensim", description="gensim, or our compiled code (an extra): CBOW, and always GloVe."
     )
     vector_size: int = Field(100, ge=2, le=4096, description="Dimensions of a word vector.")
     min_count: int = Field(
         10, ge=1, description="Occurrences in the baseline that a word needs to get a vector."
     )
-    window: int = Field(5, ge=1, le=1000, description="Context words on each side, at most.")
+    window: int = Field(5, ge=1, le=1000, description="Context words on each side. GloVe: 10.")
     negative: int = Field(5, ge=1, le=100, description="Negative samples for each word.")
-    epochs: int = Field(5, ge=1, description="Passes over each sample.")
+    epochs: int = Field(5, ge=1, description="Passes over each sample. GloVe: 15.")
     subsample: float = Field(
         0.001, ge=0, lt=1, description="Words more frequent than this are thinned; 0 keeps all."
     )
     learning_rate: float = Field(
-        0.025, gt=0, le=1, description="The baseline's first learning rate."
+        0.025, gt=0, le=1, description="The baseline's first learning rate. GloVe: 0.05."
     )
     continuation_rate: float | None = Field(
         None, gt=0, le=1, description="Each unit's first learning rate. Empty: `learning_rate`."
     )
+    frage: float = Field(
+        0, ge=0, le=1, description="Weight of FRAGE's adversary; its paper has 0.1. Fast CBOW only."
+    )
+    x_max: float = Field(10, gt=0, description="The count at which GloVe trusts a pair fully.")
+    gender_dimensions: int = Field(
+        1, ge=1, description="Last dimensions that hold gender in GN-GloVe."
+    )
+    gender_pairs: Names = Field(
+        _PAIRS, validate_default=True, description="GN-GloVe's male and female words, in pairs."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _glove_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return _GLOVE | given if "glove" in str(given.get("model")).lower() else given
+
+    @field_validator("gender_pairs")
+    @classmethod
+    def _in_pairs(cls, pairs: tuple[str, ...]) -> tuple[str, ...]:
+        if any(len(set(pair.split())) != 2 or len(pair.split()) != 2 for pair in pairs):
+            raise ValueError("write a male then a female word in each pair, as 'he she, man woman'")
+        return pairs

@@ -65,7 +65,9 @@ class Recipe:
     subsample: float
     learning_rate: float
     frage: float = 0.0
+    x_max: float = 10.0
     gender_dimensions: int = 1
+    gender_pairs: tuple[str, ...] = ()
 
 
 Weights = dict[str, Array]

@@ -22,6 +22,7 @@ from embias.trainers.base import (
     negative_weights,
     random_vectors,
 )
+from .frage import play_round
 from .registers import add, dot, layout_of, load, padded, prefetch, store, zeros
 
 # %% ../../nbs/trainers/fast.ipynb #aa8994b4
@@ -146,9 +147,15 @@ def train_fast(
     keys = np.random.SeedSequence(seed).generate_state(recipe.epochs, np.uint64)
     plan = np.empty((LONGEST_PASSAGE, 3 + recipe.negative), np.int32)
     tokens, offsets = passages.arrays()
+    adversary = np.zeros(vectors.shape[1] + 1, np.float32)
+    if start and "adversary" in start:
+        adversary[:] = start["adversary"]
     for epoch, first, last, rate in batches(passages, recipe):
         rows = plan_batch(
             tokens, offsets, first, last, keep, aliases, recipe.window, keys[epoch], plan
         )
         follow_plan(vectors, output, plan[:rows], np.float32(rate), layout_of(vectors))
-    return {"vectors": vectors[:, :size], "output": output[:, :size]}
+        if recipe.frage:
+            play_round(vectors, adversary, recipe.frage * rate * rows)
+    weights = {"vectors": vectors[:, :size], "output": output[:, :size]}
+    return weights | {"adversary": adversary} if recipe.frage else weights

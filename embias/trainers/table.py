@@ -29,6 +29,8 @@ _TRAINERS = {
     ("cbow", "fast"): _Trainer("fast", "train_fast", 8_000_000, compiled=True),
     ("skipgram", "gensim"): _Trainer("word2vec", "train_word2vec", 300_000),
     ("fasttext", "gensim"): _Trainer("word2vec", "train_fasttext", 200_000),
+    ("glove", "fast"): _Trainer("glove", "train_glove", 2_000_000, compiled=True),
+    ("gn-glove", "fast"): _Trainer("glove", "train_glove", 2_000_000, compiled=True),
 }
 MODELS = tuple(dict.fromkeys(model for model, _ in _TRAINERS))
 
@@ -38,10 +40,15 @@ def check_recipe(recipe: Recipe) -> None:
     if recipe.model not in MODELS:
         raise InputError(f"There is no model {recipe.model!r}. {nearest(recipe.model, MODELS)}")
     if (recipe.model, recipe.engine) not in _TRAINERS:
+        able = next(engine for model, engine in _TRAINERS if model == recipe.model)
         raise InputError(
             f"engine = {recipe.engine} cannot train model = {recipe.model}. "
-            "Set engine = gensim, or model = cbow."
+            f"Set engine = {able}, or model = cbow."
         )
+    if recipe.frage and (recipe.model, recipe.engine) != ("cbow", "fast"):
+        raise InputError("frage needs model = cbow and engine = fast. Set both, or frage = 0.")
+    if recipe.model == "gn-glove" and recipe.gender_dimensions >= recipe.vector_size:
+        raise InputError("gender_dimensions leaves no others. Make it less than vector_size.")
     if _TRAINERS[recipe.model, recipe.engine].compiled:
         require_extra("numba", "fast")
 
