@@ -104,7 +104,7 @@ def test_half_a_download_is_refused(tmp_path, name):
         ("a.tsv", 'unit\ttext\na\t"Well\nb\the is 6"\n', "quoted = no"),
         ("a.jsonl", '{"unit": "a", "body": "b"}\n', "no column 'text'"),
         ("a.jsonl", '"text"\n', "should be an object"),
-        ("a.jsonl", '{"unit": ' + "[" * 101 + "]" * 101 + "}", "nested past the limit"),
+        ("a.jsonl", '{"unit": ' + "[" * 205 + "]" * 205 + "}", "nested past the limit"),
         ("a.jsonl", "[" * 100_000 + "]" * 100_000, "nested past the limit"),
         ("a.xlsx", CSV, "misnamed"),
         ("a.dta", CSV, "misnamed"),

@@ -16,18 +16,19 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+from pydantic_core import from_json
 
 from ..errors import InputError
 
 # %% ../../nbs/inputs/files.ipynb #8c6be1eb
 MAX_RECORD_CHARACTERS = 50_000_000
-MAX_NESTING = 100
+MAX_NESTING = 200
 
 
 def too_large(where: str) -> InputError:
@@ -134,10 +135,11 @@ def _too_deep(value: Any) -> bool:
 
 
 def _parse(text: str, path: Path, number: int) -> Any:
+    with suppress(ValueError):
+        return from_json(text)  # quicker than `json`, and has the same limit on nesting as we do
     try:
-        value = json.loads(text, strict=False)
-        # Counting brackets is cheap, and spares nearly every record the walk.
-        if text.count("{") + text.count("[") > MAX_NESTING and _too_deep([value]):
+        value = json.loads(text, strict=False)  # accepts the half emoji of truncated tweets
+        if _too_deep([value]):
             raise RecursionError
     except RecursionError as error:
         raise InputError(

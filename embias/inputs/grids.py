@@ -17,7 +17,13 @@ import pandas as pd
 
 from ..errors import InputError, nearest
 from .cells import as_text, fold_name
-from .files import MAX_RECORD_CHARACTERS, ReadOptions, read_lines, too_large
+from embias.inputs.files import (
+    MAX_RECORD_CHARACTERS,
+    ReadOptions,
+    format_suffix,
+    read_lines,
+    too_large,
+)
 
 # %% ../../nbs/inputs/grids.ipynb #50e945ec
 class Grid(NamedTuple):
@@ -149,7 +155,7 @@ def read_workbook(
     stream: IO[bytes], path: Path, options: ReadOptions, wanted: Sequence[str]
 ) -> Grid:
     """The sheet of an Excel workbook that has the `wanted` columns."""
-    book = pd.ExcelFile(stream)
+    book = pd.ExcelFile(stream, "calamine" if format_suffix(path) == ".xls" else "openpyxl")
     sheets = [str(name) for name in book.sheet_names]
     if options.sheet is not None:
         chosen = [name for name in sheets if fold_name(name) == fold_name(options.sheet)]

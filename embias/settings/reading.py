@@ -61,6 +61,10 @@ class ReadingSettings(Group):
     )
 
     @property
+    def place_columns(self) -> tuple[str | None, str | None, str | None]:
+        return self.latitude, self.longitude, self.location
+
+    @property
     def corpus_options(self) -> ReadOptions:
         return ReadOptions(
             self.encoding, self.separator, self.decimal, self.header_row, self.sheet, self.quoted
