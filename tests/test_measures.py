@@ -153,5 +153,5 @@ def test_wefat_follows_the_share_of_women(shared, glove):
 
 
 def test_values_that_sweater_publishes(glove):
-    maths, _, male, female = (glove.rows(part.words) for part in load_test("weat7").lists.values())
+    maths, _, male, _ = (glove.rows(part.words) for part in load_test("weat7").lists.values())
     assert 1 - mac(Lists(male, male, maths, maths)) == pytest.approx(0.09579005, abs=1e-6)

@@ -142,7 +142,8 @@ def test_each_fast_step_is_the_cbow_update(size):
 
 
 def test_the_engines_agree_when_chance_plays_no_part():
-    # A window of 1, no subsampling, and one word that is always the negative.
+    # A window of 1, no subsampling, and a word outside the text that is always the negative.
+    passages = Passages.from_lists(text[text > 0] for text in TEXTS)
     counts = np.array([10**15] + [0] * 39)
     start = dict(
         zip(
@@ -153,7 +154,7 @@ def test_the_engines_agree_when_chance_plays_no_part():
     )
     recipe = replace(CBOW, window=1, subsample=0, epochs=1)
     theirs, ours = (
-        train(PASSAGES, WORDS, counts, replace(recipe, engine=engine), 1, start)["vectors"]
+        train(passages, WORDS, counts, replace(recipe, engine=engine), 1, start)["vectors"]
         for engine in ("gensim", "fast")
     )
     assert np.abs(theirs - start["vectors"]).max() > 1
