@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from .base import AnyCase, Group, Names
+from .base import AnyCase, Group, IsPath, Names
 
-# %% ../../nbs/settings/model.ipynb #929b234a
+# %% ../../nbs/settings/model.ipynb #2eb71f67
+_MODELS = ("cbow", "skipgram", "fasttext", "glove", "gn-glove")
 _GLOVE = {"engine": "fast", "window": 10, "epochs": 15, "learning_rate": 0.05}
 _PAIRS = (
     "he she, his her, himself herself, man woman, men women, boy girl, male female, "
@@ -23,8 +24,8 @@ _PAIRS = (
 class ModelSettings(Group):
     """The model"""
 
-    model: Annotated[Literal["cbow", "skipgram", "fasttext", "glove", "gn-glove"], AnyCase] = Field(
-        "cbow", description="The kind of word vectors to train."
+    model: str = Field(
+        "cbow", description="cbow, skipgram, fasttext, glove, gn-glove, or a frozen hf:NAME."
     )
     engine: Annotated[Literal["gensim", "fast"], AnyCase] = Field(
         "gensim", description="gensim, or our compiled code (an extra): CBOW, and always GloVe."
@@ -56,10 +57,39 @@ class ModelSettings(Group):
         _PAIRS, validate_default=True, description="GN-GloVe's male and female words, in pairs."
     )
 
+    layer: int = Field(-1, description="The layer of an hf: model: 0 is its input, -1 its last.")
+    templates: Names = Field(
+        ("This is {}.",),
+        min_length=1,
+        description="Sentences for an hf: model, with {} for the word.",
+    )
+    contexts: Annotated[str | None, IsPath()] = Field(
+        None, description="A corpus whose sentences replace the templates in an audit."
+    )
+    contexts_per_word: int = Field(
+        10, ge=1, le=10_000, description="The most sentences that an hf: model reads for a word."
+    )
+
     @model_validator(mode="before")
     @classmethod
-    def _glove_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return _GLOVE | given if "glove" in str(given.get("model")).lower() else given
+    def _by_model(cls, given: dict[str, Any]) -> dict[str, Any]:
+        model = str(given.get("model", "cbow")).strip()
+        model = model if model.startswith("hf:") else model.lower()
+        return (_GLOVE if model in ("glove", "gn-glove") else {}) | given | {"model": model}
+
+    @field_validator("model")
+    @classmethod
+    def _known(cls, model: str) -> str:
+        if model not in _MODELS and not model.startswith("hf:"):
+            raise ValueError(f"choose {', '.join(_MODELS)} or hf:NAME")
+        return model
+
+    @field_validator("templates")
+    @classmethod
+    def _one_gap(cls, templates: tuple[str, ...]) -> tuple[str, ...]:
+        if any(template.count("{}") != 1 for template in templates):
+            raise ValueError("each template needs one {}; if one has a comma, write one a line")
+        return templates
 
     @field_validator("gender_pairs")
     @classmethod
