@@ -19,10 +19,10 @@ from .cells import MISSING, as_text
 
 # %% ../../nbs/inputs/units.ipynb #cedc5419
 def unit_key(name: str) -> str:
-    """A unit's name without letter case, extra spaces, leading zeros or a trailing ".0"."""
+    """A unit's name without letter case, extra spaces, or what a spreadsheet does to a code."""
     key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    code = re.fullmatch(r"([0-9]+)(?:[.,]0{1,2})?", key)
-    return (code[1].lstrip("0") or "0") if code else key
+    code = re.fullmatch(r"([0-9]+|[1-9][0-9]{0,2}(?:[,. ][0-9]{3})+)(?:[.,]0{1,2})?", key)
+    return (re.sub("[,. ]", "", code[1]).lstrip("0") or "0") if code else key
 
 # %% ../../nbs/inputs/units.ipynb #5846cd36
 def match_units(units: Sequence[str], keys: Sequence[str], source: object) -> dict[str, int]:
