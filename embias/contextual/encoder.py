@@ -162,7 +162,8 @@ def _pool(
     texts, longest = list(map("".join, contexts)), min(tokenizer.model_max_length, 512)
     cut = tokenizer(texts, return_offsets_mapping=True, truncation=True, max_length=longest)
     ids, spans = cut["input_ids"], cut["offset_mapping"]
-    for batch in progress(list(batches_by_length(list(map(len, ids)), 2048)), "Encoding"):
+    batches = list(batches_by_length(list(map(len, ids)), 2048))
+    for batch in progress(batches, "Encoding") if len(texts) > 2000 else batches:
         numbers = torch.tensor([ids[place] for place in batch], device=encoder.model.device)
         with torch.inference_mode():
             seen = torch.ones_like(numbers)
