@@ -1,0 +1,65 @@
+"""What each trainer learns from the Senate corpus: similarity, gender and frequency."""
+
+import time
+
+import numpy as np
+from scipy.stats import spearmanr
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from benchmarks.senate import numbered, passages_of, recipe, releases, vocabulary, wordsim
+from embias.audit.gender import direct_bias
+from embias.methods.vectors import Vectors, unit_length
+from embias.trainers.table import train
+
+# None of these is among the default gender_pairs. Model-labelled.
+MALE = """him mr sir king uncle sons fathers boys brothers husbands males grandfather grandson dad
+gentleman congressman chairman spokesman businessman john james robert michael william david richard
+joseph thomas charles paul mark george steve""".split()  # noqa: SIM905
+FEMALE = """mrs ms madam queen aunt daughters mothers girls sisters wives females grandmother granddaughter
+mom lady congresswoman chairwoman spokeswoman businesswoman mary patricia linda barbara elizabeth
+jennifer maria susan margaret lisa nancy karen sarah laura""".split()  # noqa: SIM905
+RECIPES = {
+    "cbow": {"engine": "fast"},
+    "cbow, frage = 0.1": {"engine": "fast", "frage": 0.1},
+    "glove": {"model": "glove"},
+    "gn-glove": {"model": "gn-glove"},
+}
+
+
+def popularity_accuracy(matrix):
+    """How well a fresh linear classifier tells the commonest fifth of the words. Chance is 0.5."""
+    popular = np.arange(len(matrix)) < len(matrix) // 5
+    classifier = LogisticRegression(class_weight="balanced", max_iter=1000)
+    guesses = classifier.fit(matrix[::2], popular[::2]).predict(matrix[1::2])
+    return balanced_accuracy_score(popular[1::2], guesses)
+
+
+def describe(name, vectors):
+    cosines, ratings = wordsim(vectors)
+    bias = direct_bias(vectors, vectors, False, 0)[0]
+    raw, scaled = map(popularity_accuracy, (vectors.matrix, unit_length(vectors.matrix)))
+    print(
+        f"{name}: WordSim-353 r {np.corrcoef(cosines, ratings)[0, 1]:.3f}, "
+        f"rho {spearmanr(cosines, ratings)[0]:.3f} ({len(ratings)} pairs); "
+        f"DirectBias {bias.value:.4f} ({len(bias.basis)} professions); "
+        f"frequency told {raw:.2f}, at unit length {scaled:.2f}"
+    )
+
+
+def main():
+    texts = passages_of(releases().text)
+    words, counts = vocabulary(texts)
+    passages = numbered(texts, words)
+    del texts
+    print(f"{len(passages.tokens):,} tokens, {len(words):,} words")
+    for name, settings in RECIPES.items():
+        start = time.process_time()
+        vectors = Vectors(words, train(passages, words, counts, recipe(**settings), 1)["vectors"])
+        print(f"{name}: {time.process_time() - start:.0f} s of CPU")
+        describe(name, vectors)
+        held_out = [word for word in MALE + FEMALE if word in vectors]
+        area = roc_auc_score([word in MALE for word in held_out], vectors.rows(held_out)[:, -1])
+        print(f"{name}: last dimension's AUC on {len(held_out)} held-out gendered words {area:.2f}")
+        if name == "gn-glove":
+            describe("gn-glove, last dropped", Vectors(words, vectors.matrix[:, :-1]))
