@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['DoubleHard']
 
-# %% ../../nbs/debiasers/double_hard.ipynb #6e0773cb
+# %% ../../nbs/debiasers/double_hard.ipynb #2e54213c
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -15,9 +16,16 @@ from .base import Correction, Debiaser
 from .gender import Pairs, leaning_words, neutral_words, pair_direction
 from ..errors import InputError
 from ..methods.subspaces import blocks_of, clustering_accuracy, principal_components, projector
-from ..methods.vectors import Vectors
+from ..methods.vectors import Array, Vectors
 
-# %% ../../nbs/debiasers/double_hard.ipynb #3524fd70
+# %% ../../nbs/debiasers/double_hard.ipynb #73f4ccdc
+def _purify_then_project(component: Array, mean: Array, differences: Array) -> Correction:
+    purify = projector(component[None])
+    direction = np.linalg.svd(differences @ purify, full_matrices=False).Vh[:1]
+    hard = projector(direction)
+    return Correction(purify @ hard, "", direction, -mean @ hard)
+
+
 class DoubleHard(Debiaser):
     """Tries the top `candidates` components, judged on `words_each` words a side."""
 
@@ -31,21 +39,21 @@ class DoubleHard(Debiaser):
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
-        direction, _ = pair_direction(vectors, self.pairs)
+        direction, pairs = pair_direction(vectors, self.pairs)
         words = neutral_words(vectors)
         if len(words) < 100:
             raise InputError(f"The vocabulary has {len(words)} ordinary words; 100 are needed.")
-        ends = leaning_words(vectors, words, direction, min(self.words_each, len(words) // 4))
-        first, second = map(vectors.rows, ends)
+        first, second = leaning_words(
+            vectors, words, direction, min(self.words_each, len(words) // 4)
+        )
         mean, components, _ = principal_components(blocks_of(vectors.matrix))
-        hard = projector(direction[None])
-        matrices = [projector(u[None]) @ hard for u in components[: self.candidates]]
-        offset = -mean @ hard
+        differences = np.array([np.subtract(*vectors.rows(pair)) for pair in pairs])
+        tried = [_purify_then_project(u, mean, differences) for u in components[: self.candidates]]
+        ends = vectors.select(first + second)
         accuracies = [
-            clustering_accuracy(first @ matrix + offset, second @ matrix + offset, self.seed)
-            for matrix in matrices
+            clustering_accuracy(debiased.rows(first), debiased.rows(second), self.seed)
+            for debiased in (correction(ends) for correction in tried)
         ]
         best = int(np.argmin(accuracies))
         summary = f"Removed component {best + 1} of the vocabulary, and the direction of the pairs."
-        fitted_on = ends[0] + ends[1]
-        return Correction(matrices[best], summary, direction[None], offset, fitted_on=fitted_on)
+        return replace(tried[best], summary=summary, fitted_on=first + second)

@@ -49,7 +49,7 @@ class NameSVD(Debiaser):
 
     def learn(self, vectors: Vectors) -> Correction:
         listed = default_names(vectors) if self.names is None else self.names
-        names = found_words(listed, vectors, 10, "first names")
+        names = found_words(listed, vectors, 30 if self.names is None else 10, "first names")
         rows = vectors.rows(names)
         blocks = _differences(rows, self.sampled_pairs, self.seed) if self.sampled_pairs else [rows]
         _, components, shares = principal_components(blocks)

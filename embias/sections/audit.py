@@ -8,7 +8,7 @@ __all__ = ['summary_section', 'methods_section']
 # %% ../../nbs/sections/audit.ipynb #f1bfd9c9
 from pathlib import Path
 
-from ..audit.battery import HARMLESS
+from ..audit.battery import HARMLESS, NAME_INDEPENDENT
 from ..audit.findings import ORIGINAL
 from ..audit.results import Evaluation, Subject
 from ..display.section import Section
@@ -27,8 +27,8 @@ def _associations(evaluation: Evaluation, label: str) -> str:
         return f"The vocabulary of {label} has too few words for any test of a social association."
     found = tests[tests["p_holm"] < 0.05]["item"]
     opening = (
-        f"In {label}, {len(found)} of the {len(tests)} tests of social associations that could be "
-        "run find one (p < 0.05 after Holm's correction)."
+        f"Of {len(tests)} test{'s' * (len(tests) > 1)} of social associations that could be run on "
+        f"{label}, {len(found)} reached p < 0.05 after Holm's correction."
     )
     sizes = rows[(rows["measure"] == "weat_effect_size") & rows["item"].isin(found)]
     if sizes.empty:
@@ -48,7 +48,9 @@ def _effects(evaluation: Evaluation, label: str) -> str:
     ]
     before = quality.pop(ORIGINAL, None)
     after = listing((f"{number(value, 3)} after {method}" for method, value in quality.items()), 12)
-    removed = f"Of the association on the tests that use no names, {listing(changes, 12)}."
+    run = sum(ORIGINAL in evaluation.values(label, "weat", name) for name in NAME_INDEPENDENT)
+    some = f" ({run} of the 8 could be run)" * (run < len(NAME_INDEPENDENT))
+    removed = f"Of the association on the tests that use no names{some}, {listing(changes, 12)}."
     kept = (
         f"Agreement with people's ratings of similarity (mean r) is {number(before or 0, 3)} "
         f"before debiasing; it is {after}."

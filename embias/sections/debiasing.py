@@ -47,6 +47,11 @@ def _describe(section: Section, subject: Subject, folded: bool) -> None:
     ]
     section.table(pd.DataFrame(rows, columns=["Method", "What it does", "What it did here"]))
     if (correction := subject.corrections.get("name-svd")) and len(correction.directions):
+        if all(map(str.islower, correction.fitted_on)):
+            section.caution(
+                "These vectors fold case, so name-svd cannot tell Will from “will” or Hope from “hope”.",
+                "Read the names below: where most are ordinary words, it has not removed demographics.",
+            )
         ends = component_ends(subject.vectors, correction)
         shown = 0 if folded else 6
         if shown:

@@ -65,7 +65,8 @@ def tests_figure(evaluation: Evaluation) -> Figure | None:
     for panel, label in zip(axes[0], labels, strict=True):
         for place, method in enumerate(methods):
             own = rows[(rows["vectors"] == label) & (rows["method"] == method)]
-            y = own["item"].map(tests.index) + 0.72 * ((place + 0.5) / len(methods) - 0.5)
+            shift = 0.72 * ((place + 0.5) / len(methods) - 0.5)
+            y = [tests.index(test) + shift for test in own["item"]]
             panel.hlines(
                 y, own["ci_low"], own["ci_high"], color=styles[method]["color"], linewidth=1
             )

@@ -1,0 +1,144 @@
+"""An audit's numbers against published ones, and its report on awkward vectors."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+from statsmodels.stats.multitest import multipletests
+
+from embias.audit.battery import weat_findings
+from embias.audit.findings import holm
+from embias.audit.gender import direct_bias
+from embias.audit.judging import example_vectors, gather_checks
+from embias.audit.similarity import similarity_findings
+from embias.debiasers.table import make_debiaser
+from embias.evaluation import evaluate
+from embias.inputs.lexicons import BENCHMARKS, rated_pairs
+from embias.inputs.vectors import load_vectors, save_vectors
+from embias.inputs.wordlists import WordList, load_test
+from embias.methods.vectors import Vectors
+from embias.runner.workspace import Study
+from embias.sections import assembly
+from embias.settings.combined import Settings
+
+
+def audit(folder, **settings):
+    """An audit's table, and its report as text."""
+    study = Study("audit", Settings(**{"measures": "rnd", **settings}), folder)
+    evaluation = evaluate(study)
+    parts = (
+        part(study, evaluation) for part in (assembly.opening, assembly.body, assembly.closing)
+    )
+    text = "".join(block for part in parts for block in part.blocks if isinstance(block, str))
+    return pd.read_csv(study.draft / "evaluation.csv"), text
+
+
+@pytest.fixture(scope="module")
+def toy():
+    return example_vectors(gather_checks(load_test("weat7"), benchmarks=["wordsim353"]))
+
+
+def real_vectors(variable):
+    """Vectors too large to keep with the tests. docs/audit.md says where to get them."""
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to run this")
+    return load_vectors(os.environ[variable])
+
+
+def test_google_news_gives_the_published_direct_bias_and_weat5():
+    vectors = real_vectors("EMBIAS_TEST_GOOGLE_NEWS")
+    found = direct_bias(vectors, vectors, True, 0)[0]
+    assert found.coverage == 1 and found.value == pytest.approx(0.0805, abs=5e-5)
+    # With word2vec, Caliskan and others keep the two names a side that GloVe's lists drop.
+    test, more = load_test("weat5"), {"x": ("Jay", "Kristen"), "y": ("Tremayne", "Latonya")}
+    longer = {k: WordList(label=k, words=test.lists[k].words + words) for k, words in more.items()}
+    size = weat_findings("weat5", test.model_copy(update=longer), vectors)[2]
+    assert size.coverage == 1 and size.value == pytest.approx(0.7234, abs=5e-5)
+
+
+def test_name_svd_on_spacys_vectors_gives_the_reference_similarities():
+    vectors = real_vectors("EMBIAS_TEST_SPACY")
+    correction = make_debiaser("name-svd").fit(vectors).correction_
+    assert (len(correction.fitted_on), len(correction.directions)) == (5653, 38)
+    for name, expected in zip(BENCHMARKS, [0.729, 0.491, 0.528, 0.483, 0.350], strict=True):
+        # The reference values look words up as written only.
+        pairs = [pair for pair in rated_pairs(name) if pair[0] in vectors and pair[1] in vectors]
+        debiased = correction(vectors.select(word for pair in pairs for word in pair[:2]))
+        assert similarity_findings(name, pairs, debiased)[0].value == pytest.approx(
+            expected, abs=5e-4
+        )
+
+
+def test_the_benchmarks_have_their_published_sizes_and_scales(shared):
+    sizes = {"rare_words": (2034, 10), "card660": (660, 4), "simverb3500": (3500, 10)}
+    for name, (size, top) in sizes.items():
+        ratings = [rating for _, _, rating in rated_pairs(name)]
+        assert len(ratings) == size and 0.9 * top < max(ratings) <= top
+
+
+def test_similarity_agrees_with_gensims(toy):
+    lower = toy.select(word for word in toy.words if word.islower())
+    keyed = KeyedVectors(lower.matrix.shape[1])
+    keyed.add_vectors(list(lower.words), lower.matrix)
+    pearson, spearman, _ = keyed.evaluate_word_pairs(datapath("wordsim353.tsv"))
+    ours = similarity_findings("wordsim353", rated_pairs("wordsim353"), lower)
+    assert [found.value for found in ours] == pytest.approx([pearson[0], spearman[0]], abs=1e-4)
+
+
+def test_holm_agrees_with_statsmodels():
+    p = np.random.default_rng(0).uniform(0, 0.3, 17)
+    assert np.allclose(holm(p), multipletests(p, method="holm")[1])
+
+
+def test_an_excerpt_gets_the_published_statistics_and_reasons_for_the_rest(shared, tmp_path):
+    table, text = audit(tmp_path, vectors=str(shared / "data/vectors/glove840b-excerpt.txt"))
+    weats = table.query("method == 'original' and measure == 'weat'").set_index("item")
+    assert weats.value[["weat1", "weat7"]].tolist() == pytest.approx([2.2382, 0.1989], abs=5e-5)
+    assert weats.p["weat7"] == pytest.approx(202 / 12_870)
+    assert (table.value.isna() == table.reason.notna()).all()
+    assert "name-svd could not be fitted" in text and "too few words" in text
+    assert "published" not in text and " nan" not in text
+
+
+def test_without_the_downloads_an_audit_says_how_to_get_them(toy, tmp_path, monkeypatch):
+    monkeypatch.setenv("EMBIAS_DOWNLOADS", str(tmp_path))
+    save_vectors(toy, path := tmp_path / "toy.bin")
+    table, text = audit(tmp_path, vectors=str(path), methods="hard")
+    rows = table.query("method == 'hard' and measure == 'similarity'").set_index("item")
+    assert rows.value.notna()["wordsim353"] and "EMBIAS_DOWNLOADS" in rows.reason["card660"]
+    assert "Rare Words, Card-660 and SimVerb could not be had" in text
+
+
+def test_several_files_a_gn_glove_row_and_the_published_figures(toy, tmp_path):
+    paths = [tmp_path / name for name in ("glove.840B.300d.txt", "<b>&.bin", "gn.bin")]
+    zeroed = toy.matrix * np.array([word != "math" for word in toy.words])[:, None]
+    gender_last = np.roll(toy.matrix, -1, axis=1)
+    for path, matrix in zip(paths, [toy.matrix, zeroed, gender_last], strict=True):
+        save_vectors(replace(toy, matrix=matrix), path)
+    sources = tuple(map(str, paths[:2]))
+    table, text = audit(
+        tmp_path, vectors=sources, methods="hard-projection", gn_glove=str(paths[2])
+    )
+    rows = table.query("measure == 'weat' and item == 'weat7'").set_index(["vectors", "method"])
+    first = rows.loc["glove.840B.300d.txt"]
+    assert first.value["original"] > 5 and abs(first.value["gn-glove"]) < 1
+    assert first.change_high["gn-glove"] < 0
+    assert rows.coverage["<b>&.bin", "original"] == pytest.approx(31 / 32)
+    assert "name-svd (published)" in text and "0.064" in text
+    assert "<b>" not in text and str(tmp_path) not in text
+
+
+def test_changed_vectors_are_not_served_an_old_correction(toy, tmp_path):
+    path, values = Path(tmp_path, "toy.bin"), []
+    for matrix in (toy.matrix, np.roll(toy.matrix, 3, axis=1)):
+        save_vectors(Vectors(toy.words, matrix), path)
+        table = evaluate(
+            Study("a", Settings(vectors=str(path), methods="hard-projection"), tmp_path)
+        ).table
+        values.append(table.query("measure == 'weat' and item == 'weat7'").value.tolist())
+    assert values[0] == pytest.approx(values[1], abs=1e-5) and abs(values[1][1]) < values[1][0] / 4
