@@ -36,22 +36,8 @@ _AFTER = re.compile(r"(?: (?:metro|area|\d{5}(?: \d{4})?|usa?|united states(?: o
 _STATE_BY_NAME = {
     place_key(name): state.code for state in STATES for name in [state.code, *state.names]
 }
-_CODES_THAT_ARE_WORDS = {
-    "in",
-    "me",
-    "or",
-    "ok",
-    "hi",
-    "oh",
-    "id",
-    "ma",
-    "pa",
-    "la",
-    "al",
-    "de",
-    "co",
-}
-_CODES_THAT_ARE_WORDS |= {"ill", "mass", "miss", "wash", "ark"}
+_CODES_THAT_ARE_WORDS = {"in", "me", "or", "ok", "hi", "oh", "id", "ma", "pa", "la", "al"}
+_CODES_THAT_ARE_WORDS |= {"de", "co", "ill", "mass", "miss", "wash", "ark"}
 _REGIONS = {"north", "south", "east", "west", "central", "rural", "coastal"}
 _NICKNAMES = {
     "nyc": "new york ny",
@@ -73,19 +59,8 @@ _NICKNAMES_WITH_STATE = {
     ("sf", "CA"): "san francisco",
 }
 # Large cities whose names, alone, more often mean something else.
-_ALSO_WORDS = {
-    "mobile",
-    "independence",
-    "surprise",
-    "paradise",
-    "enterprise",
-    "providence",
-    "eugene",
-    "tyler",
-    "davenport",
-    "boulder",
-    "billings",
-}
+_ALSO_WORDS = {"mobile", "independence", "surprise", "paradise", "enterprise", "providence"}
+_ALSO_WORDS |= {"eugene", "tyler", "davenport", "boulder", "billings"}
 
 # %% ../../nbs/inputs/gazetteer.ipynb #93e827dc
 class Town(NamedTuple):

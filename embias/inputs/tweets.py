@@ -111,17 +111,9 @@ def posts_in(record: dict[str, Any]) -> list[Post]:
     tweets = _objects(record.get("data") or record.get("tweet") or record)
     return [post for tweet in tweets if (post := _post(tweet, users))]
 
-# %% ../../nbs/inputs/tweets.ipynb #3a3ef283
-_NOTICES = {
-    "delete",
-    "limit",
-    "scrub_geo",
-    "status_withheld",
-    "user_withheld",
-    "disconnect",
-    "warning",
-}
-_NOTICES |= {"errors", "meta", "info"}
+# %% ../../nbs/inputs/tweets.ipynb #4832d119
+_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect"}
+_NOTICES |= {"warning", "errors", "meta", "info"}
 
 
 def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Post]:
