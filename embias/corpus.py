@@ -8,7 +8,7 @@ __all__ = ['prepare_corpus']
 # %% ../nbs/01_corpus.ipynb #db1c1cb8
 import json
 import shutil
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from .errors import InputError
@@ -18,7 +18,7 @@ from .runner.workspace import Study, building, input_hash, is_complete
 from .settings.study import CorpusSettings
 from .study.merging import merge_shards
 from .study.shards import write_shards
-from .study.sources import input_path
+from .study.sources import corpus_reading
 from .study.store import Corpus
 
 # %% ../nbs/01_corpus.ipynb #a49ffb04
@@ -58,7 +58,7 @@ def _build(study: Study, source: Path, folder: Path) -> dict[str, int]:
 
 def prepare_corpus(study: Study) -> Corpus:
     """The study's corpus, tokenised now unless the workspace has it."""
-    settings, source = study.settings, input_path(study, "corpus")
+    source, settings = corpus_reading(study)
     files = _file_hashes(study, source)
     shaping = settings.pick(
         *CorpusSettings.model_fields.keys() - {"corpus", "phrases", "passage_length"}
@@ -69,7 +69,7 @@ def prepare_corpus(study: Study) -> Corpus:
     )
     if not is_complete(piece):
         with building(piece) as folder:
-            rows = _build(study, source, folder)
+            rows = _build(replace(study, settings=settings), source, folder)
             read = rows.pop("read")
             dropped = {why: count for why, count in rows.items() if count}
             summary = {"rows": read, "dropped": dropped, "files": dict(files)}

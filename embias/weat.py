@@ -159,9 +159,12 @@ def score_study(study: Study) -> Scores:
     key = [
         models.piece(0, models.design.units[0]).name,
         models.match.test.model_dump(),
-        settings.pick("repeats", "score", "swap_null"),
+        settings.repeats,
+        MEASURES[settings.score].paired,
     ]
-    tables = cached_tables(study, "scores", key, lambda: score_models(models) | count_words(models))
+    scoring = [key, settings.pick("score", "swap_null")]
+    tables = cached_tables(study, "scores", scoring, lambda: score_models(models))
+    tables |= cached_tables(study, "counts", key, lambda: count_words(models))
     match, overall = match_baselines(models, range(settings.repeats)), tables["overall"]
     arms = {
         arm: rows.pivot(index="repeat", columns="unit", values="score").to_numpy()

@@ -53,7 +53,10 @@ def _valences(test: WordTest, through: str) -> dict[str, int]:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     lexicon = SentimentIntensityAnalyzer().lexicon.items()
-    return {w: int(np.sign(score)) for w, score in lexicon if abs(score) >= 1.5 and w not in listed}
+    others = {
+        w: int(np.sign(score)) for w, score in lexicon if abs(score) >= 1.5 and w not in listed
+    }
+    return others | listed if through == "both" else others
 
 # %% ../../nbs/study/simulation.ipynb #acfa0fbc
 def _write_unit(
@@ -97,11 +100,9 @@ class Simulation:
         return f"Simulated corpus: {len(self.corpus):,} texts in {len(self.outcomes):,} units"
 
 
-def _truth(
-    kind: str, units: int, shares: tuple[float, float], strength: float, curved: bool, seed: int
-) -> pd.DataFrame:
-    random = np.random.default_rng([seed, 0])
-    share: Array = random.permutation(np.geomspace(*shares, units))
+def _truth(kind: str, shares: Array, strength: float, curved: bool, seed: int) -> pd.DataFrame:
+    random, units = np.random.default_rng([seed, 0]), len(shares)
+    share = random.permutation(shares)
     z, noise = random.standard_normal((2, units))
     outcome = -zscore(np.log(share) if curved else share) + (kind == "planted") * z + 0.75 * noise
     return pd.DataFrame(
@@ -119,7 +120,7 @@ def _check_design(
 ) -> None:
     for value, valid in [
         (kind, ["null", "planted", "unrelated"]),
-        (through, ["listed", "unlisted"]),
+        (through, ["listed", "unlisted", "both"]),
     ]:
         if value not in valid:
             raise InputError(f"A simulation cannot be {value!r}. {nearest(str(value), valid)}")
@@ -139,14 +140,16 @@ def simulate(
     test: str | Path | WordTest = "race-names",
     carriers: Iterable[str] | None = None,
     strength: float = 1.0,
-    through: Literal["listed", "unlisted"] = "listed",
+    through: Literal["listed", "unlisted", "both"] = "listed",
     shares: tuple[float, float] = (0.01, 0.5),
+    skewed: bool = False,
     name_rate: float = 0.3,
     document_passages: int = 1,
     curved: bool = False,
 ) -> Simulation:
     """A corpus of `units` units, each of `passages` carriers with the first 25 words of each group.
 
+    With `skewed`, shares are spread on a log scale, so most units have few second-group names.
     With `curved`, the outcome follows the logarithm of the share, which a linear control misses.
     """
     _check_design(kind, through, units, shares, (document_passages, passages))
@@ -158,7 +161,8 @@ def simulate(
         raise InputError(
             f"The carriers make {len(pool):,} passages, but a unit needs {passages:,}."
         )
-    truth, valences = _truth(kind, units, shares, strength, curved, seed), _valences(test, through)
+    spread = np.geomspace(*shares, units) if skewed else np.linspace(*shares, units)
+    truth, valences = _truth(kind, spread, strength, curved, seed), _valences(test, through)
     random, names, frames = np.random.default_rng([seed, 1]), [words[:25] for words in groups], []
     for unit in truth.itertuples():
         runs = random.choice(len(pool) // document_passages, passages // document_passages, False)
