@@ -95,6 +95,11 @@ def test_spaces_are_kept_and_repeats_reported(tmp_path):
     assert "1 ('x')" in vectors.notes[0]
 
 
+def test_a_cut_inside_the_last_number_is_noted(tmp_path):
+    assert load(tmp_path, GLOVE).notes == ()
+    assert "Line 10 has no line ending" in load(tmp_path, GLOVE[:-3]).notes[0]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

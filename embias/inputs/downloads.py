@@ -8,7 +8,6 @@ __all__ = ['PINS', 'Pin', 'DownloadError', 'cache_folder', 'fetch']
 # %% ../../nbs/inputs/downloads.ipynb #c7ac41a9
 import logging
 import os
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,8 +81,8 @@ def _unavailable(name: str, cause: str) -> DownloadError:
 
 def _download(name: str, url: str) -> Path:
     pooch.get_logger().setLevel(logging.WARNING)
-    shows_progress = name.endswith(".zip") and sys.stderr.isatty()
-    downloader = pooch.HTTPDownloader(shows_progress, chunk_size=1 << 20, timeout=(4, 20))
+    is_large = name.endswith(".zip")
+    downloader = pooch.HTTPDownloader(progressbar=is_large, chunk_size=1 << 20, timeout=(4, 20))
     try:
         folder = cache_folder() / "downloads"
         return Path(pooch.retrieve(url, PINS[name].sha256, name, folder, downloader=downloader))

@@ -87,9 +87,9 @@ def _load(source: str | os.PathLike[str], trust_pickle: bool) -> Vectors:
             stamp = stamp_of(path / "vectors", path / "key2row")
             return cached(str(path.resolve()), stamp, lambda _: libraries.read_spacy(path))
         read = partial(files.read_file, path, member, trust_pickle)
-        if trust_pickle or path.stat().st_size < files.LARGE_BYTES:
+        if path.stat().st_size < files.LARGE_BYTES or not os.access(path, os.R_OK):
             return read(io.BytesIO())
-        return cached(f"{path.resolve()}/{member or ''}", stamp_of(path), read)
+        return cached(str([path.resolve(), member, trust_pickle]), stamp_of(path), read)
     except (InputError, OSError) as error:
         cause = error if isinstance(error, InputError) else f"{error.strerror or error}."
         raise InputError(f"Cannot read vectors from {os.fspath(source)}: {cause}") from error

@@ -55,13 +55,13 @@ def _about_subject(
 ) -> list[Section]:
     checks, several = evaluation.checks, len(evaluation.subjects) > 1
     test = list(checks.tests.values())[-1]
-    title = "Could word frequency produce this?" + f" ({subject.label})" * several
+    title = f"Could word frequency explain “{test.title}”{f' in {subject.label}' * several}?"
     name = "frequency-mechanism" + f"-{evaluation.subjects.index(subject) + 1}" * several
     try:
         match = sufficient_match(test, subject.vectors)
         section = frequency_section(folder, subject.vectors, match, title, name, checks.seed)
         section.text(
-            f"This is the test “{test.title}”, before debiasing. The setting test chooses another."
+            "These are the vectors before debiasing. To see another test, set test to its name."
         )
     except InputError as error:
         section = Section(title).caution(f"The test {test.name} could not be run.", str(error))

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ..audit.battery import HARMLESS, NAME_BASED, NAME_INDEPENDENT, sufficient_match
 from ..audit.findings import ORIGINAL
+from ..audit.judging import selection
 from ..audit.published import is_glove_840b
 from ..audit.results import Evaluation
 from ..display.section import Section
@@ -84,9 +85,12 @@ def _matches(evaluation: Evaluation, names: Sequence[str]) -> dict[tuple[str, st
     matches = {}
     for subject in evaluation.subjects:
         for name in names:
+            test = evaluation.checks.tests[name]
+            words = [word for listed in test.lists.values() for word in listed.words]
             with suppress(InputError):
-                test = evaluation.checks.tests[name]
-                matches[subject.label, name] = sufficient_match(test, subject.vectors)
+                matches[subject.label, name] = sufficient_match(
+                    test, selection(subject.vectors, words)
+                )
     return matches
 
 

@@ -13,17 +13,18 @@ import io
 import lzma
 import re
 import shutil
+import sys
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import numpy as np
-import rich.progress
-from rich.console import Console
+from tqdm import tqdm
 
 from ...errors import InputError, nearest
 from . import libraries
@@ -52,14 +53,10 @@ def _choose_member(archive: zipfile.ZipFile, member: str | None) -> str:
 @contextmanager
 def _unwrapped(path: Path, member: str | None) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
+        raw, size = stack.enter_context(path.open("rb")), path.stat().st_size
+        bar = {"file": sys.stderr, "mininterval": 1, "ncols": 80, "disable": size < LARGE_BYTES}
         stream: Any = stack.enter_context(
-            rich.progress.open(
-                path,
-                "rb",
-                description="Converting vectors (only this once)",
-                console=Console(stderr=True, force_jupyter=False),
-                disable=path.stat().st_size < LARGE_BYTES,
-            )
+            tqdm.wrapattr(raw, "read", size, desc="Converting, once", **bar)
         )
         suffix = path.suffix.lower()
         if suffix == ".zip":
@@ -113,14 +110,14 @@ def _is_binary(body: bytes, dimensions: int) -> bool:
     return re.search(rb"[^ -~\s]", body.partition(b" ")[2][: 4 * dimensions]) is not None
 
 
-def _batches(stream: IO[bytes], start: bytes) -> Iterator[Batch]:
+def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batch]:
     mark = len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0
     first_line, newline, body = start[mark:].partition(b"\n")
     header = parse_header(first_line)
     stream.seek(mark + len(first_line + newline) if header else mark)
     if header and _is_binary(body, header[1]):
         return read_binary(stream, header)
-    return read_text(stream, header)
+    return read_text(stream, header, notes)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #2c016032
 def _read_fasttext(path: Path, stream: IO[bytes]) -> Vectors:
@@ -142,6 +139,8 @@ def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes
                 return _read_fasttext(path, stream)
             if re.match(rb"\x80[\x02-\x05]", start):
                 return libraries.read_pickle(path, trust_pickle)
-            return _collect(_batches(stream, start), sink)
+            notes: list[str] = []
+            vectors = _collect(_batches(stream, start, notes), sink)
+            return replace(vectors, notes=(*vectors.notes, *notes))
     except _DAMAGE as error:
         raise InputError(f"the archive is cut off or damaged ({error}). Get it again.") from error

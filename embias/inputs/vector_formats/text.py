@@ -120,7 +120,9 @@ def _parse_quickly(lines: list[bytes], dimensions: int) -> Batch | None:
     return (words, matrix) if np.isfinite(matrix).all() else None
 
 # %% ../../../nbs/inputs/vector_formats/text.ipynb #a33fbab9
-def _blocks_of_lines(stream: IO[bytes], lines_before: int) -> Iterator[tuple[int, list[bytes]]]:
+def _blocks_of_lines(
+    stream: IO[bytes], lines_before: int, notes: list[str]
+) -> Iterator[tuple[int, list[bytes]]]:
     rest = b""
     while block := stream.read(BLOCK_BYTES):
         *lines, rest = (rest + block).split(b"\n")
@@ -132,15 +134,18 @@ def _blocks_of_lines(stream: IO[bytes], lines_before: int) -> Iterator[tuple[int
                 f"line {lines_before + 1:,} is longer than {LONGEST_LINE:,} bytes, our limit. "
                 "Check that each word has a line of its own."
             )
-    if rest:
+    if rest.strip():
+        notes.append(f"Line {lines_before + 1:,} has no line ending. Check that the file is whole.")
         yield lines_before, [rest]
 
-
-def read_text(stream: IO[bytes], header: tuple[int, int] | None) -> Iterator[Batch]:
-    """The rows of a text file, from just after its `header` if it has one."""
+# %% ../../../nbs/inputs/vector_formats/text.ipynb #20cced6e
+def read_text(
+    stream: IO[bytes], header: tuple[int, int] | None, notes: list[str]
+) -> Iterator[Batch]:
+    """The rows of a text file, from just after its `header` if it has one. Doubts go to `notes`."""
     promised, dimensions = header or (None, 0)
     rows = last_line = 0
-    for lines_before, lines in _blocks_of_lines(stream, lines_before=1 if header else 0):
+    for lines_before, lines in _blocks_of_lines(stream, 1 if header else 0, notes):
         if not (filled := [line for line in lines if line.strip()]):
             continue
         dimensions = dimensions or _vote_on_dimensions(filled)
