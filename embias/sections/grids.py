@@ -96,7 +96,9 @@ def add_grid(
     """Add a grid, its reasons and its details to `section`. Returns whether it has any number."""
     rows = _select(evaluation.table, columns)
     if measured := bool(rows["value"].notna().any()):
-        section.table(grid(evaluation, columns, decimals), caption)
+        empty = rows.groupby("heading")["value"].count().loc[lambda count: count == 0].index
+        hidden = empty if len(empty) > 2 else []  # a wall of "too few words" hides the numbers
+        section.table(grid(evaluation, columns, decimals).drop(columns=hidden), caption)
     reasons = [
         f"{listing(lacking['heading'].unique())}{f' in {label}' if evaluation.subjects[1:] else ''}: "
         + str(reason)

@@ -17,25 +17,14 @@ from ..audit.battery import NAME_INDEPENDENT
 from ..audit.findings import ORIGINAL
 from ..audit.results import Evaluation
 from ..display.section import Section
-from embias.display.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-    literal,
-    new_figure,
-)
+from ..display.style import GREY, INK, PALETTE, literal, new_figure, number
 from .evaluation import HEADINGS
 
 # %% ../../nbs/sections/tradeoff.ipynb #407e5698
 def _styles(evaluation: Evaluation) -> dict[str, dict[str, str]]:
     styles = {ORIGINAL: {"color": INK, "marker": "*"}, "placebo": {"color": GREY, "marker": "X"}}
     methods = [method for method in evaluation.table["method"].unique() if method not in styles]
-    colours = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY] * len(methods)
+    colours = [colour for colour in PALETTE if colour not in (INK, GREY)] * len(methods)
     looks = zip(methods, colours, "os^Dv<>phPHd" * len(methods), strict=False)
     return styles | {
         method: {"color": colour, "marker": marker} for method, colour, marker in looks
@@ -137,7 +126,7 @@ def closing_figure(evaluation: Evaluation) -> Figure | None:
             panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             panel.margins(0.12)
         panels[0].set_ylabel("Quality kept")
-        panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+        panels[0].yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     _legend(figure, axes)
     return figure
 
@@ -148,6 +137,14 @@ def tradeoff_section(folder: Path | None, evaluation: Evaluation) -> Section:
         "Quality is the mean of Table 1's correlations. Association is the mean absolute WEAT mean",
         "difference over Table 5's tests, so a method that overshoots is charged for it.",
     )
+    for subject in evaluation.subjects:
+        if (
+            quality := evaluation.values(subject.label, "overall", "quality").get(ORIGINAL, 1)
+        ) < 0.3:
+            section.caution(
+                f"The quality of {subject.label} is only {number(quality, 2)} before debiasing, so a",
+                "small change in it is a large share. Read the intervals under Table 1 first.",
+            )
     captions = {
         "debiased-tests": "Table 5's tests before and after each method, with 95% intervals for the "
         "choice of words. The intervals on the changes, under Table 5, are paired and narrower.",
