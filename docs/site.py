@@ -45,6 +45,7 @@ def separate_opening(notebook):
 
 
 def fold_imports(cell):
+    cell.source = re.sub(r"\A#\| export.*\n", "", cell.source)
     if cell.cell_type == "code" and cell.source.startswith(("import ", "from ")):
         cell.source = f'#| code-fold: true\n#| code-summary: "Imports"\n{cell.source}'
 
@@ -64,8 +65,8 @@ def stage_notebook(path):
     separate_opening(notebook)
     NBProcessor(nb=notebook, procs=steps, rm_directives="quarto").process()
     for cell in notebook.cells:
-        describe_figures(cell)
         fold_imports(cell)
+        describe_figures(cell)
     write_nb(notebook, staged(path))
 
 

@@ -63,24 +63,49 @@ def portable_values(settings: Settings, folder: Path) -> dict[str, Any]:
 
     return _map_paths(settings.model_dump(), relative)
 
+# %% ../../nbs/settings/files.ipynb #484e4dd4
+_COMMENT = re.compile(r"[ \t]+[#;]([ \t].*)?$", re.MULTILINE)
+
+
+def _plain_value(value: str, source: str) -> str:
+    if swallowed := re.search(r"\n(\w+) *=", value):
+        raise InputError(
+            f"{source}: the line of '{swallowed[1]}' is indented, which makes it part of the "
+            "setting above. Remove the spaces before it."
+        )
+    quoted = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1(?:[ \t]+[#;].*)?""", value)
+    return quoted[2] if quoted else "" if value.startswith("# ") else _COMMENT.sub("", value)
+
+
+class _Parser(configparser.ConfigParser):
+    def optionxform(self, optionstr: str) -> str:
+        # One spelling, so that `sample-size` in a section overrides `sample_size` in [DEFAULT].
+        return "_".join(optionstr.lower().replace("-", " ").split())
+
 # %% ../../nbs/settings/files.ipynb #a1c4d782
 def read_sections(path: Path) -> dict[str, dict[str, Any]]:
     """Each study in a settings file, by name, with `[DEFAULT]` filled in."""
-    parser = configparser.ConfigParser(interpolation=None)  # a % is only a character
+    parser = _Parser(interpolation=None)  # a % is only a character
     try:
-        parser.read_string(path.read_text(encoding="utf-8-sig"), source=path.name)
+        text = re.sub(r"(?im)^\[ *default *\]", "[DEFAULT]", path.read_text(encoding="utf-8-sig"))
+        parser.read_string(text, source=path.name)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except configparser.Error as error:
-        raise InputError(f"{path} is not a valid settings file: {error}") from error
+        raise InputError(
+            f"{path} is not a valid settings file: {' '.join(str(error).split())[:300]}. It needs "
+            "a [name] line for each study, and below it one 'setting = value' line a setting."
+        ) from error
     if not parser.sections():
         raise InputError(f"{path} holds no study. Add a section such as [my-study].")
-    return {
-        name: anchor_paths(parser[name], path.parent, f"{path} [{name}]")
-        for name in parser.sections()
-    }
+    sections = {}
+    for name in parser.sections():
+        source = f"{path} [{name}]"
+        values = {key: _plain_value(value, source) for key, value in parser[name].items()}
+        sections[name.strip()] = anchor_paths(values, path.parent, source)
+    return sections
 
 
 def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Settings:
@@ -101,6 +126,8 @@ def as_text(value: Any) -> str:
         return "\n" + "\n".join(items) if "," in "".join(items) else ", ".join(items)
     if value == "\t":  # white space around a value would be stripped
         return "tab"
+    if isinstance(value, str) and (value != value.strip() or _plain_value(value, "") != value):
+        return f"'{value}'" if '"' in value else f'"{value}"'
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
