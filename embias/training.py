@@ -8,6 +8,7 @@ __all__ = ['plan_models', 'sample_tokens', 'estimate_cost', 'train_models']
 # %% ../nbs/02_training.ipynb #4c6c9e6d
 from collections.abc import Iterable
 
+from .contextual.encoder import is_contextual, load_encoder
 from .corpus import prepare_corpus
 from .errors import InputError, nearest
 from .inputs.matching import match_test
@@ -29,7 +30,8 @@ def plan_models(study: Study) -> Models:
         raise InputError(
             f"There is no score '{settings.score}'. {nearest(settings.score, MEASURES)}"
         )
-    check_recipe(recipe_of(settings))
+    if not is_contextual(settings.model):
+        check_recipe(recipe_of(settings))
     check_regression_settings(settings)
     test, corpus = load_test(settings.test), prepare_corpus(study)
     design = plan_design(corpus.units[settings.sample_by], settings)
@@ -67,7 +69,13 @@ _LONG_SECONDS = 300
 
 
 def _announce(models: Models, baselines: int, nulls: list[bool]) -> None:
-    settings, (seconds, size) = models.study.settings, estimate_cost(models, baselines, nulls)
+    settings = models.study.settings
+    if is_contextual(settings.model):
+        load_encoder(settings.model, settings.layer)  # a wrong name or layer stops us here
+        samples = baselines + sum(1 if null else 3 for null in nulls)
+        most = samples * len(models.match.all_words) * settings.contexts_per_word
+        return say(f"Reading up to {most:,} sentences with {settings.model}, which stays frozen.")
+    seconds, size = estimate_cost(models, baselines, nulls)
     time = f"{seconds / 60:,.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
     say(
         f"Training {baselines} baselines and {sum(1 if null else 3 for null in nulls):,} unit models: "

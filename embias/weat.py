@@ -13,10 +13,10 @@ from typing import Any
 
 import pandas as pd
 
+from .contextual.source import open_vectors, words_of
 from .display.section import table_html
 from .display.style import interval, listing, number
 from .inputs.matching import Match, match_test
-from .inputs.vectors import load_vectors
 from .inputs.wordlists import WordTest, load_test
 from .methods import association
 from .methods.level import Estimate, overall_level
@@ -92,7 +92,8 @@ def match_notes(match: Match) -> tuple[str, ...]:
 # %% ../nbs/03_weat.ipynb #40bb499e
 def compute_weat(vectors: Any, test: str | Path | WordTest, *, seed: int = 0) -> WeatResult:
     """The WEAT on `vectors`: a file, a name, gensim's `KeyedVectors`, or what `load_vectors` gave."""
-    chosen, loaded = load_test(test), load_vectors(vectors)
+    chosen = load_test(test)
+    loaded = open_vectors(vectors, words=words_of([chosen]), only=True)
     match = match_test(chosen, loaded)
     lists = match.lists(loaded)
     size, p = (

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['run_trial']
 
-# %% ../../nbs/calibration/trial.ipynb #5d10691b
-import json
+# %% ../../nbs/calibration/trial.ipynb #350c5c03
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,7 +17,7 @@ import pandas as pd
 
 from .scenarios import Scenario
 from ..confounds import Regressions, join_scores, judge
-from ..inputs.wordlists import WordTest
+from ..inputs.wordlists import WordList, WordTest
 from ..methods.association import mean_difference
 from ..methods.measures.table import MEASURES
 from ..methods.vectors import Array, Vectors
@@ -26,7 +25,8 @@ from ..runner.workspace import Study
 from ..settings.combined import make_settings
 from ..study.models import Models
 from ..study.scoring import match_baselines
-from ..study.simulation import simulate
+from ..study.simulation import NAMES_A_GROUP, simulate
+from ..study.sources import save_test
 from ..weat import score_study
 
 # %% ../../nbs/calibration/trial.ipynb #82307766
@@ -99,14 +99,13 @@ def _record_measure(study: Study, truth: pd.DataFrame) -> tuple[dict[str, Any], 
         {"level": level.value, "level_low": level.low, "level_high": level.high} if level else {}
     ), joined
 
-# %% ../../nbs/calibration/trial.ipynb #38467dff
-def _write_test(test: WordTest, path: Path) -> None:
-    """The test, with the 25 words of each group that the simulator inserts."""
-    lines = [f"groups = '{test.groups}'", f"roles = {json.dumps(test.roles, ensure_ascii=False)}"]
-    for key, entry in test.lists.items():
-        words = entry.words[:25] if key in test.group_keys else entry.words
-        lines.append(f"{key}.words = {json.dumps(words, ensure_ascii=False)}")
-    path.write_text("\n".join(lines), encoding="utf-8")
+# %% ../../nbs/calibration/trial.ipynb #873a16bd
+def _as_inserted(test: WordTest) -> WordTest:
+    """The test with only the group words that the simulator inserts, so that they come in pairs."""
+    lists = {key: test.lists[key] for key in test.group_keys}
+    return test.model_copy(
+        update={k: WordList(label=v.label, words=v.words[:NAMES_A_GROUP]) for k, v in lists.items()}
+    )
 
 # %% ../../nbs/calibration/trial.ipynb #4bef160b
 def run_trial(
@@ -124,7 +123,7 @@ def run_trial(
         paths = {name: str(Path(scratch) / file) for name, file in paths.items()}
         simulation.corpus.to_parquet(paths["corpus"])
         simulation.outcomes.to_parquet(paths["outcomes"])
-        _write_test(test, Path(paths["test"]))
+        save_test(_as_inserted(test), Path(paths["test"]))
         fixed = paths | {"outcome": "outcome", "seed": seed, "jobs": 1}
         study = Study("trial", make_settings(values | scenario.settings | fixed), Path(scratch))
         first, joined = _record_measure(study, truth)

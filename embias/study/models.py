@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from ..contextual.encoder import is_contextual
+from ..contextual.frozen import frozen_key, frozen_vectors
 from ..errors import InputError
 from ..inputs.matching import Match
 from ..methods.spans import span_positions, split_halves
@@ -50,6 +52,8 @@ class Models:
     def _key(self) -> str:
         settings = self.study.settings
         drawing = settings.pick("seed", "sample_by", "passage_length", "min_count")
+        if is_contextual(settings.model):
+            drawing["frozen"] = frozen_key(settings, self.match.all_words)
         return digest(
             self.corpus.folder.name, asdict(self.design), drawing, asdict(recipe_of(settings))
         )
@@ -142,6 +146,8 @@ def train_baseline(models: Models, repeat: int, null: bool) -> None:
     )
     counted = corpus.words.assign(count=np.bincount(tokens, minlength=len(corpus.words)))
     known = counted[counted["count"] >= settings.min_count]
+    if is_contextual(settings.model):  # a frozen model reads only the test's words
+        known = known[known["word"].isin(models.match.all_words)]
     if len(known) < 2:
         raise InputError(
             f"The baseline has {len(tokens):,} tokens, in which fewer than two words occur "
@@ -149,8 +155,11 @@ def train_baseline(models: Models, repeat: int, null: bool) -> None:
         )
     known = known.sort_values(["count", "word"], ascending=[False, True])
     words, counts, ids = known["word"].tolist(), known["count"].to_numpy(), known.index.to_numpy()
-    passages = _in_vocabulary(text, ids, corpus)
-    weights = train(passages, words, counts, recipe_of(settings), models.seed("train", repeat))
+    if is_contextual(settings.model):
+        weights = {"vectors": frozen_vectors(text, corpus.words, ids, settings, None)}
+    else:
+        passages = _in_vocabulary(text, ids, corpus)
+        weights = train(passages, words, counts, recipe_of(settings), models.seed("train", repeat))
     with building(models.piece(repeat, null=null)) as folder:
         (folder / "words.json").write_text(json.dumps(words))
         (folder / "weights").mkdir()
@@ -185,7 +194,9 @@ def train_unit(models: Models, repeat: int, unit: str, null: bool) -> None:
     rows: Any = slice(None) if len(kept) == len(words) else [word in kept for word in words]
     with building(models.piece(repeat, unit, null)) as folder:
         for arm, (text, seed) in _arm_texts(models, repeat, unit, null).items():
-            weights = train(
-                _in_vocabulary(text, ids, models.corpus), words, counts, recipe, seed, start
-            )
-            np.save(folder / f"{arm}.npy", weights["vectors"][rows].astype(np.float16))
+            if is_contextual(settings.model):
+                vectors = frozen_vectors(text, models.corpus.words, ids, settings, start["vectors"])
+            else:
+                passages = _in_vocabulary(text, ids, models.corpus)
+                vectors = train(passages, words, counts, recipe, seed, start)["vectors"]
+            np.save(folder / f"{arm}.npy", vectors[rows].astype(np.float16))
