@@ -39,7 +39,8 @@ def sweep(
             matches[name] = sufficient_match(checks.tests[name], chosen)
     for method, debiaser in debiasers.items():
         for share in shares:
-            correction = debiaser.model_copy(update={"variance_share": share}).learn(vectors)
+            exact = {"variance_share": share, "sampled_pairs": None}  # sampling 13 times is slow
+            correction = debiaser.model_copy(update=exact).learn(vectors)
             debiased = correction(chosen)
             found = [
                 Finding(

@@ -104,7 +104,7 @@ def _warnings(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
         f"The statistic is not centred on zero where X and Y differ in size, as they do for "
         f"{listing(f'“{HEADINGS.get(name, name)}”' for name in dict.fromkeys(uneven))}; the p-value "
         "and the effect size allow for that." * bool(uneven),
-        f"Test words that are also among name-svd's names: {listing(seen, most=25)}." * bool(seen),
+        f"Test words that are also among name-svd's names: {listing(seen, most=40)}." * bool(seen),
     ]
 
 # %% ../../nbs/sections/evaluation.ipynb #1fcb8ce7
@@ -129,17 +129,15 @@ def _removed(section: Section, evaluation: Evaluation) -> None:
             "European American against African American names (weat3 to weat5).",
             _warnings(evaluation, NAME_BASED)[0],
         )
-    caption = "Table 5. Tests that use no first names (WEAT statistic; nearer zero is better)"
+    caption = "Table 5. Name-independent tests (WEAT statistic; nearer zero is better)"
     if add_grid(section, evaluation, _weats(NAME_INDEPENDENT), caption):
         section.text(*_warnings(evaluation, NAME_INDEPENDENT))
         notes = {name: evaluation.checks.tests[name].note for name in NAME_INDEPENDENT}
-        flaws = {
-            name: note.removeprefix("The lists are as printed.") for name, note in notes.items()
-        }
-        section.caution(
-            "The last six tests use the paper's lists as printed, flaws included.",
-            *(f"{HEADINGS[name]}:{flaw}" for name, flaw in flaws.items() if flaw),
-        )
+        flaws = [
+            (HEADINGS[name], note.partition("as printed. ")[2]) for name, note in notes.items()
+        ]
+        table = pd.DataFrame([flaw for flaw in flaws if flaw[1]], columns=["Test", "Flaw"])
+        section.table(table, "The paper's own tests use its lists as printed, flaws included")
 
 # %% ../../nbs/sections/evaluation.ipynb #0bbbc13e
 def _surviving(section: Section, evaluation: Evaluation) -> None:
@@ -153,7 +151,7 @@ def _surviving(section: Section, evaluation: Evaluation) -> None:
         section.text(
             "These are Gonen and Goldberg's tests of whether the words that leant most male and",
             "most female can still be told apart. Chance is 0.5, 0.5 and 0. Not all that they find",
-            "is harmful: some of those words are gendered in fact.",
+            "is harmful: some of those words are gendered in fact. This table has no intervals.",
             f"By default {listing(trained)} learn from the same words, which flatters them here."
             * bool(trained),
         )

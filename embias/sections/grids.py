@@ -31,7 +31,8 @@ def _cell(row: Any, decimals: int) -> str:
         lacks_words = row.reason.startswith("The vocabulary has")
         return "too few words" if lacks_words else "see below"
     arrow = "↑" if row.change_low > 1e-6 else "↓" if row.change_high < -1e-6 else ""
-    return number(row.value, decimals) + ("*" if row.p_holm < 0.05 else "") + arrow
+    marks = ("*" if row.p_holm < 0.05 else "") + arrow
+    return number(row.value, decimals) + marks.ljust(2, "\u2007")  # blanks as wide as a digit
 
 
 def _select(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
@@ -53,7 +54,9 @@ def grid(evaluation: Evaluation, columns: Columns, decimals: int) -> pd.DataFram
     for label in (subject.label for subject in evaluation.subjects if is_glove_840b(subject.label)):
         for paper in _select(published_figures(), columns).itertuples():
             printed = number(paper.value, 2 if paper.measure in ("weat", "similarity") else 3)
-            cells.setdefault((label, f"{paper.method} (published)"), {})[paper.heading] = printed
+            cells.setdefault((label, f"{paper.method} (published)"), {})[paper.heading] = (
+                printed + "\u2007" * 2
+            )
     rows = [
         {"vectors": label, "method": method, **row} for (label, method), row in cells.items() if row
     ]
@@ -64,7 +67,8 @@ _COMPANIONS = {"weat_effect_size": "Effect size", "similarity_spearman": "Spearm
 
 
 def _with_interval(value: float, low: float, high: float, decimals: int) -> str | None:
-    ends = "" if pd.isna(low) else f" ({interval(low, high, decimals)})"
+    unbroken = interval(low, high, decimals).replace(" ", "\u00a0")
+    ends = "" if pd.isna(low) else f" ({unbroken})"
     return None if pd.isna(value) else number(value, decimals) + ends
 
 

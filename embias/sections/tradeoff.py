@@ -147,7 +147,7 @@ def tradeoff_section(folder: Path | None, evaluation: Evaluation) -> Section:
             )
     captions = {
         "debiased-tests": "Table 5's tests before and after each method, with 95% intervals for the "
-        "choice of words. The intervals on the changes, under Table 5, are paired and narrower.",
+        "choice of words. Those on the changes, under Table 5, are paired, and can be far narrower.",
         "variance-share": "Quality against remaining association, as the share of the names' variance "
         "that is removed runs from 0 to 60% in steps of 5. Up and to the left is better.",
         "quality-against-association": "Quality kept against association removed, as shares of the "
