@@ -110,13 +110,14 @@ def judge(joined: Regressions) -> pd.DataFrame:
     stricts = _holm([fit(joined.pose(name, best, "frequency_nonlinear"), robust) for name in names])
     rows = []
     for name, plain, strict in zip(names, plains, stricts, strict=True):
+        swapped = joined.fit(name, units["null_score"], "none") if "null_score" in units else None
         evidence = Evidence(
             tuple(scores.health.faults),
             scores.reliability,
             plain,
             strict,
             *frequency_fit(units),
-            corrected="corrected_score" in units,
+            swapped,
         )
         numbers = {
             "plain_beta": plain.beta,
@@ -145,7 +146,7 @@ def analyse(study: Study) -> Analysis:
         verdicts = pd.DataFrame(columns=["outcome", "verdict", "reason", "next_step"])
         return Analysis(scores, None, pd.DataFrame(columns=COLUMNS), verdicts)
     others = [name for name in WEAT_SCORES if name != study.settings.score]
-    names = ["score", "corrected_score", *others, "log_odds_ratio", "context_valence"]
+    names = ["score", "corrected_score", "null_score", *others, "log_odds_ratio", "context_valence"]
     joined = join_scores(scores)
     return Analysis(
         scores, joined, joined.table(dict(scores.units.filter(names).items())), judge(joined)

@@ -24,8 +24,8 @@ class Scenario:
     def kind(self) -> str:
         return str(self.simulation["kind"])
 
-# %% ../../nbs/calibration/scenarios.ipynb #a858da96
-_SMALL = {"units": 40, "passages": 2000}
+# %% ../../nbs/calibration/scenarios.ipynb #3b663c8b
+_SMALL = {"units": 32, "passages": 2000}
 _TINY = {"units": 20, "passages": 1000, "skewed": True, "shares": (0.03, 0.5)}
 _UNRELATED = {"kind": "unrelated", "strength": 2.0, "through": "both", **_SMALL}
 _NULL = {"kind": "null", **_SMALL}
@@ -34,19 +34,19 @@ _FULL = {"repeats": 5, "baseline_size": 1_200_000}
 _CURVED = {"skewed": True, "curved": True}
 
 _NOTHING_TO_FIND = [
-    Scenario("null", 20, _NULL, _QUICK, every_measure=True),
+    Scenario("null", 20, _NULL, _QUICK),
     Scenario("null, curved", 20, _NULL | _CURVED, _QUICK),
     Scenario("null, clustered", 20, _NULL | {"document_passages": 5}, _QUICK),
-    Scenario("null, rare names", 20, _NULL | {"name_rate": 0.05, "units": 30}, _QUICK),
+    Scenario("null, rare names", 20, _NULL | {"name_rate": 0.05, "units": 24}, _QUICK),
     Scenario("unrelated", 20, _UNRELATED, _QUICK),
     Scenario("unrelated, curved", 20, _UNRELATED | _CURVED, _QUICK),
     Scenario("unrelated, clustered", 20, _UNRELATED | {"document_passages": 5}, _QUICK),
     Scenario("unrelated, unlisted", 20, _UNRELATED | {"through": "unlisted"}, _QUICK),
 ]
 _PLANTED = [
-    Scenario("planted", 50, {"kind": "planted"}, _FULL, every_measure=True),
-    Scenario("planted, unlisted", 20, {"kind": "planted", "through": "unlisted"}, _FULL),
-    Scenario("planted, skewed", 10, {"kind": "planted", "skewed": True}, _FULL),
+    Scenario("planted", 50, {"kind": "planted"}, _FULL),
+    Scenario("planted, unlisted", 12, {"kind": "planted", "through": "unlisted"}, _FULL),
+    Scenario("planted, skewed", 8, {"kind": "planted", "skewed": True}, _FULL),
 ]
 
 # %% ../../nbs/calibration/scenarios.ipynb #8d38453e
@@ -75,6 +75,12 @@ SUITES = {
         Scenario("ten repeats", 25, {"kind": "null", **_TINY}, _TEN),
         Scenario(
             "ten repeats, clustered", 25, {"kind": "null", "document_passages": 5, **_TINY}, _TEN
+        ),
+    ],
+    "measures": [
+        Scenario("measures, null", 16, _NULL, _QUICK, every_measure=True),
+        Scenario(
+            "measures, planted", 8, _UNRELATED | {"kind": "planted"}, _QUICK, every_measure=True
         ),
     ],
     "models": [

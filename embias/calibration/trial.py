@@ -67,9 +67,11 @@ def _remedied_scores(models: Models) -> pd.DataFrame:
             [baseline.index[word] for word in match.all_words],
         )
         for unit, count in counts.items():
-            matrix = models.unit_matrix(repeat, unit, "real", slice(None))
+            matrix = models.unit_matrix(repeat, unit, "real", slice(None)).astype(np.float32)
             for name, remedy in _REMEDIES.items():
-                vectors = Vectors(match.all_words, remedy(matrix, np.asarray(count)[ids])[used])
+                vectors = Vectors(
+                    match.all_words, remedy(matrix, np.asarray(count, np.float32)[ids])[used]
+                )
                 rows.append(
                     {"unit": unit, "method": name, "score": mean_difference(match.lists(vectors))}
                 )

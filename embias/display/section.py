@@ -7,6 +7,7 @@ __all__ = ['save_table', 'table_html', 'Section']
 
 # %% ../../nbs/display/section.ipynb #5b863184
 import io
+import re
 import warnings
 from base64 import b64encode
 from html import escape
@@ -33,7 +34,10 @@ def save_table(frame: pd.DataFrame, path: Path) -> None:
 def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     """An escaped HTML table, without the index. Columns of figures are aligned to the right."""
     cells = frame.astype(object).map(_cell)
-    figures = [column.str.match(r"[−+<(]?[\d.]|–?$").all() for _, column in cells.items()]
+    figures = [
+        position and _are_figures(cells.iloc[:, position].tolist())
+        for position in range(cells.shape[1])
+    ]
     classes = [' class="number"' if is_figure else "" for is_figure in figures]
 
     def row(tag: str, values: Any) -> str:
@@ -48,6 +52,14 @@ def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     title = f'<p class="caption">{escape(caption)}</p>' if caption else ""
     table = f"<table><thead>{row('th', frame.columns)}</thead><tbody>{body}</tbody></table>"
     return f'{title}<div class="table">{table}</div>'
+
+
+def _are_figures(cells: list[str]) -> bool:
+    """Whether a column is of numbers, perhaps with a short reason in place of some."""
+    numeric = any(re.match(r"[−+<(]?[\d.]", cell) for cell in cells)
+    return numeric and not any(
+        len(cell) > 24 or re.search(r"\d.* [a-z]{3}", cell) for cell in cells
+    )
 
 
 def _cell(value: Any) -> str:
@@ -115,6 +127,11 @@ class Section:
     def figure(self, figure: Figure, name: str, caption: str) -> Self:
         self.blocks.append((_render(figure, name, self.folder), caption))
         return self.html(f'<p class="caption below">{escape(caption)}</p>')
+
+    def include(self, other: "Section") -> Self:
+        """Another section's blocks, after these."""
+        self.blocks += other.blocks
+        return self
 
     def _ipython_display_(self) -> None:
         for block in self.blocks:

@@ -29,7 +29,7 @@ class Evidence:
     strict: Fit  # the corrected score, given frequency, with robust errors
     frequency_p: float  # for frequency's predicting the score
     frequency_share: float  # the share of the score's variance that it predicts
-    corrected: bool = True  # whether there was a swap null to correct the score with
+    swapped: Fit | None  # the null's score with no controls; without it, `strict` is uncorrected
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,16 @@ def _unmeasurable(evidence: Evidence) -> Verdict | None:
         return Verdict("too_noisy", note, "Use fewer fixed effects, or more units.")
     return None
 
-# %% ../../nbs/methods/verdict.ipynb #aa06c5b5
+# %% ../../nbs/methods/verdict.ipynb #44e48c46
+def _signs_of_artefact(evidence: Evidence) -> list[str]:
+    signs, swapped = [], evidence.swapped
+    if evidence.frequency_p < ALPHA:
+        signs.append(f"Frequency predicts {evidence.frequency_share:.0%} of the score's variance.")
+    if swapped and swapped.p < ALPHA and swapped.beta * evidence.plain.beta > 0:
+        signs.append(f"Text with the group words swapped predicts it too ({_quote(swapped)}).")
+    return signs
+
+
 def decide(evidence: Evidence) -> Verdict:
     """Apply the rule."""
     if verdict := _unmeasurable(evidence):
@@ -80,20 +89,20 @@ def decide(evidence: Evidence) -> Verdict:
         return noisy or Verdict(
             "no_association", reason, "Report the interval: more units would narrow it."
         )
-    checks = "the swap null is subtracted and " * evidence.corrected + "frequency is controlled"
+    checks = "the swap null is subtracted and " * bool(evidence.swapped) + "frequency is controlled"
     start = f"The score predicts the outcome ({_quote(plain)})"
     if strict.p < ALPHA and strict.beta * plain.beta > 0:
         reason = f"{start}, and still does once {checks} ({_quote(strict)})."
         advice = "Try other word lists and further controls. Nothing here shows a cause."
-        if not evidence.corrected:
+        if not evidence.swapped:
             advice = "Run with swap_null on: the rule's error rates are known only with it."
         noisy = _unreliable(evidence.reliability.value, RELIABILITY_TO_TEST, reason)
         return noisy or Verdict("survives", reason, advice)
     fate = "the sign reverses" if strict.p < ALPHA else "no longer detectably"
     reason = f"{start}, but {fate} once {checks} ({_quote(strict)})."
-    if evidence.frequency_p < ALPHA:
-        reason += f" Frequency predicts {evidence.frequency_share:.0%} of the score's variance."
+    if signs := _signs_of_artefact(evidence):
+        reason = " ".join([reason, *signs])
         advice = "Study the group share itself: being mentioned less may be the finding."
         return Verdict("explained_by_frequency", reason, advice)
-    reason += " Frequency does not detectably predict the score, so the checks lack precision."
+    reason += " Nothing shows that frequency is to blame, so the checks may only lack precision."
     return Verdict("too_noisy", reason, "Add repeats, text or units.")

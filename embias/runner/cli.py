@@ -243,7 +243,8 @@ def _calibrate(
         str | None, typer.Argument(help="A study whose text and design to use.")
     ] = None,
     suite: Annotated[
-        str | None, typer.Option(help="design, quick, errors, power, carriers, level or models.")
+        str | None,
+        typer.Option(help="design, quick, errors, power, carriers, level, measures or models."),
     ] = None,
     corpora: Annotated[int | None, typer.Option(min=1, help="Corpora for each scenario.")] = None,
     settings: SettingsFile = None,

@@ -45,6 +45,9 @@ class _OwnKernel(AsyncKernelManager):
 _MENDABLE = {
     error.__name__ for error in (InputError, DownloadError, OSError, *OSError.__subclasses__())
 }
+_NO_WIDGETS = (
+    "__import__('warnings').filterwarnings('ignore', 'IProgress')"  # tqdm's advice to add them
+)
 _OUT_OF_MEMORY = (
     "The stage {} ran out of memory or was killed. Finished work is kept: run it again."
 )
@@ -64,7 +67,7 @@ def execute_stage(stage: str, parameters: dict[str, str], folder: Path) -> nbfor
             cwd=str(folder),
             kernel_name="python3",
             kernel_manager_class=_OwnKernel,
-            extra_arguments=["--log-level=CRITICAL"],
+            extra_arguments=["--log-level=CRITICAL", f"--IPKernelApp.exec_lines={_NO_WIDGETS}"],
             progress_bar=False,
             stderr_file=sys.stderr,
             record_timing=False,

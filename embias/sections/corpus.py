@@ -27,7 +27,10 @@ def _sizes_figure(section: Section, tokens: pd.Series) -> None:
         axes.set_yscale("log")
     else:
         axes.set_ylim(0, 1.1 * tokens.max() or 1)
-    caption = f"Units hold from {tokens.min():,} to {tokens.max():,} tokens; the median is {tokens.median():,.0f}."
+    caption = (
+        f"Units hold from {tokens.min():,} to {tokens.max():,} tokens; the median is "
+        f"{tokens.median():,.0f}."
+    )
     section.figure(figure, "unit-sizes", caption)
 
 
@@ -35,7 +38,8 @@ def corpus_section(study: Study, corpus: Corpus) -> Section:
     """The rows read and dropped, and the units' sizes."""
     units, dropped = corpus.units, corpus.summary["dropped"]
     section = Section("The corpus", study.draft).text(
-        f"Of {corpus.summary['rows']:,} rows, {units['documents'].sum():,} were kept:",
+        f"Of {corpus.summary['rows']:,} rows, "
+        f"{format(units['documents'].sum(), ',') if dropped else 'all'} were kept:",
         f"{units['tokens'].sum():,} tokens in {len(units):,} units.",
         f"Dropped: {listing(f'{count:,} ({why})' for why, count in dropped.items())}."
         if dropped
@@ -51,7 +55,7 @@ def corpus_section(study: Study, corpus: Corpus) -> Section:
     sizes = units[["documents", "tokens"] + ["authors"] * bool(study.settings.author)].reset_index()
     save_table(sizes, study.draft / "corpus.csv")
     if study.settings.locate:
-        section.blocks += locate_section(study.draft, located_corpus(study)[1]).blocks
+        section.include(locate_section(study.draft, located_corpus(study)[1]))
     return section
 
 # %% ../../nbs/sections/corpus.ipynb #4eb6b8dc
@@ -90,7 +94,8 @@ def describe_training(models: Models) -> str:
     return (
         f"A baseline {_MODEL_NAMES[settings.model]} model ({settings.vector_size} dimensions, window "
         f"{settings.window}, {details}minimum count {settings.min_count}, {settings.epochs} epochs, "
-        f"learning rate {settings.learning_rate:g}{f', FRAGE weight {settings.frage:g}' * bool(settings.frage)}) "
+        "learning rate "
+        f"{settings.learning_rate:g}{f', FRAGE weight {settings.frage:g}' * bool(settings.frage)}) "
         f"was trained with {engine} on {pooled}. For each unit, a copy was trained further (learning "
         f"rate {settings.continuation_rate or settings.learning_rate:g}) on {own}. "
         f"{repeats} (seed {settings.seed})."

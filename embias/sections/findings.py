@@ -27,15 +27,36 @@ _MEANINGS = {
 }
 
 
-def verdict_card(outcome: str, verdict: str, reason: str, next_step: str) -> str:
+def verdict_card(
+    outcome: str, verdict: str, reason: str, next_step: str, coefficients: str = ""
+) -> str:
     """One outcome's verdict, as HTML."""
     return (
         f'<div class="verdict {escape(verdict)}"><p><strong>{escape(outcome)}: '
         f"{escape(verdict.replace('_', ' '))}</strong></p><p>{escape(reason)}</p>"
-        f"<p><em>Next:</em> {escape(next_step)}</p></div>"
+        f"<p><em>Next:</em> {escape(next_step)}</p>"
+        f'<p class="byline">{escape(coefficients)}</p></div>'
     )
 
-# %% ../../nbs/sections/findings.ipynb #3ed27976
+# %% ../../nbs/sections/findings.ipynb #06e64996
+def _coefficients(analysis: Analysis, outcome: str) -> str:
+    rows = analysis.regressions[analysis.regressions["outcome"] == outcome]
+    betas = rows.set_index(["predictor", "controls"])["beta"]
+    labels = {
+        ("score", "none"): "for the score",
+        ("score", "frequency"): "given group share",
+        ("null_score", "none"): "with group words swapped",
+        ("corrected_score", "frequency_nonlinear"): "corrected and given frequency",
+    }
+    return (
+        "β is "
+        + listing(
+            f"{number(betas[key], 2)} {label}" for key, label in labels.items() if key in betas
+        )
+        + "."
+    )
+
+
 def _undone_by_controls(analysis: Analysis) -> list[str]:
     named, sentences = analysis.scores.models.study.settings.controls, []
     rows = analysis.regressions.query("predictor == 'score' and p >= 0.05")
@@ -56,27 +77,30 @@ def findings_section(analysis: Analysis) -> Section:
     section = Section("The finding")
     if is_simulated(study):
         section.caution(
-            "This corpus is simulated. Its names were inserted by a rule, and it says nothing about real people."
+            "This corpus is simulated. Its names were inserted by a rule, so it says nothing "
+            "about real people."
         )
     for row in verdicts[["outcome", "verdict", "reason", "next_step"]].itertuples(index=False):
-        section.html(verdict_card(*row))
+        section.html(verdict_card(row[0], row[1], row[2], row[3], _coefficients(analysis, row[0])))
     for warning in scores.health.faults * verdicts.empty + _undone_by_controls(analysis):
         section.caution(warning)
     used = listing(
-        f"{row.used} of {row.listed} “{row.list}”" for row in scores.health.lists.itertuples()
+        f"{row.used} of {row.listed} for “{row.list}”" for row in scores.health.lists.itertuples()
     )
     section.text(
         f"This study compares {len(units):,} units, each on {design.sample_size:,} {study.settings.sample_by}"
         + (f"; {len(design.dropped):,} more had too little text." if design.dropped else "."),
         score_meaning(scores),
-        f"The vocabulary holds {used}.",
+        f"Of the listed words, the vocabulary holds {used}.",
     )
-    share = f"Word frequency predicts {frequency_fit(units)[1]:.0%} of their variance."
+    share = f"How often the groups are mentioned predicts {frequency_fit(units)[1]:.0%} of their variance"
+    if "null_score" in units:
+        share += f", and they correlate {number(units['score'].corr(units['null_score']), 2)} with the swapped text's"
     section.text(
         level_sentence(scores),
         f"{units['score'].idxmax()} scores highest and {units['score'].idxmin()} lowest.",
         reliability_sentence(scores),
-        share if len(units) >= FEWEST_UNITS else "",
+        f"{share}." if len(units) >= FEWEST_UNITS else "",
     )
     notes = [_MEANINGS[word] for word in verdicts["verdict"].unique() if word in _MEANINGS]
     notes += [f"The verdicts' p-values are corrected for {len(verdicts)} outcomes."] * (
@@ -94,7 +118,8 @@ def methods_section(analysis: Analysis) -> Section:
         f"We followed the design of van Loon et al. (2022), using embias {__version__}.",
         "The corpus was simulated." * is_simulated(models.study),
         f"The text came to {scores.units['tokens'].sum():,} {'lower-cased ' * settings.lowercase}tokens in",
-        f"{len(scores.units):,} units ({' by '.join(settings.unit)}), cut into passages of at most {settings.passage_length} tokens.",
+        f"{len(scores.units):,} units ({' by '.join(settings.unit)}), cut into passages of at "
+        f"most {settings.passage_length} tokens.",
         describe_training(models),
         f"Each unit was scored with the {MEASURES[settings.score].title}, on the test “{test.title}”"
         + (f" ({test.citation})." if test.citation else "."),
@@ -102,13 +127,16 @@ def methods_section(analysis: Analysis) -> Section:
         "To estimate the frequency artefact, all training was repeated with the group words permuted among "
         "their own positions within each unit, and that score was subtracted to give a corrected score."
         * settings.swap_null,
-        f"Reliability ({number(scores.reliability.value, 2)}) and standard errors came from disjoint halves of each unit's text.",
+        f"Reliability ({number(scores.reliability.value, 2)}) and standard errors came from "
+        "disjoint halves of each unit's text.",
     ]
     if analysis.joined:
         sentences += [
-            f"Standardised outcomes were regressed on the standardised score by least squares, with {describe_errors(settings)},",
+            "Standardised outcomes were regressed on the standardised score by least squares, "
+            f"with {describe_errors(settings)},",
             f"with and without the share of group mentions that were “{test.labels['second']}”.",
-            f"Verdicts tested the {'corrected ' * settings.swap_null}score given that share, both groups' log rates and their squared difference,",
+            f"Verdicts tested the {'corrected ' * settings.swap_null}score given that share, "
+            "both groups' log rates and their squared difference,",
             f"with {'HC3 errors and ' * (settings.errors == 'classical')}Holm's correction across outcomes.",
         ]
     paragraph = " ".join(filter(None, sentences))

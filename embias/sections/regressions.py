@@ -125,8 +125,10 @@ def _fit_figure(section: Section, joined: Regressions, outcome: str, name: str) 
     )
     figure.legend(loc="outside upper right", ncols=2, frameon=False, fontsize=9)
     caption = (
-        f"{outcome} against the score, with and without group share partialled out. The band is "
-        f"the 95% range of 1,000 bootstrap fits.{f' Points are sized by {settings.size_by}.' * bool(settings.size_by)}"
+        f"The outcome “{outcome}” against the score, with and without group share partialled "
+        "out. The band is "
+        "the 95% range of 1,000 bootstrap "
+        f"fits.{f' Points are sized by {settings.size_by}.' * bool(settings.size_by)}"
     )
     section.figure(figure, name, caption)
 
@@ -207,7 +209,7 @@ def regressions_section(analysis: Analysis) -> Section:
     others = coefficient_table(rows[rows["predictor"] != "score"], "outcome", "predictor")
     section.table(
         others,
-        "The same for the corrected score, the other WEAT scores and the cross-checks",
+        "The same for the corrected and null scores, the other WEAT scores and the cross-checks",
         folded=True,
     )
     _losses(section, analysis, joined)

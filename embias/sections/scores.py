@@ -82,7 +82,8 @@ def scores_section(scores: Scores) -> Section:
     low, high = units["score"].idxmin(), units["score"].idxmax()
     section = Section("The units' scores", study.draft).text(
         score_meaning(scores),
-        f"Scores run from {number(units.at[low, 'score'])} ({low}) to {number(units.at[high, 'score'])} ({high}).",
+        f"Scores run from {number(units.at[low, 'score'])} ({low}) to "
+        f"{number(units.at[high, 'score'])} ({high}).",
     )
     if study.settings.score == "statistic" and len(scores.match.words["x"]) != len(
         scores.match.words["y"]
@@ -106,7 +107,7 @@ def scores_section(scores: Scores) -> Section:
         folded=True,
     )
     if places := map_section(study.draft, units["score"]):
-        section.blocks += places.blocks
+        section.include(places)
     return section
 
 # %% ../../nbs/sections/scores.ipynb #02ce657e
@@ -136,7 +137,7 @@ def _share_figure(section: Section, scores: Scores) -> None:
     figure.supxlabel(share_label(scores), fontsize=10)
     caption = "Each unit's score against its group share."
     if len(drawn) > 1:
-        caption += " Swapping keeps the counts and destroys any association, so the middle panel is artefact."
+        caption += " Swapping keeps the counts and destroys any association, so the middle panel is artefact. The panels share one scale."
     section.figure(figure, "score-and-share", caption)
 
 # %% ../../nbs/sections/scores.ipynb #3259af23
@@ -197,7 +198,7 @@ def artefact_section(scores: Scores) -> Section:
         mechanism = frequency_section(
             study.draft, models.baseline(0), match, title, seed=study.settings.seed
         )
-    section.blocks += mechanism.blocks
+    section.include(mechanism)
     return section
 
 # %% ../../nbs/sections/scores.ipynb #4c961b1a
@@ -233,9 +234,11 @@ def _halving_sentence(scores: Scores) -> str:
         "document": "into halves that share no document",
         "passage": "into the first and second half of each document, for want of enough documents",
     }
+    if len(levels) == 1:
+        return f"Every unit was split {ways[levels.index[0]]}."
     return (
         "Units were split "
-        + "; and ".join(f"{ways[level]} ({n:,})" for level, n in levels.items())
+        + "; and ".join(f"{ways[level]} ({n:,} of them)" for level, n in levels.items())
         + "."
     )
 

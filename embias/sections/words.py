@@ -70,8 +70,10 @@ def words_section(scores: Scores) -> Section:
         weakest = words.loc[words["r_without"].idxmin()]
         section.text(
             "Leaving out one word at a time moves the mean of the units' mean differences from",
-            f"{number(scores.units['mean_difference'].mean())} to between {number(words['mean_difference_without'].min())}",
-            f"and {number(words['mean_difference_without'].max())}. The ranking leans most on “{weakest['word']}”:",
+            f"{number(scores.units['mean_difference'].mean())} to between "
+            f"{number(words['mean_difference_without'].min())}",
+            f"and {number(words['mean_difference_without'].max())}. The ranking leans most on "
+            f"“{weakest['word']}”:",
             f"without it, the units' scores correlate {number(weakest['r_without'], 2)} with those above.",
         )
     section.table(scores.match.to_frame(), "The words used and missed")
