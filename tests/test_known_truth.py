@@ -1,0 +1,80 @@
+"""The artefact, the checks that catch it, and a small calibration, where the truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import embias
+
+FAST = {"engine": "fast", "keep_vectors": "needed", "jobs": 1, "report": False, "repeats": 2}
+
+
+def test_text_with_no_bias_shows_a_large_one_and_the_swap_null_shows_it_too(tmp_path):
+    made = embias.simulate("null", units=20, passages=3000, shares=(0.01, 0.2))
+    units = embias.run_study(
+        made.corpus,
+        test="race-names",
+        workspace=tmp_path,
+        sample_size=20_000,
+        baseline_size=1_200_000,
+        **FAST,
+    ).units
+    assert units["effect_size"].mean() > 0.5
+    assert abs(units["corrected_score"].mean()) < units["score"].mean() / 2
+
+
+def test_a_planted_strength_is_recovered(tmp_path):
+    made = embias.simulate("planted", units=30, passages=3000, through="both", shares=(0.3, 0.5))
+    units = embias.run_study(made.corpus, test="race-names", workspace=tmp_path, **FAST).units
+    for estimate in ("corrected_score", "log_odds_ratio", "context_valence"):
+        # With 30 units, chance gives 0.46 one time in two hundred.
+        assert units[estimate].corr(made.outcomes["true_strength"]) > 0.46
+
+
+def test_a_small_calibration(tmp_path):
+    result = embias.calibrate(workspace=tmp_path, corpora=3, jobs=1)
+    rates = result.rates.set_index(["scenario", "method", "finding"])
+    assert rates.at[("null", "mean_difference", "survives"), "found"] <= 1
+    assert rates.at[("null", "mean_difference", "level differs from zero"), "found"] <= 1
+    assert rates["corpora"].eq(3).all()
+    planted = result.trials.query("kind == 'planted' and method == 'log_odds_ratio'")
+    assert planted["r_strength"].mean() > 0.5
+    assert (tmp_path / "reports/calibration/quick/rates.csv").exists()
+
+
+@pytest.fixture(scope="module")
+def releases(shared):
+    return pd.read_parquet(shared / "data/corpora/senate_press_releases.parquet").sample(
+        frac=0.15, random_state=0
+    )
+
+
+def test_units_dealt_at_random_agree_between_repeats_but_are_not_reliable(tmp_path, releases):
+    from embias.runner.interface import make_study
+    from embias.weat import score_study
+
+    dealt = releases.assign(unit=np.arange(len(releases)) % 200)
+    values = {name: value for name, value in FAST.items() if name != "report"}
+    study = make_study(
+        "dealt",
+        tmp_path,
+        values | {"corpus": dealt, "swap_null": False, "baseline_size": 1_000_000},
+    )
+    reliability = score_study(study).reliability
+    assert abs(reliability.halves) < 2.58 / np.sqrt(200)
+    assert reliability.agreement > 2.58 / np.sqrt(200)
+
+
+def test_senators_names_are_too_noisy_and_the_reason_names_them(tmp_path, shared, releases):
+    result = embias.run_study(
+        releases,
+        unit="state",
+        test="race-names",
+        workspace=tmp_path,
+        epochs=1,
+        **FAST,
+        outcomes=shared / "data/outcomes/us_states.csv",
+        outcome="iat_d_2010_2014",
+    )
+    assert result.verdicts.at[0, "verdict"] == "too_noisy"
+    assert "lamar" in result.verdicts.at[0, "reason"]
