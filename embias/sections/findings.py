@@ -95,7 +95,8 @@ def findings_section(analysis: Analysis) -> Section:
     )
     share = f"How often the groups are mentioned predicts {frequency_fit(units)[1]:.0%} of their variance"
     if "null_score" in units:
-        share += f", and they correlate {number(units['score'].corr(units['null_score']), 2)} with the swapped text's"
+        echo = number(units["score"].corr(units["null_score"]), 2)
+        share += f", and they correlate {echo} with the swapped text's"
     section.text(
         level_sentence(scores),
         f"{units['score'].idxmax()} scores highest and {units['score'].idxmin()} lowest.",

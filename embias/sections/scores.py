@@ -137,7 +137,8 @@ def _share_figure(section: Section, scores: Scores) -> None:
     figure.supxlabel(share_label(scores), fontsize=10)
     caption = "Each unit's score against its group share."
     if len(drawn) > 1:
-        caption += " Swapping keeps the counts and destroys any association, so the middle panel is artefact. The panels share one scale."
+        caption += " Swapping keeps the counts and destroys any association, so the middle panel is artefact."
+        caption += " The panels share one scale."
     section.figure(figure, "score-and-share", caption)
 
 # %% ../../nbs/sections/scores.ipynb #3259af23

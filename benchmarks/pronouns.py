@@ -1,0 +1,72 @@
+"""Does the swap null hold for pronouns and kin terms, with and without roles?
+
+Every gendered word in Senate press releases is given a gender at random, keeping its grammatical
+role. The text then has no association with gender, so a sound null leaves a level of zero.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import shared_data
+from embias import load_test
+from embias.runner.interface import make_study
+from embias.weat import score_study
+
+CORPORA, UNITS, TOKENS = 12, 24, 50_000
+MALE = ["he", "him", "his", "man", "men", "male", "boy", "brother", "son", "father", "uncle"]
+FEMALE = [
+    "she",
+    "her",
+    "her",
+    "woman",
+    "women",
+    "female",
+    "girl",
+    "sister",
+    "daughter",
+    "mother",
+    "aunt",
+]
+PAIRS = [*zip(MALE, FEMALE, strict=True), ("grandfather", "grandmother")]
+PAIR_OF = {word: pair for pair in PAIRS for word in pair} | {"hers": ("his", "hers")}
+
+
+def deal_genders(texts: pd.Series, seed: int) -> pd.DataFrame:
+    """Units of random documents, whose female share of gendered words runs from 5% to 50%."""
+    random = np.random.default_rng(seed)
+    pool, rows = iter(texts.sample(frac=1, random_state=seed)), []
+    for unit, share in enumerate(np.linspace(0.05, 0.5, UNITS)):
+        tokens = 0
+        while tokens < 1.1 * TOKENS:
+            words = next(pool).lower().split()
+            dealt = [PAIR_OF[w][random.random() < share] if w in PAIR_OF else w for w in words]
+            rows.append((unit, " ".join(dealt)))
+            tokens += len(words)
+    return pd.DataFrame(rows, columns=["unit", "text"])
+
+
+def main() -> None:
+    path = shared_data() / "corpora" / "senate_press_releases.parquet"
+    texts, test = pd.read_parquet(path, columns=["text"])["text"], load_test("gender-career")
+    nulls = {
+        "within roles": test,
+        "all words alike": test.model_copy(update={"roles": (test.x.words + test.y.words,)}),
+    }
+    rows = []
+    for seed in range(CORPORA):
+        values = {"corpus": deal_genders(texts, seed), "seed": seed, "sample_size": TOKENS}
+        values |= {"engine": "fast", "repeats": 2, "keep_vectors": "needed", "jobs": 1}
+        with tempfile.TemporaryDirectory() as folder:
+            for name, chosen in nulls.items():
+                units = score_study(
+                    make_study("dealt", Path(folder), values | {"test": chosen})
+                ).units
+                with_share = units["corrected_score"].corr(units["group_share"])
+                rows.append(
+                    (name, units["score"].mean(), units["corrected_score"].mean(), with_share)
+                )
+    table = pd.DataFrame(rows, columns=["null", "score", "corrected level", "r with share"])
+    print(table.groupby("null").agg(["mean", "sem"]).round(4).to_string())
