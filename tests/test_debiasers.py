@@ -103,6 +103,7 @@ def test_leace_is_the_papers_whiten_project_unwhiten_for_three_groups():
 def test_hard_with_the_users_pairs_leaves_the_gender_lists_alone():
     vectors = made_up()
     correction = make_debiaser("hard", pairs=[["church", "mosque"]]).fit(vectors).correction_
+    assert "custom lists as its pairs" in make_debiaser("hard", pairs=[["a", "b"]]).description
     assert correction.spared == ["church", "mosque"]
     assert correction.equalised == [("church", "mosque")]
 

@@ -101,6 +101,12 @@ class Debiaser(BaseModel):
     about: ClassVar[str]  # one sentence, with the method's source
     _correction: Correction | None = PrivateAttr(None)
 
+    @property
+    def description(self) -> str:
+        """`about`, which speaks of the default words, and which of those were replaced."""
+        own = " and ".join(name for name, value in self if isinstance(value, tuple))
+        return f"{self.about}, but here with custom lists as its {own}" if own else self.about
+
     def learn(self, vectors: Vectors) -> Correction:
         raise NotImplementedError
 

@@ -31,5 +31,7 @@ class DropLast(Debiaser):
             raise InputError(
                 f"Dropping {self.dimensions} of {width} dimensions would leave nothing."
             )
-        summary = f"Dropped the last {self.dimensions} of {width} dimensions."
+        summary = (
+            f"Dropped the last {self.dimensions} of {width} dimensions, as suits GN-GloVe only."
+        )
         return Correction(np.eye(width)[:, : -self.dimensions], summary)

@@ -129,7 +129,7 @@ def summary_section(evaluation: Evaluation) -> Section:
 def _fitted(subject: Subject) -> list[str]:
     words, dimensions = subject.vectors.matrix.shape
     return [f"We audited {subject.label} ({words:,} words, {dimensions} dimensions)."] + [
-        f"The method {method} {subject.debiasers[method].about}; it "
+        f"The method {method} {subject.debiasers[method].description}; it "
         f"{correction.summary[0].lower()}{correction.summary[1:].replace('. Spared', ', spared')}"
         for method, correction in subject.corrections.items()
     ]

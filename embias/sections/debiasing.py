@@ -42,14 +42,14 @@ def _describe(section: Section, subject: Subject, folded: bool) -> None:
     results = {method: correction.summary for method, correction in subject.corrections.items()}
     results |= {method: f"Not fitted. {reason}" for method, reason in subject.refusals.items()}
     rows = [
-        (method, debiaser.about[0].upper() + debiaser.about[1:] + ".", results[method])
+        (method, debiaser.description[0].upper() + debiaser.description[1:] + ".", results[method])
         for method, debiaser in subject.debiasers.items()
     ]
     section.table(pd.DataFrame(rows, columns=["Method", "What it does", "What it did here"]))
     if (correction := subject.corrections.get("name-svd")) and len(correction.directions):
-        if all(map(str.islower, correction.fitted_on)):
+        if 2 * sum(map(str.islower, correction.fitted_on)) > len(correction.fitted_on):
             section.caution(
-                "These vectors fold case, so name-svd cannot tell Will from “will” or Hope from “hope”.",
+                "Most names here are in lower case, where name-svd cannot tell Will from “will”.",
                 "Read the names below: where most are ordinary words, it has not removed demographics.",
             )
         ends = component_ends(subject.vectors, correction)

@@ -204,6 +204,10 @@ def tables_section(folder: Path | None, evaluation: Evaluation) -> Section:
         section.text(
             "Rows marked “published” are Cafferata and Beiró's figures, not computed here."
         )
+    if evaluation.subjects[1:]:
+        section.text(
+            "Each set of vectors is measured on the words that it has, so compare coverage too."
+        )
     for add_part in (_kept, _removed, _surviving, _further):
         add_part(section, evaluation)
     return section
