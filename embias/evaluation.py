@@ -64,9 +64,11 @@ def debiased_scores(
     scores, reasons = {}, {}
     for method in subjects[0].debiasers:
         try:
-            for subject in subjects:
+            for repeat, subject in enumerate(subjects, start=1):
                 if method in subject.refusals:
-                    raise InputError(subject.refusals[method])
+                    raise InputError(
+                        f"It could not be fitted in repeat {repeat}. {subject.refusals[method]}"
+                    )
             column = score_transformed(study, [subject.corrections[method] for subject in subjects])
             # Standardising would blow rounding error up into a predictor.
             if not column.std() > 1e-7:

@@ -57,7 +57,7 @@ def _describe(section: Section, subject: Subject, folded: bool) -> None:
         if shown:
             section.table(ends[:shown], "The names at both ends of name-svd's largest components")
         if len(ends) > shown:
-            section.table(ends, f"The names at the ends of all {len(ends)} components", folded=True)
+            section.table(ends, "The names at both ends of every removed component", folded=True)
 
 
 def debiasing_section(folder: Path | None, subjects: Sequence[Subject], audit: bool) -> Section:

@@ -198,8 +198,8 @@ def _further(section: Section, evaluation: Evaluation) -> None:
 
 # %% ../../nbs/sections/evaluation.ipynb #8c80ea21
 def tables_section(folder: Path | None, evaluation: Evaluation) -> Section:
-    """Every table of an evaluation."""
-    section = Section("What debiasing keeps and removes", folder).text(MARKS)
+    """Every table of an evaluation, for the caller to give a title."""
+    section = Section(folder=folder).text(MARKS)
     if any(is_glove_840b(subject.label) for subject in evaluation.subjects):
         section.text(
             "Rows marked “published” are Cafferata and Beiró's figures, not computed here."

@@ -133,7 +133,7 @@ def closing_figure(evaluation: Evaluation) -> Figure | None:
 # %% ../../nbs/sections/tradeoff.ipynb #6c95995a
 def tradeoff_section(folder: Path | None, evaluation: Evaluation) -> Section:
     """The three figures, as far as there are numbers to draw."""
-    section = Section("Quality against association", folder).text(
+    section = Section(folder=folder).text(
         "Quality is the mean of Table 1's correlations. Association is the mean absolute WEAT mean",
         "difference over Table 5's tests, so a method that overshoots is charged for it.",
     )
