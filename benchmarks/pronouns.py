@@ -42,7 +42,7 @@ def deal_genders(texts: pd.Series, seed: int) -> pd.DataFrame:
         tokens = 0
         while tokens < 1.1 * TOKENS:
             words = next(pool).lower().split()
-            dealt = [PAIR_OF[w][random.random() < share] if w in PAIR_OF else w for w in words]
+            dealt = [PAIR_OF[w][int(random.random() < share)] if w in PAIR_OF else w for w in words]
             rows.append((unit, " ".join(dealt)))
             tokens += len(words)
     return pd.DataFrame(rows, columns=["unit", "text"])

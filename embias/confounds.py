@@ -72,7 +72,7 @@ class Regressions:
         ]
         return pd.DataFrame(rows, columns=COLUMNS)
 
-
+# %% ../nbs/04_confounds.ipynb #64337f7f
 def join_scores(scores: Scores) -> Regressions:
     """Join a study's scores to its table of outcomes."""
     units = scores.models.corpus.units.loc[scores.units.index]

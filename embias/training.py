@@ -16,13 +16,27 @@ from .inputs.wordlists import load_test
 from .methods.measures.table import MEASURES
 from .runner.workers import process_count, run_tasks, say
 from .runner.workspace import Study, is_complete
+from .settings.combined import Settings
 from .study.models import Models, recipe_of, train_baseline, train_unit
 from .study.outcomes import check_outcomes, check_regression_settings, join_outcomes
-from .study.sampling import plan_design
+from .study.sampling import Design, plan_design
 from .study.scoring import match_baselines
+from .study.store import Corpus
 from .trainers.table import check_recipe, words_per_second
 
-# %% ../nbs/02_training.ipynb #b52fa9c9
+# %% ../nbs/02_training.ipynb #75e41070
+_FEWEST_TOKENS = 100
+
+
+def _check_sample(corpus: Corpus, design: Design, settings: Settings) -> None:
+    if settings.sample_by == "tokens" and design.sample_size < _FEWEST_TOKENS:
+        raise InputError(
+            f"Samples of {design.sample_size} tokens from {len(corpus.units):,} units are too small "
+            f"to train on: the least is {_FEWEST_TOKENS}. Choose a unit column that more texts "
+            "share, or raise sample_size."
+        )
+
+
 def plan_models(study: Study) -> Models:
     """Prepare the corpus and check the whole study against it. Nothing is trained."""
     settings = study.settings
@@ -35,6 +49,7 @@ def plan_models(study: Study) -> Models:
     check_regression_settings(settings)
     test, corpus = load_test(settings.test), prepare_corpus(study)
     design = plan_design(corpus.units[settings.sample_by], settings)
+    _check_sample(corpus, design, settings)
     if settings.outcomes:
         check_outcomes(join_outcomes(study, corpus.units.loc[list(design.units)]), settings)
     remedy = "The corpus never uses them. Choose a test whose words it has."

@@ -27,7 +27,7 @@ from .publishing import claim, files_in, publishing
 from .record import describe_run
 from .report import render_report
 from .workers import say
-from .workspace import Study, open_study
+from .workspace import Study, open_study, sweep
 from ..settings.files import write_settings
 from ..training import plan_models, train_models
 from ..weat import score_study
@@ -59,6 +59,7 @@ def _alone(study: Study) -> Iterator[None]:
             f"Another run of '{study.name}' is using {study.root}. Wait for it, or choose another name."
         ) from error
     with held:
+        sweep(study.data)
         yield
 
 

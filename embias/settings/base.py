@@ -17,7 +17,11 @@ class Group(BaseModel):
     """Settings that belong together. They cannot change once read."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        validate_default=True,  # so that a default of 0 and a typed "0" give the same workspace key
     )
 
 # %% ../../nbs/settings/base.ipynb #034e8a0a

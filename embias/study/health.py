@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MOST', 'FEWEST_MENTIONS', 'effective_number', 'Health', 'check_health', 'quote_contexts']
 
-# %% ../../nbs/study/health.ipynb #15638a36
-from dataclasses import dataclass
+# %% ../../nbs/study/health.ipynb #fa6a1bf6
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -106,6 +106,10 @@ class Health:
 
 def check_health(models: Models, match: Match, counts: pd.DataFrame) -> Health:
     """Examine the matched words, given their `counts` by unit."""
+    # A score that works on pairs may list a word twice: "her" for "him" and for "his".
+    match = replace(
+        match, words={key: list(dict.fromkeys(words)) for key, words in match.words.items()}
+    )
     words = [_word_table(models, match, counts, key) for key in match.words]
     lists = [_list_row(models, match, counts, key) for key in match.words]
     return Health(pd.concat(words, ignore_index=True), pd.DataFrame(lists, list(match.words)))

@@ -32,12 +32,16 @@ class Design:
 
 
 def _default_size(sizes: pd.Series) -> int:
-    smallest = max(1, int(sizes[sizes >= sizes[sizes > 0].median() / 5].min()))
+    smallest = int(sizes[sizes >= sizes[sizes > 0].median() / 5].min())
     return smallest - smallest % 10 ** max(0, len(str(smallest)) - 2)
 
 # %% ../../nbs/study/sampling.ipynb #7c134d50
 def plan_design(sizes: pd.Series, settings: Settings) -> Design:
     """The design for units of these `sizes`, counted as `sample_by` says."""
+    if not sizes.any():  # an empty corpus is refused earlier, so only the cap can have done this
+        raise InputError(
+            f"No unit has enough authors for author_cap = {settings.author_cap}. Raise it."
+        )
     by, size = settings.sample_by, settings.sample_size or _default_size(sizes)
     kept = sizes[sizes >= size]
     if len(kept) < MIN_UNITS:

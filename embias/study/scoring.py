@@ -71,6 +71,7 @@ def score_models(models: Models) -> Tables:
             rows.append(pd.DataFrame({"repeat": repeat, "arm": arm, "unit": units} | scores))
             if arm == "real":
                 without = pd.DataFrame(map(leave_each_out, every), units, words)
+                without = without.loc[:, ~without.columns.duplicated()]
                 shifts.append(without.sub(scores["mean_difference"], axis=0))
     table = pd.concat(rows, ignore_index=True)
     whole = table.groupby("unit")["mean_difference"].mean()
