@@ -1,0 +1,115 @@
+"""The manual's code runs as written, and its reference is the code's.
+
+Reports are not drawn, and blocks marked `<!-- slow -->` are left out, unless EMBIAS_TEST_SLOW is set.
+"""
+
+import csv
+import os
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+import typer
+from running import run_here, without_kernels
+
+from docs.reference import COLUMNS, PAGE, reference
+from embias.runner.cli import app
+from embias.settings.combined import setting_name
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW = bool(os.environ.get("EMBIAS_TEST_SLOW"))
+BLOCK = re.compile(r"([^\n]*)\n+```(\w+)\n(.*?)```", re.DOTALL)
+
+
+def blocks(page):
+    """Each block of code: the line before it, its language and its text."""
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
+
+
+def commands(script):
+    lines = script.replace("\\\n", " ").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def run_page(page):
+    """Run a page's blocks in the working directory, and return how many ran."""
+    names, ran = {}, 0
+    for before, language, text in blocks(page):
+        if "<!-- not run" in before or ("<!-- slow" in before and not SLOW):
+            continue
+        ran += 1
+        if language == "python":
+            exec(text, names)
+        elif language != "sh":
+            Path(re.search("Save this as `(.+)`", before)[1]).write_text(text, encoding="utf-8")
+        else:
+            for program, *arguments in commands(text):
+                if program == "embias":
+                    assert run_here(*arguments) == 0, text
+                else:
+                    subprocess.run(
+                        [Path(sys.executable).with_name(program), *arguments], check=True
+                    )
+    return ran
+
+
+def test_the_how_to_pages_run_in_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would take most of the time
+    (tmp_path / "nbs").symlink_to(ROOT / "nbs")
+    with nullcontext() if SLOW else without_kernels():
+        for name in ["corpus", "word-lists", "papermill"]:
+            assert run_page(ROOT / "docs" / f"{name}.md") >= 3
+        assert run_here("run", "--settings", "reports/speeches/settings.ini") == 0
+    assert {path.parent.name for path in tmp_path.glob("reports/*/run.json")} == {
+        "speeches",
+        "earlier",
+        "later",
+    }
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_is_one_that_embias_accepts(page):
+    """Blocks that need the reader's own files or hours of work are at least parsed."""
+    known = typer.main.get_command(app).commands
+    for _, language, text in blocks(page):
+        if language == "python":
+            compile(text, page.name, "exec")
+        for program, *words in commands(text) if language == "sh" else []:
+            if Path(program).name == "embias" and not words[0].startswith("-"):
+                given = known[words[0]].make_context(words[0], words[1:]).params
+                for assignment in given.get("assignments") or []:
+                    setting_name(assignment.partition("=")[0], page.name)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+    for target, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor and path.suffix == ".md":
+            headings = re.findall(r"(?m)^#+ (.+)", path.read_text(encoding="utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_is_current():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "run: python -m docs.reference"
+
+
+def test_the_reference_describes_the_columns_of_the_committed_reports():
+    found = {}
+    for path in (ROOT / "reports").glob("*/*.csv"):
+        if path.name in COLUMNS:
+            with path.open(encoding="utf-8") as file:
+                names = (
+                    re.sub("^debiased_.+", "debiased_METHOD", n) for n in next(csv.reader(file))
+                )
+            found.setdefault(path.name, set()).update(names)
+    assert found
+    assert found == {name: set(" ".join(COLUMNS[name]).split()) for name in found}
