@@ -1,0 +1,121 @@
+"""Reports and notebooks in a real Chromium."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from running import wait_for
+
+ROOT = Path(__file__).resolve().parents[1]
+REPORTS = sorted((ROOT / "reports").glob("[!.]*/index.html"))
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+QUIET += ["--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if os.environ.get("EMBIAS_TEST_ALL") else pytest.skip)("needs Chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+def faults_of(browser, path):
+    """What is wrong with a page on a phone with no network, with every fold open."""
+    with browser.new_context(offline=True, viewport={"width": 360, "height": 740}) as context:
+        page, requests = context.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        found = page.evaluate(
+            """() => ({
+                'broken figure': [...document.images].some(image => !image.naturalWidth),
+                'no alt text': [...document.images].some(image => !image.alt),
+                'sideways scrolling': document.documentElement.scrollWidth > innerWidth,
+            })"""
+        )
+    found["outside request"] = any(not url.startswith(("data:", path.as_uri())) for url in requests)
+    return {fault for fault, present in found.items() if present}
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "reports" / "index.html", *REPORTS], ids=lambda path: path.parent.name
+)
+def test_a_committed_report_needs_no_network_and_fits_a_phone(browser, path):
+    assert faults_of(browser, path) == set()
+
+
+def test_a_faulty_page_would_be_caught(browser, tmp_path):
+    assert REPORTS
+    (tmp_path / "bad.html").write_text('<img src="missing.png"><p style="width: 900px">Wide</p>')
+    assert len(faults_of(browser, tmp_path / "bad.html")) == 4
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """JupyterLab on loopback, in a copy of one stage notebook and the settings."""
+    (tmp_path / "nbs").mkdir()
+    for name in ["nbs/03_weat.ipynb", "settings.ini"]:
+        shutil.copy(ROOT / name, tmp_path / name)
+    token, private = secrets.token_hex(), tmp_path / ".jupyter"
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+        "--expose-app-in-browser",
+    ]
+    options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    places = {f"JUPYTER_{kind}_DIR": str(private) for kind in ["CONFIG", "DATA", "RUNTIME"]}
+    environment = os.environ | places | {"JUPYTER_TOKEN": token}
+    with subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=environment
+    ) as server:
+        try:
+            about = private / f"jpserver-{server.pid}.json"
+            wait_for(lambda: about.exists() and about.read_text().endswith("}"))
+            yield f"{json.loads(about.read_text())['url']}lab/tree/nbs/03_weat.ipynb?token={token}"
+        finally:
+            server.terminate()
+
+
+@pytest.mark.skipif(not os.environ.get("EMBIAS_TEST_SLOW"), reason="set EMBIAS_TEST_SLOW=1")
+def test_run_all_in_jupyterlab_with_a_changed_parameter(browser, lab, tmp_path):
+    # A window so tall that JupyterLab draws every cell.
+    page = browser.new_page(viewport={"width": 1200, "height": 12_000})
+    page.set_default_timeout(45_000)
+    page.goto(lab)
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+    )
+    page.locator(".cm-line", has_text="score = None").click()
+    page.keyboard.press("End")
+    for _ in "None":
+        page.keyboard.press("Backspace")
+    page.keyboard.insert_text('"effect_size"')
+    page.locator(".lm-MenuBar-itemLabel").get_by_text("Run", exact=True).click()
+    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+    page.wait_for_function(
+        """() => {
+            const cells = [...jupyterapp.shell.currentWidget.model.cells].map(cell => cell.toJSON());
+            window.errors = cells.flatMap(cell => cell.outputs ?? []).filter(output => output.ename);
+            return errors.length || cells.findLast(cell => cell.cell_type == 'code').execution_count;
+        }""",
+        polling=500,
+        timeout=240_000,
+    )
+    page.wait_for_function(
+        "jupyterapp.shell.currentWidget.sessionContext.kernelDisplayStatus == 'idle'"
+    )
+    assert page.evaluate("errors") == []
+    (table,) = tmp_path.glob("data/tiny/draft/*/units.csv")
+    units = pd.read_csv(table)
+    assert units["score"].tolist() == pytest.approx(units["effect_size"].tolist())
