@@ -149,11 +149,19 @@ def stage():
     (STAGE / "_quarto.yml").write_text(json.dumps(configuration, indent=2))
 
 
+def drop_outside_scripts(site):
+    """Quarto adds jQuery and RequireJS, from another site, for widgets that we do not have."""
+    script = r"""<script [^>]*(src="https:[^>]*>|>define\('jquery'[^<]*)</script>"""
+    for page in (site / "nbs").rglob("*.html"):
+        page.write_text(re.sub(script, "", page.read_text(encoding="utf-8")), encoding="utf-8")
+
+
 if __name__ == "__main__":
     if not shutil.which("quarto"):
         sys.exit("Quarto is not on PATH. Install it from quarto.org, or from conda-forge.")
     stage()
     render_quarto(STAGE, STAGE / "_site", n_workers=1)
+    drop_outside_scripts(STAGE / "_site")
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
     print("Open _docs/index.html")
