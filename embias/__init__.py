@@ -31,6 +31,7 @@ _HOMES = {
     "study.simulation": ["simulate", "Simulation"],
     "calibration.running": ["Calibration"],
     "study.locate": ["locate"],
+    "study.unplaced": ["LocateResult"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -60,9 +60,9 @@ def test_imports_run_downward_and_never_in_a_circle():
 
 
 def test_the_released_names_remain():
-    released = """AuditResult Calibration InputError Simulation StudyResult Vectors WeatResult
-    calibrate ceat compute_weat load_test load_vectors locate make_debiaser run run_audit run_study
-    save_vectors seat simulate"""
+    released = """AuditResult Calibration InputError LocateResult Simulation StudyResult Vectors
+    WeatResult calibrate ceat compute_weat load_test load_vectors locate make_debiaser run run_audit
+    run_study save_vectors seat simulate"""
     assert embias.__all__ == released.split()
     assert (
         embias.__version__

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Checks', 'find_measures', 'gather_checks', 'selection', 'overall', 'judge', 'example_vectors']
 
-# %% ../../nbs/audit/judging.ipynb #4807fbc9
-from collections.abc import Callable, Mapping, Sequence
+# %% ../../nbs/audit/judging.ipynb #9fbfdaf2
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -82,7 +82,7 @@ def selection(vectors: Vectors, words: Sequence[str]) -> Vectors:
 # %% ../../nbs/audit/judging.ipynb #c3221ef6
 def overall(findings: Sequence[Finding]) -> list[Finding]:
     """Quality and association, over those benchmarks and tests that have a value."""
-    parts = {
+    parts: dict[str, tuple[str, Collection[str], Callable[[float], float]]] = {
         "quality": ("similarity", tuple(BENCHMARKS), float),
         "association": ("weat_mean_difference", NAME_INDEPENDENT, abs),
         "gender_association": ("weat_mean_difference", GENDER, abs),

@@ -45,8 +45,10 @@ _NOTHING_TO_FIND = [
 ]
 _PLANTED = [
     Scenario("planted", 50, {"kind": "planted"}, _FULL),
-    Scenario("planted, unlisted", 12, {"kind": "planted", "through": "unlisted"}, _FULL),
-    Scenario("planted, skewed", 8, {"kind": "planted", "skewed": True}, _FULL),
+    Scenario(
+        "planted, unlisted", 12, {"kind": "planted", "through": "unlisted"}, _FULL | {"repeats": 2}
+    ),
+    Scenario("planted, skewed", 8, {"kind": "planted", "skewed": True}, _FULL | {"repeats": 2}),
 ]
 
 # %% ../../nbs/calibration/scenarios.ipynb #8d38453e

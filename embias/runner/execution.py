@@ -41,10 +41,9 @@ class _OwnKernel(AsyncKernelManager):
         self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
         self.transport_encryption = "required"
 
-# %% ../../nbs/runner/execution.ipynb #c36420a8
-_MENDABLE = {
-    error.__name__ for error in (InputError, DownloadError, OSError, *OSError.__subclasses__())
-}
+# %% ../../nbs/runner/execution.ipynb #3eeda014
+_KINDS: list[type[Exception]] = [InputError, DownloadError, OSError, *OSError.__subclasses__()]
+_MENDABLE = {kind.__name__ for kind in _KINDS}
 _NO_WIDGETS = (
     "__import__('warnings').filterwarnings('ignore', 'IProgress')"  # tqdm's advice to add them
 )

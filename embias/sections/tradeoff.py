@@ -32,7 +32,7 @@ def _styles(evaluation: Evaluation) -> dict[str, dict[str, str]]:
 
 
 def _legend(figure: Figure, axes: Any) -> None:
-    labelled = {}
+    labelled: dict[str, Any] = {}
     for panel in np.ravel(axes):
         handles, labels = panel.get_legend_handles_labels()
         labelled |= dict(zip(labels, handles, strict=True))

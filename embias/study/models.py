@@ -173,7 +173,7 @@ def _arm_texts(models: Models, repeat: int, unit: str, null: bool) -> dict[str, 
     texts = {"null" if null else "real": (_draw(models, repeat, unit, "unit", null), seed)}
     if not null:
         size, settings = (models.design.sample_size + 1) // 2, models.study.settings
-        for arm, half in zip(("first", "second"), unit_halves(models, unit), strict=False):
+        for arm, half in zip(("first", "second"), unit_halves(models, unit)[:2], strict=True):
             sample = draw_sample(half, size, settings, models.seed(f"draw {arm}", repeat, unit))
             texts[arm] = _read(models.corpus, sample), models.seed(arm, repeat, unit)
     return texts
