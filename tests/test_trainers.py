@@ -226,7 +226,9 @@ def test_glove_steps_down_the_numerical_gradient(neutral, one, other, count):
     cells = np.array([(one, other, count)], CELL)
     glove.fit_cells(cells, model, sides, gender, (0.5, 10.0, np.log(2)), layout_of(vectors))
     step = 0.5 * slopes(loss, values)
-    np.testing.assert_allclose(values - np.c_[vectors[:, :20], biases], step / 2, atol=1e-5)
+    expected, touched = values - step / 2, step.any(axis=1) & neutral
+    expected[touched, 18:20] = expected[touched, 18:20].clip(-0.5, 0.5)
+    np.testing.assert_allclose(np.c_[vectors[:, :20], biases], expected, atol=1e-5)
     np.testing.assert_allclose(np.c_[model[2][:, :20], model[3]], 4 + step**2, rtol=1e-5)
 
 

@@ -75,7 +75,7 @@ def fit_cells(
 ) -> None:
     """Update vectors, biases and their sums of squares, in place, for each cell and its mirror."""
     (vectors, biases, squares, bias_squares), (rate, x_max, log_scale) = model, numbers
-    words = len(sides)
+    words, gendered = len(sides), np.flatnonzero(gender[1:])
     for place in range(len(cells)):
         cell, coming = cells[place], cells[min(place + 2, len(cells) - 1)]
         weight, target = min(cell.count / x_max, 1) ** 0.75, np.log(cell.count) + log_scale
@@ -93,6 +93,8 @@ def fit_cells(
                     slope = _with_gender(slope, vector, sides[row - half * words], gender, layout)
                 store(vectors, row, add(vector, -rate, over_root(slope, so_far)))
                 store(squares, row, add(so_far, rate * rate, multiply(slope, slope)))
+                for at in gendered:
+                    vectors[row, at] = min(max(vectors[row, at], -0.5), 0.5)
                 biases[row] -= rate * error / np.sqrt(bias_squares[row])
                 bias_squares[row] += (rate * error) ** 2
 
