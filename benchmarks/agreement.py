@@ -12,8 +12,8 @@ from embias.methods.association import mean_difference
 from embias.methods.vectors import Vectors
 from embias.trainers.table import train
 
-EACH = 50_000
-SEEDS = {"gensim": range(4), "fast": range(4, 8)}
+EACH = 20_000
+SEEDS = {"gensim": range(8), "fast": range(8, 16)}
 
 
 def main():
@@ -50,7 +50,12 @@ def main():
     pairs["gensim, fast"] = list(product(*runs.values()))
     for name, both in pairs.items():
         cosines, scores = (
-            spread([np.mean((one[part] - other[part]) ** 2) ** 0.5 for one, other in both], ".4f")
-            for part in (1, 2)
+            np.array([one[part] - other[part] for one, other in both]) for part in (1, 2)
         )
-        print(f"{name}: RMS difference of pair cosines {cosines}, of states' scores {scores}")
+        gaps = {
+            "pair cosines": cosines,
+            "states' scores": scores,
+            "states' scores about their mean": scores - scores.mean(axis=1, keepdims=True),
+        }
+        for what, gap in gaps.items():
+            print(f"{name}: RMS difference of {what} {spread(np.mean(gap**2, 1) ** 0.5, '.4f')}")

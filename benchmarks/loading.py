@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.common import WORK, alternate, timed_command
 
-ROWS, SIZE = 400_000, 300  # the shape of glove.6B.300d
+ROWS, SIZE = 100_000, 300
 OURS = "import sys; from embias.inputs.vectors import load_vectors; load_vectors(sys.argv[1])"
 GENSIM = (
     "import sys; from gensim.models import KeyedVectors; "
@@ -34,5 +34,5 @@ def main():
                 return ours(cache)
 
         gensim = sys.executable, "-c", GENSIM, file
-        alternate({"embias": first_read, "gensim": lambda: timed_command(*gensim)}, rounds=3)
+        alternate({"embias": first_read, "gensim": lambda: timed_command(*gensim)}, rounds=2)
         print(f"embias, later reads: {[ours(folder) for _ in range(2)][1].wall:.2f} s")

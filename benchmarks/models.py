@@ -1,4 +1,4 @@
-"""What each trainer learns from the Senate corpus: similarity, gender and frequency."""
+"""What each trainer learns from part of the Senate corpus: similarity, gender and frequency."""
 
 import time
 
@@ -19,6 +19,7 @@ joseph thomas charles paul mark george steve""".split()  # noqa: SIM905
 FEMALE = """mrs ms madam queen aunt daughters mothers girls sisters wives females grandmother granddaughter
 mom lady congresswoman chairwoman spokeswoman businesswoman mary patricia linda barbara elizabeth
 jennifer maria susan margaret lisa nancy karen sarah laura""".split()  # noqa: SIM905
+TOKENS = 4_000_000
 RECIPES = {
     "cbow": {"engine": "fast"},
     "cbow, frage = 0.1": {"engine": "fast", "frage": 0.1},
@@ -48,7 +49,7 @@ def describe(name, vectors):
 
 
 def main():
-    texts = passages_of(releases().text)
+    texts = passages_of(releases().text, TOKENS)
     words, counts = vocabulary(texts)
     passages = numbered(texts, words)
     del texts
@@ -61,5 +62,7 @@ def main():
         held_out = [word for word in MALE + FEMALE if word in vectors]
         area = roc_auc_score([word in MALE for word in held_out], vectors.rows(held_out)[:, -1])
         print(f"{name}: last dimension's AUC on {len(held_out)} held-out gendered words {area:.2f}")
+        frequency = np.corrcoef(vectors.matrix[:, -1], np.log(counts))[0, 1]
+        print(f"{name}: last dimension's correlation with log count {frequency:.2f}")
         if name == "gn-glove":
             describe("gn-glove, last dropped", Vectors(words, vectors.matrix[:, :-1]))
