@@ -27,8 +27,8 @@ class _Trainer(NamedTuple):
 _TRAINERS = {
     ("cbow", "gensim"): _Trainer("word2vec", "train_word2vec", 1_000_000),
     ("cbow", "fast"): _Trainer("fast", "train_fast", 8_000_000, compiled=True),
-    ("skipgram", "gensim"): _Trainer("word2vec", "train_word2vec", 300_000),
-    ("fasttext", "gensim"): _Trainer("word2vec", "train_fasttext", 200_000),
+    ("skipgram", "gensim"): _Trainer("word2vec", "train_word2vec", 200_000),
+    ("fasttext", "gensim"): _Trainer("word2vec", "train_fasttext", 150_000),
     ("glove", "fast"): _Trainer("glove", "train_glove", 2_000_000, compiled=True),
     ("gn-glove", "fast"): _Trainer("glove", "train_glove", 2_000_000, compiled=True),
 }
