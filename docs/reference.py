@@ -53,6 +53,7 @@ COLUMNS = {
         "reason next_step": "Why, and what to try, in words.",
         "plain_beta plain_p": "The score's fit with no controls. p has Holm's correction.",
         "strict_beta strict_p": "The same for the [strictest fit](study.md#the-verdict).",
+        "reliability": "The split-half reliability that the rule used.",
     },
     "corpus.csv": {"unit documents tokens": "Each unit's size."},
     "words.csv": {

@@ -13,7 +13,9 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .methods.regression import Errors, Fit, Problem, fit, pose
+from .methods.dependence import cautious_fit
+from .methods.regression import Errors, Fit, Problem, fit, partialled, pose
+from .methods.reliability import Reliability, split_half_reliability
 from .methods.verdict import Evidence, decide
 from .runner.workspace import Study
 from .study.outcomes import Outcomes, join_outcomes
@@ -33,7 +35,7 @@ def frequency_controls(units: pd.DataFrame) -> pd.DataFrame:
 # %% ../nbs/04_confounds.ipynb #01edffd3
 COLUMNS = ["predictor", "outcome", "controls", "beta", "se", "ci_low", "ci_high", "p", "n", "note"]
 
-
+# %% ../nbs/04_confounds.ipynb #df20f1f1
 @dataclass(frozen=True, eq=False)
 class Regressions:
     """A study's scores joined to its outcomes, ready to regress."""
@@ -60,6 +62,19 @@ class Regressions:
 
     def fit(self, outcome: str, predictor: pd.Series, controls: str) -> Fit:
         return fit(self.pose(outcome, predictor, controls), self.outcomes.errors)
+
+    def reliability(self, outcome: str) -> Reliability:
+        """That of the variation which the regression uses: under fixed effects, what is within them."""
+        if self.outcomes.fixed_effects.columns.empty:
+            return self.scores.reliability
+        units = self.scores.units
+        first, second = (
+            partialled(
+                self.pose(outcome, units[f"{half}_half_score"], "none")
+            ).predictor.to_numpy()[None]
+            for half in ("first", "second")
+        )
+        return split_half_reliability(first + second, first, second)
 
     def table(self, predictors: Mapping[str, pd.Series]) -> pd.DataFrame:
         """A row for each predictor, outcome and set of controls."""
@@ -104,16 +119,17 @@ def judge(joined: Regressions) -> pd.DataFrame:
     """A verdict for each outcome, with the corrected p-values that decided it."""
     scores, errors = joined.scores, joined.outcomes.errors
     names, units = list(dict.fromkeys(scores.models.study.settings.outcome)), scores.units
-    robust = replace(errors, kind="hc3") if errors.kind == "classical" else errors
     best = units.get("corrected_score", units["score"])
     plains = _holm([joined.fit(name, units["score"], "none") for name in names])
-    stricts = _holm([fit(joined.pose(name, best, "frequency_nonlinear"), robust) for name in names])
+    stricts = _holm(
+        [cautious_fit(joined.pose(name, best, "frequency_nonlinear"), errors) for name in names]
+    )
     rows = []
     for name, plain, strict in zip(names, plains, stricts, strict=True):
         swapped = joined.fit(name, units["null_score"], "none") if "null_score" in units else None
         evidence = Evidence(
             tuple(scores.health.faults),
-            scores.reliability,
+            joined.reliability(name),
             plain,
             strict,
             *frequency_fit(units),
@@ -125,10 +141,11 @@ def judge(joined: Regressions) -> pd.DataFrame:
             "strict_beta": strict.beta,
             "strict_p": strict.p,
         }
+        numbers["reliability"] = evidence.reliability.value
         rows.append({"outcome": name} | asdict(decide(evidence)) | numbers)
     return pd.DataFrame(rows)
 
-# %% ../nbs/04_confounds.ipynb #df20f1f1
+# %% ../nbs/04_confounds.ipynb #378365f9
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """All that stage 4 knows. With no outcomes, `joined` is None and the tables are empty."""

@@ -57,7 +57,10 @@ def plan_models(study: Study) -> Models:
     match_test(test, vocabulary, MEASURES[settings.score].paired, remedy)
     return Models(study, corpus, design, match_test(test, vocabulary))
 
-# %% ../nbs/02_training.ipynb #c0c6f224
+# %% ../nbs/02_training.ipynb #92fcd755
+_DRAWING_A_TOKEN = 4e-7  # seconds spent around the training: sampling, renumbering and saving
+
+
 def sample_tokens(models: Models, size: int) -> float:
     """The tokens in a typical unit's sample of this `size`."""
     units = models.corpus.units.loc[list(models.design.units)]
@@ -72,10 +75,10 @@ def estimate_cost(models: Models, baselines: int, nulls: Iterable[bool]) -> tupl
         sum, zip((0, 0), *((1, 1) if null else (2, 3) for null in nulls), strict=True)
     )
     tokens = baselines * pooled + samples * sample_tokens(models, design.sample_size)
-    speed = words_per_second(recipe_of(settings)) * process_count(settings)
+    a_token = settings.epochs / words_per_second(recipe_of(settings)) + _DRAWING_A_TOKEN
     words = int((counts * pooled / counts.sum() >= settings.min_count).sum())
     kept = words if settings.keep_vectors == "all" else len(models.match.all_words)
-    return tokens * settings.epochs / speed, settings.vector_size * (
+    return tokens * a_token / process_count(settings), settings.vector_size * (
         8 * baselines * words + 2 * stored * kept
     )
 

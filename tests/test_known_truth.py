@@ -1,8 +1,11 @@
 """The artefact, the checks that catch it, and a small calibration, where the truth is known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from studies import QUICK
 
 import embias
 
@@ -40,6 +43,19 @@ def test_a_small_calibration(tmp_path):
     planted = result.trials.query("kind == 'planted' and method == 'log_odds_ratio'")
     assert planted["r_strength"].mean() > 0.5
     assert (tmp_path / "reports/calibration/quick/rates.csv").exists()
+
+
+def test_a_study_is_calibrated_at_its_own_size_and_rate_of_mentions(tmp_path, capsys):
+    made = embias.simulate(units=12, passages=300, name_rate=0.5, leaning_name_rate=0.5)
+    made.corpus.to_csv(tmp_path / "texts.csv")
+    lines = ["[own]", "corpus = texts.csv", *(f"{name} = {value}" for name, value in QUICK.items())]
+    (tmp_path / "settings.ini").write_text("\n".join(lines))
+    result = embias.calibrate(
+        "own", settings=tmp_path / "settings.ini", workspace=tmp_path, corpora=1, repeats=1
+    )
+    assert result.trials.query("main")["kind"].tolist() == ["null", "unrelated", "planted"]
+    rate = float(re.search(r"a mention in ([\d.]+)%", capsys.readouterr().err)[1])
+    assert rate == pytest.approx(50, abs=4)
 
 
 @pytest.fixture(scope="module")

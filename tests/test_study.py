@@ -12,8 +12,10 @@ import statsmodels.formula.api as smf
 from studies import QUICK, arguments, corpus, outcomes, study, trained
 
 import embias
+from embias.confounds import analyse
 from embias.runner.cli import main
 from embias.runner.interface import make_study
+from embias.sections.findings import findings_section
 from embias.training import train_models
 
 
@@ -125,6 +127,35 @@ def test_a_panel_is_joined_on_both_columns_and_takes_them_as_fixed_effects(tmp_p
     assert result.regressions.loc[0, ["beta", "se", "n"]].tolist() == pytest.approx(expected)
 
 
+def test_outcomes_are_binned_into_the_corpus_periods(tmp_path):
+    texts = corpus().assign(unit=lambda frame: 1803 + 10 * frame["unit"].str[-2:].astype(int))
+    settings = {"period": "decade", "outcome": "outcome", "repeats": 1, "swap_null": False}
+    yearly = pd.DataFrame({"unit": range(1810, 1950), "outcome": np.sin(range(140))})
+    with pytest.raises(embias.InputError, match="'1810' twice"):
+        study(tmp_path, texts, outcomes=yearly, **settings)
+    result = study(
+        tmp_path, texts, outcomes=yearly[5::10].set_index("unit", drop=False), **settings
+    )
+    expected = np.corrcoef(result.units["score"], yearly["outcome"][5::10])[0, 1]
+    assert result.regressions.at[0, "beta"] == pytest.approx(expected)
+
+
+def test_the_verdicts_reliability_is_that_within_fixed_effects(workspace, units):
+    result = study(workspace, outcomes=outcomes(), outcome="outcome", fixed_effects="region")
+    halves = units[["first_half_score", "second_half_score"]]
+    r = (halves - halves.groupby(outcomes()["region"]).transform("mean")).corr().iloc[0, 1]
+    assert result.verdicts.at[0, "reliability"] == pytest.approx(max(0, 2 * r / (1 + r)))
+
+
+def test_a_unit_that_never_mentions_a_group_is_named(tmp_path):
+    texts, quick = corpus(), {"repeats": 1, "swap_null": False}
+    texts.loc[:299, "text"] = texts["text"][:300].str.replace(r"[A-Z]\S+", "", regex=True)
+    analysis = analyse(make_study("silent", tmp_path, QUICK | quick | {"corpus": texts}))
+    assert "never occur in 1 of the units (simulated-01)" in "".join(
+        findings_section(analysis).blocks
+    )
+
+
 def test_results_depend_neither_on_jobs_nor_on_the_order_of_rows(tmp_path, units):
     shuffled = corpus().sample(frac=1, random_state=0)
     pd.testing.assert_frame_equal(study(tmp_path, shuffled, jobs=2).units, units, check_exact=True)
@@ -196,6 +227,8 @@ def test_a_list_that_misses_the_vocabulary_stops_the_study_before_any_unit(tmp_p
         ({"score": "efect_size"}, {}, "Did you mean 'effect_size'?"),
         ({"sample_size": 10**6}, {}, "Lower sample_size"),
         ({"errors": "cluster"}, {}, "Set cluster = COLUMN"),
+        ({"author_cap": 0.5}, {}, "Set author too"),
+        ({"errors": "newey-west", "time": "year", "cluster": "region", "lags": 4}, {}, "no series"),
         ({}, {"texts.csv": "unit,text\n"}, "is empty"),
         ({}, {"texts.csv": "unit,text\na,...\n"}, "all dropped (no words: 1)"),
         (

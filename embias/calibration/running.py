@@ -24,7 +24,7 @@ from ..errors import InputError, nearest
 from ..inputs.wordlists import WordTest, load_test
 from ..methods.spans import span_positions
 from ..methods.verdict import ALPHA, Word
-from ..runner.workers import run_tasks
+from ..runner.workers import run_tasks, say
 from ..runner.workspace import Study, derive_seed
 from ..settings.model import ModelSettings
 from ..study.caching import cached_tables
@@ -100,11 +100,41 @@ def _carriers(models: Models, needed: int) -> list[str]:
         texts += [" ".join(part) for part in np.split(words, documents["length"].cumsum()[:-1])]
     return texts
 
+# %% ../../nbs/calibration/running.ipynb #c21bbc81
+def _mentions_like(models: Models) -> dict[str, Any]:
+    """The simulator's arguments for groups that are mentioned as the study's are."""
+    groups = [models.corpus.ids_of(models.match.words[key]) for key in models.match.test.group_keys]
+    counts = np.array(
+        [
+            np.sum(
+                [
+                    [np.isin(tokens, ids).sum() for ids in groups]
+                    for _, tokens in models.corpus.blocks(unit)
+                ],
+                axis=0,
+            )
+            for unit in models.design.units
+        ]
+    )
+    tokens = models.corpus.units.loc[list(models.design.units), "tokens"].to_numpy()
+    rate = min(1.0, float(np.median(counts.sum(axis=1) / tokens)) * CARRIER_TOKENS)
+    low, high = np.clip(
+        np.percentile(counts[:, 1] / np.maximum(counts.sum(axis=1), 1), [5, 95]), 0.002, 0.998
+    )
+    say(
+        f"Simulating a mention in {rate:.1%} of passages, with group shares from {low:.1%} to {high:.1%}."
+    )
+    return {
+        "name_rate": rate,
+        "leaning_name_rate": rate,
+        "shares": (float(low) - 0.001, float(high) + 0.001),
+    }
+
 
 def _like_the_study(models: Models) -> list[Scenario]:
     design = models.design
     passages = max(1, int(sample_tokens(models, design.sample_size) / CARRIER_TOKENS))
-    size = {"units": len(design.units), "passages": passages}
+    size = {"units": len(design.units), "passages": passages} | _mentions_like(models)
     # Short carriers make a unit smaller than planned, so the baseline is never more than half of it.
     each = min(sample_tokens(models, design.baseline_each), passages * CARRIER_TOKENS / 2)
     settings = {
@@ -129,8 +159,13 @@ def _cached_trial(
     key = [asdict(scenario), seed, test.model_dump(), values, carriers]
 
     def compute() -> dict[str, pd.DataFrame]:
-        with contextlib.redirect_stderr(io.StringIO()):  # one progress bar is enough
-            return {"trial": run_trial(scenario, seed, test, values, carriers)}
+        try:
+            with contextlib.redirect_stderr(io.StringIO()):  # one progress bar is enough
+                return {"trial": run_trial(scenario, seed, test, values, carriers)}
+        except InputError as error:
+            raise InputError(
+                f"A simulated corpus ({scenario.name}) could not be studied. {error}"
+            ) from error
 
     trial = cached_tables(study, "trials", key, compute)["trial"]
     return trial.assign(scenario=scenario.name, kind=scenario.kind, corpus=number)
@@ -138,10 +173,12 @@ def _cached_trial(
 
 def _training_values(study: Study) -> Mapping[str, Any]:
     settings = study.settings
-    values = settings.pick(*ModelSettings.model_fields, "score")
-    if settings.model == "cbow" and find_spec("numba") and not settings.corpus:
-        values["engine"] = settings.engine if "engine" in settings.model_fields_set else "fast"
-    return values
+    # Only what the user set: a scenario's model brings its own defaults for the rest.
+    values = settings.pick(
+        *sorted({*ModelSettings.model_fields, "score"} & settings.model_fields_set)
+    )
+    quick = settings.model == "cbow" and find_spec("numba") and not settings.corpus
+    return ({"engine": "fast"} if quick else {}) | values
 
 # %% ../../nbs/calibration/running.ipynb #7644816c
 def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Calibration:

@@ -53,7 +53,6 @@ _PLANTED = [
 
 # %% ../../nbs/calibration/scenarios.ipynb #8d38453e
 _TEN = {"repeats": 10, "baseline_size": 300_000}
-_ONE = {"repeats": 1, "baseline_size": 300_000}
 _MODELS: dict[str, dict[str, Any]] = {
     "cbow": {},
     "cbow with FRAGE": {"frage": 0.1, "engine": "fast"},
@@ -64,7 +63,7 @@ _MODELS: dict[str, dict[str, Any]] = {
 
 SUITES = {
     "quick": [
-        Scenario(kind, 4, {"kind": kind, **_TINY}, _ONE | {"repeats": 2})
+        Scenario(kind, 4, {"kind": kind, **_TINY}, _TEN | {"repeats": 2})
         for kind in ("null", "planted")
     ],
     "errors": _NOTHING_TO_FIND,
@@ -86,7 +85,7 @@ SUITES = {
         ),
     ],
     "models": [
-        Scenario(name, 10, {"kind": "null", **_TINY}, _ONE | chosen)
+        Scenario(name, 8, _NULL, _QUICK | {"repeats": 1} | chosen)
         for name, chosen in _MODELS.items()
     ],
 }

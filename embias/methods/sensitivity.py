@@ -13,7 +13,7 @@ import pandas as pd
 
 from .association import percentile_interval
 from .level import Estimate
-from .regression import Errors, Fit, Problem, default_lags
+from .regression import Errors, Fit, Problem, lags_for
 from .vectors import Array
 
 # %% ../../nbs/methods/sensitivity.ipynb #de5a0334
@@ -21,7 +21,7 @@ def resample_units(problem: Problem, errors: Errors, draws: int, seed: int) -> A
     """How often each unit is in each draw, shaped (draws, units)."""
     random, units = np.random.default_rng(seed), len(problem.outcome)
     if errors.kind == "newey-west" and "cluster" not in problem.extras:
-        run = 1 + (default_lags(units) if errors.lags is None else errors.lags)
+        run = 1 + lags_for(problem, errors)
         starts = random.integers(units, size=(draws, math.ceil(units / run), 1))
         drawn = (starts + np.arange(run)).reshape(draws, -1)[:, :units] % units
         return np.array([np.bincount(draw, minlength=units) for draw in drawn])

@@ -64,8 +64,10 @@ def _unmeasurable(evidence: Evidence) -> Verdict | None:
     if evidence.strict.n < FEWEST_UNITS:
         reason = f"Only {evidence.strict.n} units can be used, and the checks need {FEWEST_UNITS}."
         return Verdict("too_noisy", reason, "Study more units, or lower sample_size to keep more.")
-    if note := next((f.note for f in (evidence.plain, evidence.strict) if math.isnan(f.p)), ""):
-        return Verdict("too_noisy", note, "Use fewer fixed effects, or more units.")
+    for fit in (evidence.plain, evidence.strict):
+        if math.isnan(fit.p):
+            reason = fit.note or "A regression has no standard error."
+            return Verdict("too_noisy", reason, "Use fewer fixed effects, or more units.")
     return None
 
 # %% ../../nbs/methods/verdict.ipynb #44e48c46

@@ -66,10 +66,11 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
             raise InputError(f"--set {assignment} has no value. Write --set NAME=VALUE.")
         typed.setdefault(setting_name(name, "--set"), []).append(value.strip())
     for name, values in typed.items():
-        if isinstance(Settings.model_fields[name].default, tuple) and len(values) > 1:
-            options[name] = [item for value in values for item in split_list(value)]
+        earlier = options.get(name) or []
+        if isinstance(Settings.model_fields[name].default, tuple) and (earlier or len(values) > 1):
+            options[name] = [*earlier, *(item for value in values for item in split_list(value))]
         else:
-            options[name] = "\n".join(values) if name == "controls" else values[-1]
+            options[name] = "\n".join([*earlier, *values]) if name == "controls" else values[-1]
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -118,7 +118,9 @@ def _stored(study: Study, setting: str, value: Any) -> str:
                 f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
             )
         else:
-            frame = value.reset_index() if any(value.index.names) else value
+            frame = value.reset_index(
+                [name for name in value.index.names if name and name not in value]
+            )
             if setting == "corpus":
                 _write_corpus(frame, study, path)
             else:

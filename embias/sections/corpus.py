@@ -49,7 +49,7 @@ def corpus_section(study: Study, corpus: Corpus) -> Section:
         section.text(f"Spellings that differ only in case were merged for {listing(merged)}.")
     if study.settings.author_cap:
         section.text(
-            f"No author supplies more than {study.settings.author_cap:.0%} of a unit's tokens."
+            f"No author supplies more than {100 * study.settings.author_cap:g}% of a unit's tokens."
         )
     _sizes_figure(section, units["tokens"])
     sizes = units[["documents", "tokens"] + ["authors"] * bool(study.settings.author)].reset_index()

@@ -16,7 +16,8 @@ from ..methods.measures.table import MEASURES
 from ..methods.verdict import FEWEST_UNITS
 from .corpus import describe_training
 from .regressions import describe_errors
-from .scores import level_sentence, reliability_sentence, score_meaning
+from .scores import level_sentence, reliability_sentence, score_meaning, silent_units
+from ..settings.combined import Settings
 from ..study.sources import is_simulated
 
 # %% ../../nbs/sections/findings.ipynb #e888eca5
@@ -59,13 +60,14 @@ def _coefficients(analysis: Analysis, outcome: str) -> str:
 
 def _undone_by_controls(analysis: Analysis) -> list[str]:
     named, sentences = analysis.scores.models.study.settings.controls, []
-    rows = analysis.regressions.query("predictor == 'score' and p >= 0.05")
-    for outcome in analysis.verdicts.query("verdict == 'survives'")["outcome"]:
-        if undone := [
-            name for name in rows[rows["outcome"] == outcome]["controls"] if name in named
-        ]:
+    for verdict in analysis.verdicts.query("verdict == 'survives'").itertuples():
+        rows = analysis.regressions.query("predictor == 'score'")
+        rows = rows[(rows["outcome"] == verdict.outcome) & rows["controls"].isin(list(named))]
+        holds = (rows["p"] < 0.05) & (rows["beta"] * verdict.plain_beta > 0)
+        if undone := rows["controls"][~holds].tolist():
             sentences.append(
-                f"The score does not detectably predict {outcome} under the controls {listing(undone)}."
+                f"Under the controls {listing(undone)}, the score's coefficient for "
+                f"{verdict.outcome} is not detectable or changes sign."
             )
     return sentences
 
@@ -82,7 +84,9 @@ def findings_section(analysis: Analysis) -> Section:
         )
     for row in verdicts[["outcome", "verdict", "reason", "next_step"]].itertuples(index=False):
         section.html(verdict_card(row[0], row[1], row[2], row[3], _coefficients(analysis, row[0])))
-    for warning in scores.health.faults * verdicts.empty + _undone_by_controls(analysis):
+    for warning in (
+        scores.health.faults * verdicts.empty + silent_units(scores) + _undone_by_controls(analysis)
+    ):
         section.caution(warning)
     used = listing(
         f"{row.used} of {row.listed} for “{row.list}”" for row in scores.health.lists.itertuples()
@@ -91,7 +95,7 @@ def findings_section(analysis: Analysis) -> Section:
         f"This study compares {len(units):,} units, each on {design.sample_size:,} {study.settings.sample_by}"
         + (f"; {len(design.dropped):,} more had too little text." if design.dropped else "."),
         score_meaning(scores),
-        f"Of the listed words, the vocabulary holds {used}.",
+        f"Of the listed words, it rests on {used}.",
     )
     share = f"How often the groups are mentioned predicts {frequency_fit(units)[1]:.0%} of their variance"
     if "null_score" in units:
@@ -107,7 +111,23 @@ def findings_section(analysis: Analysis) -> Section:
     notes += [f"The verdicts' p-values are corrected for {len(verdicts)} outcomes."] * (
         len(verdicts) > 1
     )
+    if len(verdicts) and study.settings.fixed_effects:
+        notes.append("The verdicts use the reliability of the scores within the fixed effects.")
+    if len(verdicts) and study.settings.errors in ("cluster", "newey-west"):
+        notes.append(
+            "The rule's error rates were measured on independent units, which these are not."
+        )
     return section.text(*notes) if notes else section
+
+# %% ../../nbs/sections/findings.ipynb #683f4e0f
+def _verdict_errors(settings: Settings) -> str:
+    return (
+        "cluster-jackknife"
+        if settings.cluster
+        else "equal-weighted cosine"
+        if settings.time
+        else "HC3"
+    )
 
 # %% ../../nbs/sections/findings.ipynb #ad8cc6e2
 def methods_section(analysis: Analysis) -> Section:
@@ -124,7 +144,7 @@ def methods_section(analysis: Analysis) -> Section:
         describe_training(models),
         f"Each unit was scored with the {MEASURES[settings.score].title}, on the test “{test.title}”"
         + (f" ({test.citation})." if test.citation else "."),
-        f"The words in the vocabulary numbered {lists}.",
+        f"The words used numbered {lists}.",
         "To estimate the frequency artefact, all training was repeated with the group words permuted among "
         "their own positions within each unit, and that score was subtracted to give a corrected score."
         * settings.swap_null,
@@ -138,7 +158,7 @@ def methods_section(analysis: Analysis) -> Section:
             f"with and without the share of group mentions that were “{test.labels['second']}”.",
             f"Verdicts tested the {'corrected ' * settings.swap_null}score given that share, "
             "both groups' log rates and their squared difference,",
-            f"with {'HC3 errors and ' * (settings.errors == 'classical')}Holm's correction across outcomes.",
+            f"with {_verdict_errors(settings)} errors and Holm's correction across outcomes.",
         ]
     paragraph = " ".join(filter(None, sentences))
     (models.study.draft / "methods.txt").write_text(paragraph + "\n", encoding="utf-8")

@@ -5,16 +5,14 @@
 # %% auto #0
 __all__ = ['STARS', 'starred', 'coefficient_table', 'as_latex', 'describe_errors', 'regressions_section']
 
-# %% ../../nbs/sections/regressions.ipynb #e39ccd2f
-from dataclasses import replace
-
+# %% ../../nbs/sections/regressions.ipynb #ffc501cd
 import numpy as np
 import pandas as pd
 
 from ..confounds import Analysis, Regressions
 from ..display.section import Section, save_table
 from ..display.style import BLUE, INK, RED, listing, literal, new_figure, number
-from ..methods.regression import Problem
+from ..methods.regression import partialled
 from ..methods.sensitivity import coefficients, resample_units
 from ..methods.vectors import Array
 from .scores import share_label
@@ -76,23 +74,6 @@ def _point_sizes(joined: Regressions, units: pd.Index) -> Array | float:
     sizes = joined.outcomes.values.loc[units, column].fillna(0)
     return (5 + 300 * sizes / (sizes.max() or 1)).to_numpy()
 
-
-def _partialled(problem: Problem) -> Problem:
-    root = np.sqrt(problem.weights)
-
-    def rest(column: pd.Series) -> pd.Series:
-        return (
-            column
-            - problem.controls @ np.linalg.lstsq(problem.controls * root[:, None], column * root)[0]
-        )
-
-    return replace(
-        problem,
-        outcome=rest(problem.outcome),
-        predictor=rest(problem.predictor),
-        controls=problem.controls[:, :1],
-    )
-
 # %% ../../nbs/sections/regressions.ipynb #a08fda23
 def _fit_figure(section: Section, joined: Regressions, outcome: str, name: str) -> None:
     settings, score = joined.scores.models.study.settings, joined.scores.units["score"]
@@ -101,7 +82,7 @@ def _fit_figure(section: Section, joined: Regressions, outcome: str, name: str) 
     )
     if np.isnan(plain):
         return
-    problem = _partialled(joined.pose(outcome, score, "none"))
+    problem = partialled(joined.pose(outcome, score, "none"))
     draws = coefficients(
         problem, resample_units(problem, joined.outcomes.errors, 1000, settings.seed)
     )
@@ -165,14 +146,20 @@ def _covariate_figure(section: Section, joined: Regressions) -> None:
 # %% ../../nbs/sections/regressions.ipynb #309e28f6
 def _losses(section: Section, analysis: Analysis, joined: Regressions) -> None:
     outcomes, units = joined.outcomes, joined.scores.units
-    data = pd.concat(
-        [outcomes.values, outcomes.fixed_effects, pd.DataFrame(outcomes.errors.columns())], axis=1
-    )
+    settings, extras = joined.scores.models.study.settings, pd.DataFrame(outcomes.errors.columns())
+    used = [*settings.outcome, *(name for names in settings.controls.values() for name in names)]
+    data = pd.concat([outcomes.values[used], outcomes.fixed_effects, extras], axis=1)
     data = pd.concat([data, units.loc[data.index, ["group_share"]]], axis=1)
     lost = [("Studied, but not in the outcomes table", outcomes.without_row)]
     lost += [("In the outcomes table, but not studied", outcomes.without_text)]
     lost += [
         (f"No value for {name}", tuple(data.index[column.isna()])) for name, column in data.items()
+    ]
+    lost += [
+        (
+            "A weight of zero",
+            tuple(extras.index[extras["weights"] == 0]) if settings.weights else (),
+        )
     ]
     rows = [(why, len(names), ", ".join(names)) for why, names in dict(lost).items() if names]
     if rows:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..display.section import Section, save_table
 from ..display.style import number
+from ..methods.measures.table import MEASURES
 from ..study.health import quote_contexts
 from ..weat import Scores, match_notes
 
@@ -33,9 +34,7 @@ _MOST_QUOTED = 8
 def _flagged(section: Section, scores: Scores, words: pd.DataFrame) -> None:
     flagged = words[words["flags"] != ""].nlargest(_MOST_QUOTED, "count")
     if flagged.empty:
-        section.text(
-            "No word dominates its list, comes mostly from one unit, or doubles as a common word."
-        )
+        section.text("No word was flagged.")
         return
     table = flagged[["word", "list", "count", "flags"]].rename(columns=str.capitalize)
     section.table(table, "The commonest flagged words")
@@ -80,6 +79,10 @@ def words_section(scores: Scores) -> Section:
     section.table(
         words.drop(columns=["lower_case_share"]), "Every word, also in words.csv", folded=True
     )
+    if MEASURES[scores.models.study.settings.score].paired:
+        section.text(
+            "This score works on pairs, so a word whose partner is missing is left out of all scores."
+        )
     notes = [note for note in match_notes(scores.match) if not note.startswith("Missing")]
     return (
         section.code("\n\n".join(notes), "Spellings and other notes on the lists")

@@ -52,7 +52,7 @@ def _word_table(models: Models, match: Match, counts: pd.DataFrame, key: str) ->
     def flags(word: pd.Series) -> str:
         found = [
             (
-                len(words) > 1 and word["share_of_list"] > MOST,
+                len(match.test.lists[key].words) > 1 and word["share_of_list"] > MOST,
                 f"{word['share_of_list']:.0%} of its list",
             ),
             (

@@ -14,7 +14,7 @@ from ..errors import InputError, nearest
 from ..inputs.cells import find_column, fold_name
 from ..inputs.tables import read_table, to_numbers, to_numbers_or_categories
 from ..inputs.units import match_units, to_periods, unit_key
-from ..methods.regression import SPARE_UNITS, Errors, pose
+from ..methods.regression import SPARE_UNITS, Errors, errors_obstacle, pose
 from ..runner.workspace import Study
 from ..settings.combined import Settings
 from .sources import input_path
@@ -28,6 +28,7 @@ def check_regression_settings(settings: Settings) -> None:
         ("min_respondents", "respondents"),
         ("respondents", "min_respondents"),
     ]
+    needs += [("author_cap", "author")]
     for name, partner in needs:
         if getattr(settings, name) and not getattr(settings, partner):
             raise InputError(f"{name} is set but {partner} is not. Set {partner} too.")
@@ -54,10 +55,12 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
     columns = [table[find_column(table.columns, name, source)] for name in names]
     if settings.period:
         dates = columns[-1].str.removesuffix("s")  # "1990s"
-        labelled = dates.str.fullmatch(r"\d{4}(-Q[1-4]|-\d\d)?").all()
-        columns[-1] = (
-            dates if labelled else to_periods(dates, settings.period, settings.date_format)
+        dates = dates.replace(
+            {f"-Q{quarter}$": f"-{3 * quarter:02}" for quarter in range(1, 5)}, regex=True
         )
+        labelled = dates.str.fullmatch(r"(\d{4}(-\d\d)?)?").all()
+        # Binned like the corpus's dates, so that ten yearly rows are never taken for one decade's.
+        columns[-1] = to_periods(dates, settings.period, None if labelled else settings.date_format)
     if len(columns) == 1:
         return columns[0].tolist()
     return [
@@ -67,7 +70,7 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
 
 
 def _rows_of_units(units: pd.DataFrame, keys: list[str], source: str) -> pd.Series:
-    found = match_units(units["seed_name"].tolist(), keys, source)
+    found = match_units(units["seed_name"].tolist(), keys, source)  # refuses a unit listed twice
     rows = units["seed_name"].map(found).dropna().astype(int)
     if rows.empty:
         raise InputError(
@@ -178,3 +181,5 @@ def check_outcomes(outcomes: Outcomes, settings: Settings) -> None:
                     f"{units} have '{outcome}' and all of these, and at least {needed} are needed. "
                     "Use fewer controls, or lower sample_size to keep more units."
                 )
+            if obstacle := errors_obstacle(problem, errors):
+                raise InputError(f"{source}: {obstacle}. Change cluster, lags or errors.")

@@ -64,7 +64,7 @@ def _write_unit(
     valences: dict[str, int],
     names: Sequence[Sequence[str]],
     odds: tuple[float, float],
-    name_rate: float,
+    rates: tuple[float, float],
     random: np.random.Generator,
 ) -> list[str]:
     log_odds, strength = odds
@@ -80,7 +80,7 @@ def _write_unit(
             passages, leans, chances[::2], chances[1::2], strict=True
         ):
             at = int(place * (len(passage) + 1))
-            inserted = [chosen[int(name * len(chosen))]] if leaning or chance < name_rate else []
+            inserted = [chosen[int(name * len(chosen))]] if chance < rates[bool(leaning)] else []
             tokens += [*passage[:at], *inserted, *passage[at:]]
         texts.append(" ".join(tokens))
     return texts
@@ -144,6 +144,7 @@ def simulate(
     shares: tuple[float, float] = (0.01, 0.5),
     skewed: bool = False,
     name_rate: float = 0.3,
+    leaning_name_rate: float = 1.0,
     document_passages: int = 1,
     curved: bool = False,
 ) -> Simulation:
@@ -172,6 +173,8 @@ def simulate(
         runs = random.choice(len(pool) // document_passages, passages // document_passages, False)
         documents = [pool[run * document_passages : (run + 1) * document_passages] for run in runs]
         odds = (float(logit(unit.true_share)), unit.true_strength)
-        texts = _write_unit(documents, valences, names, odds, name_rate, random)
+        texts = _write_unit(
+            documents, valences, names, odds, (name_rate, leaning_name_rate), random
+        )
         frames.append(pd.DataFrame({"unit": unit.unit, "text": texts}))
     return Simulation(pd.concat(frames, ignore_index=True), truth)
