@@ -15,7 +15,7 @@ from embias import load_test
 from embias.runner.interface import make_study
 from embias.weat import score_study
 
-CORPORA, UNITS, TOKENS = 12, 24, 50_000
+CORPORA, UNITS, TOKENS = 8, 24, 50_000
 MALE = ["he", "him", "his", "man", "men", "male", "boy", "brother", "son", "father", "uncle"]
 FEMALE = [
     "she",

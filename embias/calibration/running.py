@@ -156,12 +156,13 @@ def _cached_trial(
     carriers: list[str] | None,
 ) -> pd.DataFrame:
     seed = derive_seed(study.settings.seed, scenario.name, number)
+    remedies = scenario.remedied is None or number < scenario.remedied
     key = [asdict(scenario), seed, test.model_dump(), values, carriers]
 
     def compute() -> dict[str, pd.DataFrame]:
         try:
             with contextlib.redirect_stderr(io.StringIO()):  # one progress bar is enough
-                return {"trial": run_trial(scenario, seed, test, values, carriers)}
+                return {"trial": run_trial(scenario, seed, test, values, carriers, remedies)}
         except InputError as error:
             raise InputError(
                 f"A simulated corpus ({scenario.name}) could not be studied. {error}"

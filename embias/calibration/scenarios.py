@@ -19,6 +19,7 @@ class Scenario:
     simulation: dict[str, Any]
     settings: dict[str, Any] = field(default_factory=dict)
     every_measure: bool = False  # whether to score the same models with each measure too
+    remedied: int | None = None  # if not all, how many also try the remedies, which are slow
 
     @property
     def kind(self) -> str:
@@ -44,15 +45,16 @@ _NOTHING_TO_FIND = [
     Scenario("unrelated, unlisted", 20, _UNRELATED | {"through": "unlisted"}, _QUICK),
 ]
 _PLANTED = [
-    Scenario("planted", 50, {"kind": "planted"}, _FULL),
+    Scenario("planted", 50, {"kind": "planted"}, _FULL, remedied=15),
     Scenario(
-        "planted, unlisted", 12, {"kind": "planted", "through": "unlisted"}, _FULL | {"repeats": 2}
+        "planted, unlisted", 8, {"kind": "planted", "through": "unlisted"}, _FULL | {"repeats": 2}
     ),
-    Scenario("planted, skewed", 8, {"kind": "planted", "skewed": True}, _FULL | {"repeats": 2}),
+    Scenario("planted, skewed", 6, {"kind": "planted", "skewed": True}, _FULL | {"repeats": 2}),
 ]
 
-# %% ../../nbs/calibration/scenarios.ipynb #8d38453e
-_TEN = {"repeats": 10, "baseline_size": 300_000}
+# %% ../../nbs/calibration/scenarios.ipynb #abd63eb0
+_TEN = {"repeats": 10, "baseline_size": 150_000}
+_LEVEL = {"kind": "null", **_TINY, "units": 12, "passages": 750}
 _MODELS: dict[str, dict[str, Any]] = {
     "cbow": {},
     "cbow with FRAGE": {"frage": 0.1, "engine": "fast"},
@@ -63,7 +65,7 @@ _MODELS: dict[str, dict[str, Any]] = {
 
 SUITES = {
     "quick": [
-        Scenario(kind, 4, {"kind": kind, **_TINY}, _TEN | {"repeats": 2})
+        Scenario(kind, 4, {"kind": kind, **_TINY}, _QUICK | {"baseline_size": 300_000})
         for kind in ("null", "planted")
     ],
     "errors": _NOTHING_TO_FIND,
@@ -73,15 +75,18 @@ SUITES = {
         Scenario("unrelated, other text", 20, _UNRELATED, _QUICK),
     ],
     "level": [
-        Scenario("ten repeats", 25, {"kind": "null", **_TINY}, _TEN),
-        Scenario(
-            "ten repeats, clustered", 25, {"kind": "null", "document_passages": 5, **_TINY}, _TEN
-        ),
+        Scenario("ten repeats", 20, _LEVEL, _TEN, remedied=0),
+        Scenario("ten repeats, clustered", 20, _LEVEL | {"document_passages": 5}, _TEN, remedied=0),
     ],
     "measures": [
-        Scenario("measures, null", 16, _NULL, _QUICK, every_measure=True),
+        Scenario("measures, null", 12, _NULL, _QUICK, every_measure=True, remedied=0),
         Scenario(
-            "measures, planted", 8, _UNRELATED | {"kind": "planted"}, _QUICK, every_measure=True
+            "measures, planted",
+            6,
+            _UNRELATED | {"kind": "planted"},
+            _QUICK,
+            every_measure=True,
+            remedied=0,
         ),
     ],
     "models": [

@@ -116,6 +116,7 @@ def run_trial(
     test: WordTest,
     values: dict[str, Any],
     carriers: list[str] | None = None,
+    remedies: bool = True,
 ) -> pd.DataFrame:
     """A row for each method. The first is the study's own score, with its verdict."""
     simulation = simulate(**scenario.simulation, seed=seed, test=test, carriers=carriers)
@@ -127,10 +128,11 @@ def run_trial(
         simulation.outcomes.to_parquet(paths["outcomes"])
         save_test(_as_inserted(test), Path(paths["test"]))
         fixed = paths | {"outcome": "outcome", "seed": seed, "jobs": 1}
+        fixed["keep_vectors"] = "all" if remedies else "needed"
         study = Study("trial", make_settings(values | scenario.settings | fixed), Path(scratch))
         first, joined = _record_measure(study, truth)
         others = joined.scores.units[["corrected_score", "log_odds_ratio", "context_valence"]]
-        others = others.join(_remedied_scores(joined.scores.models))
+        others = others.join(_remedied_scores(joined.scores.models)) if remedies else others
         rows = [
             first,
             *(_record(joined, str(name), column, truth) for name, column in others.items()),

@@ -42,6 +42,7 @@ class Verdict:
 
 # %% ../../nbs/methods/verdict.ipynb #3abb5458
 def _quote(fit: Fit) -> str:
+    """A fit in brief. Its p is the one that the rule saw."""
     p = "p < 0.001" if fit.p < 0.001 else f"p = {fit.p:.3f}"
     return f"β = {fit.beta:z.2f}, {p}".replace("-", "−")
 

@@ -27,6 +27,7 @@ def _sizes_figure(section: Section, tokens: pd.Series) -> None:
         axes.set_yscale("log")
     else:
         axes.set_ylim(0, 1.1 * tokens.max() or 1)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
     caption = (
         f"Units hold from {tokens.min():,} to {tokens.max():,} tokens; the median is "
         f"{tokens.median():,.0f}."

@@ -29,7 +29,7 @@ STARS = "* p < 0.05, ** p < 0.01, *** p < 0.001"
 
 def starred(beta: float, p: float, n: int) -> str:
     """A table's cell: the coefficient, its stars and its n."""
-    return f"{number(beta, 2)}{'*' * sum(p < level for level in (0.05, 0.01, 0.001))} (n = {n:,})"
+    return f"{number(beta, 2)}{'*' * sum(p < level for level in (0.05, 0.01, 0.001))} (n\u00a0=\u00a0{n:,})"
 
 
 def coefficient_table(rows: pd.DataFrame, *by: str) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def as_latex(table: pd.DataFrame, caption: str) -> str:
         table.style.format(escape="latex").format_index(escape="latex", axis=1).hide(axis="index")
     )
     latex = style.to_latex(hrules=True, caption=caption)
-    return latex.replace("−", "$-$").replace("–", "--").replace("<", "$<$")
+    return latex.replace("−", "$-$").replace("–", "--").replace("<", "$<$").replace("\u00a0", "~")
 
 # %% ../../nbs/sections/regressions.ipynb #5e9f844a
 def describe_errors(settings: Settings) -> str:

@@ -78,8 +78,11 @@ def _list_row(models: Models, match: Match, counts: pd.DataFrame, key: str) -> d
     if key in match.test.group_keys and len(counts) >= _ENOUGH_UNITS and top_share > MOST:
         faults.append(f"{sampled.idxmax()} supplies {top_share:.0%} of their mentions")
     leaders = ", ".join(f"{w} ({n / totals.sum():.0%})" for w, n in totals.nlargest(3).items())
-    found = f"{len(totals)} of the {len(totals) + len(match.missing[key])} words for “{label}”"
-    fault = f"{found} reached the vocabulary, led by {leaders}, and {' and '.join(faults)}."
+    found = (
+        f"{'Only ' * (len(match.missing[key]) > len(totals))}{len(totals)} of the "
+        f"{len(totals) + len(match.missing[key])} words for “{label}”"
+    )
+    fault = f"{found} reached the vocabulary, led by {leaders}, and {'; also, '.join(faults)}."
     return {
         "list": label,
         "listed": len(totals) + len(match.missing[key]),
