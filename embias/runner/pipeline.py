@@ -123,7 +123,8 @@ def run_pipeline(study: Study) -> Path:
         write_settings(path, study.name, study.settings)
         saved, notebooks = open_study(study.name, path, study.root), {}
         timings: dict[str, float] = {}
-        record = _prepare(saved, timings)
+        working = open_study(study.name, path, study.root, scheduler=study.settings.scheduler)
+        record = _prepare(working, timings)
         shutil.rmtree(saved.draft)
         parameters = {"study": study.name, "settings": str(path), "workspace": str(study.root)}
         for stage in stages:

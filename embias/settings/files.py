@@ -68,12 +68,12 @@ def input_paths(settings: Settings) -> list[str]:
 
 
 def portable_values(settings: Settings, folder: Path) -> dict[str, Any]:
-    """All the settings, with paths relative to `folder`."""
+    """All the settings, with paths relative to `folder`, and no scheduler: its address will not last."""
 
     def relative(text: str, _: IsPath) -> str:
         return Path(os.path.relpath(text, folder)).as_posix() if os.path.isabs(text) else text
 
-    return _map_paths(settings.model_dump(), relative)
+    return _map_paths(settings.model_dump(), relative) | {"scheduler": None}
 
 # %% ../../nbs/settings/files.ipynb #484e4dd4
 _COMMENT = re.compile(r"[ \t]+[#;]([ \t].*)?$", re.MULTILINE)
