@@ -1,4 +1,4 @@
-"""What each trainer learns from part of the Senate corpus: similarity, gender and frequency."""
+"""What each trainer learns from the Senate corpus: similarity, gender and frequency."""
 
 import time
 
@@ -9,17 +9,21 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from benchmarks.senate import numbered, passages_of, recipe, releases, vocabulary, wordsim
 from embias.audit.gender import direct_bias
+from embias.debiasers.gender import pair_direction
 from embias.methods.vectors import Vectors, unit_length
 from embias.trainers.table import train
 
 # None of these is among the default gender_pairs. Model-labelled.
 MALE = """him mr sir king uncle sons fathers boys brothers husbands males grandfather grandson dad
 gentleman congressman chairman spokesman businessman john james robert michael william david richard
-joseph thomas charles paul mark george steve""".split()  # noqa: SIM905
+joseph thomas charles paul mark george steve
+gentlemen guy guys nephew dads grandsons councilman servicemen prince boyfriend fatherhood
+daniel kenneth edward brian ronald kevin jeffrey frank stephen andrew peter henry larry gary""".split()  # noqa: SIM905
 FEMALE = """mrs ms madam queen aunt daughters mothers girls sisters wives females grandmother granddaughter
 mom lady congresswoman chairwoman spokeswoman businesswoman mary patricia linda barbara elizabeth
-jennifer maria susan margaret lisa nancy karen sarah laura""".split()  # noqa: SIM905
-TOKENS = 4_000_000
+jennifer maria susan margaret lisa nancy karen sarah laura
+ladies niece moms granddaughters councilwoman servicewomen princess girlfriend motherhood widow
+betty helen sandra donna carol ruth sharon michelle deborah amy anna kathleen janet diane""".split()  # noqa: SIM905
 RECIPES = {
     "cbow": {"engine": "fast"},
     "cbow, frage = 0.1": {"engine": "fast", "frage": 0.1},
@@ -49,7 +53,7 @@ def describe(name, vectors):
 
 
 def main():
-    texts = passages_of(releases().text, TOKENS)
+    texts = passages_of(releases().text)
     words, counts = vocabulary(texts)
     passages = numbered(texts, words)
     del texts
@@ -59,10 +63,13 @@ def main():
         vectors = Vectors(words, train(passages, words, counts, recipe(**settings), 1)["vectors"])
         print(f"{name}: {time.process_time() - start:.0f} s of CPU")
         describe(name, vectors)
-        held_out = [word for word in MALE + FEMALE if word in vectors]
-        area = roc_auc_score([word in MALE for word in held_out], vectors.rows(held_out)[:, -1])
-        print(f"{name}: last dimension's AUC on {len(held_out)} held-out gendered words {area:.2f}")
-        frequency = np.corrcoef(vectors.matrix[:, -1], np.log(counts))[0, 1]
-        print(f"{name}: last dimension's correlation with log count {frequency:.2f}")
         if name == "gn-glove":
-            describe("gn-glove, last dropped", Vectors(words, vectors.matrix[:, :-1]))
+            rest = Vectors(words, vectors.matrix[:, :-1])
+            describe("gn-glove, last dropped", rest)
+            held_out = [word for word in MALE + FEMALE if word in vectors]
+            leaning = unit_length(rest.rows(held_out)) @ pair_direction(rest)[0]
+            last, others = (
+                roc_auc_score([word in MALE for word in held_out], scores)
+                for scores in (vectors.rows(held_out)[:, -1], leaning)
+            )
+            print(f"AUC on {len(held_out)} held-out words: last {last:.2f}, the rest {others:.2f}")

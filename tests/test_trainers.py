@@ -216,7 +216,7 @@ def test_glove_steps_down_the_numerical_gradient(neutral, one, other, count):
             error = word[:20] @ context[:20] + word[20] + context[20] - np.log(2 * count)
             total += min(count / 10, 1) ** 0.75 * error**2 / 2
             for vector, side in [(word, sides[i]), (context, sides[j])] * neutral:
-                apart = ((vector[18:20] - side / 2) ** 2).sum()
+                apart = ((vector[18:20] - side) ** 2).sum()
                 total += 0.8 * (apart if side else (vector[:18] @ direction) ** 2) / 2
         return total
 
@@ -227,7 +227,7 @@ def test_glove_steps_down_the_numerical_gradient(neutral, one, other, count):
     glove.fit_cells(cells, model, sides, gender, (0.5, 10.0, np.log(2)), layout_of(vectors))
     step = 0.5 * slopes(loss, values)
     expected, touched = values - step / 2, step.any(axis=1) & neutral
-    expected[touched, 18:20] = expected[touched, 18:20].clip(-0.5, 0.5)
+    expected[touched, 18:20] = expected[touched, 18:20].clip(-1, 1)
     np.testing.assert_allclose(np.c_[vectors[:, :20], biases], expected, atol=1e-5)
     np.testing.assert_allclose(np.c_[model[2][:, :20], model[3]], 4 + step**2, rtol=1e-5)
 
