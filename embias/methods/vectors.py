@@ -44,7 +44,7 @@ class Vectors:
     def __post_init__(self) -> None:
         if self.matrix.ndim != 2 or len(self.words) != len(self.matrix):
             raise InputError(
-                f"{len(self.words):,} words need a matrix with as many rows, "
+                f"The matrix needs a row for each word, and so {len(self.words):,} in all, "
                 f"but its shape is {self.matrix.shape}."
             )
 
