@@ -83,6 +83,10 @@ COLUMNS = {
         "vectors method share components": "A share of variance, and the components that it took.",
         "quality association": "Overall word similarity and association without them.",
     },
+    "placebos.csv": {
+        "vectors seed components": "A draw of an audit's placebo, and the components that it took.",
+        "quality association": "As in `variance_share.csv`.",
+    },
 }
 
 

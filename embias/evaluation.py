@@ -33,6 +33,9 @@ def check_evaluation_settings(settings: Settings) -> None:
     load_test(settings.test)
 
 # %% ../nbs/06_evaluation.ipynb #e1b0620d
+_PLACEBO_DRAWS = 20
+
+
 def _rivals(settings: Settings) -> dict[str, Callable[[Sequence[str]], Vectors]]:
     if not settings.gn_glove:
         return {}
@@ -48,12 +51,12 @@ def evaluate(study: Study) -> Evaluation:
     for reason in checks.unavailable.values():
         say(reason)
     subjects = debias(study)
-    evaluation = evaluate_subjects(
-        subjects if settings.vectors else subjects[:1], checks, _rivals(settings)
-    )
+    judged, draws = (subjects, _PLACEBO_DRAWS) if settings.vectors else (subjects[:1], 0)
+    evaluation = evaluate_subjects(judged, checks, _rivals(settings), draws)
     save_table(evaluation.table, study.draft / "evaluation.csv")
-    if not evaluation.sweep.empty:
-        save_table(evaluation.sweep, study.draft / "variance_share.csv")
+    for name, table in [("variance_share", evaluation.sweep), ("placebos", evaluation.placebos)]:
+        if not table.empty:
+            save_table(table, study.draft / f"{name}.csv")
     return evaluation
 
 # %% ../nbs/06_evaluation.ipynb #a1078136

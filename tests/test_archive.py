@@ -7,10 +7,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from running import QUICK, run_here
+from running import QUICK, as_options, run_here, without_kernels
 
 import embias
 from embias.inputs.places import load_counties
+from embias.settings.files import packaged
 
 shapely = pytest.importorskip("shapely")
 METROS, TWEETS = 32, 200
@@ -105,3 +106,19 @@ def test_an_archive_becomes_a_report_with_a_map(shared, tmp_path):
         if path.suffix in (".html", ".csv", ".json", ".ipynb", ".txt"):
             text = re.sub(r"[\w+/=]{200,}", "", path.read_text(encoding="utf-8"))  # less the images
             assert not re.search(r"secret(_| cave| hideout)|(?<![\d.])(77|88)\d{9}\b", text), path
+
+
+def test_the_van_loon_section_runs_on_the_files_that_it_names(shared, tmp_path, capsys):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "settings.ini").write_bytes(packaged("settings.ini").read_bytes())
+    write_archive(tmp_path / "data" / "tweets", shared)
+    outcomes = ["iat", "racial_resentment", "oppose_affirm_action", "dissimilarity"]
+    numbers = np.random.default_rng(0).normal(size=(4, 1000))
+    table = pd.read_csv(shared / "data" / "outcomes" / "us_msas.csv", dtype=str)
+    table[outcomes] = numbers[:, : len(table)].T
+    table.to_csv(tmp_path / "data" / "metro_outcomes.csv", index=False)
+    smaller = as_options(QUICK | {"sample_size": 150, "baseline_size": 4800, "jobs": 1})
+    places = ["--settings", tmp_path / "settings.ini", "--workspace", tmp_path]
+    with without_kernels():
+        assert run_here("run", "van-loon", *places, *smaller) == 0
+    assert re.findall(r"(?m)^(\w+): [a-z_]+\. ", capsys.readouterr().out) == outcomes

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import embias
 from embias.contextual import encoder as encoder_module
 from embias.contextual import source
 from embias.contextual.contexts import sample_contexts
@@ -166,3 +167,22 @@ def test_a_frozen_unit_keeps_the_baseline_for_a_word_it_lacks(small):
     assert (vectors[1] == 1).all() and (start == 1).all()
     nothing = np.array([0]), np.array([1])
     assert (frozen_vectors(nothing, words, np.array([1, 2]), settings, start) == 1).all()
+
+
+def test_a_frozen_study_ranks_units_by_what_their_sentences_say(small, tmp_path):
+    work, home = "runs the office and earns a salary", "stays at home with the family"
+    shares = {"modern": 0.1, "mixed": 0.5, "traditional": 0.9}
+    rows = [
+        (unit, f"on day {day} {word} {work if (day < 20 * share) == (word == 'he') else home}")
+        for unit, share in shares.items()
+        for day in range(20)
+        for word in ("he", "she")
+    ]
+    units = embias.run_study(
+        pd.DataFrame(rows, columns=["unit", "text"]),
+        workspace=tmp_path,
+        report=False,
+        **{"model": SMALL, "test": "gender-career", "repeats": 1, "jobs": 1},
+    ).units.set_index("unit")
+    assert units["score"].sort_values().index.tolist() == list(shares)
+    assert units.at["modern", "corrected_score"] < 0 < units.at["traditional", "corrected_score"]

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from .judging import Checks, example_vectors, gather_checks, judge
-from .sweep import sweep
+from .sweep import redraw_placebo, sweep
 from ..debiasers.base import Correction, Debiaser
 from ..debiasers.table import make_debiaser
 from ..inputs.wordlists import load_test
@@ -32,12 +32,13 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`table` is evaluation.csv, and `sweep` follows the variance share."""
+    """`table` is evaluation.csv, `sweep` follows the variance share, and `placebos` the seed."""
 
     subjects: Sequence[Subject]
     checks: Checks
     table: pd.DataFrame
     sweep: pd.DataFrame
+    placebos: pd.DataFrame
 
     def rows(self, measure: str, items: Sequence[str] | None = None) -> pd.DataFrame:
         """The table's rows for one measure, and optionally for some items only."""
@@ -56,16 +57,17 @@ class Evaluation:
 # %% ../../nbs/audit/results.ipynb #70baaa5e
 def _stack(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     labelled = [frame.assign(vectors=label) for label, frame in frames.items()]
-    return pd.concat(labelled, ignore_index=True)
+    return pd.concat(labelled or [pd.DataFrame(columns=["vectors"])], ignore_index=True)
 
 
 def evaluate_subjects(
     subjects: Sequence[Subject],
     checks: Checks,
     rivals: Mapping[str, Callable[[Sequence[str]], Vectors]] | None = None,
+    placebo_draws: int = 0,
 ) -> Evaluation:
     """Run every check on every subject, before and after each of its corrections."""
-    tables, sweeps = {}, {}
+    tables, sweeps, placebos = {}, {}, {}
     for subject in subjects:
         own_rivals = rivals if subject is subjects[0] else None
         table = judge(checks, subject.vectors, subject.corrections, own_rivals)
@@ -76,7 +78,11 @@ def evaluate_subjects(
             m: subject.debiasers[m] for m in ("name-svd", "placebo") if m in subject.corrections
         }
         tables[subject.label], sweeps[subject.label] = table, sweep(checks, subject.vectors, varied)
-    return Evaluation(subjects, checks, _stack(tables), _stack(sweeps))
+        if placebo_draws and "placebo" in varied:
+            placebos[subject.label] = redraw_placebo(
+                checks, subject.vectors, varied["placebo"], placebo_draws
+            )
+    return Evaluation(subjects, checks, _stack(tables), _stack(sweeps), _stack(placebos))
 
 # %% ../../nbs/audit/results.ipynb #d4215fd6
 def example_evaluation() -> Evaluation:
@@ -85,4 +91,5 @@ def example_evaluation() -> Evaluation:
     vectors = example_vectors(checks)
     debiasers = {name: make_debiaser(name) for name in ("name-svd", "placebo", "hard-projection")}
     corrections = {name: debiaser.learn(vectors) for name, debiaser in debiasers.items()}
-    return evaluate_subjects([Subject("made-up", vectors, debiasers, corrections)], checks)
+    subject = Subject("made-up", vectors, debiasers, corrections)
+    return evaluate_subjects([subject], checks, placebo_draws=4)

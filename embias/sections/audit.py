@@ -82,19 +82,29 @@ def least_association(evaluation: Evaluation, label: str) -> str:
     )
 
 
+def _standing(wins: pd.Series) -> str:
+    if wins.all():
+        return "beats every draw"
+    return f"beats {wins.sum()} of the draws" if wins.any() else "beats no draw"
+
+
 def _placebo(evaluation: Evaluation, label: str) -> str:
+    drawn = evaluation.placebos[evaluation.placebos["vectors"] == label]
     quality, left = (
         evaluation.values(label, "overall", item) for item in ("quality", "association")
     )
-    if not {"name-svd", "placebo"} <= quality.keys() & left.keys():
+    if drawn.empty or "name-svd" not in quality.keys() & left.keys() or not left[ORIGINAL]:
         return ""
-    better, cleaner = quality["name-svd"] > quality["placebo"], left["name-svd"] < left["placebo"]
+    cleaner, better = (
+        drawn["association"] > left["name-svd"],
+        drawn["quality"] < quality["name-svd"],
+    )
+    least, most = drawn["association"].agg(["min", "max"]) / left[ORIGINAL]
     return (
-        "The placebo removes as many directions as name-svd, without using names. Against it, name-svd "
-        f"leaves {'less' if cleaner else 'no less'} association, with "
-        f"{'higher' if better else 'no higher'} quality (agreement with people's ratings of similarity)"
-        f"{'' if better else ', so names are not needed for any gain in quality'}. "
-        "That comparison rests on one draw of the placebo."
+        "The placebo removes as many directions as name-svd, found from random words. In "
+        f"{len(drawn)} draws it leaves {least:.0%} to {most:.0%} of the association. Name-svd "
+        f"{_standing(cleaner)} at removing association, and {_standing(better)} in quality "
+        "(agreement with people's ratings of similarity). The tables show the first draw."
     )
 
 # %% ../../nbs/sections/audit.ipynb #1f948780
