@@ -1080,6 +1080,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                 'embias/sections/regressions.py'),
                                              'embias.sections.regressions.describe_errors': ( 'sections/regressions.html#describe_errors',
                                                                                               'embias/sections/regressions.py'),
+                                             'embias.sections.regressions.found_only_given_frequency': ( 'sections/regressions.html#found_only_given_frequency',
+                                                                                                         'embias/sections/regressions.py'),
                                              'embias.sections.regressions.regressions_section': ( 'sections/regressions.html#regressions_section',
                                                                                                   'embias/sections/regressions.py'),
                                              'embias.sections.regressions.starred': ( 'sections/regressions.html#starred',
