@@ -57,7 +57,7 @@ def as_latex(table: pd.DataFrame, caption: str) -> str:
 # %% ../../nbs/sections/regressions.ipynb #7701eb8c
 def found_only_given_frequency(rows: pd.DataFrame) -> list[str]:
     """The outcomes with a coefficient under a frequency control that they lack without controls."""
-    found = rows[rows["p"] < ALPHA].assign(sign=np.sign(rows["beta"]))
+    found = rows.assign(sign=np.sign(rows["beta"]))[rows["p"] < ALPHA]
     plain = found[found["controls"] == "none"].set_index("outcome")["sign"]
     controlled = found[found["controls"].isin(["frequency", "frequency_nonlinear"])]
     new = controlled["sign"] != controlled["outcome"].map(plain)

@@ -33,7 +33,7 @@ _MOST_QUOTED = 8
 
 def _flagged(section: Section, scores: Scores, words: pd.DataFrame) -> None:
     faulty = scores.health.lists.query("fault != ''")["list"]
-    flagged = words[words["flags"] != ""].assign(to_blame=words["list"].isin(faulty))
+    flagged = words.assign(to_blame=words["list"].isin(faulty)).query("flags != ''")
     flagged = flagged.sort_values(["to_blame", "count"], ascending=False).head(_MOST_QUOTED)
     if flagged.empty:
         section.text("No word was flagged.")
