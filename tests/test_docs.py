@@ -1,9 +1,10 @@
 """The manual's code runs as written, and its reference is the code's.
 
-Reports are not drawn, and blocks marked `<!-- slow -->` are left out, unless EMBIAS_TEST_SLOW is set.
+Reports use no kernel, and blocks marked `<!-- slow -->` are left out, unless EMBIAS_TEST_SLOW is set.
 """
 
 import csv
+import json
 import os
 import re
 import shlex
@@ -12,11 +13,14 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer
-from running import run_here, without_kernels
+from running import drawing_here, run_here
 
+import embias
 from docs.reference import COLUMNS, PAGE, reference
+from embias.audit.judging import example_vectors, gather_checks
 from embias.runner.cli import app
 from embias.settings.combined import setting_name
 
@@ -58,19 +62,49 @@ def run_page(page):
     return ran
 
 
-def test_the_how_to_pages_run_in_order(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def _readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would take most of the time
+    with nullcontext() if SLOW else drawing_here():
+        yield
+
+
+def write_vectors():
+    """Made-up vectors, where the pages expect the reader's own."""
+    checks = gather_checks(embias.load_test("weat7"), benchmarks=["wordsim353"])
+    embias.save_vectors(example_vectors(checks), "vectors.txt")
+
+
+def test_the_pages_on_corpora_and_then_the_readme_run_in_order(tmp_path):
     (tmp_path / "nbs").symlink_to(ROOT / "nbs")
-    with nullcontext() if SLOW else without_kernels():
-        for name in ["corpus", "word-lists", "papermill"]:
-            assert run_page(ROOT / "docs" / f"{name}.md") >= 3
-        assert run_here("run", "--settings", "reports/speeches/settings.ini") == 0
+    for name in ["corpus", "word-lists", "papermill"]:
+        assert run_page(ROOT / "docs" / f"{name}.md") >= 3
+    assert run_here("run", "--settings", "reports/speeches/settings.ini") == 0
+    write_vectors()
+    assert run_page(ROOT / "README.md") >= 1
     assert {path.parent.name for path in tmp_path.glob("reports/*/run.json")} == {
         "speeches",
         "earlier",
         "later",
+        "vectors",
     }
+
+
+def test_the_pages_on_vectors_run():
+    write_vectors()
+    assert run_page(ROOT / "docs/vectors.md") == 1 and run_page(ROOT / "docs/audit.md") == 4
+    assert embias.load_vectors("debiased.bin").words == embias.load_vectors("vectors.txt").words
+
+
+def test_the_page_on_tweets_runs(shared):
+    Path("data/tweets/2020").mkdir(parents=True)
+    tweets = [{"text": "Hello", "user": {"location": place}} for place in ("Austin, TX", "the 313")]
+    Path("data/tweets/2020/may.jsonl").write_text("\n".join(map(json.dumps, tweets)))
+    Path("reviews.csv").write_text('body,lat,lon,city\nGood fog,,,"San Francisco, CA"\n')
+    assert run_page(ROOT / "docs/tweets.md") == 4
+    assert pd.read_parquet("located.parquet")["county"].tolist() == ["48453", "26163"]
+    assert pd.read_parquet("reviews.parquet")["county"].tolist() == ["06075"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
