@@ -53,8 +53,7 @@ _PLANTED = [
 ]
 
 # %% ../../nbs/calibration/scenarios.ipynb #abd63eb0
-_TEN = {"repeats": 10, "baseline_size": 150_000}
-_LEVEL = {"kind": "null", **_TINY, "units": 12, "passages": 750}
+_TEN = _QUICK | {"repeats": 10}
 _MODELS: dict[str, dict[str, Any]] = {
     "cbow": {},
     "cbow with FRAGE": {"frage": 0.1, "engine": "fast"},
@@ -75,8 +74,8 @@ SUITES = {
         Scenario("unrelated, other text", 20, _UNRELATED, _QUICK),
     ],
     "level": [
-        Scenario("ten repeats", 20, _LEVEL, _TEN, remedied=0),
-        Scenario("ten repeats, clustered", 20, _LEVEL | {"document_passages": 5}, _TEN, remedied=0),
+        Scenario("ten repeats", 20, _NULL, _TEN, remedied=0),
+        Scenario("ten repeats, clustered", 20, _NULL | {"document_passages": 5}, _TEN, remedied=0),
     ],
     "measures": [
         Scenario("measures, null", 12, _NULL, _QUICK, every_measure=True, remedied=0),
