@@ -87,3 +87,10 @@ def test_the_base_install_needs_no_extra():
     program = f"import sys; [__import__(name) for name in {modules}]; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).split()
     assert "embias.runner.cli" in loaded and not set(extras) & set(loaded)
+
+
+def test_no_notebook_keeps_a_warning_or_a_progress_bar():
+    """They hold the paths and timings of whoever last ran it."""
+    notebooks = [path for path in ROOT.glob("nbs/**/*.ipynb") if "checkpoint" not in path.name]
+    noisy = [path.name for path in notebooks if '"name": "stderr"' in path.read_text("utf-8")]
+    assert notebooks and noisy == []
