@@ -51,7 +51,7 @@ def findings(strength: float, seed: int) -> dict[str, float]:
 
 
 def main() -> None:
-    strengths = np.repeat([2.0, -2.0], CORPORA)
+    strengths = np.repeat([2.0, -2.0, 1.0, -1.0, 0.5, -0.5], CORPORA)
     rows = Parallel(n_jobs=-1)(
         delayed(findings)(strength, seed) for seed, strength in enumerate(strengths)
     )

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from benchmarks.common import shared_data
 from embias import load_test
 from embias.runner.interface import make_study
 from embias.weat import score_study
 
-CORPORA, UNITS, TOKENS = 8, 24, 50_000
+CORPORA, UNITS, TOKENS = 24, 24, 50_000
 MALE = ["he", "him", "his", "man", "men", "male", "boy", "brother", "son", "father", "uncle"]
 FEMALE = [
     "she",
@@ -48,25 +49,29 @@ def deal_genders(texts: pd.Series, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["unit", "text"])
 
 
-def main() -> None:
-    path = shared_data() / "corpora" / "senate_press_releases.parquet"
-    texts, test = pd.read_parquet(path, columns=["text"])["text"], load_test("gender-career")
+def levels(corpus: pd.DataFrame, seed: int) -> list[tuple[str, float, float, float]]:
+    test = load_test("gender-career")
     nulls = {
         "within roles": test,
         "all words alike": test.model_copy(update={"roles": (test.x.words + test.y.words,)}),
     }
+    values = {"corpus": corpus, "seed": seed, "sample_size": TOKENS}
+    values |= {"engine": "fast", "repeats": 2, "keep_vectors": "needed", "jobs": 1}
     rows = []
-    for seed in range(CORPORA):
-        values = {"corpus": deal_genders(texts, seed), "seed": seed, "sample_size": TOKENS}
-        values |= {"engine": "fast", "repeats": 2, "keep_vectors": "needed", "jobs": 1}
-        with tempfile.TemporaryDirectory() as folder:
-            for name, chosen in nulls.items():
-                units = score_study(
-                    make_study("dealt", Path(folder), values | {"test": chosen})
-                ).units
-                with_share = units["corrected_score"].corr(units["group_share"])
-                rows.append(
-                    (name, units["score"].mean(), units["corrected_score"].mean(), with_share)
-                )
+    with tempfile.TemporaryDirectory() as folder:
+        for name, chosen in nulls.items():
+            units = score_study(make_study("dealt", Path(folder), values | {"test": chosen})).units
+            with_share = units["corrected_score"].corr(units["group_share"])
+            rows.append((name, units["score"].mean(), units["corrected_score"].mean(), with_share))
+    return rows
+
+
+def main() -> None:
+    path = shared_data() / "corpora" / "senate_press_releases.parquet"
+    texts = pd.read_parquet(path, columns=["text"])["text"]
+    trials = Parallel(n_jobs=-1)(
+        delayed(levels)(deal_genders(texts, seed), seed) for seed in range(CORPORA)
+    )
+    rows = [row for trial in trials for row in trial]
     table = pd.DataFrame(rows, columns=["null", "score", "corrected level", "r with share"])
     print(table.groupby("null").agg(["mean", "sem"]).round(4).to_string())

@@ -57,7 +57,7 @@ _TEN = _QUICK | {"repeats": 10}
 _MODELS: dict[str, dict[str, Any]] = {
     "cbow": {},
     "cbow with FRAGE": {"frage": 0.1, "engine": "fast"},
-    "glove": {"model": "glove", "engine": "gensim"},
+    "glove": {"model": "glove", "engine": "fast"},
     "skipgram": {"model": "skipgram", "engine": "gensim"},
     "fasttext": {"model": "fasttext", "engine": "gensim"},
 }
