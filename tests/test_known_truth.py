@@ -8,6 +8,10 @@ import pytest
 from studies import QUICK
 
 import embias
+from embias.calibration.scenarios import SUITES
+from embias.settings.combined import make_settings
+from embias.study.models import recipe_of
+from embias.trainers.table import check_recipe
 
 FAST = {"engine": "fast", "keep_vectors": "needed", "jobs": 1, "report": False, "repeats": 2}
 
@@ -43,6 +47,14 @@ def test_a_small_calibration(tmp_path):
     planted = result.trials.query("kind == 'planted' and method == 'log_odds_ratio'")
     assert planted["r_strength"].mean() > 0.5
     assert (tmp_path / "reports/calibration/quick/rates.csv").exists()
+
+
+def test_every_scenario_asks_for_a_model_that_can_be_trained():
+    scenarios = [scenario for suite in SUITES.values() for scenario in suite]
+    recipes = [recipe_of(make_settings(scenario.settings)) for scenario in scenarios]
+    for recipe in recipes:
+        check_recipe(recipe)
+    assert {recipe.model for recipe in recipes} == {"cbow", "skipgram", "fasttext", "glove"}
 
 
 def test_a_study_is_calibrated_at_its_own_size_and_rate_of_mentions(tmp_path, capsys):
