@@ -4,6 +4,7 @@ nbdev prepares the notebooks and Quarto renders them. The pages are staged in th
 layout, so a relative link works both there and on the site.
 """
 
+import html
 import json
 import re
 import shutil
@@ -51,11 +52,12 @@ def fold_imports(cell):
 
 
 def describe_figures(cell):
-    """Quarto takes a figure's alt text from a directive, and not from the output that has it."""
-    images = (output.get("metadata", {}).get("image/png", {}) for output in cell.get("outputs", []))
-    texts = [image.get("alt", "") for image in images if image]
-    if any(texts) and cell.get("source"):
-        cell.source = f"#| fig-alt: {json.dumps(texts)}\n{cell.source}"
+    """Each figure's caption becomes its alt text, since cleaning strips the figure's own."""
+    shown = ("".join(out.get("data", {}).get("text/html", "")) for out in cell.get("outputs", []))
+    captions = re.findall(r'<p class="caption below">(.*?)</p>', "".join(shown), re.DOTALL)
+    if captions and cell.get("source"):
+        texts = [html.unescape(caption) for caption in captions]
+        cell.source = f"#| fig-alt: {json.dumps(texts, ensure_ascii=False)}\n{cell.source}"
 
 
 def stage_notebook(path):
@@ -74,6 +76,8 @@ def stage_page(path):
     """A Markdown page, with its first heading as its title."""
     heading, _, body = path.read_text(encoding="utf-8").partition("\n")
     body = re.sub(r"(?<=[(/])README\.md", "index.md", body)
+    # Quarto would print an image's alt text as a second caption.
+    body = re.sub(r"!\[(.*?)\](\(.*?\))", r'![]\2{fig-alt="\1"}', body)
     target = STAGE / "index.md" if path.name == "README.md" else staged(path)
     title = json.dumps(heading.lstrip("# "))
     target.write_text(f"---\ntitle: {title}\n---\n{body}", encoding="utf-8")
