@@ -13,6 +13,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.common import shared_data
 from embias import load_test
+from embias.methods.swapping import ENGLISH_ROLES
 from embias.runner.interface import make_study
 from embias.weat import score_study
 
@@ -53,6 +54,9 @@ def levels(corpus: pd.DataFrame, seed: int) -> list[tuple[str, float, float, flo
     test = load_test("gender-career")
     nulls = {
         "within roles": test,
+        "him, his, her and hers as one role": test.model_copy(
+            update={"roles": (*ENGLISH_ROLES, ("him", "his", "her", "hers"))}
+        ),
         "all words alike": test.model_copy(update={"roles": (test.x.words + test.y.words,)}),
     }
     values = {"corpus": corpus, "seed": seed, "sample_size": TOKENS}

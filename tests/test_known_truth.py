@@ -9,6 +9,7 @@ from studies import QUICK
 
 import embias
 from embias.calibration.scenarios import SUITES
+from embias.methods.swapping import assign_roles
 from embias.settings.combined import make_settings
 from embias.study.models import recipe_of
 from embias.trainers.table import check_recipe
@@ -106,3 +107,19 @@ def test_senators_names_are_too_noisy_and_the_reason_names_them(tmp_path, shared
     )
     assert result.verdicts.at[0, "verdict"] == "too_noisy"
     assert "lamar" in result.verdicts.at[0, "reason"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "pairs"),
+    [
+        (["him", "his", "John"], ["her", "hers", "Amy"], [{"his", "her"}, {"John", "Amy"}]),
+        (["him", "his"], ["her"], [{"his", "her"}]),
+        (["he", "him"], ["she", "her"], [{"he", "she"}, {"him", "her"}]),
+        (["his"], ["hers"], [{"his", "hers"}]),
+    ],
+)
+def test_the_swap_null_never_puts_an_object_pronoun_in_a_possessives_place(first, second, pairs):
+    roles = assign_roles(first, second)
+    for word, role in roles.items():
+        partners = next((pair for pair in pairs if word in pair), {word})
+        assert {other for other in roles if roles[other] == role} == partners

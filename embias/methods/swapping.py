@@ -23,8 +23,8 @@ def shuffle_within(values: Array, strata: Array, random: np.random.Generator) ->
 
 # %% ../../nbs/methods/swapping.ipynb #cce01c2d
 _ENGLISH = """
-he she, him his her hers, himself herself, man woman, men women, male female, males females,
-boy girl, boys girls, brother sister, brothers sisters, son daughter, sons daughters,
+he she, his hers, him her, his her, himself herself, man woman, men women, male female,
+males females, boy girl, boys girls, brother sister, brothers sisters, son daughter, sons daughters,
 father mother, fathers mothers, uncle aunt, nephew niece, grandfather grandmother,
 husband wife, husbands wives, mr mrs ms
 """
