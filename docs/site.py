@@ -4,7 +4,6 @@ nbdev prepares the notebooks and Quarto renders them. The pages are staged in th
 layout, so a relative link works both there and on the site.
 """
 
-import html
 import json
 import re
 import shutil
@@ -51,15 +50,6 @@ def fold_imports(cell):
         cell.source = f'#| code-fold: true\n#| code-summary: "Imports"\n{cell.source}'
 
 
-def describe_figures(cell):
-    """Each figure's caption becomes its alt text, since cleaning strips the figure's own."""
-    shown = ("".join(out.get("data", {}).get("text/html", "")) for out in cell.get("outputs", []))
-    captions = re.findall(r'<p class="caption below">(.*?)</p>', "".join(shown), re.DOTALL)
-    if captions and cell.get("source"):
-        texts = [html.unescape(caption) for caption in captions]
-        cell.source = f"#| fig-alt: {json.dumps(texts, ensure_ascii=False)}\n{cell.source}"
-
-
 def stage_notebook(path):
     # nbdev's usual steps replace exported code by its signatures. Here the code is the lesson.
     steps = [FrontmatterProc, populate_language, strip_ansi, hide_, drop_module_name]
@@ -68,7 +58,6 @@ def stage_notebook(path):
     NBProcessor(nb=notebook, procs=steps, rm_directives="quarto").process()
     for cell in notebook.cells:
         fold_imports(cell)
-        describe_figures(cell)
     write_nb(notebook, staged(path))
 
 
@@ -153,11 +142,20 @@ def stage():
     (STAGE / "_quarto.yml").write_text(json.dumps(configuration, indent=2))
 
 
-def drop_outside_scripts(site):
+def drop_outside_scripts(page: str) -> str:
     """Quarto adds jQuery and RequireJS, from another site, for widgets that we do not have."""
-    script = r"""<script [^>]*(src="https:[^>]*>|>define\('jquery'[^<]*)</script>"""
-    for page in (site / "nbs").rglob("*.html"):
-        page.write_text(re.sub(script, "", page.read_text(encoding="utf-8")), encoding="utf-8")
+    return re.sub(r"""<script [^>]*(src="https:[^>]*>|>define\('jquery'[^<]*)</script>""", "", page)
+
+
+def describe_figures(page: str) -> str:
+    """Each figure's caption as its alt text. Quarto's `fig-alt` misses cells with several outputs."""
+    before_caption = r'<img (?=(?:(?!<img ).)*?<p class="caption below">([^<]*)</p>)'
+    return re.sub(
+        before_caption,
+        lambda found: '<img alt="{}" '.format(found[1].replace('"', "&quot;")),
+        page,
+        flags=re.DOTALL,
+    )
 
 
 if __name__ == "__main__":
@@ -165,7 +163,9 @@ if __name__ == "__main__":
         sys.exit("Quarto is not on PATH. Install it from quarto.org, or from conda-forge.")
     stage()
     render_quarto(STAGE, STAGE / "_site", n_workers=1)
-    drop_outside_scripts(STAGE / "_site")
+    for path in (STAGE / "_site" / "nbs").rglob("*.html"):
+        page = describe_figures(drop_outside_scripts(path.read_text(encoding="utf-8")))
+        path.write_text(page, encoding="utf-8")
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
     print("Open _docs/index.html")

@@ -1,24 +1,16 @@
-"""The pages that the documentation site is rendered from."""
+"""The documentation site's pages, as Quarto leaves them."""
 
-import json
-import re
-
-from fastcore.nbio import read_nb
-
-from docs import site
+from docs.site import describe_figures
 
 
-def test_every_figure_of_a_notebook_is_staged_with_alt_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(site, "STAGE", tmp_path)
-    figures = 0
-    for path in (site.ROOT / "nbs").rglob("*.ipynb"):
-        if "image/png" not in path.read_text(encoding="utf-8") or path.parent.name[0] == ".":
-            continue
-        site.stage_notebook(path)
-        for cell in read_nb(site.staged(path)).cells:
-            drawn = sum("image/png" in out.get("data", {}) for out in cell.get("outputs", []))
-            directive = re.match(r"#\| fig-alt: (.*)", cell.source)
-            texts = json.loads(directive[1]) if directive else []
-            assert len(texts) == drawn and all(texts), path.name
-            figures += drawn
-    assert figures
+def test_each_figure_takes_its_own_caption_as_alt_text():
+    page = (
+        '<img src="logo.png">'
+        '<img src="a.png">\n</div><p class="caption below">The "first" &amp; best</p>'
+        '<p class="caption">A table</p>'
+        '<img src="b.png">\n</div><p class="caption below">The second</p>'
+    )
+    described = describe_figures(page)
+    assert '<img src="logo.png">' in described
+    assert '<img alt="The &quot;first&quot; &amp; best" src="a.png">' in described
+    assert '<img alt="The second" src="b.png">' in described
