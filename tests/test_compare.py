@@ -197,7 +197,7 @@ def test_a_measured_corpus_is_not_read_or_fitted_again_even_for_a_phrase(tmp_pat
     shared = {"workspace": tmp_path, "report": False, "unit": "speaker"}
     embias.measure(path, test=test, **shared)
     with (
-        patch("embias.corpus._tokenise", side_effect=AssertionError),
+        patch("embias.study.preparing._tokenise", side_effect=AssertionError),
         patch("embias.estimators.mentions.reference._fit", side_effect=AssertionError),
     ):
         effects = embias.compare(path, word="work visa*", by="party", **shared).effects

@@ -6,7 +6,7 @@
 __all__ = ['StudyResult', 'CompareResult', 'AuditResult', 'result_of', 'default_name', 'make_study', 'run_study', 'measure',
            'compare', 'run_audit', 'run', 'calibrate']
 
-# %% ../../nbs/runner/interface.ipynb #9b9cd8f0
+# %% ../../nbs/runner/interface.ipynb #3498ff67
 import os
 import re
 import tempfile
@@ -23,13 +23,13 @@ from ..core.errors import InputError
 from ..core.settings.combined import make_settings
 from ..core.settings.files import anchor_paths
 from ..core.workspace import Study
-from ..corpus import corpus_columns
 from ..inputs.frames import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest
 from ..report.answer import summary
 from .computing import compute
 from .workspace import open_study
+from ..study.preparing import corpus_columns
 from ..study.sources import save_test
 
 # %% ../../nbs/runner/interface.ipynb #dc2d16ef
