@@ -9,23 +9,16 @@ __all__ = []
 import importlib as _importlib
 import typing as _typing
 
-# %% ../nbs/api.ipynb #b70de387
+# %% ../nbs/api.ipynb #1bcb8653
 __version__ = "0.1.0"
 
 _HOMES = {
     "core.errors": ["InputError"],
-    "runner.interface": [
-        "measure",
-        "compare",
-        "CompareResult",
-        "run_study",
-        "run_audit",
-        "run",
-        "calibrate",
-        "StudyResult",
-        "AuditResult",
-    ],
-    "weat": ["compute_weat", "WeatResult"],
+    "runner.interface": ["measure", "compare", "run_study", "run_audit", "run", "calibrate"],
+    "confounds": ["StudyResult"],
+    "usage": ["CompareResult"],
+    "evaluation": ["AuditResult"],
+    "audit.weat": ["compute_weat", "WeatResult"],
     "contextual.sentence_tests": ["seat", "ceat"],
     "inputs.vectors": ["load_vectors", "save_vectors"],
     "inputs.wordlists": ["load_test"],

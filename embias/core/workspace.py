@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Study', 'input_hash']
 
-# %% ../../nbs/core/workspace.ipynb #d5cd6bce
+# %% ../../nbs/core/workspace.ipynb #b7388108
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def _check_inputs_are_apart(study: "Study") -> None:
                 "Put the workspace elsewhere, with --workspace."
             )
 
-# %% ../../nbs/core/workspace.ipynb #0b0ea862
+# %% ../../nbs/core/workspace.ipynb #f052a2ee
 @dataclass(frozen=True)
 class Study:
     """A study or an audit: its name, its settings, and the folder that holds data/ and reports/."""
@@ -42,6 +42,9 @@ class Study:
     name: str
     settings: Settings
     root: Path
+    folder: str | None = field(
+        default=None, kw_only=True, compare=False
+    )  # the report's, if not `name`
 
     def __post_init__(self) -> None:
         taken = self.name.lower() in ("examples", "index.html")
@@ -62,14 +65,7 @@ class Study:
 
     @property
     def report(self) -> Path:
-        return self.root / "reports" / self.name
-
-    @property
-    def draft(self) -> Path:
-        """Where stages put tables and figures until the whole report is ready."""
-        folder = self.piece("draft", self.settings.model_dump())
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return self.root / "reports" / (self.folder or self.name)
 
     def piece(self, kind: str, key: Any) -> Path:
         """The place of the piece of this kind that `key` describes."""

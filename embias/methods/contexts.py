@@ -15,28 +15,24 @@ import numpy as np
 from .level import Estimate
 from .vectors import Array
 
-# %% ../../nbs/methods/contexts.ipynb #a2fb7372
+# %% ../../nbs/methods/contexts.ipynb #6721f1ce
 WINDOW, BUCKETS = 5, 100
 NEAR_A, NEAR_B, MENTIONS, VALENCE, SQUARES = range(5)
 
 
 def tally_contexts(
-    tokens: Array, documents: Array, group: Array, attribute: Array, valence: Array
+    words: Array, group: Array, author: Array, attribute: Array, valence: Array
 ) -> Array:
-    """Sums shaped (bucket, group, kind) over the windows around the groups' mentions.
+    """Sums shaped (bucket, group, kind), from each mention's window of `words`, `group` and `author`.
 
-    The last three arguments are indexed by token id: 0, 1 or −1 for the two lists of `group` and
-    of `attribute`, and a `valence` that is NaN for words that have none.
+    The last two arguments are indexed by token id: 0, 1 or −1 for the lists of `attribute`, and a
+    `valence` that is NaN for words that have none.
     """
-    mentions, ends = np.flatnonzero(group[tokens] >= 0), documents["length"].cumsum()
-    owner = ends.searchsorted(mentions, side="right")
-    around = mentions[:, None] + np.delete(np.arange(-WINDOW, WINDOW + 1), WINDOW)
-    inside = (around >= (ends - documents["length"])[owner, None]) & (around < ends[owner, None])
-    words = tokens[np.clip(around, 0, len(tokens) - 1)]
+    inside = words >= 0
     rated = inside & ~np.isnan(valence[words])
     mean = np.where(rated, valence[words], 0).sum(axis=1) / np.maximum(rated.sum(axis=1), 1)
     near = [(inside & (attribute[words] == side)).sum(axis=1) for side in (0, 1)]
-    cell = (documents["author"][owner] % BUCKETS).astype(int) * 2 + group[tokens[mentions]]
+    cell = (author % BUCKETS).astype(int) * 2 + group
     sums = [
         np.bincount(cell, part, 2 * BUCKETS) for part in (*near, rated.any(axis=1), mean, mean**2)
     ]

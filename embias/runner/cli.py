@@ -6,7 +6,9 @@
 __all__ = ['app', 'Set', 'Workspace', 'Jobs', 'Scheduler', 'SettingsFile', 'Name', 'Test', 'Column', 'Source', 'Texts', 'Units',
            'Table', 'Several', 'Controls', 'main']
 
-# %% ../../nbs/runner/cli.ipynb #3547255d
+# %% ../../nbs/runner/cli.ipynb #101fc3f2
+import codecs
+import io
 import json
 import os
 import sys
@@ -22,6 +24,7 @@ from ..core.errors import InputError
 from ..core.settings.base import split_list
 from ..core.settings.combined import GROUPS, Settings, make_settings, setting_name
 from ..core.settings.files import anchor_paths, as_text, packaged
+from ..core.settings.jobs import USED, refuse_idle
 from ..core.workspace import Study
 from .workspace import open_study
 
@@ -75,7 +78,7 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
             options[name] = "\n".join([*earlier, *values]) if name == "controls" else values[-1]
     return {name: value for name, value in options.items() if value is not None}
 
-# %% ../../nbs/runner/cli.ipynb #3bd8e589
+# %% ../../nbs/runner/cli.ipynb #3ffabd8a
 def _settings_file(chosen: Path | None) -> Path:
     return chosen or (
         Path("settings.ini") if Path("settings.ini").exists() else packaged("settings.ini")
@@ -88,11 +91,11 @@ def _show_result(result: Any) -> None:
 
 
 def _render(study: Study) -> None:
-    from embias.runner.interface import result_of
+    from embias.runner.pipeline import run_pipeline
 
-    _show_result(result_of(study))
+    _show_result(run_pipeline(study))
 
-# %% ../../nbs/runner/cli.ipynb #3bf14107
+# %% ../../nbs/runner/cli.ipynb #6ace9ffa
 @app.command("run")
 def _run(
     studies: Annotated[list[str] | None, typer.Argument(metavar="[STUDY]...")] = None,
@@ -120,10 +123,10 @@ def _audit(
     jobs: Jobs = None,
 ) -> None:
     """Debias word vectors, and report what each method removed and what it cost."""
-    from embias.runner.interface import default_name, make_study
+    from embias.runner.interface import run_audit
 
-    values = _values(assignments, jobs=jobs) | {"vectors": vectors}
-    _render(make_study(name or default_name(vectors[0], "audit"), workspace, values))
+    values = {"vectors": vectors} | _values(assignments, jobs=jobs)
+    _show_result(run_audit(name=name, workspace=workspace, **values))
 
 # %% ../../nbs/runner/cli.ipynb #c131410f
 Texts = Annotated[
@@ -199,7 +202,14 @@ def _compare(
     values = _values(assignments, corpus=corpus, jobs=jobs, scheduler=scheduler, **named)
     _show_result(compare(name=name, workspace=workspace, **values))
 
-# %% ../../nbs/runner/cli.ipynb #34ac664d
+# %% ../../nbs/runner/cli.ipynb #fd89b231
+def _settings_of(job: str, assignments: list[str] | None, vectors: str) -> Settings:
+    values = anchor_paths(_values(assignments), Path.cwd(), "--set")
+    settings = make_settings(values | {"vectors": [vectors]})
+    refuse_idle(values, settings, job, "--set")
+    return settings
+
+
 @app.command("weat")
 def _weat(
     vectors: Source,
@@ -208,14 +218,11 @@ def _weat(
     assignments: Set = None,
 ) -> None:
     """Run one association test on word vectors."""
+    from embias.audit.weat import compute_weat
     from embias.contextual.source import open_vectors, words_of
     from embias.inputs.wordlists import load_test
-    from embias.weat import compute_weat
 
-    settings, chosen = (
-        make_settings(anchor_paths(_values(assignments), Path.cwd(), "--set")),
-        load_test(test),
-    )
+    settings, chosen = _settings_of("weat", assignments, vectors), load_test(test)
     loaded = open_vectors(
         vectors, settings, words_of([chosen]), only=True, trust_pickle=settings.trust_pickle
     )
@@ -235,10 +242,10 @@ def _debias(
     """Write debiased vectors."""
     from embias.debiasing import debias_file
 
-    settings = make_settings(anchor_paths(_values(assignments), Path.cwd(), "--set"))
+    settings = _settings_of("debias", assignments, vectors)
     print(*debias_file(vectors, output, method, settings), sep="\n", file=sys.stderr)
 
-# %% ../../nbs/runner/cli.ipynb #57f12263
+# %% ../../nbs/runner/cli.ipynb #069f9d75
 @app.command("locate")
 def _locate(
     files: Annotated[
@@ -259,13 +266,9 @@ def _locate(
     from embias.places.locate import locate
 
     columns = {"text": text, "latitude": latitude, "longitude": longitude, "location": location}
-    print(
-        locate(
-            files,
-            output,
-            **_values(assignments, location_overrides=overrides, jobs=jobs, **columns),
-        )
-    )
+    values = _values(assignments, location_overrides=overrides, jobs=jobs, **columns)
+    refuse_idle(values, make_settings(values), "locate", "--set")
+    print(locate(files, output, **values))
 
 # %% ../../nbs/runner/cli.ipynb #e49a26e9
 @app.command("calibrate")
@@ -301,7 +304,7 @@ def _calibrate(
     )
     print(result, f"Every method's rates are in {result.folder / 'rates.csv'}", sep="\n")
 
-# %% ../../nbs/runner/cli.ipynb #f62b21bb
+# %% ../../nbs/runner/cli.ipynb #be2ef92a
 def _show(title: str, rows: dict[str, str]) -> None:
     print(f"\n{title}")
     for name, about in rows.items():
@@ -321,14 +324,38 @@ def _list() -> None:
     _show("Debiasing methods", {name: method.about for name, method in DEBIASERS.items()})
     for group in GROUPS:
         fields = group.model_fields.items()
+        jobs = ", ".join(job for job, names in USED.items() if names & group.model_fields.keys())
         _show(
-            f"Settings: {str(group.__doc__).lower()}",
+            f"Settings: {str(group.__doc__).lower()} (for {jobs})",
             {f"{name} = {as_text(f.default)}": str(f.description) for name, f in fields},
         )
 
-# %% ../../nbs/runner/cli.ipynb #83e3d32c
+# %% ../../nbs/runner/cli.ipynb #09d085b7
+_PLAIN = {
+    "−": "-",
+    "–": "-",
+    "β": "beta",
+    "≤": "<=",
+    "≥": ">=",
+    "“": '"',
+    "”": '"',
+    "’": "'",
+    "…": "...",
+}
+
+
+def _in_plain_letters(error: Any) -> tuple[str, int]:
+    """For output whose encoding lacks a character. A minus sign must never become a question mark."""
+    lacking = error.object[error.start : error.end].translate(str.maketrans(_PLAIN))
+    return lacking.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def main() -> None:
     """The `embias` command."""
+    codecs.register_error("embias", _in_plain_letters)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="embias")
     # If this optional checker of IRIs is installed, importing nbformat spends 2 s on its grammar.
     sys.modules.setdefault("rfc3987_syntax", cast(Any, None))
     try:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GROUPS', 'VAN_LOON_STATED', 'VAN_LOON_ASSUMED', 'RunSettings', 'Settings', 'setting_name', 'make_settings']
 
-# %% ../../../nbs/core/settings/combined.ipynb #82d8bbc1
+# %% ../../../nbs/core/settings/combined.ipynb #54d9ad0e
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -14,12 +14,19 @@ from pydantic import Field, ValidationError
 from ..errors import InputError, nearest
 from .audit import AuditSettings
 from .base import AnyCase, Group
-from .mentions import MentionSettings
-from .model import ModelSettings
+from .design import RegressionSettings
+from .labels import LabelSettings
+from .model import ContextualSettings, ModelSettings, SamplingSettings
+from .profile import ProfileSettings, WordSettings
 from .reading import ReadingSettings
-from .study import CorpusSettings, DesignSettings, RegressionSettings
+from embias.core.settings.study import (
+    CompareSettings,
+    CorpusSettings,
+    MentionSettings,
+    QuestionSettings,
+)
 
-# %% ../../../nbs/core/settings/combined.ipynb #7d925a55
+# %% ../../../nbs/core/settings/combined.ipynb #0434b88d
 class RunSettings(Group):
     """The run"""
 
@@ -34,27 +41,43 @@ class RunSettings(Group):
     scheduler: str | None = Field(
         None, description="A Dask scheduler's address, as tcp://HOST:PORT."
     )
-    format_version: int = Field(1, ge=1, le=1, description="The version of the settings format.")
+    format_version: int = Field(2, ge=1, le=2, description="The version of the settings format.")
 
-# %% ../../../nbs/core/settings/combined.ipynb #c386049c
+# %% ../../../nbs/core/settings/combined.ipynb #6ba03d01
 class Settings(
     RunSettings,
     AuditSettings,
-    RegressionSettings,
+    ContextualSettings,
     ModelSettings,
+    SamplingSettings,
+    WordSettings,
+    ProfileSettings,
+    CompareSettings,
+    LabelSettings,
+    RegressionSettings,
     MentionSettings,
-    DesignSettings,
+    QuestionSettings,
     ReadingSettings,
     CorpusSettings,
 ):
-    """Every setting of a study or an audit."""
+    """Every setting of every job."""
 
     @property
-    def job(self) -> Literal["audit", "compare", "measure", "study"]:
-        """Which of the four jobs these settings ask for."""
-        if self.vectors or self.word:
-            return "audit" if self.vectors else "compare"
-        return "measure" if self.estimator == "mentions" else "study"
+    def job(self) -> str:
+        """Which job these settings ask for."""
+        marks = {
+            "profile": self.groups,
+            "words": self.words,
+            "audit": self.vectors,
+            "compare": self.word,
+        }
+        tested = "measure" if self.estimator == "mentions" else "study"
+        return next((job for job, mark in marks.items() if mark), tested)
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """Only what differs from the defaults, since there are over a hundred."""
+        plain = Settings()
+        return [(name, value) for name, value in self if value != getattr(plain, name)]
 
     def pick(self, *names: str) -> dict[str, Any]:
         """The named settings, as part of a workspace key."""
@@ -65,7 +88,7 @@ GROUPS: list[type[Group]] = [
     group for group in Settings.__bases__[::-1] if issubclass(group, Group)
 ]
 
-# %% ../../../nbs/core/settings/combined.ipynb #91fbb298
+# %% ../../../nbs/core/settings/combined.ipynb #5af91330
 VAN_LOON_STATED: dict[str, Any] = {
     "test": "race-names",
     "score": "statistic",
@@ -80,7 +103,7 @@ VAN_LOON_STATED: dict[str, Any] = {
     "learning_rate": 0.025,
 }
 VAN_LOON_ASSUMED: dict[str, Any] = {
-    "window": 5,
+    "model_window": 5,
     "negative": 5,
     "epochs": 5,
     "subsample": 0.001,
@@ -100,15 +123,16 @@ def setting_name(typed: str, source: str) -> str:
         )
     return name
 
-# %% ../../../nbs/core/settings/combined.ipynb #36e7e1dd
+# %% ../../../nbs/core/settings/combined.ipynb #ae14b123
 def make_settings(values: Mapping[str, Any], source: str = "Settings") -> Settings:
     """Check `values` and fill in the defaults. `source` says where they came from."""
     named = {setting_name(name, source): value for name, value in values.items()}
     given = {name: value for name, value in named.items() if value is not None and value != ""}
-    if given.get("preset"):
-        given = VAN_LOON_STATED | VAN_LOON_ASSUMED | given
+    preset = VAN_LOON_STATED | VAN_LOON_ASSUMED if given.get("preset") else {}
     try:
-        return Settings(**given)
+        if (settings := Settings(**preset | given)).job == "study" and "window" in given:
+            return Settings(**preset | {"model_window": given["window"]} | given)
+        return settings
     except ValidationError as error:
         fault = error.errors()[0]
         cause = fault["msg"].removeprefix("Value error, ")

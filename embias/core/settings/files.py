@@ -6,7 +6,7 @@
 __all__ = ['packaged', 'nearest_settings_file', 'anchor_paths', 'input_paths', 'portable_values', 'read_sections',
            'read_settings', 'as_text', 'write_settings']
 
-# %% ../../../nbs/core/settings/files.ipynb #5d0609a7
+# %% ../../../nbs/core/settings/files.ipynb #3223897e
 import configparser
 import json
 import os
@@ -20,6 +20,7 @@ from typing import Any
 from ..errors import InputError, nearest
 from .base import IsPath, from_json_text, split_list
 from .combined import Settings, make_settings, setting_name
+from .jobs import own_values, refuse_idle, used_by
 
 # %% ../../../nbs/core/settings/files.ipynb #e3d946bf
 def packaged(name: str) -> Path:
@@ -68,14 +69,14 @@ def input_paths(settings: Settings) -> list[str]:
     _map_paths(settings.model_dump(), note)
     return [text for text in named if os.path.isabs(text)]
 
-# %% ../../../nbs/core/settings/files.ipynb #738cac6c
+# %% ../../../nbs/core/settings/files.ipynb #cb86d309
 def portable_values(settings: Settings, folder: Path) -> dict[str, Any]:
-    """All the settings, with paths relative to `folder`, and no scheduler: its address will not last."""
+    """The job's own settings, with paths relative to `folder`."""
 
     def relative(text: str, _: IsPath) -> str:
         return Path(os.path.relpath(text, folder)).as_posix() if os.path.isabs(text) else text
 
-    return _map_paths(settings.model_dump(), relative) | {"scheduler": None}
+    return _map_paths(own_values(settings), relative)
 
 # %% ../../../nbs/core/settings/files.ipynb #e3a31f37
 _COMMENT = re.compile(r"[ \t]+[#;]([ \t].*)?$", re.MULTILINE)
@@ -107,10 +108,10 @@ class _Parser(configparser.ConfigParser):
         # One spelling, so that `sample-size` in a section overrides `sample_size` in [DEFAULT].
         return "_".join(optionstr.lower().replace("-", " ").split())
 
-# %% ../../../nbs/core/settings/files.ipynb #a1c4d782
-def read_sections(path: Path) -> dict[str, dict[str, Any]]:
-    """Each study in a settings file, by name, with `[DEFAULT]` filled in."""
-    parser = _Parser(interpolation=None)  # a % is only a character
+# %% ../../../nbs/core/settings/files.ipynb #d7ec7d48
+def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]:
+    """Each section of a settings file, by name. `[DEFAULT]` is one of them only if it is `shared`."""
+    parser = _Parser(interpolation=None, default_section="")  # a % is only a character
     try:
         text = re.sub(r"(?im)^\[ *default *\]", "[DEFAULT]", path.read_text(encoding="utf-8-sig"))
         parser.read_string(text, source=path.name)
@@ -123,23 +124,50 @@ def read_sections(path: Path) -> dict[str, dict[str, Any]]:
             f"{path} is not a valid settings file: {' '.join(str(error).split())[:300]}. It needs "
             "a [name] line for each study, and below it one 'setting = value' line a setting."
         ) from error
-    if not parser.sections():
+    if set(parser.sections()) <= {"DEFAULT"}:
         raise InputError(f"{path} holds no study. Add a section such as [my-study].")
     sections = {}
     for name in parser.sections():
         source = f"{path} [{name}]"
         values = {key: _plain_value(value, source) for key, value in parser[name].items()}
         sections[name.strip()] = anchor_paths(values, path.parent, source)
-    return sections
+    return {name: values for name, values in sections.items() if shared or name != "DEFAULT"}
+
+
+def _upgraded(section: dict[str, Any]) -> dict[str, Any]:
+    """A section that format 1 saved: it lists every job's settings, and its window is the models'."""
+    window = section.pop("window", "")
+    if make_settings(section).job == "study":
+        return section | {"model_window": window}
+    unasked = make_settings(section).model_window
+    return section | {"window": "" if window == str(unasked) else window}
 
 
 def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Settings:
     """One study's settings. Paths in `overrides` are relative to the working directory."""
-    sections = read_sections(path)
+    sections, source = read_sections(path, shared=True), f"{path} [{study}]"
+    shared = sections.pop("DEFAULT", {})
     if study not in sections:
         raise InputError(f"{path} has no study '{study}'. {nearest(study, sections)}")
-    values = sections[study] | anchor_paths(overrides, Path.cwd(), "Settings")
-    return make_settings(values, f"{path} [{study}]")
+    section, changes = sections[study], anchor_paths(overrides, Path.cwd(), "Settings")
+    filed = shared | section
+    if section.get("format_version") == "1" and {"scheduler", "x_max"} <= section.keys():
+        make_settings(filed | {"window": None}, source)  # so that a mistake names the file
+        filed, section = _upgraded(filed), {}
+    if changes.get("window"):  # it is for the models too
+        changes.setdefault("model_window", "")
+    settings, plain = make_settings(filed | changes, source), Settings()
+    # A line is idle only if it also is without the overrides, which may have changed the job.
+    as_filed = make_settings(filed, source) if section and changes else settings
+    typed = [
+        name
+        for name in section
+        if section[name] != "" and getattr(as_filed, name) != getattr(plain, name)
+    ]
+    refuse_idle(set(typed) - used_by(as_filed), settings, source=source)
+    refuse_idle([name for name, value in changes.items() if value != ""], settings)
+    own = used_by(settings) - {"format_version"}
+    return make_settings({k: v for k, v in (filed | changes).items() if k in own}, source)
 
 # %% ../../../nbs/core/settings/files.ipynb #be4d32d5
 def _is_plain(text: str) -> bool:

@@ -47,7 +47,7 @@ def word_weights(reference: Reference, attributes: Sequence[Array], groups: Arra
 def _directions(matrix: Array) -> Array:
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
 
-# %% ../../../nbs/estimators/mentions/leans.ipynb #f3c723b0
+# %% ../../../nbs/estimators/mentions/leans.ipynb #9f26f205
 @dataclass(frozen=True, eq=False)
 class Leaning:
     """Mentions, with a weight for each word of their contexts."""
@@ -63,7 +63,16 @@ class Leaning:
     @cached_property
     def scores(self) -> Array:
         """Each mention's lean, as a normal score."""
-        return normal_scores(self.weights[self.mentions.window].sum(axis=1).round(5))
+        return normal_scores(self.sums(self.mentions))
+
+    def sums(self, mentions: Mentions) -> Array:
+        """The summed weight of each mention's context."""
+        return self.weights[mentions.window].sum(axis=1).round(5)
+
+    def scores_of(self, others: Mentions) -> Array:
+        """The leans of other mentions, on the scale of these."""
+        sums, firsts = np.unique(self.sums(self.mentions), return_index=True)
+        return np.interp(self.sums(others), sums, self.scores[firsts])
 
     def leans(self, strata: Array) -> Array:
         """The scores, less what is due to the choice among a group's words."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['count_words']
 
-# %% ../../../nbs/estimators/models/counting.ipynb #f5f7ea45
+# %% ../../../nbs/estimators/models/counting.ipynb #a317e116
 from dataclasses import asdict
 
 import numpy as np
@@ -13,8 +13,10 @@ import pandas as pd
 
 from ...core.cache import Tables
 from ...core.workers import progress
+from ..mentions.finding import Search, search_block
 from .pieces import Models
 from .scoring import match_baselines
+from ...inputs.corpus.store import block_slices
 from ...methods import contexts
 from ...methods.association import associations
 from ...methods.vectors import Array
@@ -58,23 +60,22 @@ def _cross_checks(tallies: Array, units: tuple[str, ...]) -> Tables:
         "overall": pd.DataFrame(overall).T.assign(design_effect=contexts.design_effect(tallies)),
     }
 
-# %% ../../../nbs/estimators/models/counting.ipynb #06f1dd19
+# %% ../../../nbs/estimators/models/counting.ipynb #8ef2fb22
 def count_words(models: Models) -> Tables:
     """`counts` by unit and word, the `cross_checks` by unit, and their `overall` values."""
     corpus, units, test = models.corpus, models.design.units, models.match.test
     ids = corpus.ids_of(models.match.all_words)
-    listed = np.zeros(len(corpus.words), np.int32)
-    listed[ids] = np.arange(1, len(ids) + 1)
-    lookups = (
-        _sides(models, test.group_keys),
-        _sides(models, test.attribute_keys),
-        _valences(models),
-    )
+    search = Search(_sides(models, test.group_keys), np.ones(2, int), ids)
+    lookups = _sides(models, test.attribute_keys), _valences(models)
     counts = np.zeros((len(units), len(ids)), np.int64)
     tallies = np.zeros((contexts.BUCKETS, len(units), 2, 5))
     for row, unit in enumerate(progress(units, "Counting")):
-        for documents, tokens in corpus.blocks(unit):
-            counts[row] += np.bincount(listed[tokens], minlength=len(ids) + 1)[1:]
-            tallies[:, row] += contexts.tally_contexts(tokens, documents, *lookups)
+        first, documents = corpus.units.at[unit, "first"], corpus.documents(unit)
+        for block in block_slices(documents):
+            rows = slice(first + block.start, first + block.stop)
+            found, seen = search_block(corpus, rows, search, contexts.WINDOW)
+            counts[row] += seen.droplevel("unit").reindex(ids, fill_value=0)
+            authors = documents["author"][found.document - first]
+            tallies[:, row] += contexts.tally_contexts(found.window, found.side, authors, *lookups)
     table = pd.DataFrame(counts, list(units), models.match.all_words)
     return {"counts": table} | _cross_checks(tallies, units)
