@@ -6,14 +6,15 @@
 __all__ = ['columns_of', 'match_of', 'plan_of', 'check_question', 'reference_for', 'models_of', 'ReferenceFacts',
            'reference_facts']
 
-# %% ../nbs/02_training.ipynb #5f28c1a8
+# %% ../nbs/02_training.ipynb #e9dc280a
 from dataclasses import dataclass
 
 from .core.workers import say
 from .corpus import corpus_of
 from .estimators.mentions.reference import Reference, reference_of
 from .estimators.models.pieces import Models
-from .estimators.models.planning import Unsuited, plan, train_missing
+from .estimators.models.planning import plan, train_missing
+from .estimators.models.sampling import Unsuited
 from .inputs.matching import Match, match_test
 from .study.columns import Columns, named_columns
 from .study.outcomes import check_regression_settings
