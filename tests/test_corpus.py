@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embias import InputError
-from embias.corpus import prepare_corpus
+from embias.study.preparing import prepare_corpus
 from embias.inputs.tokens import encode_texts, tokenise
 from embias.runner.interface import make_study
 

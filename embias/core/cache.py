@@ -86,13 +86,14 @@ def sweep(data: Path) -> None:
             if time.time() - written > 24 * 3600:
                 shutil.rmtree(scratch)
 
-# %% ../../nbs/core/cache.ipynb #b187010a
+# %% ../../nbs/core/cache.ipynb #2508084d
 VERSIONS = {
     "hashes": 1,
     "example": 1,
     "located": 2,
     "vectors": 2,
-    "texts": 1,
+    "texts": 2,
+    "names": 1,
     "units": 1,
     "reference": 2,
     "baseline": 1,

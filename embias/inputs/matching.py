@@ -85,7 +85,7 @@ def find_listed(word: str, vocabulary: Container[str], language: str | None = No
         )
     return next(filter(None, (find_word(form, vocabulary) for form in forms if form)), None)
 
-# %% ../../nbs/inputs/matching.ipynb #b7f1cfef
+# %% ../../nbs/inputs/matching.ipynb #6ce7b256
 def is_wildcard(word: str) -> bool:
     return bool(word.strip("*")) and word != word.strip("*")
 
@@ -101,7 +101,8 @@ def _matched(word: str, in_order: list[str], language: str | None) -> list[str]:
         first, last = (bisect_left(in_order, stem + bound) for bound in ("", "\U0010ffff"))
         pattern = re.compile(start + re.escape(stem) + end)
         near = (other for other in in_order if stem in other) if start else in_order[first:last]
-        if found := list(filter(pattern.fullmatch, near)):
+        # A word in brackets is one that was set aside, such as "[pilot]" in "pilot program".
+        if found := [other for other in near if pattern.fullmatch(other) and other[0] != "["]:
             return found
     return []
 

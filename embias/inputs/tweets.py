@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['Post', 'anonymous_text', 'as_point', 'posts_in', 'read_tweets']
 
-# %% ../../nbs/inputs/tweets.ipynb #3b1b1db8
-import html
+# %% ../../nbs/inputs/tweets.ipynb #596ca1ef
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from ..core.errors import InputError
 from ..core.settings.reading import ReadOptions
 from .cells import fold_name, whole_characters
 from .files import read_records
+from .tokens import unescape
 
 # %% ../../nbs/inputs/tweets.ipynb #d205e4cd
 class Post(NamedTuple):
@@ -29,8 +29,7 @@ class Post(NamedTuple):
     author: str = ""  # only to count how many people give a location
     repost: bool = False  # a retweet or a quote, by its metadata
 
-# %% ../../nbs/inputs/tweets.ipynb #f6722784
-_ENTITY = re.compile(r"&#?\w{1,8};")
+# %% ../../nbs/inputs/tweets.ipynb #5e8c821e
 _LINK = re.compile(
     r"https?://\S+|\b(?:www\.|(?:twitter|x|instagram|facebook)\.com/)\S+", re.IGNORECASE
 )
@@ -39,8 +38,7 @@ _HANDLE = re.compile(r"(?<![\w.+-])\w[\w.+-]*@[\w-]+(?:\.\w+)+|[@＠][A-Za-z0-9_
 
 def anonymous_text(text: str) -> str:
     """A tweet's text as it was typed, without handles or links."""
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = unescape(text)
     if "/" in text or "www." in text:
         text = _LINK.sub("https://link", text)
     if "@" in text or "＠" in text:

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['KEYS', 'WordList', 'WordTest', 'read_words', 'built_in_tests', 'load_test']
 
-# %% ../../nbs/inputs/wordlists.ipynb #d83e2b75
+# %% ../../nbs/inputs/wordlists.ipynb #63ecc629
 import re
 import tomllib
+from collections.abc import Mapping
+from copy import deepcopy
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -29,17 +31,18 @@ from embias.inputs.list_files import (
 )
 from ..methods.association import Groups
 
-# %% ../../nbs/inputs/wordlists.ipynb #e25293ea
+# %% ../../nbs/inputs/wordlists.ipynb #b44bdaf2
 KEYS = ("x", "y", "a", "b")
 _BUILT_IN = Path(str(files("embias"))) / "resources" / "tests"
 
 
 class WordList(BaseModel):
-    """A label and its words, as listed."""
+    """A label, its words as listed, and the phrases within which they do not count."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
     label: str
     words: tuple[str, ...]
+    exclude: tuple[str, ...] = ()
 
     @field_validator("words")
     @classmethod
@@ -131,16 +134,17 @@ def built_in_tests() -> list[str]:
     names = (path.stem for path in _BUILT_IN.glob("*.toml"))
     return sorted(names, key=lambda name: (not name.startswith("weat"), len(name), name))
 
-# %% ../../nbs/inputs/wordlists.ipynb #bb3a2989
+# %% ../../nbs/inputs/wordlists.ipynb #422ca51a
 def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
     _words_from_files(content, path.parent)
     for key in KEYS:
-        if isinstance(content.get(key), list):
+        if isinstance(content.get(key), list | tuple | str):
             content[key] = {"words": content[key]}
         if isinstance(entry := content.get(key), dict):
             entry.setdefault("label", key.upper())
-            if isinstance(entry.get("words"), str):
-                entry["words"] = split_words(entry["words"])
+            for part in ("words", "exclude"):
+                if isinstance(entry.get(part), str):
+                    entry[part] = split_words(entry[part])
     if "groups" not in content:
         raise InputError(
             f"{path} does not say which pair names the social groups. "
@@ -156,7 +160,7 @@ def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
         remedy = 'A list is written as x = { label = "Male", words = ["he", "man"] }.'
         if fault["type"] == "extra_forbidden":
             keys = (
-                ["label", "words", "file", "column", "category"]
+                ["label", "words", "exclude", "file", "column", "category"]
                 if "." in place
                 else WordTest.model_fields
             )
@@ -192,11 +196,14 @@ def _content(text: str, path: Path) -> dict[str, Any]:
         )
     return tomllib.loads(text)
 
-# %% ../../nbs/inputs/wordlists.ipynb #3b2a5974
-def load_test(test: str | Path | WordTest) -> WordTest:
-    """A built-in test by name, or a user's test from its TOML or JSON file."""
+# %% ../../nbs/inputs/wordlists.ipynb #018e13d2
+def load_test(test: str | Path | Mapping[str, Any] | WordTest) -> WordTest:
+    """A built-in test by name, or a user's test from its TOML or JSON file, or a dict shaped as that is."""
     if isinstance(test, WordTest):
         return test
+    if isinstance(test, Mapping):
+        content = {"name": "custom", "title": "Association test"} | deepcopy(dict(test))
+        return _parse_test(content, Path("The test"))
     name = str(test).strip().lower()
     path = _BUILT_IN / f"{name}.toml" if name in built_in_tests() else Path(test)
     if not path.is_file():

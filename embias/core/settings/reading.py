@@ -77,7 +77,7 @@ class _Layout(Group):
     )
     outcomes_sheet: str | None = Field(None, description="As `sheet`, for the outcomes.")
 
-# %% ../../../nbs/core/settings/reading.ipynb #9456f24c
+# %% ../../../nbs/core/settings/reading.ipynb #7df2217f
 class _Meaning(_Layout):
     language: Annotated[str | None, BeforeValidator(language_code)] = Field(
         None, description="The corpus's language, such as de or zh, for casing and word boundaries."
@@ -87,6 +87,9 @@ class _Meaning(_Layout):
     )
     where: str | None = Field(
         None, max_length=10_000, description="The rows to keep, such as year < 1989 and party = R."
+    )
+    exclude: Names = Field(
+        (), description="Phrases within which a listed word does not count, such as secretary of."
     )
     missing: Names = Field((), description="Further codes for a missing value, such as -99.")
     categories: Names = Field((), description="Columns whose numbers are codes for categories.")

@@ -5,37 +5,62 @@
 # %% auto #0
 __all__ = ['corpus_name']
 
-# %% ../../../nbs/estimators/models/migration.ipynb #de9148aa
+# %% ../../../nbs/estimators/models/migration.ipynb #ffcf5264
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
-from ...core.cache import digest, is_complete
+from ...core.cache import cached, digest, is_complete
 from ...core.workspace import Study
 from ...inputs.corpus.store import Corpus
-from ...study.sources import corpus_reading, phrases_of
+from ...inputs.corpus.terms import terms_to_join
+from ...inputs.wordlists import load_test
+from ...study.preparing import corpus_columns, filing_key, texts_key
+from ...study.sources import corpus_reading
 
-# %% ../../../nbs/estimators/models/migration.ipynb #d1a48dec
+# %% ../../../nbs/estimators/models/migration.ipynb #1c130aa6
+def _same_content(units: Path, texts: Path, corpus: Corpus) -> bool:
+    if not is_complete(units) or not is_complete(texts):
+        return False
+    words = pd.read_parquet(texts / "words.parquet")
+    then, now = (table.set_index("word")["count"] for table in (words, corpus.words))
+    now, sizes = now.reindex(then.index, fill_value=0), ["documents", "tokens"]
+    # The first release did not count the words of rows that have no unit.
+    counts = (
+        now >= then if units == texts and "no unit" in corpus.summary["dropped"] else now == then
+    )
+    filed = pd.read_parquet(units / "units.parquet")[sizes]
+    return bool(counts.all()) and filed.to_dict() == corpus.units[sizes].to_dict()
+
+# %% ../../../nbs/estimators/models/migration.ipynb #e949c9f6
 _SHAPING = "unit text author period date_format lowercase tokenised drop_retweets drop_duplicates author_cap"
 _OPTIONS = "encoding separator decimal header_row sheet quoted prefix"
 
 
-def _same_content(piece: Path, corpus: Corpus) -> bool:
-    units, words = (pd.read_parquet(piece / f"{name}.parquet") for name in ("units", "words"))
-    then, now = (table.set_index("word")["count"] for table in (words, corpus.words))
-    now, sizes = now.reindex(then.index, fill_value=0), ["documents", "tokens"]
-    # Version 1 did not count the words of rows that have no unit.
-    counts = now >= then if "no unit" in corpus.summary["dropped"] else now == then
-    return bool(counts.all()) and units[sizes].to_dict() == corpus.units[sizes].to_dict()
-
-# %% ../../../nbs/estimators/models/migration.ipynb #09900129
-def corpus_name(study: Study, corpus: Corpus) -> str:
-    """The name under which models know `corpus`."""
-    if not (study.data / "corpus").is_dir():
-        return corpus.folder.name
+def _former_pieces(study: Study, corpus: Corpus) -> Iterator[tuple[Path, Path]]:
+    """Where each release would have kept the corpus's units and its words."""
     source, settings = corpus_reading(study)
-    content = corpus.files if source.is_dir() else [content for _, content in corpus.files]
-    options = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
-    name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases_of(settings), options])
-    piece = study.data / "corpus" / name
-    return name if is_complete(piece) and _same_content(piece, corpus) else corpus.folder.name
+    test = load_test(settings.test)
+    lists = list(test.lists.values())
+    content, partitions, shaping, options = texts_key(source, corpus.files, settings)
+    phrases = sorted({*settings.phrases, *(w for each in lists for w in each.words if " " in w)})
+    first = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
+    name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases, first])
+    yield study.data / "corpus" / name, study.data / "corpus" / name
+    groups = [test.lists[key] for key in test.group_keys if key in test.lists]
+    key = [content, partitions, shaping, terms_to_join(lists, groups, settings), options]
+    needed = [name for name in corpus_columns(settings) if name != settings.text]
+    filing = filing_key(settings.model_copy(update={"unit": corpus.unit_columns}))
+    for name in (digest(1, key), digest(1, [key, needed])):
+        yield study.shared / "units" / digest(1, [name, filing]), study.shared / "texts" / name
+
+
+def corpus_name(study: Study, corpus: Corpus) -> str:
+    """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
+
+    def choose(folder: Path) -> None:
+        same = (u for u, texts in _former_pieces(study, corpus) if _same_content(u, texts, corpus))
+        (folder / "name").write_text(next(same, corpus.folder).name)
+
+    return (cached(study.piece("names", corpus.folder.name), choose) / "name").read_text()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNWANTED', 'text_hashes', 'Reading', 'write_shard', 'write_shards']
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #329996f7
+# %% ../../../nbs/inputs/corpus/shards.ipynb #fa537cbd
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,13 +19,14 @@ from ...core.settings.combined import Settings
 from ...core.workers import process_count, run_tasks
 from ..cells import fold_name
 from ..conditions import parse_condition, wanted_rows
-from ..documents import refuse_tagged
+from .store import MARK_BITS
+from ..documents import blank_out, refuse_tagged
 from ..missing import SPREADSHEET_ERRORS
-from ..texts import LONGEST_LABEL, corpus_files, holds_documents, read_texts
+from ..texts import LONGEST_LABEL, PLACE, corpus_files, holds_documents, read_texts
 from ..tokens import encode_texts
 from ...methods.vectors import Array
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #91842581
+# %% ../../../nbs/inputs/corpus/shards.ipynb #3645a85a
 def text_hashes(values: pd.Series) -> Array:
     """A 64-bit hash of each text."""
     return pd.util.hash_array(values.str.strip().to_numpy(dtype=object), categorize=False)
@@ -36,23 +37,25 @@ def _as_text(cell: str | list[str]) -> str:
 
 
 def _labels(rows: pd.DataFrame, text: str, needed: Sequence[str]) -> dict[str, pd.Series]:
-    labels = {str(name): rows[name].map(str).astype("str") for name in rows if name != text}
+    labels = {
+        str(name): rows[name].map(str).astype("str") for name in rows if name not in (text, *PLACE)
+    }
     return {
         f":{name}": column  # the colon keeps the user's names apart from ours
         for name, column in labels.items()
         if name in needed or column.str.len().max() <= LONGEST_LABEL
     }
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #23b41f97
+# %% ../../../nbs/inputs/corpus/shards.ipynb #868bc9c1
 UNWANTED = "left out by where"
+_GROUP_TOKENS = 20_000  # of text are compressed together, and so must be unpacked to quote a word
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a corpus: the settings, the terms to keep together, and the columns it must have."""
+    """How to read a corpus: the settings, and the columns that it must have."""
 
     settings: Settings
-    phrases: Sequence[str] = ()
     needed: Sequence[str] = ()
 
 
@@ -68,17 +71,32 @@ def write_shard(rows: pd.DataFrame, reading: Reading, file: int, folder: Path) -
         "retweet": settings.drop_retweets and texts.str.contains("RT @", regex=False),
     }.items():
         kept, dropped[why] = kept & ~(kept & gone), int((kept & gone).sum())
-    refuse_tagged(chosen := texts[kept].tolist(), tokenised)
-    batch = encode_texts(chosen, settings.lowercase, tokenised, reading.phrases, settings.language)
-    documents = pd.DataFrame(_labels(rows, settings.text, reading.needed), rows.index)[kept].assign(
-        file=file, row=rows.index[kept], length=batch.lengths, text=text_hashes(texts[kept])
+    rows, written = rows[kept], texts[kept]
+    documents = pd.DataFrame(_labels(rows, settings.text, reading.needed), rows.index).assign(
+        file=rows[PLACE[0]].astype(int) if PLACE[0] in rows else file,
+        row=rows[PLACE[1]].astype(int) if PLACE[1] in rows else rows.index - 1,
+        text=text_hashes(written),
     )
+    if PLACE[0] in rows:  # as Python and R read a text file
+        written = written.str.replace(r"\r\n?", "\n", regex=True)
+    read = written if tokenised else blank_out(written)
+    refuse_tagged(written.iloc[:: max(1, len(written) // 40)].tolist(), tokenised)
+    batch = encode_texts(read, False, tokenised, settings.language)
     folder.mkdir(parents=True, exist_ok=True)
-    np.save(folder / "tokens.npy", batch.ids)
-    documents[batch.lengths > 0].to_parquet(folder / "documents.parquet", index=False)
-    words = pd.DataFrame({"word": batch.words, "capitals": batch.capitals})
-    words.to_parquet(folder / "words.parquet")
-    return +Counter({"read": len(rows), "no words": int((batch.lengths == 0).sum())} | dropped)
+    np.save(folder / "tokens.npy", batch.ids << MARK_BITS | batch.marks)
+    pd.DataFrame({"spelling": batch.words}).to_parquet(folder / "spellings.parquet")
+    documents = documents.assign(length=batch.lengths)[batch.lengths > 0]
+    documents.to_parquet(folder / "documents.parquet", index=False)
+    both = pd.DataFrame({"written": written, "read": read.where(read != written)})
+    both.assign(tokenised=tokenised)[batch.lengths > 0].to_parquet(
+        folder / "written.parquet",
+        compression="zstd",
+        index=False,
+        row_group_size=1 + _GROUP_TOKENS * len(both) // max(1, len(batch.ids)),
+        use_dictionary=False,
+        write_statistics=False,
+    )
+    return +Counter({"read": len(texts), "no words": int((batch.lengths == 0).sum())} | dropped)
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #ff1ba473
 def _batch_tasks(
