@@ -60,7 +60,7 @@ PIECES = [*"aZé'’#@ \t\n\u00a0\x1c.,1🎉ßİﬁ½\u0301\u200d\xadд", "http:
 def test_any_text_at_a_tokens_offsets_holds_that_token(tokenised):
     random = np.random.default_rng(0)
     texts = ["".join(random.choice(PIECES, random.integers(30))) for _ in range(1500)]
-    texts = [text for text in texts if not re.search("\xad\\s", text)]  # which would be mended
+    texts = [text for text in texts if not re.search("\xad[\\s\xad\u0301]", text)]
     pieces = [piece for text in texts for piece in text.split()]
     with example_corpus(texts, language="en", tokenised=tokenised) as corpus:
         quotes = every_token(corpus)

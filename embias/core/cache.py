@@ -86,7 +86,7 @@ def sweep(data: Path) -> None:
             if time.time() - written > 24 * 3600:
                 shutil.rmtree(scratch)
 
-# %% ../../nbs/core/cache.ipynb #2508084d
+# %% ../../nbs/core/cache.ipynb #2ab4fe42
 VERSIONS = {
     "hashes": 1,
     "example": 1,
@@ -104,7 +104,6 @@ VERSIONS = {
     "evaluation": 3,
     "trials": 2,
     "results": 1,
-    "draft": 1,
 }
 Tables = dict[str, pd.DataFrame]
 

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['quote_at', 'mask_private', 'masked_parts']
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #fc4298a5
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #f2783b4c
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -21,12 +22,14 @@ from ..languages import normalise
 from ..tokens import ENTITY, SENTENCE_END, read_piece, scan, unescape
 from ...methods.vectors import Array
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #8f2ba98f
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #f1276a5a
 _UNITS = regex.compile(rf"{ENTITY.pattern}|\X")
 
 
 @lru_cache(2**12)
 def _token_spans(piece: str, tokenised: bool, language: str | None) -> list[tuple[int, int]]:
+    if piece.isascii() and piece.isalpha():
+        return [(0, len(piece))]
     normal, found = scan(piece, tokenised, language)
     if normal == piece:
         return [each.span() for each in found]
@@ -46,24 +49,22 @@ def _token_spans(piece: str, tokenised: bool, language: str | None) -> list[tupl
         for start, end in zip(starts, ends, strict=True)
     ]
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #ba685aca
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #a47c378c
 _SEARCHED, _CUT, _FEWEST = 80, 40, 8  # words
 _WIDEST = 12  # characters to a word, which bounds a script that has no spaces
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 
 
 def _reach(
-    text: str, edges: Array, pieces: Array, span: tuple[int, int], words: int
+    text: str, edges: Array, pieces: list[int], span: tuple[int, int], words: int
 ) -> tuple[int, int]:
     """Where the text begins and ends, as far as so many words on either side of a span."""
-    left, right = (
-        edges[max(0, pieces[0] - words), 0],
-        edges[min(len(edges) - 1, pieces[1] + words), 1],
-    )
+    left = edges.item(max(0, pieces[0] - words), 0)
+    right = edges.item(min(len(edges) - 1, pieces[1] + words), 1)
     return max(left, span[0] - _WIDEST * words), min(right, span[1] + _WIDEST * words)
 
 
-def _passage(text: str, edges: Array, pieces: Array, span: tuple[int, int]) -> tuple[int, int]:
+def _passage(text: str, edges: Array, pieces: list[int], span: tuple[int, int]) -> tuple[int, int]:
     (low, high), (left, right) = (_reach(text, edges, pieces, span, n) for n in (_SEARCHED, _CUT))
     ends = [found.end() for found in SENTENCE_END.finditer(text, low, high + 2)]
     before = [low] * int(low == edges[0, 0]) + [end for end in ends if end <= span[0]]
@@ -90,19 +91,24 @@ class _Sizes(dict[str, int]):
 
 def _places(text: str, tokens: Array, sizes: _Sizes) -> Iterator[tuple[int, int, int, int]]:
     """For each pair of a first and a last token: its start and end, and those of its passage."""
-    pieces = text.split()
-    counts = np.fromiter(map(sizes.__getitem__, pieces), int, len(pieces))
+    for most in (tokens.max() * 11 // 10 + 20, len(text)):  # the first is nearly always enough
+        pieces = text.split(None, most)[:most]
+        counts = np.fromiter(map(sizes.__getitem__, pieces), int, len(pieces))
+        if counts.sum() > tokens.max():
+            break
     spaces = _IS_SPACE.take(np.frombuffer(f" {text} ".encode("utf-32-le"), np.uint32), mode="clip")
     edges = np.flatnonzero(spaces[1:] != spaces[:-1]).reshape(-1, 2)
     owners = counts.cumsum().searchsorted(tokens, "right")
-    for pair, within in zip(owners, tokens - (counts.cumsum() - counts)[owners], strict=True):
+    for pair, within in zip(
+        owners.tolist(), (tokens - (counts.cumsum() - counts)[owners]).tolist(), strict=True
+    ):
         start, end = (
-            edges[piece, 0] + _token_spans(pieces[piece], *sizes.how)[token][side]
+            edges.item(piece, 0) + _token_spans(pieces[piece], *sizes.how)[token][side]
             for side, (piece, token) in enumerate(zip(pair, within, strict=True))
         )
         yield start, end, *_passage(text, edges, pair, (start, end))
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #1f56f6e4
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #4955a466
 def _documents(texts: Texts, positions: Array) -> Iterator[tuple[Array, dict[str, Any]]]:
     """Each document that holds any of the positions: which of them, and its stored row."""
     names = sorted(path.name for path in (texts.folder / "documents").iterdir())
@@ -111,17 +117,19 @@ def _documents(texts: Texts, positions: Array) -> Iterator[tuple[Array, dict[str
         table = pq.read_table(
             texts.folder / "documents" / names[shard], columns=["start", "file", "row"]
         )
-        owners = table["start"].to_numpy().searchsorted(positions[asked], "right") - 1
+        places = table.to_pydict()
+        owners = np.searchsorted(places["start"], positions[asked], "right") - 1
         with pq.ParquetFile(texts.folder / "written" / names[shard]) as file:
             size, unpacked = file.metadata.row_group(0).num_rows, None
             for owner, rows in sorted(pd.Series(owners).groupby(owners).indices.items()):
                 if owner // size != unpacked:
                     group = file.read_row_group(unpacked := owner // size, use_threads=False)
-                cells = (
-                    table.slice(owner, 1).to_pylist()[0]
-                    | group.slice(owner % size, 1).to_pylist()[0]
+                    cells = group.to_pydict()
+                row = {name: column[owner] for name, column in places.items()}
+                yield (
+                    asked[rows],
+                    row | {name: column[owner % size] for name, column in cells.items()},
                 )
-                yield asked[rows], cells
 
 
 def quote_at(
@@ -153,7 +161,7 @@ def quote_at(
     }
     return pd.DataFrame(quotes, columns=list(kinds)).astype(kinds)
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #67f92668
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #fe315288
 _NUMBERS = [
     r"\+ ?\d(?:[ .\-–/()]{0,3}\d){7,14}",  # international
     r"(?:1[ .\-–]?)?(?:\(\d{3}\)[ \-]{0,2}|[2-9]\d\d[ .\-–/] ?)\d{3}(?:[ .\-–] ?)?\d{4}",  # North American
@@ -168,8 +176,9 @@ _PRIVATE = regex.compile(
     r"(?P<link>\b(?i:https?://|www\.|(?:twitter|x|instagram|facebook)\.com/)\S*[^\s.,;:!?)\]\"”’'])"
     r"|(?P<name>(?<![\w.+'’%-])\w[\w.+'’%-]*)(?=[@＠][\w-]+\.\w)"
     r"|(?P<handle>(?<!\w)(?:[@＠]\w+(?:\.\w+)*|/?u/[\w-]{3,})|[@＠][A-Za-z0-9_]{3,}+(?![\w-]*\.\w))"
-    rf"|(?P<phone>(?<![\d$€£]|\d[.,-]|[$€£] )(?:{'|'.join(_NUMBERS)})(?!\d|[.,]\d|%))"
+    rf"|(?P<phone>(?=[\d+(])(?<![\d$€£]|\d[.,-]|[$€£] )(?:{'|'.join(_NUMBERS)})(?!\d|[.,]\d|%))"
 )
+_SIGNS = re.compile(r"[@＠/]|(?i:www)|\d(?:\W{0,3}\d){6}")  # far quicker to rule out
 _MASKS = {"link": "[link]", "name": "[name]", "handle": "@user", "phone": "[phone]"}
 
 
@@ -179,17 +188,18 @@ def _mask(found: regex.Match[str]) -> str:
 
 def mask_private(text: str) -> str:
     """`text` without its handles, links, telephone numbers, and the names in its email addresses."""
-    return _PRIVATE.sub(_mask, text)
+    return _PRIVATE.sub(_mask, text) if _SIGNS.search(text) else text
 
 
 def masked_parts(passage: str, start: int, end: int) -> tuple[str, str, str]:
     """What stands before `passage[start:end]`, that, and what follows, all masked as one text."""
-    for found in _PRIVATE.finditer(passage):
+    whole = mask_private(passage)
+    private = list(_PRIVATE.finditer(passage)) if whole != passage else []
+    for found in private:
         if found.start() < end and start < found.end():
             start, end = min(start, found.start()), max(end, found.end())
-    whole = mask_private(passage)
     cuts = [
-        cut + sum(len(_mask(m)) - len(m[0]) for m in _PRIVATE.finditer(passage) if m.end() <= cut)
+        cut + sum(len(_mask(found)) - len(found[0]) for found in private if found.end() <= cut)
         for cut in (start, end)
     ]
     return whole[: cuts[0]], whole[cuts[0] : cuts[1]], whole[cuts[1] :]

@@ -124,7 +124,7 @@ class Texts:
         runs = pa.ListArray.from_arrays(np.append(0, widths.cumsum()), parts)
         return pc.binary_join(runs, " ").to_pandas()
 
-# %% ../../../nbs/inputs/corpus/store.ipynb #27db68bd
+# %% ../../../nbs/inputs/corpus/store.ipynb #85044970
 @dataclass(frozen=True)
 class Corpus:
     """A corpus's texts and units."""
@@ -136,8 +136,14 @@ class Corpus:
     notes: tuple[str, ...] = ()  # warnings that depend on the test, and so are not stored
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A task carries only the folders, and a worker keeps what it has read for its next task.
-        return _open_corpus, (self.folder, self.texts.folder, self.unit_columns)
+        # A task carries no table, and a worker keeps what it has read for its next task.
+        return _open_corpus, (
+            self.folder,
+            self.texts.folder,
+            self.unit_columns,
+            self.files,
+            self.notes,
+        )
 
     @cached_property
     def units(self) -> pd.DataFrame:
@@ -216,7 +222,7 @@ class Corpus:
         for part in (documents[rows] for rows in block_slices(documents)):
             yield part, self.tokens_at(span_positions(part["start"], part["length"]))
 
-# %% ../../../nbs/inputs/corpus/store.ipynb #1819432a
+# %% ../../../nbs/inputs/corpus/store.ipynb #9e9a8b16
 def block_slices(documents: Array) -> list[slice]:
     """Runs of documents with about `BLOCK_TOKENS` tokens each."""
     block = documents["length"].cumsum() // BLOCK_TOKENS
@@ -225,5 +231,5 @@ def block_slices(documents: Array) -> list[slice]:
 
 
 @lru_cache(maxsize=1)
-def _open_corpus(folder: Path, texts: Path, unit_columns: tuple[str, ...]) -> Corpus:
-    return Corpus(folder, Texts(texts), unit_columns, ())
+def _open_corpus(folder: Path, texts: Path, *others: Any) -> Corpus:
+    return Corpus(folder, Texts(texts), *others)

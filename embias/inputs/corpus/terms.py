@@ -110,7 +110,7 @@ def phrase_notes(
                 )
     return notes
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #62a14c47
+# %% ../../../nbs/inputs/corpus/terms.ipynb #5df3b651
 @cache
 def _first_names() -> frozenset[str]:
     names = pd.read_csv(str(files("embias") / "resources/debiasing/names.csv"), comment="#")
@@ -121,14 +121,14 @@ def _meant(entry: WordList, uses: pd.DataFrame, all_capitals: bool) -> pd.DataFr
     """The rows of `uses`, which describes the words with capitals, that this list means as written."""
     own = uses[uses.index.isin(entry.words)]
     acronyms = len(entry.words) <= 3 and not all_capitals
-    names = (own["share_within"] >= 1 / 3) | np.array(
+    names = (own["share_within"] >= 0.5) | np.array(
         [w in _first_names() or (acronyms and w.isupper() and len(w) <= 4) for w in own.index], bool
     )
     if any(map(str.islower, entry.words)):
         names |= own.index.str.isupper()
-    elif names.mean() < 0.5:
+    elif names.mean() <= 0.5:
         return own[:0]
-    return own if names.mean() > 0.5 and len(own) > 2 else own[names]
+    return own if names.mean() >= 0.75 else own[names]
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #0fbcdd08
 def _haste(spellings: pd.DataFrame) -> float:
