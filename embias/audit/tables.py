@@ -5,17 +5,20 @@
 # %% auto #0
 __all__ = ['Debiased']
 
-# %% ../../nbs/audit/tables.ipynb #f47d6a56
-from dataclasses import dataclass
+# %% ../../nbs/audit/tables.ipynb #f7025650
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from ..study.results import table
 
-# %% ../../nbs/audit/tables.ipynb #0dbb0099
+# %% ../../nbs/audit/tables.ipynb #e9517408
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Debiased:
     """The tables of a study or an audit that compared debiasing methods."""
 
     evaluation: pd.DataFrame = table()
+    name_components: pd.DataFrame = table()
+    variance_share: pd.DataFrame = table()
     debiased_units: pd.DataFrame = table()
+    unscored: dict[str, str] = field(default_factory=dict)  # by method: why it scored no units
