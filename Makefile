@@ -1,5 +1,6 @@
-# Everything here needs only Python 3.11 or newer, and sets itself up in .venv.
-PYTHON ?= python3
+# Everything here needs only Python 3.11 to 3.13, and sets itself up in .venv.
+SUITS := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do $$name $(SUITS) 2>/dev/null && echo $$name && break; done)
 EXTRAS ?= dev
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install
@@ -40,6 +41,7 @@ benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
+	$(if $(PYTHON),,$(error embias needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=/path/to/python))
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
@@ -47,5 +49,6 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),$(error The tests need numba, which has no current build for an Intel Mac. `make run` works))
 	$(INSTALL) --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	touch $@ .venv/installed
