@@ -5,17 +5,23 @@
 # %% auto #0
 __all__ = ['account', 'write']
 
-# %% ../../nbs/report/study.ipynb #59aa2bb0
+# %% ../../nbs/report/study.ipynb #c953951d
 from pathlib import Path
 
 from ..confounds import StudyResult
+from .page import first_screen, write_page
 from ..study.results import Account
 
-# %% ../../nbs/report/study.ipynb #1e7e36f8
+# %% ../../nbs/report/study.ipynb #d0a1f307
 def account(result: StudyResult) -> Account:
-    lines = [f"{row.outcome}: {row.verdict}" for row in result.verdicts.itertuples()]
-    return Account(result.settings.title or result.name, result.test.title, tuple(lines), ())
+    return first_screen("study/screen.txt", result).account
 
 
 def write(result: StudyResult, folder: Path) -> None:
-    (folder / "index.html").write_text(result._repr_html_(), encoding="utf-8")
+    write_page(
+        "study/page.html",
+        result,
+        folder,
+        first_screen("study/screen.txt", result),
+        tables="regressions",
+    )
