@@ -22,6 +22,7 @@ OTHERS = {
 DICTIONARY = (
     "%\n1\tdrive (Drives)\n\t12\trest\n%\nkeen\t1\nbold\t12\t1\nhard working\t1\nidle*\t12\n"
 )
+NODES = "".join(f'<pnode name="{word}"/>' for word in MEANT)
 LONG = "".join(f"{word}\tdrive\t1\n{word}\trest\t0\n" for word in MEANT) + "idle\tdrive\t0\n"
 
 
@@ -68,6 +69,24 @@ LISTS = [
     ("object.json", json.dumps({"drive": MEANT, "rest": ["idle"]}), ', category = "drive"'),
     ("liwc.dic", DICTIONARY, ', category = "Drive"'),
     ("windows.dic", "\ufeff" + DICTIONARY.replace("\n", "\t\r\n"), ', category = "drive"'),
+    (
+        "block.yml",
+        "drive:\n  - keen\n  - bold\n  - hard working\nrest:\n  - no\n",
+        ', category = "drive"',
+    ),
+    (
+        "tree.yaml",
+        "a:\n  up: [keen, 'bold']\n  on: hard working\nb:\n  up: [idle]",
+        ', category = "a"',
+    ),
+    ("one.cat", "DRIVE\r\n\tKEEN (1)\r\n\tBOLD (1)\r\n\tHARD_WORKING (1)\r\n", ""),
+    (
+        "tree.cat",
+        "A\n\tB\n\t\tKEEN (1)\n\tBOLD (1)\n\tHARD_WORKING (1)\nC\n\tIDLE (1)",
+        ', category = "a"',
+    ),
+    ("lines.txt", "Drive: keen, bold, hard working\nRest: idle\n", ', category = "drive"'),
+    ("lexicoder.lcd", f'<dictionary><cnode name="drive">{NODES}</cnode></dictionary>', ""),
     ("nrc.txt", LONG, ', category = "drive"'),
     ("wide.dicx", "DicTerm,a,b\nkeen,X,\nbold,X,X\nhard working,X,\nidle,,X", ', category = "a"'),
     ("sides.csv", "up,down\nkeen,idle\nbold,\nhard working,\n", ', column = "UP"'),
@@ -86,6 +105,10 @@ def test_every_kind_of_list_gives_the_words_that_were_meant(tmp_path, name, cont
         ("a.dic", DICTIONARY, "", 'category = "drive"'),
         ("a.dic", DICTIONARY, ', category = "drives"', "Did you mean 'drive'"),
         ("a.csv", "word,kind\nkeen,good\nbold,good\nidle,bad\n", "", "has 2 categories"),
+        ("a.cat", "A\n\tKEEN (1)\nB\n\tIDLE (1)\n", "", "has 2 categories"),
+        ("a.yml", "a:\n  up: [x]\nb:\n  up: [y]", ', category = "up"', "several categories called"),
+        ("a.yml", "a: &a [x]\nb: [*a, *a]", "", "quotation marks round"),
+        ("a.yml", "a: " + "[" * 3000, "", "not valid YAML"),
         ("a.csv", "up,down\nkeen,idle\n", "", 'column = "up"'),
         ("a.txt", "virtue,source\nkeen,survey\nbold,survey\n", "", 'column = "virtue"'),
         ("a.csv", TABLE.to_csv(), ', column = "terms"', "Did you mean 'term'"),
@@ -96,7 +119,7 @@ def test_every_kind_of_list_gives_the_words_that_were_meant(tmp_path, name, cont
         ("a.csv", "word,uses\nkeen,2\nTotal,2\n", "", "row of totals"),
         ("a.csv", '"","x"\n', "", "the list is empty"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_a_file_of_several_lists_is_not_guessed_at(tmp_path, name, content, more, message):
     with pytest.raises(InputError, match=message):
@@ -165,3 +188,39 @@ def test_a_wildcard_scores_as_the_words_that_it_matches(tmp_path, capsys):
 def test_a_word_in_a_group_and_an_attribute_is_refused(tmp_path, word, remedy):
     with pytest.raises(InputError, match=f"'king' is in both 'X' and 'A'. {remedy}"):
         compute_weat(VECTORS, write_test(tmp_path, "a.txt", f"strive\n{word}"))
+
+
+GROUPS = {"Women": ["she", "her"], "Men": ["he"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lists"),
+    [
+        ("a.csv", "group,word\nWomen,she\nMen,he\nwomen,her\n", GROUPS),
+        ("a.csv", 'Words,Label\n"she, her",Women\nhe,Men\n', GROUPS),
+        ("a.csv", "gender;term;uses\nWomen;she;3\n;her;2\nMen;he;1\n", GROUPS),
+        ("a.csv", "Women,Men\nshe,he\nher,\n", GROUPS),
+        ("a.tsv", "Women\tshe, her\nMen\the\n", GROUPS),
+        ("a.txt", "Women: she, her\n\nMen: he\n", GROUPS),
+        ("a.yml", "People:\n  Women: [she, her]\n  Men: [he]\n", GROUPS),
+        ("a.json", json.dumps(GROUPS), GROUPS),
+        ("a.json", '["she", "he"]', None),
+        ("a.txt", "she\nhe\n", None),
+        ("a.csv", "occupation,share\nshe,0.9\nhe,0.1\n", None),
+        ("a.csv", "term,source,rating\nshe,survey,1\nhe,survey,2\n", None),
+        ("a.csv", "group,rating\nshe,1\nhe,2\n", None),
+    ],
+    ids=range(13),
+)
+def test_all_the_lists_of_a_file(tmp_path, name, content, lists):
+    (tmp_path / name).write_text(content)
+    assert list_files.read_lists(tmp_path / name) == (lists or {"she": ["she"], "he": ["he"]})
+
+
+def test_a_dict_is_a_test_and_is_left_as_it_was():
+    given = {"groups": "targets", "x": {"words": "he, him", "exclude": "he man"}, "a": ("work",)}
+    before, test = repr(given), load_test(given)
+    assert (test.x.words, test.x.exclude, test.a.label) == (("he", "him"), ("he man",), "A")
+    assert repr(given) == before
+    with pytest.raises(InputError, match="Did you mean 'exclude'"):
+        load_test(given | {"y": {"words": ["she"], "excludes": ["she bear"]}})

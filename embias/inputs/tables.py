@@ -41,7 +41,7 @@ def tidy(value: object) -> str:
     cell = unicodedata.normalize("NFKC", as_text(value)).replace("−", "-").strip()
     return "" if cell.casefold() in MISSING else cell
 
-# %% ../../nbs/inputs/tables.ipynb #6928f2c4
+# %% ../../nbs/inputs/tables.ipynb #497008c2
 MAX_TABLE_CELLS = 20_000_000
 _MARKED = re.compile(r"[.,][0-9]")
 
@@ -54,7 +54,7 @@ def read_table(
     grid = read_grid(source, options, wanted)
     named = [index for index, name in enumerate(grid.names) if name]
     most = MAX_TABLE_CELLS // max(len(named), 1)
-    if len(raw := list(islice(grid.rows, most + 1))) > most:
+    if len(raw := list(islice(filter(None, grid.rows), most + 1))) > most:
         raise InputError(
             f"{source_name(source)} has more than {MAX_TABLE_CELLS:,} cells, the limit for a "
             "table. It should have one row a unit. Is this the corpus?"

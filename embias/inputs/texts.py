@@ -172,39 +172,41 @@ def _spare_names(names: Sequence[str], asked: Sequence[str]) -> list[str]:
     ]
     return spare if len(spare) <= _MOST_COLUMNS else [n for n in spare if fold_name(n) == "unit"]
 
-# %% ../../nbs/inputs/texts.ipynb #67936b21
+# %% ../../nbs/inputs/texts.ipynb #97227ff0
 def _batches(
     grid: Grid, columns: Sequence[str], name: str, others: bool, mark: str | None
 ) -> Iterator[pd.DataFrame]:
     places = [grid.names.index(find_column(grid.names, column, name)) for column in columns]
     spare = _spare_names(grid.names, columns) if others else []
     spare_places, names = [grid.names.index(column) for column in spare], [*columns, *spare]
-    rows, size = [], 0
-    for number, row in enumerate(grid.rows, start=1):
+    rows, size = {}, 0
+    for number, row in ((n, row) for n, row in enumerate(grid.rows, start=1) if len(row)):
         cells = [cell if type(cell := row[place]) is str else _cell(cell, mark) for place in places]
         length = sum(
             len(cell) if type(cell) is str else sum(map(len, cell)) + len(cell) for cell in cells
         )
         if length > MAX_RECORD_CHARACTERS + 10_000:  # the other columns may add a little
             raise too_large(f"{name}, row {number:,},")
-        rows.append(cells + [_label(row[place], mark) for place in spare_places])
+        rows[number] = cells + [_label(row[place], mark) for place in spare_places]
         size += length + 30 * len(spare)
         if size >= BATCH_CHARACTERS or len(rows) == BATCH_ROWS:
-            yield _frame(rows, names, number)
-            rows, size = [], 0
+            yield _frame(rows, names)
+            rows, size = {}, 0
     if rows:
-        yield _frame(rows, names, number)
+        yield _frame(rows, names)
 
 
-def _frame(rows: Sequence[Sequence[Any]], columns: Sequence[str], last: int) -> pd.DataFrame:
-    frame = pd.DataFrame(dict(zip(columns, map(text_column, zip(*rows, strict=True)), strict=True)))
-    return frame.set_axis(range(last + 1 - len(rows), last + 1))
+def _frame(rows: dict[int, list[Any]], columns: Sequence[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(
+        dict(zip(columns, map(text_column, zip(*rows.values(), strict=True)), strict=True))
+    )
+    return frame.set_axis(list(rows))
 
-# %% ../../nbs/inputs/texts.ipynb #4b89876e
+# %% ../../nbs/inputs/texts.ipynb #719b857b
 def _with_constants(grid: Grid, given: dict[str, str]) -> Grid:
     if not given:
         return grid
-    return Grid([*grid.names, *given], ([*row, *given.values()] for row in grid.rows))
+    return Grid([*grid.names, *given], (row and [*row, *given.values()] for row in grid.rows))
 
 
 def read_texts(

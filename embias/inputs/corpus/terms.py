@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['find_phrases', 'terms_to_join', 'phrase_notes', 'apply_lists']
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #034ebeaa
+# %% ../../../nbs/inputs/corpus/terms.ipynb #7cf84e80
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +24,7 @@ from embias.inputs.corpus.rewriting import (
 )
 from .store import Texts
 from ..languages import is_english, lower
+from ..lexicons import baby_names
 from ..matching import expand_all
 from ..tokens import DOCUMENT, SENTENCE, term_token, tokenise, written_forms
 from ..wordlists import WordList, built_in_tests, load_test
@@ -110,11 +110,10 @@ def phrase_notes(
                 )
     return notes
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #5df3b651
+# %% ../../../nbs/inputs/corpus/terms.ipynb #3717e9a7
 @cache
 def _first_names() -> frozenset[str]:
-    names = pd.read_csv(str(files("embias") / "resources/debiasing/names.csv"), comment="#")
-    return frozenset(names.loc[names["births"] >= 25_000, "name"].str.capitalize())
+    return frozenset(name for name, births in baby_names().items() if births >= 25_000)
 
 
 def _meant(entry: WordList, uses: pd.DataFrame, all_capitals: bool) -> pd.DataFrame:
@@ -205,7 +204,7 @@ def _exclude(
     spelt = texts.spell(edits["start"].to_numpy(), edits["width"].to_numpy())
     apply_edits(texts, edits.assign(spelling=spelt, word="[" + edits["word"] + "]"), folder)
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #2e1797f5
+# %% ../../../nbs/inputs/corpus/terms.ipynb #fbe74ac9
 def apply_lists(
     plain: Texts, lists: Sequence[WordList], terms: Sequence[str], settings: Settings
 ) -> tuple[Texts, list[str]]:
@@ -221,6 +220,10 @@ def apply_lists(
             f"Matched only as written, since the lower-case form is another word here: {quoted}. "
             "To count every spelling, list the word in lower case."
         )
+    words = [w for entry in lists for w in entry.words if " " not in w or w in terms]
+    found = expand_all(words, set(texts.words["word"].tolist()), settings.language)
+    if absent := [f"“{word}”" for word in found if not found[word]]:
+        notes.append(f"Listed, but never in the corpus: {listing(absent, 30)}.")
     every = [e.model_copy(update={"exclude": (*e.exclude, *settings.exclude)}) for e in lists]
     if excluding := [entry for entry in every if entry.exclude]:
         key = ["excluded", [entry.model_dump() for entry in excluding]]
