@@ -9,14 +9,25 @@ __all__ = []
 import importlib as _importlib
 import typing as _typing
 
-# %% ../nbs/api.ipynb #1bcb8653
+# %% ../nbs/api.ipynb #69f0adec
 __version__ = "0.1.0"
 
 _HOMES = {
     "core.errors": ["InputError"],
-    "runner.interface": ["measure", "compare", "run_study", "run_audit", "run", "calibrate"],
+    "runner.interface": [
+        "measure",
+        "compare",
+        "profile",
+        "words",
+        "run_study",
+        "run_audit",
+        "run",
+        "calibrate",
+    ],
     "confounds": ["StudyResult"],
     "usage": ["CompareResult"],
+    "profiles": ["ProfileResult"],
+    "vocabulary": ["WordsResult"],
     "evaluation": ["AuditResult"],
     "audit.weat": ["compute_weat", "WeatResult"],
     "contextual.sentence_tests": ["seat", "ceat"],

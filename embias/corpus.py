@@ -5,24 +5,36 @@
 # %% auto #0
 __all__ = ['corpus_of', 'Read', 'read_of']
 
-# %% ../nbs/01_corpus.ipynb #5df2c6f8
+# %% ../nbs/01_corpus.ipynb #8823dd06
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from .core.settings.combined import Settings
 from .core.workers import say
+from .estimators.profiles.lists import lists_of
 from .inputs.corpus.store import Corpus
+from .inputs.wordlists import WordList
 from .places.unplaced import LocateResult
 from .study.preparing import prepare_corpus
 from .study.results import table
 from .study.run import Run, once
 from .study.sources import is_simulated
 
-# %% ../nbs/01_corpus.ipynb #c7e8f90a
+# %% ../nbs/01_corpus.ipynb #3f898c24
+def _lists(settings: Settings) -> list[WordList] | None:
+    if settings.job == "profile":
+        groups, attributes = lists_of(settings)
+        return [*groups, *(pole for attribute in attributes for pole in attribute.poles)]
+    if settings.job == "words":
+        return [WordList(label=word, words=(word,)) for word in settings.words if " " not in word]
+    return None
+
+
 @once
 def corpus_of(run: Run) -> Corpus:
     """The run's corpus, tokenised now unless the workspace has it."""
-    stored = prepare_corpus(run)
+    stored = prepare_corpus(run, _lists(run.settings))
     for note in stored.summary["notes"]:
         say(note)
     return stored

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['Table', 'Columns', 'Test', 'default_name', 'make_study', 'run_job', 'measure', 'run_study', 'compare', 'run_audit',
-           'run', 'calibrate']
+           'words', 'profile', 'run', 'calibrate']
 
-# %% ../../nbs/runner/interface.ipynb #1a253491
+# %% ../../nbs/runner/interface.ipynb #20b9cf3f
+import json
 import os
 import re
 import tempfile
@@ -23,6 +24,7 @@ from ..core.settings.combined import make_settings, setting_name
 from ..core.settings.files import anchor_paths
 from ..core.settings.jobs import refuse_idle
 from ..core.workspace import Study
+from ..estimators.profiles.vectors import holds_vectors
 from ..inputs.frames import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest, load_test
@@ -34,9 +36,20 @@ from ..study.sources import save_test
 if TYPE_CHECKING:
     from embias.calibration.running import Calibration
     from embias.evaluation import AuditResult
+    from embias.profiles import ProfileResult
     from embias.usage import CompareResult
+    from embias.vocabulary import WordsResult
 
-# %% ../../nbs/runner/interface.ipynb #39ecfc86
+# %% ../../nbs/runner/interface.ipynb #35ac4d83
+_SUFFIXES = {
+    "vectors": ".bin",
+    "reference": ".bin",
+    "test": ".toml",
+    "groups": ".json",
+    "attributes": ".json",
+}
+
+
 def _stored(study: Study, setting: str, value: Any) -> str:
     """The path of `value`, which is written to the workspace unless it is a path or a name."""
     if isinstance(value, str | os.PathLike):
@@ -44,14 +57,13 @@ def _stored(study: Study, setting: str, value: Any) -> str:
     settings = study.settings
     (folder := study.data / "inputs").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        path = Path(scratch) / (
-            setting
-            + {"vectors": ".bin", "reference": ".bin", "test": ".toml"}.get(setting, ".parquet")
-        )
+        path = Path(scratch) / (setting + _SUFFIXES.get(setting, ".parquet"))
         if setting in ("vectors", "reference"):
             save_vectors(load_vectors(value), path)
         elif setting == "test" and isinstance(value, WordTest | Mapping):
             save_test(load_test(value), path)
+        elif setting in ("groups", "attributes"):
+            path.write_text(json.dumps(value, default=list, ensure_ascii=False), encoding="utf-8")
         elif not isinstance(value, pd.DataFrame):
             raise InputError(
                 f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
@@ -74,12 +86,12 @@ def default_name(source: Any, otherwise: str) -> str:
     stem = Path(source).name.split(".")[0] if isinstance(source, str | os.PathLike) else ""
     return re.sub(r"\W+", "-", stem).strip("-")[:80] or otherwise
 
-# %% ../../nbs/runner/interface.ipynb #9bb5fdaf
+# %% ../../nbs/runner/interface.ipynb #d231ad7c
 def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Study:
     """A study from keyword arguments. Paths are relative to the working directory."""
     given = {
         key: values[key]
-        for key in ("corpus", "outcomes", "test", "vectors", "reference", "labels", "ratings")
+        for key in (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings")
         if values.get(key) is not None
     }
     rest = anchor_paths(
@@ -92,7 +104,7 @@ def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Stud
     study = Study(name, early, Path(workspace).absolute())
     paths = {
         key: [_stored(study, key, each) for each in value]
-        if key == "vectors"
+        if key in ("vectors", "attributes") and isinstance(value, list | tuple)
         else _stored(study, key, value)
         for key, value in given.items()
     }
@@ -252,6 +264,72 @@ def run_audit(
     values = {"vectors": several, "methods": methods, "test": test} | settings
     return run_job(
         ["audit"], values, name, default_name(next(iter(several), None), "audit"), workspace, report
+    )
+
+# %% ../../nbs/runner/interface.ipynb #ca61caa1
+def words(
+    corpus: Table,
+    words: str | Sequence[str],
+    *,
+    unit: Columns = None,
+    exclude: Columns = None,
+    name: str | None = None,
+    workspace: str | Path = ".",
+    report: bool = True,
+    **settings: Any,
+) -> "WordsResult":
+    """Show how `corpus` uses some words: counts, spellings, phrases, neighbours and passages.
+
+    words: words, phrases, or patterns such as "nurs*". Each is looked up by itself.
+    exclude: phrases within which a word does not count, such as "secretary of".
+    corpus, unit, name, workspace, report, settings: as in `measure`.
+    """
+    if not make_settings({"words": words}).words:
+        raise InputError("There is nothing to look up. Name a word.")
+    values = {"corpus": corpus, "words": words, "unit": unit, "exclude": exclude} | settings
+    return run_job(
+        ["words"], values, name, f"{default_name(corpus, 'corpus')}-words", workspace, report
+    )
+
+
+def profile(
+    corpus: Any,
+    *,
+    groups: Any = None,
+    attributes: Any = None,
+    unit: Columns = None,
+    period: str | None = None,
+    ratings: Table | None = None,
+    name: str | None = None,
+    workspace: str | Path = ".",
+    report: bool = True,
+    **settings: Any,
+) -> "ProfileResult":
+    """Place each of many groups on each of several attributes.
+
+    corpus: as in `measure`, or word vectors as in `run_audit`.
+    groups: a list of words, {label: words}, or a file. By default, the rows of `ratings`.
+    attributes: {label: (high_words, low_words)}, a file, or built-in names such as "warmth".
+    unit, period: as in `measure`. There is then a table for each unit.
+    ratings: a table with a row for each group, such as a census share, to correlate with.
+    name, workspace, report, settings: as in `measure`.
+    """
+    values = {
+        "groups": groups,
+        "attributes": attributes,
+        "ratings": ratings,
+        "unit": unit,
+        "period": period,
+    }
+    are_vectors = holds_vectors(corpus, settings.get("text") or "text")
+    values |= {"vectors": [corpus]} if are_vectors else {"corpus": corpus}
+    return run_job(
+        ["profile"],
+        values | settings,
+        name,
+        f"{default_name(corpus, 'corpus')}-profile",
+        workspace,
+        report,
     )
 
 # %% ../../nbs/runner/interface.ipynb #8ad9fff7

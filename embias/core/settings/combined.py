@@ -43,7 +43,7 @@ class RunSettings(Group):
     )
     format_version: int = Field(2, ge=1, le=2, description="The version of the settings format.")
 
-# %% ../../../nbs/core/settings/combined.ipynb #6ba03d01
+# %% ../../../nbs/core/settings/combined.ipynb #9a10fa8e
 class Settings(
     RunSettings,
     AuditSettings,
@@ -66,7 +66,7 @@ class Settings(
     def job(self) -> str:
         """Which job these settings ask for."""
         marks = {
-            "profile": self.groups,
+            "profile": self.groups or self.attributes or self.ratings,
             "words": self.words,
             "audit": self.vectors,
             "compare": self.word,

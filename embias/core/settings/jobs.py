@@ -57,13 +57,13 @@ USED = {
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 
-# %% ../../../nbs/core/settings/jobs.ipynb #fc8fac9f
+# %% ../../../nbs/core/settings/jobs.ipynb #668a2bbe
 def _idle(settings: Settings) -> dict[str, str]:
     """The settings that the others leave with nothing to do, each with what it lacks."""
     model, sources = settings.model, (settings.model, settings.reference, *settings.vectors)
     frozen = model.startswith("hf:")
     trained = _names(ModelSettings, also="methods") - {"model"}
-    needs = [
+    needs: list[tuple[set[str], object, str]] = [
         (
             _names(ContextualSettings),
             any(str(s).startswith("hf:") for s in sources),
@@ -81,6 +81,9 @@ def _idle(settings: Settings) -> dict[str, str]:
         ({"reference"}, settings.estimator != "models", "estimator = both"),
         (_OUTCOMES - {"outcomes"}, settings.outcomes, "a table of outcomes"),
     ]
+    if settings.job == "profile":
+        of_vectors = _RUN | _VECTORS | _names(ProfileSettings, also="vectors decimal missing")
+        needs += [(USED["profile"] - of_vectors, not settings.vectors, "a corpus")]
     return {name: need for names, met, need in needs if not met for name in names}
 
 

@@ -12,12 +12,12 @@ from pydantic import Field
 
 from .base import Group, IsPath, Names
 
-# %% ../../../nbs/core/settings/profile.ipynb #7e0a9d1c
+# %% ../../../nbs/core/settings/profile.ipynb #431d2cfb
 class ProfileSettings(Group):
     """Profiles"""
 
     groups: Annotated[str | None, IsPath()] = Field(
-        None, description="A file of groups. This makes the section a profile."
+        None, description="A file of groups. Empty: the rows of `ratings`."
     )
     attributes: Annotated[Names, IsPath(or_name=True)] = Field(
         (), description="Built-in attributes, or files of them."
@@ -25,6 +25,7 @@ class ProfileSettings(Group):
     ratings: Annotated[str | None, IsPath()] = Field(
         None, description="A table with a row for each group."
     )
+    own_mentions: bool = Field(True, description="Whether a unit's mentions of itself count.")
 
 
 class WordSettings(Group):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Found']
 
-# %% ../../../nbs/estimators/mentions/table.ipynb #651f344b
+# %% ../../../nbs/estimators/mentions/table.ipynb #0f8c7428
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 
 from ...core.errors import InputError
 from .finding import Mentions
+from ...inputs.corpus.quoting import mask_private, quote_at
 from ...inputs.corpus.store import Corpus
 from ...methods.vectors import Array
 
@@ -25,7 +26,7 @@ def _identities(corpus: Corpus, mentions: Mentions, quoted: pd.DataFrame) -> lis
     )
     return [f"m{each >> 8:014x}" for each in pd.util.hash_pandas_object(key, index=False).tolist()]
 
-# %% ../../../nbs/estimators/mentions/table.ipynb #0b3db4e6
+# %% ../../../nbs/estimators/mentions/table.ipynb #d036fc61
 @dataclass(frozen=True, eq=False)
 class Found:
     """A corpus's mentions, with the `group` that each names and, if there are attributes, its `lean`."""
@@ -41,8 +42,6 @@ class Found:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each mention, in the order of the arrays. `word` is spelt as it was written."""
-        from embias.inputs.corpus.quoting import quote_at
-
         corpus, mentions = self.corpus, self.mentions
         if not corpus.texts.folder.is_dir():
             raise InputError(
@@ -69,8 +68,6 @@ class Found:
 
     def glimpse(self, quoting: bool, size: int = 6) -> pd.DataFrame:
         """A few mentions drawn at random, fit to be shown to others."""
-        from embias.inputs.corpus.quoting import mask_private
-
         rows = np.random.default_rng(0).permutation(len(self.mentions))[:size]
         table = self[np.sort(rows)].to_frame()
         if not quoting:
