@@ -47,7 +47,7 @@ class WordsResult(Result, Read):
         uses = lookup.uses_of(self.stored, self.settings)
         return lookup.mentions_of(self.stored, uses, self.settings.window).in_order()
 
-# %% ../nbs/10_vocabulary.ipynb #2513d746
+# %% ../nbs/10_vocabulary.ipynb #a8a7c741
 @once
 def result_of(run: Run) -> WordsResult:
     """All that there is to say of the run's words."""
@@ -64,6 +64,7 @@ def result_of(run: Run) -> WordsResult:
         lookup.neighbours_of(reference, sample.mentions[sample.group == word]).assign(word=word)
         for word in sample.group.unique()
     ]
+    quoted = lookup.mentions_of(stored, lookup.drawn(shown, 20, settings.seed), 1)
     columns = ["word", "neighbour", "cosine", "count"]
     return WordsResult(
         **vars(read_of(run)),
@@ -76,9 +77,7 @@ def result_of(run: Run) -> WordsResult:
         neighbours=pd.concat(near, ignore_index=True)[columns]
         if near
         else pd.DataFrame(columns=columns),
-        concordance=lookup.concordance_of(
-            lookup.mentions_of(stored, lookup.drawn(shown, 20, settings.seed), 1)
-        ),
+        concordance=quoted.masked().drop(columns="lean").rename(columns={"group": "word"}),
         excluded=stored.excluded,
         instead={
             word: get_close_matches(word.lower(), common, 2, 0.8)

@@ -21,13 +21,16 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..core.settings.files import packaged
 
-# %% ../../nbs/runner/execution.ipynb #e7a0f9a7
+# %% ../../nbs/runner/execution.ipynb #9872a914
 def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
     """A stage's parameters and those `run` cells that these settings call for, with no outputs."""
     applies = {
         "mentions": settings.estimator != "models",
         "models": settings.job == "study",
         "outcome": bool(settings.outcome),
+        "corpus": bool(settings.corpus),
+        "vectors": bool(settings.vectors),
+        "ratings": bool(settings.ratings),
         "quotes": settings.quote_text,
         settings.job: True,
     }

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Found']
 
-# %% ../../../nbs/estimators/mentions/table.ipynb #0f8c7428
+# %% ../../../nbs/estimators/mentions/table.ipynb #f056559d
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 
 from ...core.errors import InputError
 from .finding import Mentions
-from ...inputs.corpus.quoting import mask_private, quote_at
+from ...inputs.corpus.quoting import masked_parts, quote_at
 from ...inputs.corpus.store import Corpus
 from ...methods.vectors import Array
 
@@ -26,7 +26,7 @@ def _identities(corpus: Corpus, mentions: Mentions, quoted: pd.DataFrame) -> lis
     )
     return [f"m{each >> 8:014x}" for each in pd.util.hash_pandas_object(key, index=False).tolist()]
 
-# %% ../../../nbs/estimators/mentions/table.ipynb #d036fc61
+# %% ../../../nbs/estimators/mentions/table.ipynb #d4bd9d49
 @dataclass(frozen=True, eq=False)
 class Found:
     """A corpus's mentions, with the `group` that each names and, if there are attributes, its `lean`."""
@@ -66,10 +66,18 @@ class Found:
         places = self.corpus.documents()["start"][self.mentions.document] + self.mentions.offset
         return self[np.argsort(places, kind="stable")].to_frame()
 
-    def glimpse(self, quoting: bool, size: int = 6) -> pd.DataFrame:
-        """A few mentions drawn at random, fit to be shown to others."""
-        rows = np.random.default_rng(0).permutation(len(self.mentions))[:size]
-        table = self[np.sort(rows)].to_frame()
-        if not quoting:
-            return table[["unit", "group", "lean"]]
-        return table[["unit", "group", "lean"]].assign(passage=table["passage"].map(mask_private))
+    def masked(self) -> pd.DataFrame:
+        """The table fit to be shown to others. Each passage is also in three parts, around its mention."""
+        table = self.to_frame()
+        opening = table.pop("passage_start")
+        spans = zip(table["passage"], table["start"] - opening, table["end"] - opening, strict=True)
+        parts = pd.DataFrame(
+            [masked_parts(*span) for span in spans],
+            columns=["before", "keyword", "after"],
+            dtype="str",
+        )
+        return (
+            table.drop(columns="word")
+            .assign(passage=parts["before"] + parts["keyword"] + parts["after"])
+            .join(parts)
+        )
