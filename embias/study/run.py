@@ -84,7 +84,7 @@ def once(step: Callable[[Run], Value]) -> Callable[[Run], Value]:
 
     return remembered
 
-# %% ../../nbs/study/run.ipynb #294d13f2
+# %% ../../nbs/study/run.ipynb #0a5ba524
 def freeze(study: Study) -> Run:
     """`study` with its inputs as they are now. A run stays as it is."""
     if isinstance(study, Run):
@@ -99,7 +99,7 @@ def freeze(study: Study) -> Run:
             hashes[name] = input_hash(study, paths[0])
     models = [
         source
-        for source in (study.settings.model, *study.settings.vectors)
+        for source in (study.settings.model, str(study.settings.reader), *study.settings.vectors)
         if is_contextual(source)
     ]
     hashes |= {source: model_stamp(source) for source in models}

@@ -20,7 +20,7 @@ from ...methods.embedding import REACH
 from ...methods.spans import span_positions
 from ...methods.vectors import Array
 
-# %% ../../../nbs/estimators/mentions/finding.ipynb #58f3c2cd
+# %% ../../../nbs/estimators/mentions/finding.ipynb #df794a88
 BACKGROUND, MOST_MENTIONS = 2, 1_000_000
 
 
@@ -32,6 +32,7 @@ class Search:
     strides: Array
     counted: Array  # ids whose occurrences to count in each unit
     phrases: Sequence[Array] = ()  # runs of ids, which belong to side 0
+    one_sentence: bool = False  # whether a window ends with its mention's sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +54,15 @@ class Mentions:
     def __getitem__(self, rows: Array) -> "Mentions":
         return Mentions(*(column[rows] for column in vars(self).values()))
 
-# %% ../../../nbs/estimators/mentions/finding.ipynb #a9170fdc
+# %% ../../../nbs/estimators/mentions/finding.ipynb #38244be9
 def mentions_at(
-    corpus: Corpus, documents: Array, offsets: Array, widths: Array, sides: Array, window: int
+    corpus: Corpus,
+    documents: Array,
+    offsets: Array,
+    widths: Array,
+    sides: Array,
+    window: int,
+    one_sentence: bool = False,
 ) -> Mentions:
     """The mentions that begin at these offsets of these documents."""
     spans, steps = (
@@ -64,8 +71,16 @@ def mentions_at(
     )
     around = np.c_[offsets[:, None] - steps[::-1], (offsets + widths - 1)[:, None] + steps]
     inside = (around >= 0) & (around < spans["length"][:, None])
-    near = np.where(inside, corpus.tokens_at(spans["start"][:, None] + around * inside), -1)
-    contexts = (near[:, len(steps) - each : len(steps) + each] for each in (window, REACH))
+    positions = spans["start"][:, None] + around * inside
+    near = np.where(inside, corpus.tokens_at(positions), -1)
+    context, wording = (slice(len(steps) - each, len(steps) + each) for each in (window, REACH))
+    if one_sentence:
+        opens = corpus.opens_sentence(positions)
+        before, after = np.hsplit(opens, 2)
+        # A word before is cut off by a sentence that opens after it, at the mention at the latest.
+        later = np.c_[before[:, 1:], corpus.opens_sentence(spans["start"] + offsets)]
+        inside &= np.c_[later[:, ::-1].cumsum(axis=1)[:, ::-1], after.cumsum(axis=1)] == 0
+    contexts = np.where(inside, near, -1)[:, context], near[:, wording]
     words = corpus.tokens_at(spans["start"] + offsets)
     return Mentions(documents, corpus.unit_of(documents), offsets, widths, words, sides, *contexts)
 
@@ -88,7 +103,7 @@ def _thinned(sides: Array, side: int, stride: int, documents: Array) -> Array:
     )
     return places[sides[places] == side]
 
-# %% ../../../nbs/estimators/mentions/finding.ipynb #08a3c897
+# %% ../../../nbs/estimators/mentions/finding.ipynb #f32150a6
 def search_block(
     corpus: Corpus, rows: slice, search: Search, window: int
 ) -> tuple[Mentions, pd.Series]:
@@ -116,7 +131,15 @@ def search_block(
         {"unit": units[ends.searchsorted(listed, side="right")], "word": tokens[listed]}
     )
     offsets = places - (ends - lengths)[owner]
-    found = mentions_at(corpus, rows.start + owner, offsets, widths[places], sides[places], window)
+    found = mentions_at(
+        corpus,
+        rows.start + owner,
+        offsets,
+        widths[places],
+        sides[places],
+        window,
+        search.one_sentence,
+    )
     return found, seen.value_counts()
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #a969a3ad

@@ -106,7 +106,7 @@ def single_category(
         }
     )
 
-# %% ../../../nbs/estimators/profiles/vectors.ipynb #242b2711
+# %% ../../../nbs/estimators/profiles/vectors.ipynb #f6fe0cc6
 def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
     """A row for each attribute and group."""
     families = defaultdict(list)
@@ -127,7 +127,8 @@ def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
     rows = vectors.rows(words)
     if not (usable := np.isfinite(rows).all(axis=1) & rows.any(axis=1)).all():
         raise InputError(
-            f"The vector of {words[usable.argmin()]!r} is zero or not finite, so it has no cosine. Remove that word."
+            f"The vector of {words[usable.argmin()]!r} is zero or not finite, so it has no cosine. "
+            "Remove that word."
         )
     parts = []
     for (attribute, high, low), groups in families.items():
