@@ -6,7 +6,7 @@
 __all__ = ['MOST_GROUPS', 'MOST_ATTRIBUTES', 'read_groups', 'Attribute', 'built_in_attributes', 'read_attributes', 'lists_of',
            'Matched', 'match_lists']
 
-# %% ../../../nbs/estimators/profiles/lists.ipynb #dbd0deb6
+# %% ../../../nbs/estimators/profiles/lists.ipynb #2b5c8cf7
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,18 +19,18 @@ import pandas as pd
 
 from ...core.errors import InputError, nearest
 from ...core.settings.combined import Settings
-from ...inputs.list_files import parse_json, read_list_text, read_lists
+from ...inputs.list_files import parse_tree, read_list_text, read_lists
 from ...inputs.matching import expand_all
 from ...inputs.wordlists import WordList, built_in_tests, load_test, parse_list
 
-# %% ../../../nbs/estimators/profiles/lists.ipynb #a7dd25b4
+# %% ../../../nbs/estimators/profiles/lists.ipynb #e37ab455
 MOST_GROUPS, MOST_ATTRIBUTES = 2_000, 50
 
 
 def _entries(path: Path) -> Any:
     """What a file holds, by label."""
     if path.suffix.lower() == ".json":
-        return parse_json(read_list_text(path), path)
+        return parse_tree(read_list_text(path), path)
     if path.suffix.lower() != ".toml":
         return read_lists(path)
     try:
