@@ -48,11 +48,11 @@ def word_weights(reference: Reference, attributes: Sequence[Array], groups: Arra
 def _directions(matrix: Array) -> Array:
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
 
-# %% ../../../nbs/estimators/mentions/leans.ipynb #4cb9c390
+# %% ../../../nbs/estimators/mentions/leans.ipynb #124c9afd
 def nearness(window: Array) -> Array:
     """What each column of a window counts for: 1 beside the mention, and least at the edges."""
-    rising = np.arange(1, window.shape[1] // 2 + 1) / (window.shape[1] // 2)
-    return np.r_[rising, rising[::-1]]
+    falling = 1 - np.arange(reach := window.shape[1] // 2) / max(reach, 10)
+    return np.r_[falling[::-1], falling]
 
 
 def context_sums(weights: Array, window: Array) -> Array:
