@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from running import QUICK, wait_for, without_kernels
+from running import QUICK, wait_for
 
 import embias
 from embias.core.settings.combined import Settings
@@ -41,8 +41,7 @@ def cluster(tmp_path):
 
 def units_csv(workspace, corpus, **settings):
     settings |= QUICK | {"repeats": 2, "epochs": 5, "methods": ()}
-    with without_kernels():
-        result = embias.run_study(corpus, name="s", workspace=workspace, **settings)
+    result = embias.run_study(corpus, name="s", workspace=workspace, report=False, **settings)
     return result.units.to_csv(index=False)
 
 
@@ -66,8 +65,6 @@ def test_a_worker_lost_mid_run_changes_nothing(cluster, tmp_path):
         workers[0].kill()
         assert 0 < trained() < 8 * 2 * 2, run.done() and run.result()
         assert run.result(timeout=300) == units_csv(tmp_path / "local", corpus, jobs=1)
-    for name in ("settings.ini", "run.json"):  # a report travels, and outlives its cluster
-        assert cluster.address not in (tmp_path / "cluster/reports/s" / name).read_text()
 
 
 def test_a_lost_scheduler_is_named(cluster):

@@ -1,5 +1,7 @@
 """Tables from statistical offices and packages give the numbers, categories and order meant."""
 
+import datetime
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -9,10 +11,12 @@ import rdata
 
 from embias import InputError
 from embias.core.settings.combined import make_settings
+from embias.core.settings.reading import ReadOptions
 from embias.inputs import tables
 from embias.inputs.columns import Converter
 from embias.inputs.dates import to_periods
 from embias.inputs.tables import read_table
+from embias.study.preparing import example_corpus
 
 
 def convert(source, how="numbers", name="v", **values):
@@ -45,8 +49,8 @@ def test_a_missing_code_is_missing_in_every_column_with_a_note(code):
 
 def test_further_codes_flags_and_logical_values():
     assert convert([-99.0, 2.5, 998], missing="-99, 998")[0] == [None, 2.5, None]
-    values, notes = convert(["46.9 p", "3 be", "1.5"])
-    assert values == [46.9, 3, 1.5] and "flag" in notes
+    values, notes = convert(["46.9 p", "3 bdip", "1.5", "2 i", ": bdep", "4 bdep@C"])
+    assert values == [46.9, 3, 1.5, 2, None, 4] and "flag" in notes
     assert convert(["TRUE", "false", "NA"])[0] == convert([True, False, None])[0] == [1, 0, None]
 
 
@@ -148,7 +152,7 @@ def test_statas_dates_and_single_precision(tmp_path):
     days, kinds = pd.to_datetime(["1987-05-02", None]), {"y": "ty", "q": "tq", "m": "tm", "d": "td"}
     frame = pd.DataFrame(dict.fromkeys(kinds, days) | {"v": np.float32([35.2, -666666666])})
     frame.to_stata(path := tmp_path / "a.dta", convert_dates=kinds, write_index=False)
-    assert read_table(path).iloc[0].tolist() == ["1987", "1987-Q2", "1987-05", "1987-05-02", "35.2"]
+    assert read_table(path).iloc[0].tolist() == ["1987", "1987-Q2", "1987-05", "1987-05-02", 35.2]
     assert convert(path)[0] == [35.2, None]
 
 
@@ -175,3 +179,53 @@ def test_the_packages_files_keep_the_limit_on_cells(tmp_path, monkeypatch, name)
     monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 8)
     with pytest.raises(InputError, match="more than 8 cells"):
         read_table(tmp_path / name)
+
+
+def test_stored_numbers_are_never_in_doubt(tmp_path):
+    values = [1, 2, 1.234, 1.68]  # typed so, these could be thousands
+    frame = pd.DataFrame({"unit": list("abcd"), "v": values, "text": "some words"})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    assert convert(path, decimal="comma")[0] == values
+    assert convert([1, "NA", 1.234], "variable")[0] == [1, None, 1.234]
+    with example_corpus(frame.to_dict("list"), where="v < 1.5", decimal="comma") as corpus:
+        assert next(corpus.texts.tables(["v"], typed=True))[":v"].tolist() == [1, 1.234]
+
+
+def test_every_display_format_of_a_date(tmp_path):
+    days = (pd.Timestamp("2016-12-31") - pd.Timestamp("1960-01-01")).days
+    stata = {
+        "%-td": (days, "2016-12-31"),
+        "%dD_m_Y": (days, "2016-12-31"),
+        "%-tm": (56 * 12 + 11, "2016-12"),
+        "%-tqCCYY!qq": (56 * 4 + 3, "2016-Q4"),
+        "%th": (56 * 2 + 1, "2016-07"),
+        "%tc": ((days + 1) * 86_400_000 - 1000, "2016-12-31T23:59:59"),
+        "%tC": ((days + 1) * 86_400_000 - 1000 + 26_000, "2016-12-31T23:59:59"),  # 26 leap seconds
+        "%-9.0g": (1.5, 1.5),
+    }
+    seconds = (datetime.date(2016, 10, 1) - datetime.date(1582, 10, 14)).days * 86_400
+    spss = {"MOYR8": "2016-10", "QYR8": "2016-Q4", "WKYR10": "2016-10-01", "EDATE10": "2016-10-01"}
+    spss = {shown: (seconds, meant) for shown, meant in spss.items()}
+    for write, formats in [(pyreadstat.write_dta, stata), (pyreadstat.write_sav, spss)]:
+        shown = {f"v{number}": each for number, each in enumerate(formats)}
+        frame = pd.DataFrame({name: [formats[each][0], np.nan] for name, each in shown.items()})
+        write(frame, path := tmp_path / f"a.{write.__name__[-3:]}", variable_format=shown)
+        assert read_table(path).to_numpy().tolist() == [[meant for _, meant in formats.values()]]
+
+
+@pytest.mark.parametrize(
+    ("word", "saved", "given"),
+    [("Москва", "cp1251", "cp1251"), ("Łódź", "utf-8", "utf-8"), ("Zürich", "cp1252", "utf-8")],
+)
+def test_old_stata_files_obey_encoding(tmp_path, word, saved, given):
+    raw, path = word.encode(saved).decode("latin-1"), tmp_path / "a.dta"
+    for version in 114, 117:
+        frame = pd.DataFrame({"v": [raw], "label": pd.Categorical([raw])})
+        frame.to_stata(path, version=version, write_index=False)
+        assert read_table(path, ReadOptions(given)).iloc[0].tolist() == [word, word]
+
+
+def test_spss_files_obey_encoding(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"v": ["abcdef"]}), path := tmp_path / "a.sav")
+    path.write_bytes(path.read_bytes().replace(b"abcdef", "Москва".encode("cp1251")))
+    assert read_table(path, ReadOptions("windows-1251")).at[0, "v"] == "Москва"

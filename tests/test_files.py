@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 from embias.core.errors import InputError
 from embias.core.settings.reading import ReadOptions
 from embias.inputs import files
+from embias.inputs.cells import text_of
 from embias.inputs.columns import to_numbers_or_categories
 from embias.inputs.dates import to_periods
 from embias.inputs.tables import read_table, to_numbers
@@ -116,9 +117,10 @@ def test_half_a_download_is_refused(tmp_path, name):
         ("a.xlsx", CSV, "misnamed"),
         ("a.dta", CSV, "misnamed"),
         ("a.csv.gz", CSV, "not what its name says"),
-        ("a.pdf", CSV, "not a kind of table"),
+        ("a.pdf", CSV, "pdftotext"),
+        ("a.png", CSV, "not a kind of table"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_file_in_doubt_is_named_with_its_cause(tmp_path, name, data, message):
     content(data)(tmp_path / name)
@@ -150,14 +152,14 @@ def test_an_oversized_record_is_refused(tmp_path, monkeypatch):
         read(tmp_path / "a.jsonl")
 
 
-def test_typed_cells_become_the_text_that_a_person_would_type():
+def test_stored_numbers_stay_numbers_and_dates_become_text():
     frame = pd.DataFrame(
         {"year": [1990.0, None], "day": pd.to_datetime(["1990-03-01", None])},
         index=pd.Index([7, 8], name="code"),
     ).assign(text=[np.array(["ice cream", "cone"]), "plain"])
     assert read(frame, columns=["code", "year", "day", "text"])[0] == [
-        "7",
-        "1990",
+        7,
+        1990,
         "1990-03-01",
         ["ice cream", "cone"],
     ]
@@ -166,7 +168,7 @@ def test_typed_cells_become_the_text_that_a_person_would_type():
 def test_a_field_that_appears_late_is_found(tmp_path):
     lines = ['{"text": "a"}'] * 3000 + ['{"text": "cut \\ud83d", "Unit": 5}']
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
-    assert read(tmp_path / "a.jsonl")[-2:] == [["", "a"], ["5", "cut �"]]
+    assert read(tmp_path / "a.jsonl")[-2:] == [[pd.NA, "a"], [5, "cut �"]]
 
 
 def test_partitioned_parquet_keeps_its_unit(tmp_path):
@@ -238,7 +240,7 @@ TABLES = {
 def test_every_table_gives_the_same_outcomes(tmp_path, name):
     TABLES[name](tmp_path / name)
     table = read_table(tmp_path / name, DEFAULT, ["unit", "y"]).rename(columns=str.lower)
-    assert match_units(["06037", "01001"], table["unit"], name) == {"06037": 2, "01001": 0}
+    assert match_units(["06037", "01001"], text_of(table["unit"]), name) == {"06037": 2, "01001": 0}
     for column in "yn":
         np.testing.assert_array_equal(to_numbers(table[column], DEFAULT, name), OUTCOMES[column])
 

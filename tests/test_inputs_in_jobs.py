@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from running import drawing_here, run_here
+from running import run_here
 from test_languages import PLANTED, planted
 
 import embias
 from embias.runner.interface import make_study
-from embias.training import plan_models
+from embias.study.preparing import prepare_corpus
+from embias.study.run import freeze
+from embias.training import plan_of
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 EXAMPLES = {"test": DATA / "examples/test.toml", "unit": "district", "jobs": 1}
@@ -37,9 +39,8 @@ def test_the_examples_do_what_their_page_says(tmp_path, monkeypatch, capsys):
     shutil.copytree(DATA / "examples", tmp_path / "data/examples")
     monkeypatch.chdir(tmp_path)
     script = re.search(r"(?s)```sh\n(.*?)```", (DATA / "README.md").read_text("utf-8"))[1]
-    with drawing_here():
-        for line in script.replace("\\\n", " ").splitlines():
-            assert run_here(*shlex.split(line)[1:]) == 0
+    for line in script.replace("\\\n", " ").splitlines():
+        assert run_here(*shlex.split(line)[1:]) == 0
     verdicts = pd.read_csv("reports/texts/verdicts.csv", index_col="outcome")
     assert verdicts.at["planted", "verdict"] == "survives" and verdicts.at["planted", "beta"] > 0
     assert verdicts.at["noise", "p"] > 0.05 and verdicts["n"].tolist() == [16, 15]
@@ -84,7 +85,7 @@ def test_a_study_writes_out_the_wildcards_of_its_groups_and_roles(tmp_path):
     women = test.y.model_copy(update={"words": ("she", "wom*")})
     test = test.model_copy(update={"y": women, "roles": (("he", "she"), ("man", "wom*"))})
     values = EXAMPLES | {"corpus": TEXTS, "test": test, "min_count": 1}
-    models = plan_models(make_study("test", tmp_path, values))
+    models = plan_of(freeze(make_study("test", tmp_path, values)))
     assert models.roles == {"he": 1, "she": 1, "man": 2, "woman": 2}
 
 
@@ -104,7 +105,28 @@ def test_a_row_skipped_in_the_reference_is_reported(tmp_path, job):
         "--jobs",
         1,
     ]
-    with drawing_here():
-        assert run_here(job[0], TEXTS, *job[1:], *options, "--name", "texts") == 0
+    assert run_here(job[0], TEXTS, *job[1:], *options, "--name", "texts") == 0
     page = (tmp_path / "reports/texts/index.html").read_text("utf-8")
     assert "all zeros count as missing: 1" in page
+
+
+def test_an_excluded_sense_and_an_absent_word_reach_every_job(tmp_path, capsys):
+    texts = pd.read_csv(TEXTS)
+    plain = texts["text"].str.count(r"(?i)\bshe\b").sum()
+    texts["text"] += " A she wolf howled."
+    test = embias.load_test(EXAMPLES["test"]).model_dump()
+    test["y"] |= {"words": ["she", "shee"], "exclude": ["she wolf"]}
+    shared = {"workspace": tmp_path, "report": False, "jobs": 1}
+    result = embias.measure(texts, test=test, unit="district", **shared)
+    assert result.words.set_index("word").at["she", "count"] == plain
+    assert result.excluded[["word", "phrase", "count"]].values.tolist() == [
+        ["she", "she wolf", len(texts)]
+    ]
+    assert result.absent[0] == "shee" and "never in the corpus: “shee”" in capsys.readouterr().err
+    values = {"corpus": texts, "unit": "district", "test": test, "min_count": 1}
+    models = plan_of(freeze(make_study("test", tmp_path, values)))
+    assert models.corpus.words.set_index("word").at["she", "count"] == plain
+    values = {"corpus": texts, "word": "she", "by": "year", "exclude": "she wolf"}
+    assert prepare_corpus(make_study("test", tmp_path, values)).excluded["count"].sum() == len(
+        texts
+    )

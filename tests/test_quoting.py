@@ -86,13 +86,11 @@ def test_a_passage_is_a_whole_sentence_or_forty_words_a_side():
     assert list(quotes.loc[quotes["opens"], "word"]) == ["a", "mrs", "we", "sorry", "w0"]
 
 
-@pytest.mark.parametrize(
-    "number",
-    "(202) 224-3121|202-224-3121|202.224.3121|202/224-3121|1-800-555-0199|2022243121|224-3121|"
-    "+44 20 7946 0958|+49 (0)30 1234567|020 7946 0958|07700 900123|01 23 45 67 89|030/1234567".split(
-        "|"
-    ),
-)
+NUMBERS = """(202) 224-3121|202-224-3121|202.224.3121|202/224-3121|1-800-555-0199|2022243121|224-3121
++44 20 7946 0958|+49 (0)30 1234567|020 7946 0958|07700 900123|01 23 45 67 89|030/1234567"""
+
+
+@pytest.mark.parametrize("number", re.split("[|\n]", NUMBERS))
 def test_telephone_numbers_are_masked(number):
     assert mask_private(f"Ann Lee, {number}. Next") == "Ann Lee, [phone]. Next"
 
@@ -139,7 +137,7 @@ CASED = [
         (["Women", "Men", "Family"], [2, 2, 4]),
         (["WOMEN", "MEN", "FAMILY", "US"], [2, 2, 4, 3]),
         (["Women", "men", "US"], [2, 2, 1]),
-        (["White House", "U.S."], [1, 1]),
+        (["White House", "U.S."], [2, 1]),
         (["SO"], [0]),
     ],
 )

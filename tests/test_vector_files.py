@@ -388,3 +388,37 @@ def test_a_token_cut_inside_a_character_is_skipped_with_a_note(tmp_path, binary)
     words = [b"tea", "紅茶".encode()[:-1], b"pot"]
     vectors = load(tmp_path, b"3 3\n" + b"".join(b"%s %s\n" % (word, row) for word in words))
     assert vectors.words == ["tea", "pot"] and "1 ('紅…')" in vectors.notes[0]
+
+
+@pytest.mark.parametrize("form", ["csv", "csv2", "table", "bare", "frame", "rds", "named.rds"])
+def test_a_matrix_with_its_words_as_column_names(tmp_path, form):
+    words, path = ["he", "ice cream", "she", "1990", "it"], tmp_path / f"a.{form}"
+    matrix = np.arange(15).reshape(3, 5) / 4 - 1
+    frame = pd.DataFrame(matrix, ["1", "2", "3"] if form != "csv" else ["V1", "V2", "V3"], words)
+    if form.endswith("rds"):
+        names = [np.array(["V1", "V2", "V3"]) if "named" in form else None, np.array(words)]
+        saved, attributes = (
+            rdata.conversion.convert_python_to_r_data(matrix),
+            rdata.conversion.to_r.ConverterFromPythonToR().convert_to_r_attributes(
+                {"dim": np.array([3, 5], np.int32), "dimnames": names}
+            ),
+        )
+        saved.object.attributes = attributes
+        rdata.unparser.unparse_file(path, saved)
+    elif form != "frame":
+        options = {
+            "csv2": {"sep": ";", "decimal": ","},
+            "table": {"sep": " ", "index_label": False},
+            "bare": {"index": False},
+        }
+        frame.to_csv(path, **options.get(form, {}))
+    vectors = load_vectors(frame if form == "frame" else path)
+    assert list(vectors.words) == words and np.array_equal(vectors.matrix, matrix.T)
+
+
+def test_words_that_pandas_quoted_far_down_a_file(tmp_path):
+    words = [*(f"w{number}" for number in range(60)), "ice cream", '"', 'say "no"', "5'"]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(len(words), 3)), words)
+    for separator in " \t":
+        frame.to_csv(path := tmp_path / "a.txt", sep=separator, header=False)
+        assert list(load_vectors(path).words) == words

@@ -86,13 +86,13 @@ def sweep(data: Path) -> None:
             if time.time() - written > 24 * 3600:
                 shutil.rmtree(scratch)
 
-# %% ../../nbs/core/cache.ipynb #2ab4fe42
+# %% ../../nbs/core/cache.ipynb #5b938ea4
 VERSIONS = {
     "hashes": 1,
     "example": 1,
     "located": 2,
     "vectors": 2,
-    "texts": 2,
+    "texts": 3,
     "names": 1,
     "units": 1,
     "reference": 2,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['to_numbers_or_categories', 'Converter']
 
-# %% ../../nbs/inputs/columns.ipynb #1942b2ee
+# %% ../../nbs/inputs/columns.ipynb #eae7f463
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,20 +16,24 @@ from ..core.errors import InputError
 from ..core.formatting import listing
 from ..core.settings.combined import Settings
 from ..core.settings.reading import ReadOptions
-from .cells import fold_name
+from .cells import EUROSTAT_FLAGS, fold_name, is_missing, is_number, text_of
 from .dates import time_order
-from .missing import EUROSTAT_FLAGS, is_missing
 from .tables import decimal_marks, tidy, to_numbers
 from .units import unit_key
 
-# %% ../../nbs/inputs/columns.ipynb #c3bd13c8
+# %% ../../nbs/inputs/columns.ipynb #21c1d2cc
 def to_numbers_or_categories(column: pd.Series, options: ReadOptions, source: object) -> pd.Series:
     """Numbers if the column has any, and otherwise its words, each in one spelling."""
     cells = [tidy(value) for value in column]
     filled = [cell for cell in cells if cell]
     # "12 km", "15 km" and so on are measurements, whereas "18-29" recurs as a category does.
     measurements = {cell for cell in filled if re.match(r"\W?[0-9]", cell)}
-    if not filled or any(map(decimal_marks, filled)) or len(measurements) > max(len(filled) / 2, 3):
+    if (
+        not filled
+        or any(map(is_number, column))
+        or any(map(decimal_marks, filled))
+        or len(measurements) > max(len(filled) / 2, 3)
+    ):
         return to_numbers(column, options, source)
     spellings: dict[str, str] = {}
     words = [
@@ -49,13 +53,15 @@ def _looks_like_codes(numbers: pd.Series) -> bool:
 def _among(name: object, names: Sequence[str]) -> bool:
     return fold_name(name) in map(fold_name, names)
 
-# %% ../../nbs/inputs/columns.ipynb #de483851
+# %% ../../nbs/inputs/columns.ipynb #c7ebbd13
 _TRUTH = {"true": "1", "false": "0"}
-_FLAGGED = re.compile(rf"(?<=[0-9]) {EUROSTAT_FLAGS}$")
+_FLAGGED = re.compile(rf"(?<=[0-9]) (?:{EUROSTAT_FLAGS})$")
 
 
 @dataclass
-class _Cleaner:
+class Converter:
+    """Turns columns from `source` into variables, in which a missing value is NaN."""
+
     settings: Settings
     options: ReadOptions
     source: object
@@ -66,20 +72,22 @@ class _Cleaner:
             self.notes.append(note)
 
     def _present(self, column: pd.Series) -> pd.Series:
-        cells = column.fillna("").str.strip()
+        cells = text_of(column).str.strip()
         absent = is_missing(cells, self.settings.missing)
         if len(codes := cells[absent & (cells != "")].value_counts()):
             counts = (f"{code} ({count:,})" for code, count in codes.items())
             self._note(column, f"cells with these codes count as missing: {listing(counts)}.")
         return cells.mask(absent, "")
 
-    def _numeric_text(self, column: pd.Series) -> pd.Series:
+    def _figures(self, column: pd.Series) -> pd.Series:
         cells = self._present(column)
         if labels := column.attrs.get("labels", {}).get(column.name):
             remedy = "If a label means that there is no value, add its number to missing."
             self._note(
                 column, f"only some values have labels ({labels}), so all are numbers. {remedy}"
             )
+        if column.dtype.kind in "fiu":
+            return column.mask(cells == "")
         if flagged := sum(bool(_FLAGGED.search(cell)) for cell in cells):
             self._note(
                 column, f"values with a flag such as 'p' are used as they stand ({flagged:,})."
@@ -88,21 +96,19 @@ class _Cleaner:
         cells = cells.map(
             lambda cell: _TRUTH.get(cell.lower(), "") if logical else _FLAGGED.sub("", cell)
         )
+        if column.dtype == object:
+            cells = column.where(column.map(is_number) & (cells != ""), cells)
         cells.attrs = column.attrs
         return cells
 
-# %% ../../nbs/inputs/columns.ipynb #17b6ff10
-class Converter(_Cleaner):
-    """Turns columns of text from `source` into variables, in which a missing value is NaN."""
-
     def numbers(self, column: pd.Series) -> pd.Series:
         """A column that must be numbers."""
-        return to_numbers(self._numeric_text(column), self.options, self.source)
+        return to_numbers(self._figures(column), self.options, self.source)
 
     def categories(self, column: pd.Series) -> pd.Series:
         """A column of categories, each in one spelling. In one that names units, `NA` is a name."""
         names_units = _among(column.name, [*self.settings.unit, "unit"])
-        cells = column.fillna("").str.strip() if names_units else self._present(column)
+        cells = text_of(column).str.strip() if names_units else self._present(column)
         spellings: dict[str, str] = {}
         usual = {
             cell: spellings.setdefault(unit_key(cell).rstrip("."), cell) for cell in cells.unique()
@@ -113,10 +119,10 @@ class Converter(_Cleaner):
         """Numbers or categories, as the cells and the setting `categories` say."""
         names_units = _among(column.name, self.settings.unit)
         if _among(column.name, self.settings.categories) or (
-            names_units and not any(map(decimal_marks, column.fillna("").unique()))
+            names_units and not any(map(decimal_marks, text_of(column).unique()))
         ):
             return self.categories(column)
-        values = to_numbers_or_categories(self._numeric_text(column), self.options, self.source)
+        values = to_numbers_or_categories(self._figures(column), self.options, self.source)
         if control and values.dtype.kind == "f" and _looks_like_codes(values):
             remedy = f"If they are codes, set categories = {column.name}."
             self._note(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_BRACKETS', 'Clause', 'parse_condition', 'wanted_rows']
 
-# %% ../../nbs/inputs/conditions.ipynb #28c9ab80
+# %% ../../nbs/inputs/conditions.ipynb #da680fc3
 import operator
 import re
 from functools import reduce
@@ -15,8 +15,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.combined import Settings
-from .cells import find_column, fold_name
-from .missing import is_missing
+from .cells import find_column, fold_name, is_missing, text_of
 from .tables import to_numbers
 from .units import unit_key
 
@@ -143,18 +142,21 @@ def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
 def _padless(key: str) -> str:
     return key.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", key) else key
 
-# %% ../../nbs/inputs/conditions.ipynb #1c17b096
+# %% ../../nbs/inputs/conditions.ipynb #581a7bfe
 def _truth(clause: Clause, rows: pd.DataFrame, settings: Settings) -> pd.Series:
     if not clause.column:
         parts = [_truth(part, rows, settings) for part in clause.parts]
         join = operator.and_ if clause.sign == "and" else operator.or_
         return ~parts[0] if clause.sign == "not" else reduce(join, parts)
-    cells = rows[find_column(rows.columns, clause.column, "The corpus")].astype("str").str.strip()
+    column = rows[find_column(rows.columns, clause.column, "The corpus")]
+    cells = text_of(column).str.strip()
     # A unit called NA stays a unit, and "party != NA" means what it says.
     literal = fold_name(clause.column) in map(fold_name, settings.unit) and clause.sign == "="
     absent = cells == "" if literal else is_missing(cells, settings.missing)
     if clause.sign == "=" and is_missing(pd.Series(clause.parts)).any():
         return (_compare(clause, cells, settings) | (absent & (not literal))).astype("boolean")
+    if column.dtype.kind in "fi":  # stored numbers, whose mark is in no doubt
+        settings = settings.model_copy(update={"decimal": "."})
     return _compare(clause, cells.mask(absent, ""), settings).astype("boolean").mask(absent)
 
 

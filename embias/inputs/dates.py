@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['to_periods', 'time_order']
 
-# %% ../../nbs/inputs/dates.ipynb #63e08352
+# %% ../../nbs/inputs/dates.ipynb #8cd0de08
 import datetime
 import re
 from contextlib import suppress
@@ -14,8 +14,7 @@ import pandas as pd
 from dateutil import parser
 
 from ..core.errors import InputError
-from .cells import as_text
-from .missing import MISSING
+from .cells import MISSING, as_text
 
 # %% ../../nbs/inputs/dates.ipynb #df6e4f38
 _NO_DATE = (ValueError, OverflowError, OSError, re.error)

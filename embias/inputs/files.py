@@ -6,7 +6,7 @@
 __all__ = ['MAX_RECORD_CHARACTERS', 'MAX_NESTING', 'PACKED_SUFFIXES', 'too_large', 'format_suffix', 'open_bytes', 'open_seekable',
            'open_text', 'read_lines', 'read_records']
 
-# %% ../../nbs/inputs/files.ipynb #3f1476b2
+# %% ../../nbs/inputs/files.ipynb #f89fe081
 import bz2
 import codecs
 import errno
@@ -25,7 +25,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-import pyarrow as pa
+from backports import zstd
 from pydantic_core import from_json
 from tqdm import tqdm
 
@@ -44,17 +44,18 @@ def too_large(where: str) -> InputError:
         "Split it into several."
     )
 
-# %% ../../nbs/inputs/files.ipynb #a613b84c
+# %% ../../nbs/inputs/files.ipynb #8607c2a3
+_LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Pushshift's archives need
 _STREAMS: dict[str, Callable[[Any], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda raw: io.BufferedReader(pa.input_stream(raw, compression="zstd")),
+    ".zst": lambda raw: zstd.open(raw, options=_LONG_WINDOW),
 }
 PACKED_SUFFIXES = (*_STREAMS, ".zip")
 _NOT_DATA = re.compile(r"__MACOSX/|(.*/)?(\.|readme|licen[cs]e|meta\.json)|.*/$", re.IGNORECASE)
 
-# %% ../../nbs/inputs/files.ipynb #0a97acc6
+# %% ../../nbs/inputs/files.ipynb #49b78475
 def _choose_member(archive: zipfile.ZipFile, member: str | None, name: str) -> str:
     names = [each for each in archive.namelist() if not _NOT_DATA.match(each)] or archive.namelist()
     chosen = names[0] if member is None and len(names) == 1 else member
@@ -69,11 +70,15 @@ def _choose_member(archive: zipfile.ZipFile, member: str | None, name: str) -> s
 
 
 def format_suffix(path: Path) -> str:
-    """The suffix that names a file's format, in lower case."""
+    """The suffix that names a file's format, in lower case. Packed JSON often has none."""
     packed = path.suffix.lower() in PACKED_SUFFIXES
-    return (Path(path.stem) if packed else path).suffix.lower()
+    suffix = (Path(path.stem) if packed else path).suffix.lower()
+    if path.suffix.lower() in _STREAMS and not suffix[1:2].isalpha() and path.is_file():
+        with open_bytes(path) as stream:
+            return ".jsonl" if re.match(rb'\W{0,9}\{\s*"', stream.read(99)) else suffix
+    return suffix
 
-# %% ../../nbs/inputs/files.ipynb #85e403bd
+# %% ../../nbs/inputs/files.ipynb #5c6af13d
 @contextmanager
 def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Iterator[IO[bytes]]:
     """A file's content, decompressed. A failure while it is read becomes an `InputError`.
@@ -105,6 +110,7 @@ def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Ite
         EOFError,
         zlib.error,
         lzma.LZMAError,
+        zstd.ZstdError,
         zipfile.BadZipFile,
         NotImplementedError,
     ) as error:

@@ -102,7 +102,7 @@ def _read_excel(path: Path, options: ReadOptions, wanted: Sequence[str], only: b
     with open_seekable(path) as stream:
         return read_workbook(stream, path, options, wanted)
 
-# %% ../../nbs/inputs/formats.ipynb #af8d9ce7
+# %% ../../nbs/inputs/formats.ipynb #135651c7
 Reader = Callable[[Path, ReadOptions, Sequence[str], bool], Grid]
 
 READERS: dict[tuple[str, ...], Reader] = {
@@ -113,8 +113,8 @@ READERS: dict[tuple[str, ...], Reader] = {
     (".parquet", ".pq"): lambda path, _, wanted, only: _from_header(
         _parquet_rows(path, wanted, only)
     ),
-    (".dta",): lambda path, *_: read_stata(path),
-    (".sav", ".zsav"): lambda path, *_: read_spss(path),
+    (".dta",): lambda path, options, *_: read_stata(path, options.encoding),
+    (".sav", ".zsav"): lambda path, options, *_: read_spss(path, options.encoding),
     R_SUFFIXES: read_r_table,
     (".xlsx", ".xlsm", ".xls"): _read_excel,
 }

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['save_table', 'save_corpus']
 
-# %% ../../nbs/inputs/frames.ipynb #ce5a546d
+# %% ../../nbs/inputs/frames.ipynb #a64a7a83
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,11 +13,11 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.reading import ReadOptions
-from .cells import fold_name
+from .cells import fold_name, text_of
 from .tables import read_table
-from .texts import read_texts, text_column
+from .texts import corpus_column, read_texts
 
-# %% ../../nbs/inputs/frames.ipynb #45f7b773
+# %% ../../nbs/inputs/frames.ipynb #d6216176
 def save_table(frame: pd.DataFrame, options: ReadOptions, path: Path) -> None:
     """Write a table of outcomes. A named index counts as a column."""
     table = read_table(frame, options)
@@ -25,24 +25,22 @@ def save_table(frame: pd.DataFrame, options: ReadOptions, path: Path) -> None:
         raise InputError(
             f"The DataFrame has several columns called {repeated[0]!r}. Rename all but one."
         )
-    for name in table.attrs["stored"]:
-        cells = table[name].str.replace(",", ".")
-        numbers = pd.to_numeric(cells, errors="coerce")
-        if cells.str.contains(".", regex=False).any() and numbers.isna().equals(cells == ""):
-            table[name] = cells.replace("", None).astype(float)
+    mixed = {
+        name: text_of(table[name], options.decimal) for name in table if table[name].dtype == object
+    }
     table.attrs = {}
-    table.to_parquet(path, index=False)
+    table.assign(**mixed).to_parquet(path, index=False)
 
-# %% ../../nbs/inputs/frames.ipynb #a0fabc5d
+# %% ../../nbs/inputs/frames.ipynb #961160e0
 def save_corpus(
     frame: pd.DataFrame, columns: Sequence[str], options: ReadOptions, path: Path
 ) -> None:
     """Write the named `columns` of a corpus, and whichever others could label a document."""
     if not (batches := list(read_texts(frame, columns, options, others=True))):
         raise InputError("The corpus is empty: the DataFrame has no rows.")
-    whole = pd.concat(batches)
+    whole = pd.concat(batches, ignore_index=True)
     mixed = {
-        name: text_column(list(whole[name])).array for name in whole if whole[name].dtype == object
+        n: corpus_column(list(whole[n]), options.decimal) for n in whole if whole[n].dtype == object
     }
     # In the frame's own order, so that another question about it makes the same file.
     places = {fold_name(name): place for place, name in enumerate(frame.columns)}

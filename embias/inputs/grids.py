@@ -108,6 +108,18 @@ def _no_header(path: Path, options: ReadOptions) -> InputError:
         return InputError(f"Row {options.header_row} of {path.name} is empty. Correct {setting}.")
     return InputError(f"{path.name} is empty. It needs a row of column names, and data below.")
 
+# %% ../../nbs/inputs/grids.ipynb #2eebeb15
+def _without_questions(names: list[str], rows: Iterator[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    top = list(itertools.islice(rows, 2))
+    worded = {("responseid", "response id"), ("startdate", "start date"), ("v1", "responseid")}
+    extra = [
+        number
+        for number, row in enumerate(top, start=1)
+        for name, cell in zip(names, map(str, row), strict=False)
+        if cell.startswith('{"ImportId":') or (fold_name(name), fold_name(cell[:99])) in worded
+    ]
+    yield from itertools.chain([[]] * max(extra, default=0), top[max(extra, default=0) :], rows)
+
 # %% ../../nbs/inputs/grids.ipynb #57d58f33
 def _checked_rows(
     reader: Any, header: list[str], name: str, watch_quotes: bool
@@ -163,7 +175,7 @@ def _delimited_rows(
             f"be cut short. {remedy}"
         ) from error
 
-# %% ../../nbs/inputs/grids.ipynb #80bfe2a2
+# %% ../../nbs/inputs/grids.ipynb #76c9ce5b
 def read_delimited(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Grid:
     """A CSV or TSV file whose header has the `wanted` names, or as many of them as any row does."""
     given = {"tab": "\t", "\\t": "\t", "space": " "}.get(options.separator or "", options.separator)
@@ -189,9 +201,10 @@ def read_delimited(path: Path, options: ReadOptions, wanted: Sequence[str]) -> G
         re.search(rf'{re.escape(separator)} +"(?!")', line) for line in top
     )
     table = _delimited_rows(itertools.chain(top, lines), path, layout, padded, options)
-    return Grid([name.strip() for name in next(table)], table, separator)
+    names = [name.strip() for name in next(table)]
+    return Grid(names, _without_questions(names, table), separator)
 
-# %% ../../nbs/inputs/grids.ipynb #a8ca0294
+# %% ../../nbs/inputs/grids.ipynb #9b84943c
 def _decoded(cell: Any) -> Any:
     from openpyxl.utils.escape import unescape
 
@@ -241,4 +254,5 @@ def read_workbook(
         )
     names, *rows = cells(best[0], None)[headers[best[0]].row :]
     filled = (row if any(as_text(cell).strip() for cell in row) else [] for row in rows)
-    return Grid([as_text(name).strip() for name in names], filled)
+    names = [as_text(name).strip() for name in names]
+    return Grid(names, _without_questions(names, filled))

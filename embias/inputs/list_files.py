@@ -6,7 +6,7 @@
 __all__ = ['MAX_LIST_BYTES', 'Groups', 'read_list_text', 'split_words', 'parse_tree', 'may_be_title', 'pair_columns',
            'read_words', 'read_lists']
 
-# %% ../../nbs/inputs/list_files.ipynb #3663a251
+# %% ../../nbs/inputs/list_files.ipynb #600ea68b
 import csv
 import json
 import re
@@ -21,10 +21,9 @@ import yaml
 from ..core.errors import InputError, nearest
 from ..core.settings.base import split_list
 from ..core.settings.reading import ReadOptions
-from .cells import as_text, find_column, fold_name
+from .cells import MISSING, as_text, find_column, fold_name
 from .formats import read_grid
 from .grids import find_layout, split_lines
-from .missing import MISSING
 from .packages import R_SUFFIXES
 
 # %% ../../nbs/inputs/list_files.ipynb #3713eb6b

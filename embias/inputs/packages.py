@@ -5,10 +5,14 @@
 # %% auto #0
 __all__ = ['R_SUFFIXES', 'read_stata', 'read_spss', 'r_objects', 'read_r_table']
 
-# %% ../../nbs/inputs/packages.ipynb #4803bcd6
+# %% ../../nbs/inputs/packages.ipynb #9e3e29a9
+import codecs
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,14 +26,17 @@ from .cells import as_text, fold_name
 from .files import open_seekable
 from .grids import Grid, frame_rows
 
-# %% ../../nbs/inputs/packages.ipynb #01469b81
-def _labelled(frames: Callable[[], Iterable[pd.DataFrame]], meta: Any) -> Grid:
-    labels: dict[str, dict[Any, str]] = meta.variable_value_labels
+# %% ../../nbs/inputs/packages.ipynb #2d8d2758
+def _labelled(
+    frames: Callable[[], Iterable[pd.DataFrame]],
+    columns: list[str],
+    labels: dict[str, dict[Any, str]],
+) -> Grid:
     seen: dict[str, set[Any]] = {name: set() for name in labels}
     for frame in frames() if labels else ():
         for name, values in seen.items():
             values.update(frame[name].dropna().unique().tolist())
-    spelt, partial = {}, {}
+    spelt, partly = {}, {}
     for name, values in seen.items():
         used = {value: label for value, label in labels[name].items() if value in values}
         if len(used) >= 0.9 * len(values):
@@ -39,7 +46,7 @@ def _labelled(frames: Callable[[], Iterable[pd.DataFrame]], meta: Any) -> Grid:
                 for value, label in used.items()
             }
         elif used:
-            partial[name] = listing(f"{as_text(value)} = {label}" for value, label in used.items())
+            partly[name] = listing(f"{as_text(value)} = {label}" for value, label in used.items())
 
     def rows() -> Iterator[Sequence[Any]]:
         for frame in frames():
@@ -47,42 +54,102 @@ def _labelled(frames: Callable[[], Iterable[pd.DataFrame]], meta: Any) -> Grid:
                 frame[name] = pd.Series([names.get(v, v) for v in frame[name]], frame.index, object)
             yield from frame_rows(frame)
 
-    return Grid(list(meta.column_names), rows(), labels=partial)
+    return Grid(columns, rows(), labels=partly)
 
-# %% ../../nbs/inputs/packages.ipynb #4d0147c2
-_PERIODS = {"%ty": ("Y", "%Y"), "%tq": ("Q", "%Y-Q%q"), "%tm": ("M", "%Y-%m")}
+# %% ../../nbs/inputs/packages.ipynb #63a42114
+_LEAPS = "7207 7301 7401 7501 7601 7701 7801 7901 8001 8107 8207 8307 8507 8801 9001 9101"
+_LEAPS += " 9207 9307 9407 9601 9707 9901 0601 0901 1207 1507 1701"
+_EPOCH = np.datetime64("1960-01-01")
 
 
-def read_stata(path: Path) -> Grid:
+def _stata_date(count: int, kind: str) -> str:
+    if kind == "C":
+        leaps = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]") - _EPOCH
+        count -= 1000 * int((leaps.astype(int) + 1000 * np.arange(len(leaps)) <= count).sum())
+    year, part = divmod(count, {"w": 52, "m": 12, "q": 4, "h": 2}.get(kind, 1))
+    if kind in "yqmh":
+        month = f"{part * (6 if kind == 'h' else 1) + 1:02}"
+        return (
+            str(count)
+            if kind == "y"
+            else f"{1960 + year}-{f'Q{part + 1}' if kind == 'q' else month}"
+        )
+    if kind == "w":
+        return str(np.datetime64(f"{1960 + year:04}-01-01") + 7 * part)
+    moment = _EPOCH + (count if kind == "d" else np.timedelta64(count // 1000, "s"))
+    return str(moment).removesuffix("T00:00:00")
+
+
+def _spss_date(seconds: int, kind: str) -> str:
+    day = str(np.datetime64("1582-10-14") + seconds // 86_400)
+    return {"MOYR": day[:7], "QYR": f"{day[:4]}-Q{(int(day[5:7]) + 2) // 3}"}.get(kind, day)
+
+
+def _dated(
+    frame: pd.DataFrame, formats: Iterable[Any], pattern: str, spell: Callable[[int, str], str]
+) -> pd.DataFrame:
+    for name, shown in zip(frame.columns, formats, strict=True):
+        if (kind := re.match(pattern, str(shown))) and frame[name].dtype.kind in "fiu":
+            counts = frame[name].dropna().unique()
+            frame[name] = frame[name].map({n: spell(int(n // 1), kind[1]) for n in counts})
+    return frame
+
+# %% ../../nbs/inputs/packages.ipynb #effb1ccb
+def _decoded(cell: Any, encoding: str) -> Any:
+    if not isinstance(cell, str) or cell.isascii():
+        return cell
+    with suppress(*[UnicodeError] * (encoding == "utf-8")):
+        return cell.encode("latin-1").decode(encoding)
+    return cell.encode("latin-1").decode("cp1252", "replace")
+
+
+def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
     """A .dta file, a chunk at a time."""
     import pyreadstat
 
     with open_seekable(path) as stream:
-        meta = pyreadstat.read_dta(cast(Any, stream), metadataonly=True)[1]
+        old = not re.search(rb"<release>1(1[89]|2)", stream.read(40))
+        stream.seek(0)
+        meta = pyreadstat.read_dta(
+            cast(Any, stream), metadataonly=True, encoding="ISO-8859-1" if old else None
+        )[1]
+        spelt = partial(_decoded, encoding=encoding) if old else lambda cell: cell
+        names = list(map(spelt, meta.column_names))
+        labels = {
+            spelt(name): {code: spelt(label) for code, label in own.items()}
+            for name, own in meta.variable_value_labels.items()
+        }
+    formats, plain = (
+        meta.original_variable_types.values(),
+        {"convert_categoricals": False, "convert_dates": False},
+    )
 
     def frames() -> Iterator[pd.DataFrame]:
         with (
             open_seekable(path) as stream,
-            pd.read_stata(stream, chunksize=2000, convert_categoricals=False) as reader,
+            pd.read_stata(stream, chunksize=2000, **plain) as reader,
         ):
             for frame in reader:
-                for name, shown in meta.original_variable_types.items():
-                    if period := _PERIODS.get(str(shown)[:3]):
-                        frame[name] = frame[name].dt.to_period(period[0]).dt.strftime(period[1])
-                yield frame
+                texts = {
+                    name: frame[name].map(spelt) for name in frame.select_dtypes(exclude="number")
+                }
+                frame = frame.assign(**texts).set_axis(names, axis=1)
+                yield _dated(frame, formats, r"%-?(?:t|(?=d))([cCdwmqhy])", _stata_date)
 
-    return _labelled(frames, meta)
+    return _labelled(frames, names, labels)
 
-# %% ../../nbs/inputs/packages.ipynb #054c884b
-def read_spss(path: Path) -> Grid:
+# %% ../../nbs/inputs/packages.ipynb #e63086ff
+def read_spss(path: Path, encoding: str = "utf-8") -> Grid:
     """A .sav file. What it declares to be missing is missing."""
     import pyreadstat
 
     with open_seekable(path) as stream:
-        frame, meta = pyreadstat.read_sav(cast(Any, stream))
-    return _labelled(lambda: [frame], meta)
+        given = None if encoding == "utf-8" else codecs.lookup(encoding).name
+        frame, meta = pyreadstat.read_sav(cast(Any, stream), encoding=given)
+    frame = _dated(frame, meta.original_variable_types.values(), "(MOYR|QYR|WKYR)", _spss_date)
+    return _labelled(lambda: [frame], list(frame.columns), meta.variable_value_labels)
 
-# %% ../../nbs/inputs/packages.ipynb #dd4692c1
+# %% ../../nbs/inputs/packages.ipynb #06e1c9ad
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
 
@@ -95,7 +162,19 @@ def _floats(values: Any) -> Any:
     return np.ma.filled(np.ma.asarray(values, float), np.nan)
 
 
+def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> Any:
+    """A corpus, or its tokens, with their document variables."""
+    if "docvars" not in attributes:  # before version 2, a list that holds a data frame
+        return texts
+    cells = list(texts.values() if isinstance(texts, dict) else texts)
+    if "types" in attributes:  # 0 is the gap that a removed token left
+        cells = [[str(attributes["types"][n - 1]) for n in numbers if n] for numbers in cells]
+    return attributes["docvars"].assign(text=pd.Series(cells, dtype=object).array)
+
+
 _CLASSES: dict[Any, Any] = {
+    "corpus": _quanteda,
+    "tokens": _quanteda,
     "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D").to_numpy(),
     "POSIXct": lambda seconds, attributes: _moments(seconds, attributes).to_numpy(),
     "integer64": lambda bits, _: np.array(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TABLE_CELLS', 'decimal_marks', 'tidy', 'read_table', 'to_numbers']
 
-# %% ../../nbs/inputs/tables.ipynb #c7a53f49
+# %% ../../nbs/inputs/tables.ipynb #c30c107d
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -17,9 +17,8 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.reading import ReadOptions
-from .cells import as_text, whole_characters
+from .cells import MISSING, as_text, is_number, stored_column, text_of
 from .formats import read_grid, source_name
-from .missing import MISSING
 
 # %% ../../nbs/inputs/tables.ipynb #d35d6ea8
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -41,7 +40,7 @@ def tidy(value: object) -> str:
     cell = unicodedata.normalize("NFKC", as_text(value)).replace("−", "-").strip()
     return "" if cell.casefold() in MISSING else cell
 
-# %% ../../nbs/inputs/tables.ipynb #497008c2
+# %% ../../nbs/inputs/tables.ipynb #717bdc0f
 MAX_TABLE_CELLS = 20_000_000
 _MARKED = re.compile(r"[.,][0-9]")
 
@@ -49,7 +48,7 @@ _MARKED = re.compile(r"[.,][0-9]")
 def read_table(
     source: Path | pd.DataFrame, options: ReadOptions | None = None, wanted: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """A whole table, as text. Its header is the row with most of the `wanted` names."""
+    """A whole table, as it was stored. Its header is the row with most of the `wanted` names."""
     options = options or ReadOptions()
     grid = read_grid(source, options, wanted)
     named = [index for index, name in enumerate(grid.names) if name]
@@ -59,32 +58,27 @@ def read_table(
             f"{source_name(source)} has more than {MAX_TABLE_CELLS:,} cells, the limit for a "
             "table. It should have one row a unit. Is this the corpus?"
         )
-    cells = (
-        [whole_characters(as_text(row[i], options.decimal)).strip() for i in named] for row in raw
-    )
-    rows = list(filter(any, cells))
-    # The columns in which no number with a mark was typed as text.
-    stored = [
-        i for i in named if not any(isinstance(r[i], str) and _MARKED.search(r[i]) for r in raw)
-    ]
-    table = pd.DataFrame(rows, columns=[grid.names[index] for index in named], dtype="str")
-    typed = [place for place, index in enumerate(named) if index not in stored]
-    shown = {decimal_marks(tidy(row[place])) for row in rows[:5000] for place in typed} & {".", ","}
+    cells = ([row[i].strip() if isinstance(row[i], str) else row[i] for i in named] for row in raw)
+    rows = [row for row in cells if any(map(as_text, row))]
+    columns = [stored_column([row[place] for row in rows]) for place in range(len(named))]
+    columns = [
+        text_of(c) if c.dtype.kind in "if" and not (c % 1).any() else c for c in columns
+    ]  # INTERIM
+    table = pd.DataFrame(dict(enumerate(columns))).set_axis([grid.names[i] for i in named], axis=1)
+    typed = (cell for row in rows[:5000] for cell in row if isinstance(cell, str))
+    shown = {decimal_marks(tidy(cell)) for cell in typed} & {".", ","}
     table.attrs = {
         "separator": grid.separator,
         "decimal": shown.pop() if len(shown) == 1 else None,
-        "stored": [grid.names[index] for index in stored],
         "labels": dict(grid.labels),
     }
     return table
 
-# %% ../../nbs/inputs/tables.ipynb #d1706c58
+# %% ../../nbs/inputs/tables.ipynb #e4c15072
 def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, where: str) -> str:
     """The convention that reads most of `cells`, if it is not in doubt."""
-    if column.dtype.kind in "fiu":
-        return "."
-    if options.decimal or column.name in column.attrs.get("stored", ()):
-        return options.decimal or "."
+    if options.decimal:
+        return options.decimal
     marks = [decimal_marks(cell) for cell in cells]
     if "." in marks or "," in marks:
         return "." if marks.count(".") >= marks.count(",") else ","
@@ -102,13 +96,16 @@ def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, whe
         "Say which mark is decimal: decimal = point, or decimal = comma."
     )
 
-# %% ../../nbs/inputs/tables.ipynb #1fa2dbc1
+# %% ../../nbs/inputs/tables.ipynb #0c910435
 def to_numbers(column: pd.Series, options: ReadOptions, source: object) -> pd.Series:
     """A column as numbers, NaN where it says that one is missing. Anything else is an error."""
     where = f"{source}: the column {column.name!r}"
-    cells = [tidy(value) for value in column]
+    if column.dtype.kind in "fiu" and not np.isinf(column).any():
+        return column.astype(float)
+    # Among typed cells, a stored 720 still shows how "1.680" is meant.
+    numbers = np.array([v if is_number(v) and abs(v) % 1 > 0 else np.nan for v in column], float)
+    cells = [tidy(value) for value in column.astype(object).mask(np.isfinite(numbers), "")]
     mark = _decimal_mark(cells, column, options, where)
-    numbers = np.full(len(cells), np.nan)
     for row, (label, cell) in enumerate(zip(column.index, cells, strict=True)):
         if mark in decimal_marks(cell):
             numbers[row] = float(re.sub(rf"[^0-9eE+\-{mark}]", "", cell).replace(",", "."))
@@ -119,11 +116,7 @@ def to_numbers(column: pd.Series, options: ReadOptions, source: object) -> pd.Se
                 f"{where} has {cell[:60]!r} {place}, which is not a number{detail}. "
                 f"Correct it or, if it means that the value is missing, set missing = {cell[:60]}"
             )
-    kinds = {
-        cell.endswith("%"): cell
-        for cell, number in zip(cells, numbers, strict=True)
-        if cell and number
-    }
+    kinds = {tidy(cell).endswith("%"): tidy(cell) for cell in column[np.abs(numbers) > 0]}
     if len(kinds) == 2:
         raise InputError(
             f"{where} mixes {kinds[True]!r} with {kinds[False]!r}, which may be on another scale. "

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['unit_key', 'match_units', 'check_key_column']
 
-# %% ../../nbs/inputs/units.ipynb #c398e869
+# %% ../../nbs/inputs/units.ipynb #33fc3124
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -13,8 +13,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..core.errors import InputError
-from .cells import fold_name
-from .missing import SPREADSHEET_ERRORS
+from .cells import SPREADSHEET_ERRORS, fold_name, text_of
 
 # %% ../../nbs/inputs/units.ipynb #cedc5419
 def unit_key(name: str) -> str:
@@ -38,7 +37,7 @@ def match_units(units: Sequence[str], keys: Sequence[str], source: object) -> di
     rows.pop("", None)
     return {unit: rows[unit_key(unit)] for unit in units if unit_key(unit) in rows}
 
-# %% ../../nbs/inputs/units.ipynb #0a5df84f
+# %% ../../nbs/inputs/units.ipynb #468ebfe8
 def check_key_column(
     table: pd.DataFrame, keys: Sequence[str], units: Sequence[str], source: object
 ) -> None:
@@ -49,7 +48,10 @@ def check_key_column(
         return
     used = {unit_key(part) for key in keys for part in key.split(" | ")}
     for name, column in table.items():
-        if len(found := (parts - used) & set(map(unit_key, column))) > len(parts - used) / 2:
+        if (
+            len(found := (parts - used) & set(map(unit_key, text_of(column))))
+            > len(parts - used) / 2
+        ):
             clash = (
                 " Its own column 'unit' means something else."
                 if "unit" in map(fold_name, table)

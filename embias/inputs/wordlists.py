@@ -46,7 +46,7 @@ class WordList(BaseModel):
             raise ValueError("the list is empty")
         return tuple(word for word in words if word)
 
-# %% ../../nbs/inputs/wordlists.ipynb #078dd601
+# %% ../../nbs/inputs/wordlists.ipynb #1b5ac24c
 class WordTest(BaseModel):
     """Targets `x` and `y`, attributes `a` and `b`, and which pair names the social groups."""
 
@@ -62,6 +62,16 @@ class WordTest(BaseModel):
     a: WordList
     b: WordList | None = None
     roles: tuple[tuple[str, ...], ...] = ()  # group words that can stand in one another's place
+    statements: tuple[str, str] | None = None  # for a reader to weigh: for attribute a, and against
+
+    @field_validator("statements")
+    @classmethod
+    def _name_a_group(cls, pair: tuple[str, str] | None) -> tuple[str, str] | None:
+        if not all("{}" in statement for statement in pair or ()):
+            raise ValueError(
+                'each needs {} where the group stands, as in "The author supports {}."'
+            )
+        return pair
 
     @property
     def lists(self) -> dict[str, WordList]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_posts', 'read_overrides']
 
-# %% ../../nbs/places/posts.ipynb #ee0253b1
+# %% ../../nbs/places/posts.ipynb #30304881
 from collections import Counter
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.reading import ReadOptions
-from ..inputs.cells import find_column
+from ..inputs.cells import as_text, find_column, text_of
 from ..inputs.files import format_suffix
 from ..inputs.tables import read_table, to_numbers
 from ..inputs.texts import read_texts
@@ -22,7 +22,7 @@ from ..inputs.tweets import Post, as_point, read_tweets
 from ..inputs.units import unit_key
 from .gazetteer import place_key
 
-# %% ../../nbs/places/posts.ipynb #165e217e
+# %% ../../nbs/places/posts.ipynb #35aefa2f
 def _points(
     longitudes: pd.Series, latitudes: pd.Series, options: ReadOptions, name: str
 ) -> list[tuple[float, float] | None]:
@@ -36,10 +36,10 @@ def _points(
     return list(map(as_point, *columns))
 
 
-def _as_line(cell: str | list[str]) -> str:
-    return cell if isinstance(cell, str) else " ".join(cell)
+def _as_line(cell: object) -> str:
+    return " ".join(cell) if isinstance(cell, list) else as_text(cell)
 
-# %% ../../nbs/places/posts.ipynb #a96ac998
+# %% ../../nbs/places/posts.ipynb #ff30345c
 def read_posts(
     path: Path,
     text: str,
@@ -59,17 +59,15 @@ def read_posts(
             )
         yield from read_tweets(path, options, skipped)
         return
-    rows = 0
-    for batch in read_texts(path, [text, *filter(None, place_columns)], options):
-        batch.index += rows
-        rows += len(batch)
+    for batch in read_texts(path, [*filter(None, place_columns), text], options):
+        batch.index -= 1  # as a table's rows are numbered
         points: list[tuple[float, float] | None] = [None] * len(batch)
         if latitude:
             points = _points(batch[longitude], batch[latitude], options, path.name)
         places = map(_as_line, batch[location].tolist()) if location else [""] * len(batch)
         yield from map(Post, map(_as_line, batch[text].tolist()), points, places)
 
-# %% ../../nbs/places/posts.ipynb #a0ddd866
+# %% ../../nbs/places/posts.ipynb #f668e5ce
 def read_overrides(source: str | None, counties: Container[str]) -> dict[str, str]:
     """A table of overrides as a county's code, or "", for each location's `place_key`."""
     if source is None:
@@ -77,9 +75,8 @@ def read_overrides(source: str | None, counties: Container[str]) -> dict[str, st
     path, wanted = Path(source), ["location", "county"]
     table = read_table(path, wanted=wanted)
     overrides: dict[str, str] = {}
-    for location, code in table[
-        [find_column(table, name, path.name) for name in wanted]
-    ].to_numpy():
+    columns = (text_of(table[find_column(table, name, path.name)]) for name in wanted)
+    for location, code in zip(*columns, strict=True):
         county = unit_key(code).zfill(5) if code else ""
         if county and county not in counties:
             raise InputError(

@@ -62,14 +62,15 @@ def filing_key(settings: Settings) -> dict[str, Any]:
     names = ("unit", "period", "date_format", "author", "author_cap", "drop_duplicates")
     return settings.pick(*names) | settings.reading_key
 
-# %% ../../nbs/study/preparing.ipynb #dcffdcec
+# %% ../../nbs/study/preparing.ipynb #15c8b1d5
 def _tokenise(source: Path, reading: Reading, folder: Path) -> None:
     with TemporaryDirectory(dir=folder) as scratch:
         dropped = write_shards(source, reading, Path(scratch))
         rows = dropped.pop("read", 0)
         refuse_if_empty(rows, dropped, reading.settings)
-        merged = merge_shards(sorted(Path(scratch).iterdir()), reading.settings, folder)
-    if merged["documents"] != (kept := rows - dropped.total()):
+        shards, kept = sorted(Path(scratch).iterdir()), rows - dropped.total()
+        merged = merge_shards(shards, reading.settings, folder) if shards else {"documents": 0}
+    if merged["documents"] != kept:
         raise InputError(
             f"The workers read {kept:,} documents, but only {merged['documents']:,} reached the "
             "workspace. Every worker needs the workspace on a shared disk, under the same path as here."
@@ -101,14 +102,14 @@ def corpus_columns(settings: Settings) -> list[str]:
     names += [] if settings.outcomes else named_columns(settings)
     return list(dict.fromkeys(filter(None, names)))
 
-# %% ../../nbs/study/preparing.ipynb #aa05627c
+# %% ../../nbs/study/preparing.ipynb #08bce1c3
 _MOST_IMPLIED_UNITS = 400
 
 
 def _unit_columns(texts: Texts, settings: Settings) -> tuple[str, ...]:
     if _needs_units(settings) or texts.has("unit"):
         return settings.unit
-    if len(settings.outcome) != 1:
+    if len(settings.outcome) != 1 or not texts.has(settings.outcome[0]):
         return ()
     values: set[str] = set()
     for table in texts.tables(settings.outcome):

@@ -45,13 +45,15 @@ def language_code(name: object) -> str | None:
         raise ValueError("give the language's two-letter ISO 639 code, such as de, tr or zh")
     return code
 
-# %% ../../../nbs/core/settings/reading.ipynb #8a10a34a
+# %% ../../../nbs/core/settings/reading.ipynb #10142d24
 _MarkName = BeforeValidator(
     lambda value: {"point": ".", "comma": ","}.get(str(value).lower(), value)
 )
 
 
-class _Layout(Group):
+class ReadingSettings(Group):
+    """Reading files"""
+
     encoding: str = Field("utf-8", description="The corpus's encoding, such as cp1252 or utf-16.")
     separator: str | None = Field(
         None,
@@ -77,13 +79,16 @@ class _Layout(Group):
     )
     outcomes_sheet: str | None = Field(None, description="As `sheet`, for the outcomes.")
 
-# %% ../../../nbs/core/settings/reading.ipynb #7df2217f
-class _Meaning(_Layout):
     language: Annotated[str | None, BeforeValidator(language_code)] = Field(
         None, description="The corpus's language, such as de or zh, for casing and word boundaries."
     )
     filename: str | None = Field(
         None, description="Columns from the files' paths, such as {country}_{session}_{year}.txt."
+    )
+    split: str | None = Field(
+        None,
+        max_length=1000,
+        description="What divides a text file: nexis, parlamint, speakers, a regular expression, or no.",
     )
     where: str | None = Field(
         None, max_length=10_000, description="The rows to keep, such as year < 1989 and party = R."
@@ -107,14 +112,10 @@ class _Meaning(_Layout):
         None, description="For `locate`: your own table of `location` and `county`."
     )
 
-# %% ../../../nbs/core/settings/reading.ipynb #16789f97
-class ReadingSettings(_Meaning):
-    """Reading files"""
-
     @property
     def reading_key(self) -> dict[str, object]:
         """Those of the settings above that are in use and shape the tokenised texts."""
-        shaping = {"language": self.language, "filename": self.filename, "where": self.where}
+        shaping = {name: getattr(self, name) for name in ("language", "filename", "split", "where")}
         # Codes that matter only to the outcomes must not cost a second reading of the corpus.
         coded = any(getattr(self, name, None) for name in ("where", "author", "period"))
         missing = self.missing if coded else ()

@@ -5,21 +5,27 @@
 # %% auto #0
 __all__ = ['corpus_name']
 
-# %% ../../../nbs/estimators/models/migration.ipynb #ffcf5264
-from collections.abc import Iterator
+# %% ../../../nbs/estimators/models/migration.ipynb #45de61db
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ...core.cache import cached, digest, is_complete
+from ...core.cache import cached, digest, file_hash, is_complete
 from ...core.workspace import Study
 from ...inputs.corpus.store import Corpus
 from ...inputs.corpus.terms import terms_to_join
 from ...inputs.wordlists import load_test
+from ...methods.vectors import Array
 from ...study.preparing import corpus_columns, filing_key, texts_key
 from ...study.sources import corpus_reading
 
-# %% ../../../nbs/estimators/models/migration.ipynb #1c130aa6
+# %% ../../../nbs/estimators/models/migration.ipynb #3552dc51
+def _same_documents(then: Array, now: Array) -> bool:
+    return all(np.array_equal(then[part][: len(now)], now[part]) for part in ("length", "text"))
+
+
 def _same_content(units: Path, texts: Path, corpus: Corpus) -> bool:
     if not is_complete(units) or not is_complete(texts):
         return False
@@ -30,20 +36,24 @@ def _same_content(units: Path, texts: Path, corpus: Corpus) -> bool:
     counts = (
         now >= then if units == texts and "no unit" in corpus.summary["dropped"] else now == then
     )
+    if units != texts and not _same_documents(np.load(units / "documents.npy"), corpus.documents()):
+        return False
     filed = pd.read_parquet(units / "units.parquet")[sizes]
     return bool(counts.all()) and filed.to_dict() == corpus.units[sizes].to_dict()
 
-# %% ../../../nbs/estimators/models/migration.ipynb #e949c9f6
+# %% ../../../nbs/estimators/models/migration.ipynb #b10be98b
 _SHAPING = "unit text author period date_format lowercase tokenised drop_retweets drop_duplicates author_cap"
 _OPTIONS = "encoding separator decimal header_row sheet quoted prefix"
 
 
-def _former_pieces(study: Study, corpus: Corpus) -> Iterator[tuple[Path, Path]]:
+def _former_pieces(
+    study: Study, corpus: Corpus, files: Sequence[tuple[str, str]]
+) -> Iterator[tuple[Path, Path]]:
     """Where each release would have kept the corpus's units and its words."""
     source, settings = corpus_reading(study)
     test = load_test(settings.test)
     lists = list(test.lists.values())
-    content, partitions, shaping, options = texts_key(source, corpus.files, settings)
+    content, partitions, shaping, options = texts_key(source, files, settings)
     phrases = sorted({*settings.phrases, *(w for each in lists for w in each.words if " " in w)})
     first = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
     name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases, first])
@@ -60,7 +70,12 @@ def corpus_name(study: Study, corpus: Corpus) -> str:
     """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
 
     def choose(folder: Path) -> None:
-        same = (u for u, texts in _former_pieces(study, corpus) if _same_content(u, texts, corpus))
+        versions = [corpus.files]
+        if Path(str(study.settings.corpus)).is_relative_to(frames := study.data / "inputs"):
+            # A DataFrame used to be saved with its numbers as text, and so had another hash.
+            versions += [((path.name, file_hash(path)),) for path in frames.glob("*/corpus.*")]
+        pieces = (piece for files in versions for piece in _former_pieces(study, corpus, files))
+        same = (units for units, texts in pieces if _same_content(units, texts, corpus))
         (folder / "name").write_text(next(same, corpus.folder).name)
 
     return (cached(study.piece("names", corpus.folder.name), choose) / "name").read_text()

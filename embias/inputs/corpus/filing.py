@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_UNITS', 'MAX_UNIT_NAME', 'WHOLE', 'check_unit_count', 'file_documents', 'refuse_if_empty']
 
-# %% ../../../nbs/inputs/corpus/filing.ipynb #20ae60ef
+# %% ../../../nbs/inputs/corpus/filing.ipynb #50766766
 import json
 import re
 from collections import Counter, defaultdict
@@ -18,13 +18,12 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.settings.combined import Settings
-from ..cells import fold_name
+from ..cells import DELETED, SPREADSHEET_ERRORS, fold_name, is_missing
 from .merging import ArrayFile
 from .shards import UNWANTED, text_hashes
 from .store import Texts
 from ..dates import to_periods
 from ..languages import language_notes
-from ..missing import SPREADSHEET_ERRORS, is_missing
 from ..units import unit_key
 from ...methods.spans import SPAN, cap_authors
 
@@ -44,12 +43,12 @@ def check_unit_count(count: int, settings: Settings) -> None:
             "units, which is the limit. Choose a column that many texts share, or set a period."
         )
 
-# %% ../../../nbs/inputs/corpus/filing.ipynb #e7113a75
+# %% ../../../nbs/inputs/corpus/filing.ipynb #20beb189
 def _unit_names(rows: pd.DataFrame, settings: Settings) -> pd.Series:
     if not settings.unit:
         return pd.Series(WHOLE, rows.index)
     columns = [rows[f":{name}"].str.split().str.join(" ").astype("str") for name in settings.unit]
-    columns = [column.mask(column.isin(SPREADSHEET_ERRORS), "") for column in columns]
+    columns = [column.mask(column.isin(SPREADSHEET_ERRORS | DELETED), "") for column in columns]
     if settings.period:
         dates = columns[-1].mask(is_missing(columns[-1], settings.missing), "")
         columns[-1] = to_periods(dates, settings.period, settings.date_format)

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['ArrayFile', 'write_codes', 'write_vocabulary', 'merge_shards']
 
-# %% ../../../nbs/inputs/corpus/merging.ipynb #c4f382b7
+# %% ../../../nbs/inputs/corpus/merging.ipynb #117fba0a
 import shutil
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -61,12 +60,13 @@ def write_vocabulary(spellings: pd.DataFrame, folder: Path) -> None:
     counts = counts.groupby(ids[ids >= 0]).sum().reset_index(drop=True)
     counts.assign(word=words)[["word", "count", "capitals"]].to_parquet(folder / "words.parquet")
 
-# %% ../../../nbs/inputs/corpus/merging.ipynb #5e4c2a53
+# %% ../../../nbs/inputs/corpus/merging.ipynb #f009256e
 def merge_shards(shards: list[Path], settings: Settings, folder: Path) -> dict[str, Any]:
     """Write the texts into `folder`. Returns the `columns` that all have, and how many `documents`."""
     sizes = np.array([len(np.load(shard / "tokens.npy", mmap_mode="r")) for shard in shards], int)
     numbers: dict[str, int] = {}
-    names, counts = Counter[str](), []
+    names: list[dict[str, str]] = []
+    counts = []
 
     def renumbered() -> Iterator[Array]:
         for shard, start in zip(shards, sizes.cumsum() - sizes, strict=True):
@@ -74,7 +74,7 @@ def merge_shards(shards: list[Path], settings: Settings, folder: Path) -> dict[s
             documents["start"] = start + documents["length"].cumsum() - documents["length"]
             documents.to_parquet(folder / "documents" / f"{shard.name}.parquet", index=False)
             (shard / "written.parquet").rename(folder / "written" / f"{shard.name}.parquet")
-            names.update({fold_name(name[1:]) for name in documents if name.startswith(":")})
+            names.append({fold_name(name[1:]): name[1:] for name in documents if name[0] == ":"})
             counts.append(len(documents))
             own = pd.read_parquet(shard / "spellings.parquet")["spelling"].tolist()
             common = np.array([numbers.setdefault(each, len(numbers)) for each in own], np.int32)
@@ -89,5 +89,5 @@ def merge_shards(shards: list[Path], settings: Settings, folder: Path) -> dict[s
     write_vocabulary(
         spellings.assign(word=words).astype({"word": "str", "spelling": "str"}), folder
     )
-    columns = sorted(name for name, count in names.items() if count == len(shards))
+    columns = [name for key, name in names[0].items() if all(key in other for other in names)]
     return {"columns": columns, "documents": sum(counts), "ends": sizes.cumsum().tolist()}

@@ -108,14 +108,14 @@ def _places(text: str, tokens: Array, sizes: _Sizes) -> Iterator[tuple[int, int,
         )
         yield start, end, *_passage(text, edges, pair, (start, end))
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #4955a466
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #5c026f24
 def _documents(texts: Texts, positions: Array) -> Iterator[tuple[Array, dict[str, Any]]]:
     """Each document that holds any of the positions: which of them, and its stored row."""
     names = sorted(path.name for path in (texts.folder / "documents").iterdir())
     shards = np.searchsorted(texts.summary["ends"], positions, "right")
     for shard, asked in pd.Series(shards).groupby(shards).indices.items():
         table = pq.read_table(
-            texts.folder / "documents" / names[shard], columns=["start", "file", "row"]
+            texts.folder / "documents" / names[shard], columns=["start", "file", "row", "offset"]
         )
         places = table.to_pydict()
         owners = np.searchsorted(places["start"], positions[asked], "right") - 1
@@ -150,7 +150,8 @@ def quote_at(
         )
         source = corpus.files[row["file"]][0], row["row"]
         for request, (start, end, left, right) in zip(asked, places, strict=True):
-            quotes[request] = (*source, start, end, row["written"][left:right], left)
+            passage, offset = row["written"][left:right], row["offset"]
+            quotes[request] = (*source, offset + start, offset + end, passage, offset + left)
     kinds = {
         "file": "str",
         "row": int,

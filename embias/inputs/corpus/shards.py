@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNWANTED', 'text_hashes', 'Reading', 'write_shard', 'write_shards']
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #fa537cbd
+# %% ../../../nbs/inputs/corpus/shards.ipynb #180d5a60
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,36 +17,37 @@ import pandas as pd
 
 from ...core.settings.combined import Settings
 from ...core.workers import process_count, run_tasks
-from ..cells import fold_name
+from ..cells import DELETED, SPREADSHEET_ERRORS, as_text, fold_name, text_of
+from ..cleaning import blank_out, refuse_tagged
 from ..conditions import parse_condition, wanted_rows
 from .store import MARK_BITS
-from ..documents import blank_out, refuse_tagged
-from ..missing import SPREADSHEET_ERRORS
-from ..texts import LONGEST_LABEL, PLACE, corpus_files, holds_documents, read_texts
+from ..documents import FILE, OFFSET, PLACE, ROW, SPOKEN
+from ..texts import LONGEST_LABEL, corpus_files, holds_documents, read_texts
 from ..tokens import encode_texts
 from ...methods.vectors import Array
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #3645a85a
+# %% ../../../nbs/inputs/corpus/shards.ipynb #f3d47a46
 def text_hashes(values: pd.Series) -> Array:
     """A 64-bit hash of each text."""
     return pd.util.hash_array(values.str.strip().to_numpy(dtype=object), categorize=False)
 
 
-def _as_text(cell: str | list[str]) -> str:
-    return cell if isinstance(cell, str) else " ".join("_".join(token.split()) for token in cell)
+def _as_text(cell: Any) -> str:
+    return (
+        " ".join("_".join(token.split()) for token in cell) if type(cell) is list else as_text(cell)
+    )
 
 
 def _labels(rows: pd.DataFrame, text: str, needed: Sequence[str]) -> dict[str, pd.Series]:
-    labels = {
-        str(name): rows[name].map(str).astype("str") for name in rows if name not in (text, *PLACE)
-    }
+    others = rows.drop(columns=[text, *PLACE], errors="ignore").items()
+    labels = {str(name): text_of(each) if each.dtype == object else each for name, each in others}
     return {
         f":{name}": column  # the colon keeps the user's names apart from ours
         for name, column in labels.items()
-        if name in needed or column.str.len().max() <= LONGEST_LABEL
+        if name in needed or column.dtype != "str" or column.str.len().max() <= LONGEST_LABEL
     }
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #868bc9c1
+# %% ../../../nbs/inputs/corpus/shards.ipynb #6e18f27d
 UNWANTED = "left out by where"
 _GROUP_TOKENS = 20_000  # of text are compressed together, and so must be unpacked to quote a word
 
@@ -62,27 +63,30 @@ class Reading:
 def write_shard(rows: pd.DataFrame, reading: Reading, file: int, folder: Path) -> Counter[str]:
     """Tokenise a batch into `folder`, and count its rows: 'read', and each reason for a drop."""
     settings = reading.settings
-    tokenised = settings.tokenised or any(isinstance(cell, list) for cell in rows[settings.text])
-    texts = rows[settings.text].map(_as_text)
+    texts = rows[settings.text]
+    tokenised = settings.tokenised or texts.dtype == object
+    texts = texts if texts.dtype == "str" else texts.map(_as_text).astype("str")
     kept, dropped = pd.Series(True, rows.index), {}
     for why, gone in {
         UNWANTED: ~wanted_rows(rows, settings),
         "spreadsheet error": texts.isin(SPREADSHEET_ERRORS),
+        "deleted": texts.isin(DELETED),
         "retweet": settings.drop_retweets and texts.str.contains("RT @", regex=False),
     }.items():
         kept, dropped[why] = kept & ~(kept & gone), int((kept & gone).sum())
     rows, written = rows[kept], texts[kept]
     documents = pd.DataFrame(_labels(rows, settings.text, reading.needed), rows.index).assign(
-        file=rows[PLACE[0]].astype(int) if PLACE[0] in rows else file,
-        row=rows[PLACE[1]].astype(int) if PLACE[1] in rows else rows.index - 1,
+        file=rows.get(FILE, file),
+        row=rows.get(ROW, rows.index - 1),
+        offset=rows.get(OFFSET, 0),
         text=text_hashes(written),
     )
-    if PLACE[0] in rows:  # as Python and R read a text file
+    if FILE in rows:  # as Python and R read a text file
         written = written.str.replace(r"\r\n?", "\n", regex=True)
-    read = written if tokenised else blank_out(written)
+    read = written if tokenised else blank_out(written, rows.get(SPOKEN))
     refuse_tagged(written.iloc[:: max(1, len(written) // 40)].tolist(), tokenised)
     batch = encode_texts(read, False, tokenised, settings.language)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(exist_ok=True)  # not its parents, so that a worker without the workspace fails
     np.save(folder / "tokens.npy", batch.ids << MARK_BITS | batch.marks)
     pd.DataFrame({"spelling": batch.words}).to_parquet(folder / "spellings.parquet")
     documents = documents.assign(length=batch.lengths)[batch.lengths > 0]
@@ -98,7 +102,7 @@ def write_shard(rows: pd.DataFrame, reading: Reading, file: int, folder: Path) -
     )
     return +Counter({"read": len(texts), "no words": int((batch.lengths == 0).sum())} | dropped)
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #ff1ba473
+# %% ../../../nbs/inputs/corpus/shards.ipynb #2bb50c41
 def _batch_tasks(
     source: Path, reading: Reading, file: int, folder: Path
 ) -> Iterator[tuple[Any, ...]]:
@@ -110,7 +114,9 @@ def _batch_tasks(
         if fold_name(name) != fold_name(settings.text)
     }
     columns = [*names.values(), settings.text]
-    batches = read_texts(source, columns, settings.corpus_options, True, settings.filename)
+    batches = read_texts(
+        source, columns, settings.corpus_options, True, settings.filename, settings.split
+    )
     for number, rows in enumerate(batches):
         yield rows, reading, file, folder / f"{file:09}-{number:09}"
 
@@ -119,7 +125,7 @@ def _write_file(source: Path, reading: Reading, file: int, folder: Path) -> Coun
     tasks = _batch_tasks(source, reading, file, folder)
     return sum((write_shard(*task) for task in tasks), Counter())
 
-# %% ../../../nbs/inputs/corpus/shards.ipynb #07b31b33
+# %% ../../../nbs/inputs/corpus/shards.ipynb #a56d3cec
 _WORTH_WORKERS = 2**23  # bytes; below this, starting processes costs more than they save
 
 
@@ -128,7 +134,11 @@ def write_shards(source: Path, reading: Reading, folder: Path) -> Counter[str]:
     files, settings = corpus_files(source), reading.settings
     if not settings.scheduler and sum(file.stat().st_size for file in files) < _WORTH_WORKERS:
         settings = settings.model_copy(update={"jobs": 1})
-    parts = [source] if holds_documents(source, settings.filename, settings.text) else files
+    parts = (
+        [source]
+        if holds_documents(source, settings.text, settings.filename, settings.split)
+        else files
+    )
     tasks = [(part, reading, number, folder) for number, part in enumerate(parts)]
     if len(tasks) >= max(2, process_count(settings)):
         return sum(run_tasks(_write_file, tasks, settings, "Tokenising files"), Counter())

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLOCK_TOKENS', 'MARK_BITS', 'MARK', 'Texts', 'Corpus', 'block_slices']
 
-# %% ../../../nbs/inputs/corpus/store.ipynb #661e7ab1
+# %% ../../../nbs/inputs/corpus/store.ipynb #d3f65857
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,12 +20,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..cells import find_column, fold_name
+from ..cells import find_column, fold_name, text_of
 from ..tokens import SENTENCE
 from ...methods.spans import span_positions
 from ...methods.vectors import Array
 
-# %% ../../../nbs/inputs/corpus/store.ipynb #0cdad8ea
+# %% ../../../nbs/inputs/corpus/store.ipynb #ff0289e4
 BLOCK_TOKENS, MARK_BITS, MARK = 2_000_000, 3, 7
 
 
@@ -78,11 +78,16 @@ class Texts:
         followers = self._absorbed - np.arange(len(self._absorbed))
         return self.base.original_positions(positions + followers.searchsorted(positions, "right"))
 
-    def has(self, column: str) -> bool:
-        return fold_name(column) in self.summary["columns"]
+    @property
+    def columns(self) -> list[str]:
+        """The user's columns that every document has, as the first file spells them."""
+        return self.summary["columns"]
 
-    def tables(self, columns: Sequence[str] = ()) -> Iterator[pd.DataFrame]:
-        """The documents, a shard at a time, with each of the user's `columns` as ':name'."""
+    def has(self, column: str) -> bool:
+        return fold_name(column) in map(fold_name, self.columns)
+
+    def tables(self, columns: Sequence[str] = (), typed: bool = False) -> Iterator[pd.DataFrame]:
+        """The documents, a shard at a time, with the user's `columns` as ':name': as text, unless `typed`."""
         columns = list(dict.fromkeys(columns))
         own, original = ["start", "length", "text", "file", "row"], self.original
         for path in sorted((original.folder / "documents").iterdir()):
@@ -93,7 +98,10 @@ class Texts:
             table = table.rename_columns(own + [f":{name}" for name in columns]).to_pandas()
             edges = table["start"].to_numpy() + np.outer([0, 1], table["length"])
             start, end = self.positions_from(original, edges)
-            yield table.assign(start=start, length=end - start)
+            texts = {} if typed else {f":{name}": text_of(table[f":{name}"]) for name in columns}
+            yield table.assign(start=start, length=end - start, **texts).astype(
+                {"file": int, "row": int}
+            )
 
     def cells(self, starts: Array, columns: Sequence[str] = ()) -> pd.DataFrame:
         """The rows of the documents that begin at these places, in that order."""

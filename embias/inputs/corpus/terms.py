@@ -110,29 +110,31 @@ def phrase_notes(
                 )
     return notes
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #3717e9a7
+# %% ../../../nbs/inputs/corpus/terms.ipynb #f0772615
 @cache
 def _first_names() -> frozenset[str]:
     return frozenset(name for name, births in baby_names().items() if births >= 25_000)
 
 
-def _meant(entry: WordList, uses: pd.DataFrame, all_capitals: bool) -> pd.DataFrame:
-    """The rows of `uses`, which describes the words with capitals, that this list means as written."""
-    own = uses[uses.index.isin(entry.words)]
-    acronyms = len(entry.words) <= 3 and not all_capitals
-    names = (own["share_within"] >= 0.5) | np.array(
-        [w in _first_names() or (acronyms and w.isupper() and len(w) <= 4) for w in own.index], bool
-    )
-    if any(map(str.islower, entry.words)):
-        names |= own.index.str.isupper()
-    elif names.mean() <= 0.5:
-        return own[:0]
-    return own if names.mean() >= 0.75 else own[names]
+def _meant(entry: WordList, shares: pd.Series, all_capitals: bool) -> list[str]:
+    """The list's words whose capitals are meant, given the `shares` of their uses that have them."""
+    own, mixed = [w for w in entry.words if w in shares], any(map(str.islower, entry.words))
+    acronyms = mixed or (len(entry.words) <= 3 and not all_capitals)
+    names = [
+        word
+        for word in own
+        if shares[word] >= 0.5
+        or word in _first_names()
+        or (acronyms and word.isupper() and len(word) <= 4)
+    ]
+    if len(names) >= 0.75 * len(own):
+        return own
+    return names if mixed or 2 * len(names) > len(own) else []
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #0fbcdd08
+# %% ../../../nbs/inputs/corpus/terms.ipynb #17a974dc
 def _haste(spellings: pd.DataFrame) -> float:
     """The share of lower case among the uses of the corpus's plainest names."""
-    within, small = spellings["count"] - spellings["opening"], spellings["spelling"].str.islower()
+    within, small = spellings["within"], spellings["spelling"].str.islower()
     counts = pd.DataFrame({"all": within, "small": within * small}).groupby(spellings["id"]).sum()
     names = counts[2 * counts["small"] < counts["all"]].nlargest(200, "all")
     return (names["small"] / names["all"]).quantile(0.25) if len(names) >= 20 else 0
@@ -142,41 +144,39 @@ def _words_as_written(
     texts: Texts, lists: Sequence[WordList], settings: Settings
 ) -> dict[str, str]:
     """For each listed word that must match as written, the word that it has been taken for."""
-    listed, how = [word for entry in lists for word in entry.words], _how(settings)
-    words = {w: term_token(w, *how) for w in listed if "*" not in w and w != lower(w, how[2])}
+    listed, language = [word for entry in lists for word in entry.words], settings.language
+    words = {w: lower(w, language) for w in listed if w.isalpha() and w != lower(w, language)}
     capitals = texts.words["capitals"].sum() / texts.words["count"].sum()
     if not words or not settings.lowercase or not 0.01 < capitals < 0.8:
         return {}
-    lettered = texts.spellings[texts.spellings["spelling"].str.contains(r"\pL")]
-    found, uses = dict(list(lettered[lettered["word"].isin(words.values())].groupby("word"))), {}
-    for word in (word for word in words if words[word] in found):
-        rows = found[words[word]]
-        within = rows["count"] - rows["opening"]
-        share = within[_is_spelt(rows, word, settings)].sum() / max(1, within.sum())
-        small = rows["count"][rows["spelling"].str.islower()].sum() / max(1, rows["count"].sum())
-        uses[word] = share, small
-    table = pd.DataFrame(uses.values(), pd.Index(uses, "str"), ["share_within", "small"], float)
+    rows = texts.spellings.assign(within=lambda rows: rows["count"] - rows["opening"])
+    rows = rows[rows["spelling"].str.contains(r"\pL")]
+    by_spelling, by_word = (
+        rows.groupby(key)[["count", "within"]].sum() for key in ("spelling", "word")
+    )
+    own, small, every = (
+        counts.reindex(list(keys), fill_value=0).set_axis(list(words))
+        for counts, keys in [
+            (by_spelling, words),
+            (by_spelling, words.values()),
+            (by_word, words.values()),
+        ]
+    )
+    shares = (own["within"] / every["within"].clip(lower=1))[every["count"] > 0]
     all_capitals = len(listed) > 3 and all(map(str.isupper, listed))
-    meant = pd.concat([_meant(entry, table, all_capitals) for entry in lists])
-    other = meant.index[meant["small"] >= max(0.05, min(0.8, 3 * _haste(lettered)))]
-    return {word: words[word] for word in sorted(other)}
+    meant = {word for entry in lists for word in _meant(entry, shares, all_capitals)}
+    other = small["count"] >= every["count"] * max(0.05, min(0.8, 3 * _haste(rows)))
+    return {word: words[word] for word in sorted(meant) if other[word]}
 
-
-def _is_spelt(spellings: pd.DataFrame, word: str, settings: Settings) -> pd.Series:
-    spelt = " ".join(tokenise(word, False, *_how(settings)[1:])).replace("-", " ")
-    return spellings["spelling"].str.replace("-", " ") == spelt
-
-# %% ../../../nbs/inputs/corpus/terms.ipynb #ee98eb79
-def _separate(
-    words: dict[str, str], listed: set[str], settings: Settings, texts: Texts, folder: Path
-) -> None:
+# %% ../../../nbs/inputs/corpus/terms.ipynb #2f341917
+def _separate(words: dict[str, str], listed: set[str], texts: Texts, folder: Path) -> None:
     spellings = texts.spellings.copy()
-    for word, taken_for in words.items():
-        rows = spellings[(spellings["word"] == taken_for) & (spellings["count"] > 0)]
-        if (own := _is_spelt(rows, word, settings)).any():
-            spellings.loc[rows.index[own], "word"] = term_token(word, False, *_how(settings)[1:])
-        elif taken_for not in listed:
-            spellings.loc[rows.index, "word"] = f"[{taken_for}]"
+    own = spellings["spelling"].isin(words) & (spellings["count"] > 0)
+    unmatched = {words[word] for word in words.keys() - set(spellings["spelling"][own])} - listed
+    spellings["word"] = spellings["word"].mask(
+        spellings["word"].isin(unmatched), "[" + spellings["word"] + "]"
+    )
+    spellings["word"] = spellings["word"].mask(own, spellings["spelling"])
     save_changes(texts, spellings, np.empty(0, int), folder)
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #51ea8775
@@ -204,7 +204,7 @@ def _exclude(
     spelt = texts.spell(edits["start"].to_numpy(), edits["width"].to_numpy())
     apply_edits(texts, edits.assign(spelling=spelt, word="[" + edits["word"] + "]"), folder)
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #fbe74ac9
+# %% ../../../nbs/inputs/corpus/terms.ipynb #f38e8256
 def apply_lists(
     plain: Texts, lists: Sequence[WordList], terms: Sequence[str], settings: Settings
 ) -> tuple[Texts, list[str]]:
@@ -213,7 +213,7 @@ def apply_lists(
     notes = []
     if written := _words_as_written(texts, lists, settings):
         listed = {word for entry in lists for word in entry.words} & set(written.values())
-        change = partial(_separate, written, listed, settings)
+        change = partial(_separate, written, listed)
         texts = rewritten(texts, ["as written", written, sorted(listed)], change)
         quoted = listing((f"“{word}”" for word in written), 30)
         notes.append(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LARGE_BYTES', 'from_tables', 'read_file']
 
-# %% ../../../nbs/inputs/vector_formats/files.ipynb #d3ac54dd
+# %% ../../../nbs/inputs/vector_formats/files.ipynb #918c0d10
 import codecs
 import io
 import re
@@ -24,7 +24,7 @@ from ..files import PACKED_SUFFIXES, format_suffix, open_bytes, open_seekable
 from ..packages import R_SUFFIXES, r_objects
 from . import libraries
 from .binary import read_binary
-from .exports import SNIFFED_BYTES, table_layout
+from .exports import SNIFFED_BYTES, table_layout, table_on_its_side
 from .matrices import read_numpy, table_vectors
 from .text import CUT, Batch, parse_header, read_text
 from ...methods.vectors import Vectors
@@ -77,12 +77,14 @@ def _is_binary(body: bytes, dimensions: int) -> bool:
         return False
     return re.search(rb"[^ -~\s]", body.partition(b" ")[2][: 4 * dimensions]) is not None
 
-# %% ../../../nbs/inputs/vector_formats/files.ipynb #36532b79
+# %% ../../../nbs/inputs/vector_formats/files.ipynb #6c69feb6
 def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batch]:
     mark = len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0
     first_line, newline, body = start[mark:].partition(b"\n")
     header = None if first_line.split() == [b"0", b"1"] else parse_header(first_line)  # pandas's
     binary = header and _is_binary(body, header[1])
+    if not header and (turned := table_on_its_side(start[mark:], stream)) is not None:
+        return iter([table_vectors({"table": turned})])
     titled, rewrite = (False, None) if binary else table_layout(start[mark:])
     stream.read(mark + len(first_line + newline) if header or titled else mark)
     if header and binary:

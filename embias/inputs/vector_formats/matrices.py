@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['table_vectors', 'vocabularies_of', 'read_numpy']
 
-# %% ../../../nbs/inputs/vector_formats/matrices.ipynb #3b69c4cd
+# %% ../../../nbs/inputs/vector_formats/matrices.ipynb #a7043029
 import json
 import pickle
 import re
@@ -21,7 +21,7 @@ from ...core.formatting import listing
 from ...core.settings.reading import ReadOptions
 from ..cells import as_text
 from ..files import open_seekable, read_lines
-from .exports import check_titles
+from .exports import check_titles, is_on_its_side
 from .text import Batch, check_dimensions
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #9ee38c7d
@@ -35,12 +35,17 @@ def _checked(words: Sequence[Any], matrix: Any) -> Batch:
         )
     return [as_text(word) for word in words], rows
 
-# %% ../../../nbs/inputs/vector_formats/matrices.ipynb #f1643ccb
+# %% ../../../nbs/inputs/vector_formats/matrices.ipynb #80965708
 def _named_rows(saved: Any) -> pd.DataFrame | None:
     if hasattr(saved, "dims") and saved.ndim == 2:  # a matrix with names
-        saved = saved.to_pandas() if saved.dims[0] in saved.coords else saved.to_pandas().T
+        saved = saved.to_pandas()
     if not isinstance(saved, pd.DataFrame):
         return None
+    if (
+        is_on_its_side(saved.index, saved.columns)
+        and saved.shape == saved.select_dtypes("number").shape
+    ):
+        return saved.T
     if len(text := saved.columns.difference(saved.select_dtypes("number").columns)) == 1:
         return saved.set_index(text[0])
     return saved if text.empty and saved.index.inferred_type == "string" else None

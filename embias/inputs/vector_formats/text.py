@@ -152,7 +152,13 @@ def _blocks_of_lines(
         notes.append(f"Line {lines_before + 1:,} has no line ending. Check that the file is whole.")
         yield lines_before, [rest]
 
-# %% ../../../nbs/inputs/vector_formats/text.ipynb #470fad4e
+# %% ../../../nbs/inputs/vector_formats/text.ipynb #b18761a7
+def _unquoted(word: str) -> str:
+    """pandas quotes just those words that hold a space or a quotation mark."""
+    quoted = word[:1] == '"' and re.fullmatch(r'"((?:[^"]|"")+)"', word)
+    return quoted[1].replace('""', '"') if quoted and re.search(r'[\s"]', quoted[1]) else word
+
+
 def read_text(
     stream: IO[bytes],
     header: tuple[int, int] | None,
@@ -172,7 +178,8 @@ def read_text(
             continue
         dimensions = dimensions or _vote_on_dimensions(filled)
         batch = _parse_quickly(filled, dimensions)
-        yield batch or _parse_carefully(lines, dimensions, lines_before)
+        words, matrix = batch or _parse_carefully(lines, dimensions, lines_before)
+        yield words if header or rewrite else list(map(_unquoted, words)), matrix
         rows, last_line = rows + len(filled), lines_before + len(lines)
     if promised is not None and rows != promised:
         raise InputError(
