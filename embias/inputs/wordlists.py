@@ -46,7 +46,7 @@ class WordList(BaseModel):
             raise ValueError("the list is empty")
         return tuple(word for word in words if word)
 
-# %% ../../nbs/inputs/wordlists.ipynb #1b5ac24c
+# %% ../../nbs/inputs/wordlists.ipynb #cbbc7022
 class WordTest(BaseModel):
     """Targets `x` and `y`, attributes `a` and `b`, and which pair names the social groups."""
 
@@ -62,15 +62,13 @@ class WordTest(BaseModel):
     a: WordList
     b: WordList | None = None
     roles: tuple[tuple[str, ...], ...] = ()  # group words that can stand in one another's place
-    statements: tuple[str, str] | None = None  # for a reader to weigh: for attribute a, and against
+    statements: tuple[str, ...] = ()  # for a reader to weigh: for attribute a, and against
 
     @field_validator("statements")
     @classmethod
-    def _name_a_group(cls, pair: tuple[str, str] | None) -> tuple[str, str] | None:
-        if not all("{}" in statement for statement in pair or ()):
-            raise ValueError(
-                'each needs {} where the group stands, as in "The author supports {}."'
-            )
+    def _name_a_group(cls, pair: tuple[str, ...]) -> tuple[str, ...]:
+        if len(pair) not in (0, 2) or not all("{}" in statement for statement in pair):
+            raise ValueError('give two, with {} for the group, as in "The author supports {}."')
         return pair
 
     @property
