@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 INSTALLED_AS = {
+    "backports": "backports.zstd",
+    "yaml": "pyyaml",
     "dateutil": "python-dateutil",
     "docx": "python-docx",
     "distributed": "dask",

@@ -12,15 +12,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from unittest.mock import patch
 
+import filelock
 import pandas as pd
 import psutil
 import pytest
 import running
-from running import EMBIAS, as_options, run_here, wait_for, without_kernels
+from running import EMBIAS, as_options, run_here, wait_for
+from talk import TEST, speakers, speeches
 
 import embias
 from embias.core.cache import building, is_complete, sweep
 from embias.inputs.downloads import fetch
+from embias.study.sources import save_test
 
 resource = pytest.importorskip("resource", reason="these faults are made with POSIX's tools")
 QUICK = running.QUICK | {"methods": "[]"}
@@ -74,7 +77,7 @@ def test_a_full_disk(command, corpus, tmp_path, capsys, assert_rerun_is_right, l
     (tmp_path / "data" / lost).rename(tmp_path / "lost")
     shutil.rmtree(tmp_path / "data" / "texts" / "results")
     with files_limited_to(size):
-        status = run_here(*command, "--jobs", 1)
+        status = run_here(*command, "--jobs", 1, "--no-report")
     assert status == 2
     message = capsys.readouterr().err
     assert "finished work is kept" in message.lower()
@@ -86,19 +89,23 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("step", ["execute_stage", "render_report"])
-@pytest.mark.parametrize(
-    ("fault", "status"), [(OSError(28, "No space"), 2), (KeyboardInterrupt, 130)]
-)
-def test_the_previous_report_stays_whole(command, tmp_path, step, fault, status):
-    with without_kernels():
-        assert run_here(*command, "--jobs", 1) == 0
-        before = contents(tmp_path / "reports")
-        with patch(f"embias.runner.pipeline.{step}", side_effect=fault):
-            assert run_here(*command, "--set", "title=Second") == status
-        assert contents(tmp_path / "reports") == before
-        assert run_here(*command, "--set", "title=Second") == 0
-    assert b"Second" in (tmp_path / "reports" / "texts" / "index.html").read_bytes()
+def test_a_run_that_fails_in_its_kernel_leaves_the_report_whole(corpus, tmp_path, capsys):
+    command = [
+        "measure",
+        corpus,
+        "--workspace",
+        tmp_path,
+        "--test",
+        "race-names",
+        "--name",
+        "asked",
+    ]
+    assert run_here(*command) == 0
+    before = contents(tmp_path / "reports")
+    assert run_here(*command, "--outcome", "nothing") == 2
+    message = capsys.readouterr().err
+    assert "no column 'nothing'" in message and "Traceback" not in message
+    assert contents(tmp_path / "reports") == before
 
 
 @contextmanager
@@ -118,7 +125,11 @@ def started(command):
 
 def workers_of(process):
     with suppress(psutil.NoSuchProcess):
-        return [each for each in process.children() if "LokyProcess" in " ".join(each.cmdline())]
+        return [
+            each
+            for each in process.children(recursive=True)
+            if "LokyProcess" in " ".join(each.cmdline())
+        ]
 
 
 def test_a_killed_worker(command, tmp_path, assert_rerun_is_right):
@@ -184,16 +195,23 @@ def test_a_broken_download(shared, tmp_path, monkeypatch):
             server.shutdown()
 
 
-def test_a_second_run_of_a_study_is_refused(command, capsys):
-    def second_run(*_):
+def test_a_second_run_of_a_study_is_refused(command, tmp_path, capsys):
+    (tmp_path / "data/texts").mkdir(parents=True)
+    with filelock.FileLock(tmp_path / "data/texts/run.lock"):
         assert run_here(*command) == 2
-        raise KeyboardInterrupt
-
-    with patch("embias.runner.pipeline.execute_stage", second_run):
-        assert run_here(*command, "--jobs", 1) == 130
     assert "Another run of 'texts'" in capsys.readouterr().err
-    with without_kernels():
-        assert run_here(*command) == 0
+
+
+def test_output_in_a_narrow_encoding_keeps_its_signs(tmp_path):
+    people = speakers(low=1.5, high=-1.5).assign(age=range(16))
+    speeches(people).to_csv(tmp_path / "texts.csv")
+    save_test(TEST, tmp_path / "test.toml")
+    words = ["measure", "texts.csv", "--test", "test.toml", "--unit", "speaker", "--outcome", "age", "--no-report"]
+    narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(
+        [*EMBIAS, *words], cwd=tmp_path, env=narrow, capture_output=True, check=True
+    )
+    assert "beta = -0." in done.stdout.decode("cp1252")
 
 
 def test_two_notebooks_can_share_a_workspace(tmp_path, assert_rerun_is_right):
@@ -249,7 +267,7 @@ def test_a_folder_of_texts_is_never_written_to(tmp_path, monkeypatch, capsys, so
 def test_the_text_as_the_unit(tmp_path, texts, text_column, message):
     frame = pd.DataFrame({"text": texts, "other": "he and she"})
     with pytest.raises(embias.InputError, match=message):
-        embias.run_study(frame, unit="text", text=text_column, workspace=tmp_path, jobs=1)
+        embias.run_study(frame, unit="text", text=text_column, workspace=tmp_path, report=False)
 
 
 @pytest.mark.parametrize(
@@ -265,6 +283,6 @@ def test_a_faulty_outcome_is_named_before_training(command, tmp_path, capsys, ro
     table = "".join(f"simulated-{line}\n" for line in rows.splitlines())
     (tmp_path / "outcomes.csv").write_text("unit,y,size\n" + table)
     options = ["--outcomes", tmp_path / "outcomes.csv", "--outcome", "y", "--controls", "s: size"]
-    assert run_here(*command, *options) == 2
+    assert run_here(*command, *options, "--no-report") == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "data" / "texts" / "baseline").exists()

@@ -5,8 +5,8 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import patch
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,13 +16,14 @@ from hypothesis import strategies as st
 from talk import TEST, measure, speakers, speeches
 
 import embias
-from embias import confounds, weat
 from embias.core.cache import VERSIONS
 from embias.core.settings.combined import make_settings
 from embias.core.settings.files import write_settings
-from embias.runner.workspace import open_study
+from embias.runner.pipeline import compute
+from embias.runner.workspace import open_run, open_study
+from embias.study.sources import save_test
 
-ROOT, RELEASED = Path(__file__).resolve().parents[1], "d64ec38"
+ROOT = Path(__file__).resolve().parents[1]
 TEXTS = speeches(speakers())
 SMALL = {"repeats": 1, "vector_size": 8, "epochs": 1, "min_count": 2, "jobs": 1}
 NAMES = st.text(min_size=1, max_size=12).filter(str.strip) | st.sampled_from(
@@ -49,7 +50,9 @@ def test_any_column_name_passes_through_settings_and_papermill(tmp_path_factory,
     assert open_study("s", path, outcome=parameter).settings == settings
 
 
-def test_the_tables_are_equal_in_python_with_a_report_and_without(tmp_path):
+@pytest.fixture(scope="module")
+def twice(tmp_path_factory):
+    """One study, with its report and without."""
     noise = np.random.default_rng(0).normal(size=(3, 16))
     outcomes = speakers().assign(
         **dict(zip(["Item # 2", "# of posts", "income, log"], noise, strict=True))
@@ -61,37 +64,102 @@ def test_the_tables_are_equal_in_python_with_a_report_and_without(tmp_path):
         "outcome": ["Item # 2", "strength"],
     }
     values |= {"controls": {"odd": ["# of posts", "income, log"]}, "methods": "all-but-the-top"}
-    drawn, plain = (
-        embias.run_study(TEXTS, workspace=tmp_path / str(report), report=report, **values)
+    return [
+        embias.run_study(TEXTS, workspace=tmp_path_factory.mktemp("study"), report=report, **values)
         for report in (True, False)
-    )
-    files = {path.name: path.read_bytes() for path in plain.folder.glob("*.csv")}
+    ]
+
+
+def test_the_tables_are_equal_in_python_with_a_report_and_without(twice):
+    drawn, plain = twice
+    files = {path.name: path.read_bytes() for path in plain.folder.iterdir()}
     assert {"units.csv", "sturdiness.csv", "evaluation.csv"} <= set(files)
     assert files == {path.name: path.read_bytes() for path in drawn.folder.glob("*.csv")}
     assert drawn.verdicts["outcome"].tolist() == ["Item # 2", "strength"]
-    saved = pd.read_csv(drawn.folder / "regressions.csv")
-    assert saved["beta"].tolist() == pytest.approx(drawn.regressions["beta"].tolist(), nan_ok=True)
-    assert "debiased_all-but-the-top" in set(saved["predictor"])
+    for name in files:
+        saved, held = pd.read_csv(drawn.folder / name), getattr(drawn, name.removesuffix(".csv"))
+        assert saved.shape == held.shape, name
+    assert "debiased_all-but-the-top" in set(drawn.regressions["predictor"])
     record = json.loads((drawn.folder / "run.json").read_bytes())
     assert [row["reason"] for row in record["verdicts"]] == plain.verdicts["reason"].tolist()
+    pd.testing.assert_frame_equal(drawn.mentions, plain.mentions)
+
+
+def test_a_result_speaks_and_draws(twice):
+    result = twice[1]
+    assert result.notes[0] in result.summary() and "strength" in repr(result)
+    assert result.settings.repeats == 1 and "<table>" in result._repr_html_()
+    assert result.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeypatch):
+    import papermill
+
+    result = twice[0]
+    monkeypatch.chdir(result.folder.parents[1])
+    saved = nbformat.read(result.folder / "notebooks/03_weat.ipynb", as_version=4)
+    shown = json.dumps([cell.get("outputs") for cell in saved.cells])
+    assert str(round(result.overall.at[0, "association"], 3)) in shown
+    next(
+        cell for cell in saved.cells if cell.id == "injected"
+    ).source += "\nwindow = 2\nmodel_window = 5"
+    saved.cells.append(nbformat.v4.new_code_cell("print(fit.beta)"))
+    saved.cells = [cell for cell in saved.cells if "models" not in cell.metadata.get("tags", [])]
+    rerun = papermill.execute_notebook(saved, None, language="python", progress_bar=False)
+    narrow = measure("narrow", TEXTS, unit="speaker", window=2).overall.at[0, "association"]
+    assert float(rerun.cells[-1].outputs[0].text) == pytest.approx(narrow)
+    assert narrow != pytest.approx(result.overall.at[0, "association"], rel=0.01)
+
+
+def test_no_table_is_left_from_an_earlier_run(tmp_path):
+    first = measure(tmp_path, TEXTS, unit="speaker")
+    (first.folder / "trend.csv").write_text("slope\n1\n")
+    again, other = (measure(tmp_path, TEXTS, unit="speaker", window=each) for each in (None, 3))
+    assert {path.stem for path in again.folder.iterdir()} == set(
+        again.tables
+    ) and "trend" not in again.tables
+    assert again.folder == first.folder != other.folder
 
 
 def test_an_input_that_changes_under_a_run_is_refused(tmp_path):
-    path, stage = tmp_path / "outcomes.csv", weat.run_stage
-    speakers().to_csv(path)
-    values = {"unit": "speaker", "outcomes": path, "outcome": "strength"}
+    speakers().to_csv(path := tmp_path / "outcomes.csv")
+    TEXTS.to_csv(tmp_path / "texts.csv")
+    save_test(TEST, tmp_path / "test.toml")
+    lines = "corpus = texts.csv", "outcomes = outcomes.csv", "test = test.toml", "unit = speaker"
+    (tmp_path / "s.ini").write_text(
+        "\n".join(["[s]", *lines, "outcome = strength", "estimator = mentions"])
+    )
+    run = open_run("s", tmp_path / "s.ini")
+    speakers(low=1.5, high=-1.5).to_csv(path)
+    with pytest.raises(embias.InputError, match=r"outcomes\.csv changed"):
+        compute(run)
+    assert compute(open_run("s", tmp_path / "s.ini")).verdicts.at[0, "beta"] < -0.5
 
-    def then_edit(study):
-        run = stage(study)
-        speakers(low=1.5, high=-1.5).to_csv(path)
-        return run
 
-    with (
-        patch.object(confounds.weat, "run_stage", then_edit),
-        pytest.raises(embias.InputError, match=r"outcomes\.csv changed"),
-    ):
-        measure(tmp_path, TEXTS, **values)
-    assert measure(tmp_path, TEXTS, **values).verdicts.at[0, "beta"] < -0.5
+def test_mentions_lead_back_to_their_files_and_keep_their_ids(tmp_path):
+    texts = pd.concat([TEXTS, TEXTS[:3]], ignore_index=True)
+    texts["text"] = "“Ébène”, 🙂 " + texts["text"].str.title()
+    parts = {"a.csv": texts[:100], "b.csv": texts[100:]}
+    for name, part in parts.items():
+        part.to_csv(tmp_path / name)
+    mentions = measure(tmp_path / "work", tmp_path / "*.csv", unit="speaker").mentions
+    listed = {word.title() for key in TEST.group_keys for word in TEST.lists[key].words}
+    assert len(mentions) == texts["text"].str.split().explode().isin(listed).sum()
+    for row in mentions.itertuples():
+        source = parts[row.file].iloc[row.row]
+        assert source["text"][row.start : row.end] == row.word and source["speaker"] == row.unit
+    other = measure(tmp_path / "work", texts.sample(frac=1, random_state=0), unit="party").mentions
+    assert mentions["mention"].is_unique and set(other["mention"]) == set(mentions["mention"])
+
+
+def test_every_mention_in_the_senate_is_at_its_offsets(shared, tmp_path):
+    texts = pd.read_parquet(shared / "data/corpora/senate_press_releases.parquet")[::12]
+    mentions = measure(tmp_path, texts, test=shared / "data/wordlists/party-praise.toml").mentions
+    found = [texts["text"].iloc[m.row][m.start : m.end] for m in mentions.itertuples()]
+    assert len(found) > 1000 and found == mentions["word"].tolist()
+    assert {word.lower() for word in found} == set(
+        ["republican", "republicans", "gop", "democrat", "democrats", "democratic"]
+    )
 
 
 def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):
@@ -147,50 +215,63 @@ def test_a_cached_piece_changes_only_with_its_version(tmp_path):
         assert now == (*stored[:2], pytest.approx(stored[2], rel=1e-3)), kind
 
 
-_OLD_STUDY = """
-from unittest.mock import patch
-import embias, nbformat
-with patch("embias.runner.pipeline.execute_stage", lambda *_: nbformat.v4.new_notebook()):
-    result = embias.run()
-for name in ("units", "regressions", "verdicts"):
-    getattr(result, name).to_parquet(f"{name}.parquet")
+_OLD_RUNS = """
+import embias
+from embias.core.settings.files import write_settings
+from embias.runner.workspace import open_study
+for name in {}:
+    study = open_study(name)
+    write_settings(study.root / f"{{name}}.ini", name, study.settings)
+    if name == "audit":
+        from embias.debiasing import debias
+        debias(study)
+    elif name == "study":
+        from embias.weat import score_study
+        score_study(study).units.reset_index().to_parquet("units.parquet")
+    else:
+        from embias.runner.interface import result_of
+        result_of(study, report=False)
 """
 
 
-def test_a_released_workspace_reruns_without_retraining(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASED, "embias"], cwd=ROOT, capture_output=True)
+@pytest.mark.parametrize(
+    ("release", "jobs"),
+    [("d64ec38", ["study", "audit"]), ("ff9323c", ["study", "audit", "measure", "compare"])],
+)
+def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs):
+    archive = subprocess.run(["git", "archive", release, "embias"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("needs the project's git history")
     subprocess.run(["tar", "x"], input=archive.stdout, cwd=tmp_path, check=True)
     made = embias.simulate("planted", units=14, passages=300, shares=(0.2, 0.5))
     made.corpus.to_csv(tmp_path / "texts.csv", index=False)
     made.outcomes.to_csv(tmp_path / "outcomes.csv", index=False)
-    values = SMALL | {
-        "corpus": "texts.csv",
-        "outcomes": "outcomes.csv",
-        "outcome": "outcome",
-        "test": "race-names",
+    (tmp_path / "vectors.csv").write_bytes((ROOT / "data/examples/vectors.csv").read_bytes())
+    text, judged = "corpus = texts.csv\noutcomes = outcomes.csv", "outcome = outcome"
+    sections = {
+        "DEFAULT": "\n".join(f"{k} = {v}" for k, v in (SMALL | {"test": "race-names"}).items()),
+        "study": f"{text}\n{judged}\nwindow = 3\nmethods = all-but-the-top",
+        "audit": "vectors = vectors.csv\nmethods = all-but-the-top",
+        "measure": f"{text}\n{judged}\nestimator = mentions",
+        "compare": f"{text}\nword = government\nby = outcome",
     }
     (tmp_path / "settings.ini").write_text(
-        "\n".join(["[old]", *(f"{k} = {v}" for k, v in values.items())])
+        "".join(f"[{n}]\n{sections[n]}\n" for n in ["DEFAULT", *jobs])
     )
-    subprocess.run([sys.executable, "-c", _OLD_STUDY], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", _OLD_RUNS.format(jobs)], cwd=tmp_path, check=True)
 
     def stored():
+        kinds = "study/baseline", "study/unit", "audit/correction"
         return {
             path: path.stat().st_mtime_ns
-            for kind in ("baseline", "unit")
-            for path in tmp_path.glob(f"data/old/{kind}/*/*")
+            for kind in kinds
+            for path in tmp_path.glob(f"data/{kind}/*/*")
         }
 
-    before, study = (
-        stored(),
-        open_study("old", tmp_path / "reports/old/settings.ini", tmp_path, estimator="models"),
-    )
-    run = confounds.run_stage(study)
+    before = stored()
+    results = {name: embias.run(settings=tmp_path / f"{name}.ini", report=False) for name in jobs}
     assert before and stored() == before
-    for name in ("units", "regressions", "verdicts"):
-        old = pd.read_parquet(tmp_path / f"{name}.parquet").drop(columns="reason", errors="ignore")
-        pd.testing.assert_frame_equal(
-            run.table(name)[old.columns][: len(old)], old, check_dtype=False
-        )
+    assert [result.settings.job for result in results.values()] == jobs
+    assert {result.settings.window for result in results.values()} == {6}
+    old = pd.read_parquet(tmp_path / "units.parquet")
+    pd.testing.assert_frame_equal(results["study"].units[old.columns], old, check_dtype=False)

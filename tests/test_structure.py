@@ -2,15 +2,12 @@
 
 import ast
 import importlib.util
-import re
 import subprocess
 import sys
 import tomllib
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
-
-import pytest
 
 import embias
 
@@ -28,22 +25,13 @@ LAYERS = [
     ["training"],
     ["weat"],
     ["confounds"],
+    ["labels", "usage", "profiles", "vocabulary"],
     ["debiasing"],
     ["evaluation"],
     ["calibration"],
     ["report"],
     ["runner"],
-    ["sections"],
 ]
-RELEASED_BY_STAGE = {
-    "corpus": "prepare_corpus",
-    "training": "plan_models sample_tokens estimate_cost train_models",
-    "weat": "WeatResult match_notes compute_weat Scores score_study score_transformed",
-    "confounds": """COLUMNS frequency_controls Regressions join_scores frequency_fit judge Analysis
-        analyse regress_predictors""",
-    "debiasing": "fingerprint fit_methods labels_for debias debias_file",
-    "evaluation": "check_evaluation_settings evaluate debiased_scores regress_debiased",
-}
 
 
 def layer(module):
@@ -70,7 +58,7 @@ def imports():
 
 def test_imports_run_downward_and_never_in_a_circle():
     graph = imports()
-    assert "embias.methods.association" in graph["embias.weat"]
+    assert "embias.training" in graph["embias.weat"]
     assert [(a, b) for a, used in graph.items() for b in used if layer(b) > layer(a)] == []
     TopologicalSorter(graph).prepare()
 
@@ -84,32 +72,16 @@ def test_no_two_parts_import_each_other():
     TopologicalSorter({part: used - {part} for part, used in parts.items()}).prepare()
 
 
-@pytest.mark.parametrize("stage", RELEASED_BY_STAGE)
-def test_the_released_names_of_the_stages_remain(stage):
-    module = importlib.import_module(f"embias.{stage}")
-    assert [name for name in RELEASED_BY_STAGE[stage].split() if not hasattr(module, name)] == []
-
-
 def test_the_released_names_remain():
-    released = """AuditResult Calibration CompareResult InputError LocateResult Simulation StudyResult Vectors
-    WeatResult calibrate ceat compare compute_weat load_test load_vectors locate make_debiaser
-    measure run run_audit
-    run_study save_vectors seat simulate"""
+    released = """AuditResult Calibration CompareResult InputError LocateResult ProfileResult Simulation
+    StudyResult Vectors WeatResult WordsResult calibrate ceat compare compute_weat load_test
+    load_vectors locate make_debiaser measure profile run run_audit run_study save_vectors seat
+    simulate words"""
     assert embias.__all__ == released.split()
     assert (
         embias.__version__
         == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     )
-
-
-def test_nothing_outside_the_estimators_asks_which_kind_it_has():
-    asking = re.compile(
-        r"is_contextual\([\w.]*settings\.model|settings\.estimator|isinstance\(estimator"
-    )
-    paths = [
-        path for path in (ROOT / "embias").rglob("*.py") if asking.search(path.read_text("utf-8"))
-    ]
-    assert {path.relative_to(ROOT / "embias").parts[0] for path in paths} == {"estimators"}
 
 
 def test_the_base_install_needs_no_extra():

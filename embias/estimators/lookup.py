@@ -91,7 +91,7 @@ def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.Da
         }
     )
 
-# %% ../../nbs/estimators/lookup.ipynb #1214a00d
+# %% ../../nbs/estimators/lookup.ipynb #45cd3f61
 _SHAPES = (0, 1), (0, 2), (1, 0), (2, 0)  # words before, and after
 
 
@@ -107,7 +107,7 @@ def phrases_of(corpus: Corpus, uses: pd.DataFrame, most: int = 15) -> pd.DataFra
         ]
         whole = ~np.any([corpus.opens_sentence(each) for each in joints], axis=0)
         phrases = corpus.texts.spell(starts[whole], (ends - starts)[whole], "word").str.replace(
-            r"[][]", "", regex=True
+            r"[\]\[]| (?=')", "", regex=True
         )
         found = pd.DataFrame({"word": uses["word"].to_numpy()[kept][whole], "phrase": phrases})
         counts = found.value_counts().reset_index().query("count > 1")
@@ -119,8 +119,7 @@ def phrases_of(corpus: Corpus, uses: pd.DataFrame, most: int = 15) -> pd.DataFra
     )
     pairs = table.merge(table, on="word", suffixes=("", "_longer"))
     inside = [
-        a != b and f" {a} " in f" {b} "
-        for a, b in zip(pairs["phrase"], pairs["phrase_longer"], strict=True)
+        a != b and a in b for a, b in zip(pairs["phrase"], pairs["phrase_longer"], strict=True)
     ]
     said = pairs[np.array(inside, bool) & (pairs["count_longer"] >= 0.9 * pairs["count"])]
     table = table[
