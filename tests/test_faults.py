@@ -206,7 +206,8 @@ def test_output_in_a_narrow_encoding_keeps_its_signs(tmp_path):
     people = speakers(low=1.5, high=-1.5).assign(age=range(16))
     speeches(people).to_csv(tmp_path / "texts.csv")
     save_test(TEST, tmp_path / "test.toml")
-    words = ["measure", "texts.csv", "--test", "test.toml", "--unit", "speaker", "--outcome", "age", "--no-report"]
+    words = ["measure", "texts.csv", "--test", "test.toml", "--unit", "speaker"]
+    words += ["--outcome", "age", "--no-report"]
     narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(
         [*EMBIAS, *words], cwd=tmp_path, env=narrow, capture_output=True, check=True

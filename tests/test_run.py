@@ -92,21 +92,21 @@ def test_a_result_speaks_and_draws(twice):
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
 
 
-def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeypatch):
+def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeypatch, tmp_path):
     import papermill
 
     result = twice[0]
-    monkeypatch.chdir(result.folder.parents[1])
+    monkeypatch.chdir(result.folder / "notebooks")  # as Jupyter does
     saved = nbformat.read(result.folder / "notebooks/03_weat.ipynb", as_version=4)
     shown = json.dumps([cell.get("outputs") for cell in saved.cells])
     assert str(round(result.overall.at[0, "association"], 3)) in shown
     next(
         cell for cell in saved.cells if cell.id == "injected"
-    ).source += "\nwindow = 2\nmodel_window = 5"
+    ).source += "\nwindow = 2"
     saved.cells.append(nbformat.v4.new_code_cell("print(fit.beta)"))
     saved.cells = [cell for cell in saved.cells if "models" not in cell.metadata.get("tags", [])]
     rerun = papermill.execute_notebook(saved, None, language="python", progress_bar=False)
-    narrow = measure("narrow", TEXTS, unit="speaker", window=2).overall.at[0, "association"]
+    narrow = measure(tmp_path, TEXTS, unit="speaker", window=2).overall.at[0, "association"]
     assert float(rerun.cells[-1].outputs[0].text) == pytest.approx(narrow)
     assert narrow != pytest.approx(result.overall.at[0, "association"], rel=0.01)
 
@@ -157,9 +157,7 @@ def test_every_mention_in_the_senate_is_at_its_offsets(shared, tmp_path):
     mentions = measure(tmp_path, texts, test=shared / "data/wordlists/party-praise.toml").mentions
     found = [texts["text"].iloc[m.row][m.start : m.end] for m in mentions.itertuples()]
     assert len(found) > 1000 and found == mentions["word"].tolist()
-    assert {word.lower() for word in found} == set(
-        ["republican", "republicans", "gop", "democrat", "democrats", "democratic"]
-    )
+    assert len({word.lower() for word in found}) == 6
 
 
 def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):

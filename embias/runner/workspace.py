@@ -32,7 +32,7 @@ def open_study(
     beside = path.parent.name if path.parent.parent == root.absolute() / "reports" else None
     return Study(name, read_settings(path, name, given), root.absolute(), folder=beside)
 
-# %% ../../nbs/runner/workspace.ipynb #58f9686f
+# %% ../../nbs/runner/workspace.ipynb #e48e344a
 _latest: list["Run"] = []
 
 
@@ -45,6 +45,10 @@ def open_run(
     """`open_study`, with the inputs fixed."""
     from embias.study.run import freeze
 
+    if settings and not Path(settings).exists():
+        above = (folder for folder in Path.cwd().parents if (folder / settings).is_file())
+        if root := next(above, None):
+            settings, workspace = root / settings, workspace and root / workspace
     if (run := freeze(open_study(study, settings, workspace, **overrides))) not in _latest:
         _latest[:] = [run]
     return _latest[0]
