@@ -23,7 +23,7 @@ def render(root, text="first", named=False, table="p\n0.5\n", **settings):
         for name in ("index.html", "methods.txt", "figures/time.png"):
             Path(fresh, name).write_text(text)
         Path(fresh, "overall.csv").write_text(table)
-        said = {"name": "talks", "title": "", "question": "", "answer": [text], "date": table}
+        said = {"name": "talks", "title": "", "question": "Why?", "answer": [text], "date": table}
         return publish(Path(fresh), run, question_of(run) | said | {"format_version": 2})
 
 
