@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_ratings', 'correlation', 'correlate']
 
-# %% ../../../nbs/estimators/profiles/ratings.ipynb #d328fd0a
+# %% ../../../nbs/estimators/profiles/ratings.ipynb #91de993e
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,26 +16,27 @@ from scipy import stats
 
 from ...core.errors import InputError, nearest
 from ...core.settings.combined import Settings
+from ...inputs.cells import text_of
 from ...inputs.columns import Converter
 from ...inputs.tables import read_table
 from ...inputs.units import match_units, unit_key
 from ...inputs.wordlists import WordList
 from ...methods.permutation import holm
 
-# %% ../../../nbs/estimators/profiles/ratings.ipynb #78913b07
+# %% ../../../nbs/estimators/profiles/ratings.ipynb #4ea54d98
 def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.DataFrame, list[str]]:
     """The ratings by group's label, and notes on how they were read."""
     path, options = Path(str(settings.ratings)), settings.outcomes_options
     table = read_table(path, options)
     names = {unit_key(name) for group in groups for name in (group.label, *group.words)}
-    matches = table.map(lambda cell: unit_key(str(cell)) in names).sum()
+    matches = table.apply(text_of).map(lambda cell: unit_key(cell) in names).sum()
     if not matches.any():
-        cells = table.iloc[:, 0].astype(str)
+        cells = text_of(table.iloc[:, 0])
         raise InputError(
             f"No column of {path} names a group, such as '{groups[0].label}'. "
             f"In its first: {nearest(groups[0].label, cells, 5)}"
         )
-    keys = table.pop(matches.idxmax()).astype(str).tolist()
+    keys = text_of(table.pop(matches.idxmax())).tolist()
     found = match_units(
         [name for group in groups for name in (group.label, *group.words)], keys, path
     )
