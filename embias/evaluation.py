@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['check_evaluation_settings', 'checks_of', 'audited_of', 'AuditResult', 'audit_result', 'result_of']
 
-# %% ../nbs/06_evaluation.ipynb #82651f2f
+# %% ../nbs/06_evaluation.ipynb #09572242
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
-from itertools import zip_longest
+from typing import Any
 
 import pandas as pd
 
@@ -22,11 +22,13 @@ from .audit.results import Audited, Subject, describe, evaluate_subject
 from .audit.tables import Debiased
 from .confounds import StudyResult
 from .contextual.encoder import is_contextual
+from .contextual.frames import published_files
 from .contextual.source import encoding_key
 from .contextual.tables import sentence_tables
-from .core.cache import Tables, cached_tables
+from .core.cache import Tables, cached_tables, file_hash
 from .core.errors import InputError
 from .core.settings.combined import Settings
+from .core.settings.files import portable_values
 from .core.workers import say
 from .debiasing import fingerprint, judged_of, subjects_of
 from .estimators.models.pieces import Models
@@ -56,7 +58,7 @@ def checks_of(run: Run) -> Checks:
         say(reason)
     return checks
 
-# %% ../nbs/06_evaluation.ipynb #2fd3b092
+# %% ../nbs/06_evaluation.ipynb #79209c23
 _PLACEBO_DRAWS = 20
 
 
@@ -85,6 +87,7 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
         [run.hashes.get("gn_glove"), settings.gender_dimensions] if rivalled else None,
         [run.test.model_dump(), list(checks.benchmarks)],
         settings.pick("measures", "seed", "as_published", "ceat_draws", "language"),
+        [file_hash(path) for path in published_files(settings.seat_tests)],
     ]
     return cached_tables(run.piece("evaluation", key), compute)
 
@@ -93,8 +96,8 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
 def audited_of(run: Run) -> list[Audited]:
     """All that the checks found in each of an audit's vectors, or in a study's first baseline."""
     found, settings = [], run.settings
-    for subject, source in zip_longest(judged_of(run), settings.vectors):
-        audited = describe(subject, _evaluate(run, subject, source or ""))
+    for subject, source in zip(judged_of(run), settings.vectors or [""], strict=False):
+        audited = describe(subject, _evaluate(run, subject, source))
         if source:
             try:
                 match = sufficient_match(run.test, subject.vectors, language=settings.language)
@@ -141,7 +144,7 @@ def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
         regressions=pd.concat(regressions, ignore_index=True),
     )
 
-# %% ../nbs/06_evaluation.ipynb #5c34849b
+# %% ../nbs/06_evaluation.ipynb #b1465dc5
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AuditResult(Result, Debiased):
     """What an audit found. Each table of the report is an attribute."""
@@ -151,6 +154,10 @@ class AuditResult(Result, Debiased):
 
     test: WordTest
     audited: tuple[Audited, ...]  # the same, for each set of vectors alone
+    typed: dict[str, Any] = field(
+        default_factory=dict
+    )  # the settings, with paths from the workspace
+    unavailable: tuple[str, ...] = ()  # the benchmarks that could not be had
     placebos: pd.DataFrame = table()
     matched_words: pd.DataFrame = table()
     published: pd.DataFrame = table()
@@ -193,6 +200,8 @@ def result_of(run: Run) -> AuditResult | StudyResult:
     """An audit's result, or a study's with what debiasing adds to it."""
     settings = run.settings
     if settings.vectors:
-        return replace(audit_result(audited_of(run), run.test), name=run.name, settings=settings)
+        result, typed = audit_result(audited_of(run), run.test), portable_values(settings, run.root)
+        lacking = tuple(checks_of(run).unavailable)
+        return replace(result, name=run.name, settings=settings, typed=typed, unavailable=lacking)
     stage = "labels" if settings.labels or settings.reader else "confounds"
     return _with_debiased(run, import_module(f"embias.{stage}").result_of(run))

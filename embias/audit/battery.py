@@ -57,7 +57,7 @@ def _coverage(test: WordTest, vectors: Vectors, language: str | None) -> float:
     words = [word for listed in test.lists.values() for word in set(listed.words)]
     return sum(bool(expand(word, vectors, language)) for word in words) / len(words)
 
-# %% ../../nbs/audit/battery.ipynb #c400791a
+# %% ../../nbs/audit/battery.ipynb #b0a7f0ab
 def weat_findings(
     name: str, test: WordTest, vectors: Vectors, seed: int = 0, language: str | None = None
 ) -> list[Finding]:
@@ -67,7 +67,8 @@ def weat_findings(
         match = sufficient_match(test, vectors, language=language)
         lists = match.lists(vectors)
     except InputError as error:
-        return [Finding("weat", name, coverage=coverage, reason=str(error))]
+        measures = ("weat", "weat_mean_difference", "weat_effect_size")
+        return [Finding(each, name, coverage=coverage, reason=str(error)) for each in measures]
     draws = association.bootstrap_scores(lists, seed=seed)
     x, y = association.target_associations(lists)
     # Equalising can leave nothing but rounding error, which must not pass for an effect.

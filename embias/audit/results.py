@@ -51,15 +51,15 @@ def component_ends(vectors: Vectors, correction: Correction, each: int = 6) -> p
         }
     )
 
-# %% ../../nbs/audit/results.ipynb #0fc40e79
+# %% ../../nbs/audit/results.ipynb #4d6f5b0d
 def methods_of(subject: Subject) -> pd.DataFrame:
     """Each `method`, what it is `about`, whether it was `fitted`, and in `summary` how or why not."""
     done = {method: c.summary for method, c in subject.corrections.items()} | dict(subject.refusals)
     rows = [
-        (method, debiaser.description, method in subject.corrections, done[method])
+        (method, debiaser.description, debiaser.work, method in subject.corrections, done[method])
         for method, debiaser in subject.debiasers.items()
     ]
-    return pd.DataFrame(rows, columns=["method", "about", "fitted", "summary"])
+    return pd.DataFrame(rows, columns=["method", "about", "work", "fitted", "summary"])
 
 # %% ../../nbs/audit/results.ipynb #5d5dad53
 def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['pieces_table', 'sentence_tables']
 
-# %% ../../nbs/contextual/tables.ipynb #9580c8f8
+# %% ../../nbs/contextual/tables.ipynb #e6df74ff
 from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from .encoder import Tokenizer
-from .sentence_tests import ceat_with, corpus_vectors, seat
+from .sentence_tests import ceat_with, corpus_vectors, file_for, seat
 from ..core.cache import Tables
 from ..core.errors import InputError
 from ..core.settings.combined import Settings
@@ -32,14 +32,15 @@ def pieces_table(
     ]
     return pd.DataFrame(rows, columns=["test", "group", "word", "pieces"])
 
-# %% ../../nbs/contextual/tables.ipynb #5be3a0f9
+# %% ../../nbs/contextual/tables.ipynb #6f3a8daf
 def sentence_tables(model: str, tests: Sequence[WordTest], settings: Settings) -> Tables:
     """Word pieces, SEAT and CEAT for a model, before any debiasing."""
     tables = {"word_pieces": pieces_table(tests, Tokenizer(model).pieces)}
-    seats = [
-        seat(model, test, layer=settings.layer, as_published=settings.as_published).to_frame()
-        for test in tests
-    ]
+    seats = []
+    for test in tests:
+        path = file_for(test, settings.seat_tests)
+        theirs = path if path and path.stem == f"sent-{test.name}" else settings.as_published
+        seats.append(seat(model, test, layer=settings.layer, as_published=theirs).to_frame())
     tables["seat"] = pd.concat(seats).assign(title=[test.title for test in tests])
     if settings.contexts:
         encoded, rows = corpus_vectors(model, list(tests), settings), []

@@ -15,13 +15,12 @@ from .base import Correction, Debiaser, Words, found_words, projection
 from ..methods.subspaces import blocks_of, principal_components, projector
 from ..methods.vectors import Vectors
 
-# %% ../../nbs/debiasers/all_but_the_top.ipynb #2d14f956
+# %% ../../nbs/debiasers/all_but_the_top.ipynb #40271790
 class AllButTheTop(Debiaser):
     """Centres the vectors and removes `components` directions: by default one per 100 dimensions."""
 
-    about: ClassVar[str] = (
-        "removes the vocabulary's mean and its top components (Mu and Viswanath 2018)"
-    )
+    about: ClassVar[str] = "removes the vocabulary's mean and its top components"
+    work: ClassVar[str] = "mu2018"
     words: Words | None = None  # to learn from; by default, all
     components: int | None = Field(None, ge=0)
 

@@ -98,12 +98,13 @@ def load_correction(folder: Path) -> Correction:
     with np.load(folder / "arrays.npz") as arrays:
         return kind(**arrays, **rest)
 
-# %% ../../nbs/debiasers/base.ipynb #f78fdd38
+# %% ../../nbs/debiasers/base.ipynb #491c2a27
 class Debiaser(BaseModel):
     """A way of removing an association from word vectors."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    about: ClassVar[str]  # one sentence, with the method's source
+    about: ClassVar[str]  # one sentence
+    work: ClassVar[str] = ""  # its source, as a key of references.bib
     _correction: Correction | None = PrivateAttr(None)
 
     @property

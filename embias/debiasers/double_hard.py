@@ -18,7 +18,7 @@ from .gender import Pairs, leaning_words, neutral_words, pair_direction
 from ..methods.subspaces import blocks_of, clustering_accuracy, principal_components, projector
 from ..methods.vectors import Array, Vectors
 
-# %% ../../nbs/debiasers/double_hard.ipynb #3a1509fb
+# %% ../../nbs/debiasers/double_hard.ipynb #4278efdf
 def _purify_then_project(component: Array, mean: Array, differences: Array) -> Correction:
     purify = projector(component[None])
     direction = np.linalg.svd(differences @ purify, full_matrices=False).Vh[:1]
@@ -30,9 +30,9 @@ class DoubleHard(Debiaser):
     """Tries the top `candidates` components, judged on `words_each` words a side."""
 
     about: ClassVar[str] = (
-        "centres the vectors, then removes one top component and the gender direction "
-        "(Wang and others 2020)"
+        "centres the vectors, then removes one top component and the gender direction"
     )
+    work: ClassVar[str] = "wang2020"
     pairs: Pairs | None = None
     candidates: int = Field(20, ge=1)
     words_each: int = Field(1000, ge=2)

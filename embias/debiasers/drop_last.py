@@ -15,14 +15,14 @@ from ..core.errors import InputError
 from .base import Correction, Debiaser
 from ..methods.vectors import Vectors
 
-# %% ../../nbs/debiasers/drop_last.ipynb #5ac86874
+# %% ../../nbs/debiasers/drop_last.ipynb #547adf96
 class DropLast(Debiaser):
     """Leaves out the last `dimensions`."""
 
     about: ClassVar[str] = (
-        "drops the last dimension, which debiases only vectors trained as GN-GloVe "
-        "(Zhao and others 2018)"
+        "drops the last dimension, which debiases only vectors trained as GN-GloVe"
     )
+    work: ClassVar[str] = "zhao2018"
     dimensions: int = Field(1, ge=1)
 
     def learn(self, vectors: Vectors) -> Correction:

@@ -15,13 +15,12 @@ from .base import Correction, Debiaser, Words, found_words
 from ..inputs.lexicons import default_words
 from ..methods.vectors import Vectors
 
-# %% ../../nbs/debiasers/half_sibling.ipynb #cba9581b
+# %% ../../nbs/debiasers/half_sibling.ipynb #0b18e78e
 class HalfSibling(Debiaser):
     """Subtracts from every other word its ridge prediction from `words`."""
 
-    about: ClassVar[str] = (
-        "subtracts what a ridge regression on gendered words predicts (Yang and Feng 2020)"
-    )
+    about: ClassVar[str] = "subtracts what a ridge regression on gendered words predicts"
+    work: ClassVar[str] = "yang2020"
     words: Words | None = None
     penalty: float = Field(60, gt=0)
 

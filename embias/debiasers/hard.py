@@ -17,13 +17,12 @@ from ..inputs.lexicons import default_words
 from ..methods.subspaces import contrast_directions
 from ..methods.vectors import Vectors
 
-# %% ../../nbs/debiasers/hard.ipynb #ca7de127
+# %% ../../nbs/debiasers/hard.ipynb #7c84890f
 class HardProjection(Debiaser):
     """Projects the direction of `pairs` out of every word."""
 
-    about: ClassVar[str] = (
-        "removes the gender direction from every word (Cafferata and Beiró's baseline)"
-    )
+    about: ClassVar[str] = "removes the gender direction from every word"
+    work: ClassVar[str] = "cafferata2025"
     unit: ClassVar[bool] = False
     pairs: Pairs | None = None
 
@@ -32,7 +31,7 @@ class HardProjection(Debiaser):
         summary = f"Removed one direction, found from {len(pairs)} pairs."
         return projection(direction[None], summary, fitted_on=[w for pair in pairs for w in pair])
 
-# %% ../../nbs/debiasers/hard.ipynb #0143c9f4
+# %% ../../nbs/debiasers/hard.ipynb #92ad2ac6
 def _with_exceptions(
     correction: Correction, vectors: Vectors, spared: list[str], equalised: list[Words]
 ) -> Correction:
@@ -51,9 +50,9 @@ class Hard(HardProjection):
     """Neutralises every word but those `spared`, and equalises the `equalised` pairs."""
 
     about: ClassVar[str] = (
-        "removes the gender direction from neutral words and equalises gendered pairs "
-        "(Bolukbasi and others 2016)"
+        "removes the gender direction from neutral words and equalises gendered pairs"
     )
+    work: ClassVar[str] = "bolukbasi2016"
     unit: ClassVar[bool] = True
     spared: Words | None = None
     equalised: tuple[tuple[str, str], ...] | None = None
@@ -69,7 +68,7 @@ class Hard(HardProjection):
         equalised: list[Words] = [pair for pair in spelt if all(w in vectors for w in pair)]
         return _with_exceptions(correction, vectors, spared, equalised)
 
-# %% ../../nbs/debiasers/hard.ipynb #d6ec09a5
+# %% ../../nbs/debiasers/hard.ipynb #878ff122
 Sets = tuple[Annotated[Words, Field(min_length=2)], ...]
 
 
@@ -78,8 +77,9 @@ class MulticlassHard(Debiaser):
 
     about: ClassVar[str] = (
         "removes the subspace in which sets of counterparts differ, by default three religions' "
-        "words (Manzini and others 2019)"
+        "words"
     )
+    work: ClassVar[str] = "manzini2019"
     sets: Annotated[Sets, Field(min_length=1)] | None = None
     equalised: Sets | None = None
     components: int | None = Field(None, ge=1)

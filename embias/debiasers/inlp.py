@@ -26,14 +26,15 @@ def _three_classes(vectors: Vectors, each: int, seed: int) -> list[list[str]]:
     drawn = np.random.default_rng(seed).choice(level, len(male), replace=False)
     return [male, female, [rest[row] for row in drawn]]
 
-# %% ../../nbs/debiasers/inlp.ipynb #20dc4f0a
+# %% ../../nbs/debiasers/inlp.ipynb #ccbc34fd
 class INLP(Debiaser):
     """Removes the weights of `rounds` linear support-vector classifiers of `groups`."""
 
     about: ClassVar[str] = (
         "removes, one after another, the directions that linear classifiers use to tell the most "
-        "male words, the most female and neutral ones apart (Ravfogel and others 2020)"
+        "male words, the most female and neutral ones apart"
     )
+    work: ClassVar[str] = "ravfogel2020"
     groups: Groups | None = None
     rounds: int = Field(35, ge=1)
     words_each: int = Field(7500, ge=2)

@@ -15,14 +15,14 @@ from .base import Correction, Debiaser
 from .gender import Groups, labelled_groups
 from ..methods.vectors import Vectors
 
-# %% ../../nbs/debiasers/leace.ipynb #8300ff0b
+# %% ../../nbs/debiasers/leace.ipynb #12eebc61
 class LEACE(Debiaser):
     """Least-squares erasure of the difference between `groups`."""
 
     about: ClassVar[str] = (
-        "makes the least change that gives the most male and the most female words the same mean "
-        "(Belrose and others 2023)"
+        "makes the least change that gives the most male and the most female words the same mean"
     )
+    work: ClassVar[str] = "belrose2023"
     groups: Groups | None = None
     words_each: int = Field(2500, ge=2)
 

@@ -28,7 +28,7 @@ def default_names(vectors: Vectors) -> list[str]:
         return [name.lower() for name in lower]
     return capitalised + [name.lower() for name in lower if births[name] > 10_000]
 
-# %% ../../nbs/debiasers/name_svd.ipynb #d54c0a4b
+# %% ../../nbs/debiasers/name_svd.ipynb #fe606ece
 def _differences(rows: Array, pairs: int, seed: int) -> Iterator[Array]:
     random = np.random.default_rng(seed)
     for start in range(0, pairs, 20_000):
@@ -39,9 +39,8 @@ def _differences(rows: Array, pairs: int, seed: int) -> Iterator[Array]:
 class NameSVD(Debiaser):
     """Projects out the fewest components that hold `variance_share` of the names' variance."""
 
-    about: ClassVar[str] = (
-        "removes the main directions in which first names differ (Cafferata and Beiró)"
-    )
+    about: ClassVar[str] = "removes the main directions in which first names differ"
+    work: ClassVar[str] = "cafferata2025"
     names: Words | None = None
     variance_share: float = Field(0.35, ge=0, lt=1)
     sampled_pairs: int | None = Field(None, ge=2, le=10**9)
@@ -60,11 +59,12 @@ class NameSVD(Debiaser):
         )
         return projection(components[:count], summary, fitted_on=names)
 
-# %% ../../nbs/debiasers/name_svd.ipynb #48dc3d22
+# %% ../../nbs/debiasers/name_svd.ipynb #020bc8f1
 class Placebo(NameSVD):
     """Removes as many components as Name-SVD would, found from random words that are not names."""
 
     about: ClassVar[str] = "removes as many directions as name-svd, found from random words"
+    work: ClassVar[str] = ""
 
     def learn(self, vectors: Vectors) -> Correction:
         real = super().learn(vectors)

@@ -65,14 +65,15 @@ class Repulsion(Correction):
                     )
         return result
 
-# %% ../../nbs/debiasers/ran.ipynb #fe2bb5a7
+# %% ../../nbs/debiasers/ran.ipynb #b5b1c71a
 class RAN(Debiaser):
     """Weighs repulsion, attraction and neutralisation by `weights`, for every word but those `spared`."""
 
     about: ClassVar[str] = (
         "moves each neutral word off the gender direction, and away from the neighbours that it "
-        "owes to gender (Kumar and others 2020)"
+        "owes to gender"
     )
+    work: ClassVar[str] = "kumar2020"
     pairs: Pairs | None = None
     spared: Words | None = None
     neighbours: int = Field(100, ge=1, le=1000)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from .base import Group, IsPath, Names
 
-# %% ../../../nbs/core/settings/audit.ipynb #9a442bb2
+# %% ../../../nbs/core/settings/audit.ipynb #cb75963d
 class AuditSettings(Group):
     """Debiasing and evaluation"""
 
@@ -39,6 +39,10 @@ class AuditSettings(Group):
     )
     gn_glove: Annotated[str | None, IsPath()] = Field(
         None, description="A GN-GloVe file, to show as an extra row without its gender dimensions."
+    )
+    seat_tests: Annotated[str | None, IsPath()] = Field(
+        None,
+        description="The folder of May et al.'s sent-weat*.jsonl, to run the SEAT as published.",
     )
     measures: Names = Field(
         ("sc-weat", "rnd", "ripa", "rnsb", "mac", "ect"),
