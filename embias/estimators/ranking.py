@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mark_differences', 'trend_of', 'with_trend']
 
-# %% ../../nbs/estimators/ranking.ipynb #6aec740e
+# %% ../../nbs/estimators/ranking.ipynb #45137ae9
 import math
 from dataclasses import replace
 
@@ -16,17 +16,27 @@ from scipy import stats
 from ..core.settings.combined import Settings
 from .results import Judgement
 from ..inputs.corpus.store import Corpus
-from ..methods.designs import Layout, Regression
+from ..methods.designs import Clusters, Design, Neighbours
 from ..methods.permutation import holm
-from ..methods.regression import independent_controls
+from ..methods.regression import Regression
 from ..methods.slopes import Spread, spread_of
 from ..methods.verdict import ALPHA
-from ..study.layout import layout_of
+from ..study.layout import Layout, layout_of
 
-# %% ../../nbs/estimators/ranking.ipynb #b3e612df
+# %% ../../nbs/estimators/ranking.ipynb #50e83f56
 def mark_differences(ranking: pd.DataFrame) -> tuple[pd.DataFrame, Spread]:
     """The ranking from highest to lowest with a column `differs`, and how much the units truly differ."""
-    ranking = ranking.sort_values("estimate", ascending=False)
+    values, noise = (
+        ranking["estimate"],
+        ranking["variance"].fillna(ranking["se"] ** 2).clip(lower=1e-12),
+    )
+    between = spread_of(values.to_numpy(), noise.to_numpy()).between
+    weights = 1 / (between + noise)
+    mean = (weights * values).sum() / weights.sum() if between >= 0 else math.nan
+    pulls = (weights * (values - mean)).fillna(values)  # these still differ when `between` is zero
+    ranking = ranking.assign(shrunken=(mean + between * pulls).fillna(values)).iloc[
+        np.argsort(-pulls)
+    ]
     values, variances = ranking["estimate"].to_numpy(), ranking["variance"].to_numpy()
     if len(ranking) < 2 or not (variances > 0).all():
         return ranking.assign(differs=""), Spread(math.nan, math.nan, math.nan)
@@ -38,20 +48,21 @@ def mark_differences(ranking: pd.DataFrame) -> tuple[pd.DataFrame, Spread]:
     marked = ranking.assign(differs=np.where(p < ALPHA, np.where(gaps > 0, "higher", "lower"), ""))
     return marked, spread_of(values, variances)
 
-# %% ../../nbs/estimators/ranking.ipynb #4e6448c3
+# %% ../../nbs/estimators/ranking.ipynb #2ea8469b
 def trend_of(ranking: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The estimate's change for one step of time, and whether the periods differ at all."""
     units = ranking.set_index("unit")
     time = pd.Series(layout.time).reindex(units.index).dropna()
     values, variances = units["estimate"][time.index], units["variance"][time.index]
-    series = (
-        pd.DataFrame(index=time.index)
-        if layout.series is None
-        else layout.series[time.index].to_frame()
-    )
-    spread = spread_of(values.to_numpy(), variances.to_numpy(), independent_controls(series)[0])
+    series = [] if layout.series is None else [Clusters.of(layout.series[time.index], "series")]
+    spread = spread_of(values.to_numpy(), variances.to_numpy(), series[0].codes if series else None)
     weights = (1 / (np.nan_to_num(spread.between) + variances)).fillna(1)
-    fit = Regression(time, values, pd.DataFrame(), layout, weights, natural=True).fit()
+    near = Neighbours("time", time.rank(method="dense").to_numpy()[:, None], "trend")
+    design = Design(
+        "units", (Clusters.of(time, "period"),), None, tuple(series), near, on_outcome=True
+    )
+    design = Regression(design, time, values, None, weights).with_kernel()
+    fit = Regression(design, time, values, None, weights).fit
     row = {"slope": fit.beta} | {
         name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")
     }
@@ -62,12 +73,12 @@ def trend_of(ranking: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     span = {"first": time.min(), "last": time.max(), "periods": time.nunique()}
     return pd.DataFrame([row | {"p_any_change": spread.p} | middle | span | {"note": fit.note}])
 
-# %% ../../nbs/estimators/ranking.ipynb #42a6749c
+# %% ../../nbs/estimators/ranking.ipynb #e6f8dc8e
 def with_trend(
     judgement: Judgement, ranking: pd.DataFrame, corpus: Corpus, settings: Settings
 ) -> Judgement:
     """The judgement with a trend and each unit's time, if the units are periods."""
-    layout = layout_of(corpus.units, settings.period)
+    layout = layout_of(corpus.units, settings.period, corpus.unit_columns)
     if layout.time is None or len(ranking) < 2:
         return judgement
     times = pd.DataFrame(

@@ -17,12 +17,13 @@ from ..methods.reliability import Reliability
 from ..methods.slopes import Spread
 from ..study.results import table
 
-# %% ../../nbs/estimators/results.ipynb #2529bc03
+# %% ../../nbs/estimators/results.ipynb #cc79afc5
 @dataclass(frozen=True, kw_only=True)
 class MentionFacts:
     """How the mentions were measured."""
 
     resampled: str = "document"
+    prompts: bool = False  # whether repeated wordings were fresh draws, and all were kept
     resampled_within: str = "document"  # for a unit's own interval
     scarce: bool = False  # whether a group has too few distinct mentions to speak of
     copied_share: float = 0.0
@@ -84,7 +85,7 @@ class Judgement:
     times: pd.DataFrame = table(saved=False)
     assumed: tuple[str, ...] = ()  # notes on how the outcomes were read
 
-# %% ../../nbs/estimators/results.ipynb #b3ee3dea
+# %% ../../nbs/estimators/results.ipynb #c56e6b2b
 Part = TypeVar("Part", Estimates, Judgement)
 
 
@@ -106,7 +107,9 @@ def _widened(table: pd.DataFrame, other: pd.DataFrame, *keys: str) -> pd.DataFra
 def both_estimates(mentions: Estimates, models: Estimates) -> Estimates:
     return replace(
         _filled(mentions, models),
-        units=_widened(models.units, mentions.units, "unit"),
+        units=_widened(mentions.units, models.units, "unit")[
+            list(dict.fromkeys([*models.units, *mentions.units]))
+        ],
         words=_widened(models.words, mentions.words, "list", "word"),
     )
 

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Kind', 'Columns', 'named_columns']
 
-# %% ../../nbs/study/columns.ipynb #d453a2a1
+# %% ../../nbs/study/columns.ipynb #a61c29d3
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -18,17 +19,19 @@ import pandas as pd
 from ..core.errors import InputError, nearest
 from ..core.settings.combined import Settings
 from ..core.workspace import Study
-from ..inputs.cells import find_column, fold_name
+from ..inputs.cells import find_column, fold_name, stored_column, text_of
 from ..inputs.columns import Converter
 from ..inputs.corpus.store import Corpus
 from ..inputs.dates import to_periods
 from ..inputs.tables import read_table
 from ..inputs.units import check_key_column, match_units, unit_key
+from ..methods.designs import Clusters, lies_within
+from ..methods.spans import span_positions
 from ..methods.vectors import Array
-from .layout import as_years
+from .layout import Layout, as_years, layout_of
 from .sources import input_path
 
-# %% ../../nbs/study/columns.ipynb #06955f17
+# %% ../../nbs/study/columns.ipynb #6190c81c
 def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[str]:
     names, present = list(settings.unit), {fold_name(name) for name in table.columns}
     absent = [name for name in names if fold_name(name) not in present]
@@ -39,7 +42,7 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
             f"{source} needs a column '{absent[0]}' or 'unit' to join on. "
             f"{nearest(absent[0], table.columns)}"
         )
-    columns = [table[find_column(table.columns, name, source)] for name in names]
+    columns = [text_of(table[find_column(table.columns, name, source)]) for name in names]
     if settings.period:
         dates = columns[-1].str.removesuffix("s")  # "1990s"
         labelled = dates.str.fullmatch(r"(\d{4}(-\d\d|-Q\d)?)?").all()
@@ -69,7 +72,7 @@ def _rows_of_units(units: pd.DataFrame, keys: list[str], source: str) -> pd.Seri
         )
     return rows
 
-# %% ../../nbs/study/columns.ipynb #46a31e4f
+# %% ../../nbs/study/columns.ipynb #7412a4e6
 Kind = Literal["numbers", "categories", "variable", "control", "times"]
 
 
@@ -81,16 +84,16 @@ def _conversion(converter: Converter, kind: Kind) -> Callable[[pd.Series], pd.Se
 
 def _coded(corpus: Corpus, name: str) -> tuple[Array, pd.Series]:
     """Each document's code, and the cell that each code stands for."""
-    cells: dict[str, int] = {}
+    cells: dict[object, int] = {}
     starts, codes = [], []
-    for table in corpus.texts.tables([name]):
-        local, found = pd.factorize(table[f":{name}"].fillna(""))
+    for table in corpus.texts.tables([name], typed=True):
+        local, found = pd.factorize(table[f":{name}"].astype(object).fillna(""))
         numbers = np.array([cells.setdefault(cell, len(cells)) for cell in found], np.int32)
         starts.append(table["start"].to_numpy())
         codes.append(numbers[local])
     rows = np.concatenate(starts).searchsorted(corpus.documents()["start"])
     used, kept = np.unique(np.concatenate(codes)[rows], return_inverse=True)
-    return kept, pd.Series(list(cells), name=name, dtype="str").iloc[used].reset_index(drop=True)
+    return kept, stored_column(list(cells)).rename(name).iloc[used].reset_index(drop=True)
 
 # %% ../../nbs/study/columns.ipynb #206a52c1
 def _joined(
@@ -109,9 +112,15 @@ def _joined(
     check_key_column(table, keys, units["seed_name"].tolist(), source)
     return keys, _rows_of_units(units, keys, source)
 
-# %% ../../nbs/study/columns.ipynb #67ac43eb
+# %% ../../nbs/study/columns.ipynb #faafcc7b
+_COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "long", "lng")}
+_SAMPLED = 20  # documents of a unit, to learn whether a column is constant within it
+
+
 @dataclass(eq=False)
-class _Sources:
+class Columns:
+    """The columns of a study's table of outcomes and of its corpus."""
+
     study: Study
     corpus: Corpus
 
@@ -125,6 +134,22 @@ class _Sources:
             self.keys, self.rows = _joined(self.table, units, settings, source)
         self.of_table = Converter(settings, options, source)
         self.of_corpus = Converter(settings, settings.corpus_options, "The corpus")
+        self._read: dict[tuple[str, Kind], tuple[pd.Series, Array | None]] = {}
+        self._others: dict[bytes, list[Clusters]] = {}
+        period = settings.period and (settings.period if settings.period.isalpha() else "period")
+        *first, last = self.corpus.unit_columns or ("unit",)
+        self.unit_names = (*first, period or last)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.corpus.units, self.study.settings.period, self.unit_names)
+
+    def has(self, name: str) -> bool:
+        return fold_name(name) in map(fold_name, self.table.columns) or self.corpus.texts.has(name)
+
+    def factors(self, outcome: str) -> list[str]:
+        """The columns that an outcome such as `post:treated` multiplies."""
+        return [outcome] if self.has(outcome) else [part.strip() for part in outcome.split(":")]
 
     @property
     def notes(self) -> list[str]:
@@ -133,6 +158,11 @@ class _Sources:
 
     def read(self, name: str, kind: Kind) -> tuple[pd.Series, Array | None]:
         """Values by unit, or else by code and with each document's code."""
+        if (name, kind) not in self._read:
+            self._read[name, kind] = self._convert(name, kind)
+        return self._read[name, kind]
+
+    def _convert(self, name: str, kind: Kind) -> tuple[pd.Series, Array | None]:
         units, parts = self.corpus.units, [fold_name(part) for part in self.corpus.unit_columns]
         if fold_name(name) not in map(fold_name, self.table.columns):
             convert = _conversion(self.of_corpus, kind)
@@ -148,10 +178,6 @@ class _Sources:
         column = self.table[find_column(self.table.columns, name, self.of_table.source)]
         values = _conversion(self.of_table, kind)(column).iloc[self.rows.to_numpy()]
         return values.set_axis(self.rows.index).reindex(units.index), None
-
-# %% ../../nbs/study/columns.ipynb #23380128
-class Columns(_Sources):
-    """The columns of a study's table of outcomes and of its corpus."""
 
     def by_document(self, name: str, kind: Kind, documents: Array) -> pd.Series:
         """A value for each of `documents`, which are numbers among `corpus.documents()`."""
@@ -188,11 +214,66 @@ class Columns(_Sources):
         cells = pd.Series(values.array[codes]).groupby(self.corpus.unit_of(np.arange(len(codes))))
         return bool((cells.nunique() > 1).mean() > 0.5)
 
-# %% ../../nbs/study/columns.ipynb #76d838c8
+    def of_documents(self, documents: Array) -> list[Clusters]:
+        """Every column's cells for these documents: the units' parts, the corpus's, then the table's."""
+        if (key := documents.tobytes()) not in self._others:
+            corpus, units = self.corpus, self.corpus.unit_of(documents)
+            parts = corpus.units.filter(like="part_").set_axis(self.unit_names, axis=1)
+            names = [
+                n
+                for n in corpus.texts.columns
+                if fold_name(n) not in map(fold_name, self.unit_names)
+            ]
+            own = corpus.texts.cells(corpus.documents()["start"][documents], names)
+            table = (
+                self.table.iloc[self.rows.to_numpy()].set_axis(self.rows.index).reindex(parts.index)
+            )
+            cells = [
+                *parts.iloc[units].items(),
+                *((n, own[f":{n}"]) for n in names),
+                *table.iloc[units].items(),
+            ]
+            self._others[key] = [
+                Clusters.of(each.mask(each.isin([""])), str(n)) for n, each in cells
+            ]
+        return self._others[key]
+
+    def of_units(self, units: pd.Index) -> tuple[list[Clusters], Array]:
+        """The columns that are constant within units, and where each unit begins in the corpus."""
+        rows, every = self.corpus.units.loc[units], self.corpus.documents()
+        counts = rows["documents"].clip(upper=_SAMPLED).to_numpy()
+        owner = Clusters(np.repeat(np.arange(len(units)), counts), "unit")
+        sample = span_positions(rows["first"].to_numpy(), counts)
+        firsts = np.minimum(counts.cumsum() - counts, len(sample) - 1)
+        starts = np.minimum.reduceat(
+            every["start"], self.corpus.units["first"].to_numpy().clip(max=len(every) - 1)
+        )
+        found = [each[firsts] for each in self.of_documents(sample) if lies_within(owner, each)]
+        return found, starts[self.corpus.units.index.get_indexer(units)]
+
+    def coordinates(self, rows: pd.Index | Array) -> pd.DataFrame:
+        """The `latitude` and `longitude` of some units or documents, or no columns."""
+        names = {
+            key: next(filter(self.has, spellings), "") for key, spellings in _COORDINATES.items()
+        }
+        with suppress(InputError):  # a column called `long` need not hold numbers
+            if all(names.values()) and isinstance(rows, pd.Index):
+                return pd.DataFrame(
+                    {key: self.by_unit(n, "numbers")[rows] for key, n in names.items()}
+                )
+            if all(names.values()):
+                return pd.DataFrame(
+                    {k: self.by_document(n, "numbers", np.asarray(rows)) for k, n in names.items()}
+                )
+        return pd.DataFrame()
+
+# %% ../../nbs/study/columns.ipynb #985173af
 def named_columns(settings: Settings) -> list[str]:
     """Every column that the settings ask about."""
     single = settings.pick("weights", "respondents", "size_by", "covariate", "cluster", "time")
-    named = [*settings.outcome, *settings.fixed_effects, *single.values()]
+    # Only the corpus can tell whether `a:b` is one column or two.
+    named = [*(name for name in settings.outcome if ":" not in name), *settings.fixed_effects]
+    named += single.values()
     named += [name for names in settings.controls.values() for name in names]
     named += [name.strip() for term in settings.by for name in term.split(":")]
     if str(settings.independent).lower() not in ("document", "mention"):

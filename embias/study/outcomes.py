@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['check_regression_settings', 'Target', 'levels_of', 'targets_of', 'Outcomes', 'gather_outcomes', 'join_outcomes',
-           'lost_units', 'check_varies', 'check_order', 'check_outcomes']
+           'lost_units', 'check_varies', 'check_order']
 
-# %% ../../nbs/study/outcomes.ipynb #7b1b67b1
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+# %% ../../nbs/study/outcomes.ipynb #201ae087
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
 
+import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, nearest
@@ -18,29 +19,36 @@ from ..core.formatting import listing
 from ..core.settings.combined import Settings
 from ..inputs.cells import fold_name
 from ..inputs.units import unit_key
-from ..methods.regression import SPARE_UNITS, Errors, errors_obstacle, pose
+from ..methods.designs import Clusters
+from ..methods.regression import OURS
+from ..methods.vectors import Array
+from ..methods.verdict import are_wild, looks_like_a_code
 from .columns import Columns, Kind
 
-# %% ../../nbs/study/outcomes.ipynb #92479ee4
+# %% ../../nbs/study/outcomes.ipynb #adf9012a
 def check_regression_settings(settings: Settings) -> None:
     """Refuse a setting that would be silently ignored, or that lacks its partner."""
     needs: list[tuple[str, ...]] = [
-        (name, "outcome") for name in ("outcomes", "controls", "covariate", "size_by")
+        (name, "outcome")
+        for name in ("outcomes", "controls", "covariate", "size_by", "fixed_effects", "weights")
     ]
     needs += [*permutations(["min_respondents", "respondents"]), ("author_cap", "author")]
     for name, partner in needs:
         if getattr(settings, name) and not getattr(settings, partner):
             raise InputError(f"{name} is set but {partner} is not. Set {partner} too.")
-    if partner := {"cluster": "cluster", "newey-west": "time"}.get(settings.errors, ""):
-        if not getattr(settings, partner):
-            raise InputError(f"errors = {settings.errors} needs a column. Set {partner} = COLUMN.")
-    elif settings.cluster or settings.time:
+    partner = {"cluster": "cluster", "newey-west": "time"}.get(settings.errors)
+    if partner and not getattr(settings, partner):
+        raise InputError(f"errors = {settings.errors} needs a column. Set {partner} = COLUMN.")
+    if settings.errors in ("hc3", "newey-west") and not settings.outcome:
+        raise InputError(f"errors = {settings.errors} is set but outcome is not. Set outcome too.")
+    if settings.lags is not None and settings.errors != "newey-west":
+        raise InputError("lags does nothing without errors = newey-west. Remove it.")
+    if settings.errors == "hc3" and (settings.cluster or settings.time):
         raise InputError(
-            f"cluster and time do nothing with errors = {settings.errors}. "
-            "Set errors = cluster or errors = newey-west."
+            "errors = hc3 takes no account of cluster or time. Remove one or the other."
         )
 
-# %% ../../nbs/study/outcomes.ipynb #6af2e904
+# %% ../../nbs/study/outcomes.ipynb #2a3e993b
 _MOST_PAIRED, _MOST_CATEGORIES = 5, 60
 
 
@@ -52,6 +60,12 @@ class Target:
     values: pd.Series
     level: str = ""
     against: str = ""
+    tamed: bool = True
+
+    @property
+    def tame(self) -> pd.Series:
+        """Without the wild values."""
+        return self.values.mask(are_wild(self.values)) if self.tamed else self.values
 
 
 def levels_of(values: pd.Series, settings: Settings) -> list[str]:
@@ -66,7 +80,7 @@ def levels_of(values: pd.Series, settings: Settings) -> list[str]:
                 )
     return levels
 
-# %% ../../nbs/study/outcomes.ipynb #23ae3ec3
+# %% ../../nbs/study/outcomes.ipynb #610d3172
 def targets_of(
     values: pd.Series, settings: Settings, fewest: int = 3
 ) -> tuple[list[Target], list[str]]:
@@ -83,75 +97,118 @@ def targets_of(
     thin = [level for level in levels if sizes[level] < fewest]
     thin = thin if len(levels) - len(thin) >= 2 else []
     levels = [level for level in levels if level not in thin]
-    notes = [f"In '{name}', too few have {listing(thin)} to be compared."] * bool(thin)
+    notes = [f"In '{name}', these categories are too small to compare: {listing(thin)}."] * bool(
+        thin
+    )
     if len(levels) > _MOST_PAIRED:
         rest = dict.fromkeys(levels, 0.0)
         return [Target(name, values.map(rest | {a: 1.0}), a, "the rest") for a in levels], notes
     pairs = combinations(levels, 2)
     return [Target(name, values.map({a: 0.0, b: 1.0}), b, a) for a, b in pairs], notes
 
-# %% ../../nbs/study/outcomes.ipynb #d163c728
+# %% ../../nbs/study/outcomes.ipynb #f8c85d99
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """The columns that the settings name, under those names, for the units that have a row."""
 
     values: pd.DataFrame
     fixed_effects: pd.DataFrame
-    errors: Errors
+    extras: pd.DataFrame  # `weights`, `cluster` and `time`, where they are set
+    factors: dict[str, pd.DataFrame] = field(
+        default_factory=dict
+    )  # of each outcome that is a product
     without_row: tuple[str, ...] = ()  # studied units that the table lacks
     without_text: tuple[str, ...] = ()  # rows of the table that match no studied unit
     notes: tuple[str, ...] = ()  # what had to be assumed in reading the cells
 
-    def with_effects(self, controls: pd.DataFrame) -> pd.DataFrame:
-        """The fixed effects, which are in every regression, and `controls`."""
-        if controls.columns.empty:
-            return self.fixed_effects
-        return pd.concat([self.fixed_effects, controls], axis=1)
+    @property
+    def effects(self) -> list[Clusters]:
+        return [
+            Clusters.of(cells, str(name), "setting") for name, cells in self.fixed_effects.items()
+        ]
+
+    @property
+    def weights(self) -> Array:
+        """The user's own, and zero for a row that lacks a column that every regression needs."""
+        complete = self.fixed_effects.notna().all(axis=1) & self.extras.notna().all(axis=1)
+        return np.where(complete, self.extras.get("weights", 1.0), 0.0)
+
+    def given(self, outcome: str, controls: pd.DataFrame | None = None) -> pd.DataFrame:
+        """`controls`, and the factors of an outcome that is a product."""
+        factors = self.factors.get(outcome, self.values[[]]).add_prefix(OURS + "factor ")
+        return factors if controls is None else factors.join(controls)
 
     def controls(self, settings: Settings) -> dict[str, pd.DataFrame]:
-        """No controls, and each of the user's sets. The fixed effects are not among them."""
+        """No controls, and each of the user's sets."""
         sets = {"none": ()} | settings.controls
         return {label: self.values[list(names)] for label, names in sets.items()}
 
-# %% ../../nbs/study/outcomes.ipynb #5a9dd852
-def gather_outcomes(settings: Settings, read: Callable[[str, Kind], pd.Series]) -> Outcomes:
-    """The named columns, each from `read`."""
-    kinds: dict[str, Kind] = {n: "control" for names in settings.controls.values() for n in names}
-    kinds |= dict.fromkeys(settings.outcome, "variable")
+# %% ../../nbs/study/outcomes.ipynb #9ab58a59
+def _as_factor(values: pd.Series, settings: Settings) -> pd.Series:
+    if values.dtype.kind == "f":
+        return values
+    if len(levels := levels_of(values, settings)) != 2:
+        raise InputError(
+            f"'{values.name}' has {len(levels)} categories, and in a product it needs two, or numbers. "
+            "Make a column of 0 and 1."
+        )
+    return values.map({levels[0]: 0.0, levels[1]: 1.0})
+
+
+def gather_outcomes(
+    columns: Columns, read: Callable[[str, Kind], pd.Series], names: Sequence[str]
+) -> Outcomes:
+    """The outcomes `names` and the other named columns, each from `read`."""
+    settings = columns.study.settings
+    factors = {
+        name: pd.DataFrame({part: _as_factor(read(part, "variable"), settings) for part in parts})
+        for name in names
+        if len(parts := columns.factors(name)) > 1
+    }
+    kinds: dict[str, Kind] = {n: "control" for each in settings.controls.values() for n in each}
+    kinds |= {name: "variable" for name in names if name not in factors}
     numbers = [settings.weights, settings.respondents, settings.size_by, settings.covariate]
     kinds |= dict.fromkeys(filter(None, numbers), "numbers")
-    values = pd.DataFrame({name: read(name, kind) for name, kind in kinds.items()})
+    products = {name: parts.prod(axis=1, skipna=False) for name, parts in factors.items()}
+    values = pd.DataFrame({name: read(name, kind) for name, kind in kinds.items()} | products)
     for name in filter(None, [settings.weights, settings.size_by]):
         if (values[name] < 0).any():
             raise InputError(f"'{name}' is negative for {values[name].idxmin()}. Correct it.")
-    errors = Errors(
-        settings.errors,
-        weights=values[settings.weights] if settings.weights else None,
-        cluster=read(settings.cluster, "categories") if settings.cluster else None,
-        time=read(settings.time, "times") if settings.time else None,
-        lags=settings.lags,
-    )
+    notes = []
+    for name in [n for n in values.select_dtypes(float) if kinds.get(n) == "control"]:
+        if codes := sorted(filter(looks_like_a_code, set(values[name][are_wild(values[name])]))):
+            values[name] = values[name].mask(values[name].isin(codes))
+            notes.append(f"In '{name}', {listing(f'{c:g}' for c in codes)} counts as missing.")
+    own: dict[str, Kind] = {"weights": "numbers", "cluster": "categories", "time": "times"}
+    extras = {key: read(name, own[key]) for key, name in settings.pick(*own).items() if name}
     effects = {name: read(name, "categories") for name in settings.fixed_effects}
-    return Outcomes(values, pd.DataFrame(effects, values.index), errors)
+    frames = (pd.DataFrame(each, values.index) for each in (effects, extras))
+    return Outcomes(values, next(frames), next(frames), factors, notes=tuple(notes))
 
-# %% ../../nbs/study/outcomes.ipynb #e8a64723
-def join_outcomes(columns: Columns, units: pd.Index | None = None) -> Outcomes:
-    """The outcomes of `units`, or of all the corpus's."""
+# %% ../../nbs/study/outcomes.ipynb #fc844008
+def join_outcomes(
+    columns: Columns, units: pd.Index | None = None, names: Sequence[str] = ()
+) -> Outcomes:
+    """The outcomes `names` of `units`: by default all the outcomes, of all the corpus's."""
     settings = columns.study.settings
     units = columns.corpus.units.index if units is None else units
     joined = units[units.isin(columns.rows.index)] if settings.outcomes else units
-    outcomes = gather_outcomes(settings, lambda name, kind: columns.by_unit(name, kind)[joined])
+    outcomes = gather_outcomes(
+        columns, lambda *column: columns.by_unit(*column)[joined], names or settings.outcome
+    )
     matched = set(columns.rows.reindex(joined))
     unused = tuple(key for row, key in enumerate(columns.keys) if key and row not in matched)
     lost = tuple(units.difference(joined))
-    return replace(outcomes, without_row=lost, without_text=unused, notes=tuple(columns.notes))
+    return replace(
+        outcomes, without_row=lost, without_text=unused, notes=(*columns.notes, *outcomes.notes)
+    )
 
 
 def lost_units(outcomes: Outcomes, settings: Settings) -> pd.DataFrame:
     """The units that some regression goes without, by `reason`."""
     used = [*settings.outcome, *(name for names in settings.controls.values() for name in names)]
-    extras = pd.DataFrame(outcomes.errors.columns())
-    data = pd.concat([outcomes.values[used], outcomes.fixed_effects, extras], axis=1)
+    extras = outcomes.extras
+    data = pd.concat([outcomes.values.filter(used), outcomes.fixed_effects, extras], axis=1)
     lost = {"Studied, but not in the outcomes table": outcomes.without_row}
     lost["In the outcomes table, but not studied"] = outcomes.without_text
     lost |= {
@@ -163,7 +220,7 @@ def lost_units(outcomes: Outcomes, settings: Settings) -> pd.DataFrame:
     rows = [(reason, unit) for reason, units in lost.items() for unit in units]
     return pd.DataFrame(rows, columns=["reason", "unit"])
 
-# %% ../../nbs/study/outcomes.ipynb #6063b6be
+# %% ../../nbs/study/outcomes.ipynb #49605fdb
 def check_varies(values: pd.Series) -> None:
     """Refuse an outcome that has nothing to predict."""
     if values.nunique() < 2:
@@ -173,32 +230,11 @@ def check_varies(values: pd.Series) -> None:
         )
 
 
-def check_order(errors: Errors, settings: Settings) -> None:
+def check_order(outcomes: Outcomes, settings: Settings) -> None:
     """Refuse a series in which two units share a time."""
-    order = pd.DataFrame(errors.columns()).filter(["cluster", "time"]).dropna()
-    if errors.time is not None and order.duplicated().any():
+    order = outcomes.extras.filter(["cluster", "time"]).dropna()
+    if settings.errors == "newey-west" and order.duplicated().any():
         raise InputError(
             f"{order.index[order.duplicated()][0]} has the same '{settings.time}' as another "
             "unit. Newey–West errors need one order; for a panel, set cluster too."
         )
-
-# %% ../../nbs/study/outcomes.ipynb #1f4db079
-def check_outcomes(outcomes: Outcomes, settings: Settings) -> None:
-    """Refuse outcomes that no score could be regressed on."""
-    errors, source = outcomes.errors, settings.outcomes or settings.corpus
-    check_order(errors, settings)
-    for outcome in settings.outcome:
-        check_varies(outcomes.values[outcome])
-        values = targets_of(outcomes.values[outcome], settings)[0][0].values
-        for label, named in outcomes.controls(settings).items():
-            controls = outcomes.with_effects(named)
-            problem = pose(values, values, controls, errors)
-            units, terms = problem.matrix.shape
-            if units < (needed := terms + len(problem.redundant) * (units < terms) + SPARE_UNITS):
-                raise InputError(
-                    f"{source}: too few units for the controls '{label}' ({', '.join(controls)}). "
-                    f"{units} have '{outcome}' and all of these, and at least {needed} are needed. "
-                    "Use fewer controls, or lower sample_size to keep more units."
-                )
-            if obstacle := errors_obstacle(problem, errors):
-                raise InputError(f"{source}: {obstacle}. Change cluster, lags or errors.")

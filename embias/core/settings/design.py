@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field
 
 from .base import AnyCase, Group, IsPath, Names, from_json_text, split_list
 
-# %% ../../../nbs/core/settings/design.ipynb #0f3c5328
+# %% ../../../nbs/core/settings/design.ipynb #f90151c9
 def _control_sets(value: Any) -> Any:
     if isinstance(value := from_json_text(value), Mapping):
         named = list(value.items())
@@ -27,32 +27,39 @@ def _control_sets(value: Any) -> Any:
         name = label.strip()
         if not name or not split_list(columns):
             raise ValueError("write each set as 'name: column, column'")
-        if name in sets or name.lower() in ("none", "frequency", "frequency_nonlinear"):
+        if name in sets or name.lower() in (
+            "none",
+            "frequency",
+            "frequency_nonlinear",
+            "with_wild",
+        ):
             raise ValueError(f"the name '{name}' is taken, so give that set another")
         sets[name] = split_list(columns)
     return sets
 
-# %% ../../../nbs/core/settings/design.ipynb #32af200f
+# %% ../../../nbs/core/settings/design.ipynb #ecc6a533
 class RegressionSettings(Group):
     """Regressions"""
 
     outcomes: Annotated[str | None, IsPath()] = Field(
         None, description="A table with one row a unit."
     )
-    outcome: Names = Field((), description="The columns of that table to predict.")
+    outcome: Names = Field(
+        (),
+        description="The columns to predict, from that table or the corpus. a:b is their product.",
+    )
     controls: Annotated[dict[str, tuple[str, ...]], BeforeValidator(_control_sets)] = Field(
         {}, description="Sets of control columns, one a line, as 'name: column, column'."
     )
     fixed_effects: Names = Field((), description="Columns whose categories enter every regression.")
     errors: Annotated[Literal["classical", "hc3", "cluster", "newey-west"], AnyCase] = Field(
-        "classical", description="The kind of standard errors."
+        "classical",
+        description="Of a study's table. Any but classical also replaces the design's errors.",
     )
     cluster: str | None = Field(
-        None, description="The column to cluster errors by; with Newey–West, the panel's series."
+        None, description="The column to resample, in place of what the design finds."
     )
-    time: str | None = Field(
-        None, description="The column that orders units for Newey–West errors."
-    )
+    time: str | None = Field(None, description="The column that puts the units in order of time.")
     lags: int | None = Field(
         None, ge=0, description="Newey–West lags. Empty: 4 (n/100)^(2/9), rounded down."
     )

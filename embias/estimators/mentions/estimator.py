@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['estimates_from_mentions', 'judgement_from_mentions']
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #37d88c3f
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #06ca0b7f
 import math
 from dataclasses import replace
 
@@ -15,18 +15,18 @@ import pandas as pd
 from ...core.cache import Tables
 from embias.estimators.base import (
     Row,
+    about,
     adjusted,
-    clearest,
     outcome_tables,
     rates_row,
     regression_row,
     stacked,
     verdict_tables,
+    with_status,
 )
 from ..health import list_tables
-from .comparisons import across_documents
 from .evidence import groups_of, left_out
-from .judging import Question, finding_of, questions_of
+from .judging import Question, judge, questions_of
 from .leans import drivers_of
 from embias.estimators.mentions.measuring import (
     Measurement,
@@ -36,14 +36,14 @@ from embias.estimators.mentions.measuring import (
 )
 from .passages import passages_of
 from ..results import Estimates, Judgement, MentionFacts
-from ...methods.regression import Errors
+from ...methods.regression import Regression
 from ...methods.shuffling import design_error_rates, slope_error_rates
 from ...methods.slopes import slope_estimate
 from ...methods.vectors import Array
-from ...methods.verdict import VETO
-from ...study.outcomes import Outcomes, targets_of
+from ...study.design import compares_documents, mention_draft
+from ...study.outcomes import Outcomes, join_outcomes, targets_of
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #aac3302c
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #3115ea1d
 def _unit_tables(measured: Measurement) -> tuple[pd.DataFrame, pd.DataFrame]:
     units, (first, second) = measured.units, map(measured.totals, measured.match.test.group_keys)
     names = {
@@ -56,26 +56,35 @@ def _unit_tables(measured: Measurement) -> tuple[pd.DataFrame, pd.DataFrame]:
     if len(measured.groups) == 2:
         table = table.assign(second_group_count=second, group_share=second / (first + second))
     table = table.join(measured.corpus.units[["tokens", "documents"]])
-    ranking = units.drop(columns="log_odds").assign(mentions=first + second).dropna(subset="value")
+    ranking = (
+        units.drop(columns=["log_odds", "p"]).assign(mentions=first + second).dropna(subset="value")
+    )
     ranking = ranking.rename(columns={"value": "estimate", "low": "ci_low", "high": "ci_high"})
+    why = pd.Series(np.where(first + second > 0, "one_group", "no_mentions"), units.index)
+    columns, documents = measured.columns, measured.leaning.mentions.document
+    across = [n for n in measured.settings.outcome if not compares_documents(columns, n, documents)]
+    outcomes = join_outcomes(columns, names=across) if across else None
+    table = with_status(table, why.where(units["value"].isna(), ""), outcomes, measured.settings)
     return table.reset_index(), ranking.reset_index()
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #1bcd3b57
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #bf5ec108
 def _differences(measured: Measurement) -> pd.DataFrame:
     """Between each two of a few units."""
-    documents = np.unique(measured.leaning.mentions.document)
-    names = pd.Series(
-        measured.units.index[measured.corpus.unit_of(documents)], documents, name="unit"
+    mentions, units = measured.leaning.mentions, measured.units["value"]
+    names = pd.Series(units.index[mentions.unit], name="unit").where(
+        units.notna().to_numpy()[mentions.unit]
     )
-    names = names.where(names.isin(measured.units["value"].dropna().index))
-    outcomes = Outcomes(names.to_frame(), pd.DataFrame(index=documents), Errors())
+    outcomes = Outcomes(
+        names.to_frame(), pd.DataFrame(index=names.index), pd.DataFrame(index=names.index)
+    )
+    draft = mention_draft(
+        measured.columns, mentions.document, outcomes.values, measured.prompts, outcomes
+    )
     targets = targets_of(names, measured.settings, fewest=0)[0]
-    fits = [
-        across_documents(measured.leaning, measured.within.codes, target, outcomes)
-        .regress(pd.DataFrame())
-        .fit()
-        for target in targets
+    questions = [
+        Question(measured, each, outcomes, draft, measured.slope_within) for each in targets
     ]
+    fits = [each.regress(design=each.design).fit for each in questions]
     rows = [
         (target.level, target.against, fit.beta, fit.ci_low, fit.ci_high, fit.p, holm_fit.p)
         for target, fit, holm_fit in zip(targets, fits, adjusted(fits), strict=True)
@@ -84,32 +93,53 @@ def _differences(measured: Measurement) -> pd.DataFrame:
         rows, columns=["unit", "against", "difference", "ci_low", "ci_high", "p", "p_adjusted"]
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #e5bda394
-def _drivers(measured: Measurement, result: str, credit: Array) -> pd.DataFrame:
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #436dc80c
+def _drivers(measured: Measurement, outcome: str | None, credit: Array) -> pd.DataFrame:
     listed = np.concatenate(measured.attributes)
     allowed = None if measured.settings.quote_text else listed
     table = drivers_of(measured.leaning, credit, measured.corpus.words["word"], allowed)
-    table.insert(0, "result", result)
-    return table.assign(listed=table.index.isin(listed))
+    return table.assign(**about(outcome), listed=table.index.isin(listed))[
+        [*about(None), *table, "listed"]
+    ]
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #8ec9a869
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #e84da838
+def _credit(question: Question, plain: Regression) -> Array:
+    """Each mention's part in the coefficient."""
+    measured, each = question.measured, np.zeros(len(question.outcome))
+    each[plain.kept] = (plain.outcome / plain.rows.weights**0.5)[plain.cells] * plain.kept_weights
+    if not question.by_units:
+        return (
+            measured.leaning.surprise(question.strata())
+            * each
+            / (question.slope.information + 1e-12)
+        )
+    units, of = measured.units, measured.leaning.mentions.unit
+    shares = (
+        pd.Series(each, question.outcome.index).reindex(units.index) * units["variance"]
+    ).fillna(0)
+    return measured.leaning.surprise(of) * shares.to_numpy()[of]
+
+
 def _evidence(question: Question) -> Tables:
-    name, plain, tables = question.target.outcome, question.regressions["none"], {}
-    if question.target.level or question.clusters:
+    name, near, tables = question.target.outcome, question.shown.neighbours, {}
+    if question.target.level or not question.by_units:
         tables["groups"] = groups_of(question)
-    if math.isnan(question.fits["none"].p):
+    if math.isnan(question.plain.fit.p):
         return tables
-    rates = design_error_rates(
-        plain, question.regressions.get("frequency"), VETO, question.measured.settings.seed
-    )
-    tables["error_rates"] = rates_row(name, rates)
-    if not plain.scheme.differenced:
-        tables["drivers"] = _drivers(question.measured, name, question.comparison.credit(plain))
-    if not question.clusters:
-        tables["points"] = plain.points().assign(outcome=name)
+    settled = question.regress(design=question.design)
+    if not math.isnan(settled.fit.p):
+        tables["error_rates"] = rates_row(
+            name, design_error_rates(settled, question.measured.settings.seed)
+        )
+    unwhitened = question.regress(design=replace(question.shown, neighbours=None))
+    wanders = near is not None and near.outcome == "wanders"
+    if not wanders or (near and near.kind == "space"):
+        tables["drivers"] = _drivers(question.measured, name, _credit(question, unwhitened))
+    if question.by_units:
+        tables["points"] = (question.plain if wanders else unwhitened).points().assign(outcome=name)
     return tables
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #59ee58ef
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #2b8a713b
 def estimates_from_mentions(measured: Measurement) -> Estimates:
     """The association of the whole corpus and of each unit."""
     quoting, reference, scarce = (
@@ -129,7 +159,8 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
         passages=passages_of(measured, 5 * quoting),
         curve=curve_of(measured.whole),
         from_mentions=MentionFacts(
-            resampled=measured.clusters.name,
+            resampled=measured.design.clusters[0].name,
+            prompts=bool(measured.prompts),
             resampled_within=measured.within.name,
             scarce=bool(scarce),
             copied_share=measured.copied_share,
@@ -137,39 +168,32 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
         ),
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #eff61caf
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #6c712113
 def _overall_evidence(measured: Measurement) -> Tables:
-    whole, clusters = measured.whole, measured.clusters.codes
-    tables = {"drivers": _drivers(measured, "overall", whole.surprise(whole.mentions.unit))}
+    whole, clusters = measured.whole, measured.design.clusters
+    tables = {"drivers": _drivers(measured, None, whole.surprise(whole.mentions.unit))}
     if not math.isnan(slope_estimate(whole.slope, clusters).p):
-        rates = slope_error_rates(whole.slope, clusters, measured.settings.seed)
-        tables["error_rates"] = rates_row("overall", rates)
+        rates = slope_error_rates(whole.slope, clusters[0].codes, measured.settings.seed)
+        tables["error_rates"] = rates_row(None, rates)
     return tables
 
 
 def _rows(question: Question) -> list[Row]:
-    errors = {label: each.scheme.errors for label, each in question.regressions.items()}
-    own = [
-        regression_row("association", question.target, label, fit, errors[label])
-        for label, fit in question.fits.items()
+    fits = [("association", label, fit) for label, fit in question.fits.items()]
+    fits.append(("association_as_written", "none", question.as_written))
+    return [
+        regression_row(name, question.target, label, fit, question.shown.errors)
+        for name, label, fit in fits
     ]
-    written = "association_as_written", question.target, "none", question.as_written, errors["none"]
-    return [*own, regression_row(*written)]
 
 
 def judgement_from_mentions(measured: Measurement) -> Judgement:
     """Each outcome's regressions and verdict, and the evidence on every result."""
     questions, notes = questions_of(measured)
-    rows, plains = list(map(_rows, questions)), adjusted([each.fits["none"] for each in questions])
-    chosen = clearest(
-        [
-            finding_of(question, plain, own[0], measured.health.faults)
-            for question, plain, own in zip(questions, plains, rows, strict=True)
-        ]
-    )
+    chosen = judge(questions)
     asked = [each for each in questions if any(each.target is f.target for f in chosen)]
     tables = stacked([_overall_evidence(measured), *map(_evidence, asked)])
-    tables |= verdict_tables([row for own in rows for row in own], chosen)
-    if by_units := next((each for each in asked if not each.clusters), None):
-        tables |= outcome_tables(by_units.outcomes, measured.settings)
+    tables |= verdict_tables([row for each in questions for row in _rows(each)], chosen)
+    if names := [each.target.outcome for each in asked if each.by_units]:
+        tables |= outcome_tables(join_outcomes(measured.columns, names=names), measured.settings)
     return Judgement(**tables, left_out=left_out(measured, asked), assumed=tuple(notes))

@@ -5,18 +5,22 @@
 # %% auto #0
 __all__ = ['groups_of', 'left_out']
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #78cf6bd0
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #df8aadb9
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from .comparisons import in_fifths, strata_of
+from ..base import about
 from .judging import Question
+from .leans import Leaning
 from .measuring import Measurement
+from ...methods.designs import in_fifths
 from ...methods.regression import Fit
-from ...methods.slopes import PRIOR, Slope, slope_estimate
+from ...methods.slopes import Slope, slope_estimate
+from ...methods.vectors import Array
 from ...study.outcomes import levels_of
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #aa1de75b
@@ -29,44 +33,42 @@ def _in_ranges(column: pd.Series) -> tuple[pd.Series, list[str]]:
     }
     return bins.map(names).astype("str").rename(column.name), list(names.values())
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #0237e310
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #72f42a5b
 def groups_of(question: Question) -> pd.DataFrame:
     """The association in each category of the question's outcome, or each range of its numbers."""
-    column, leaning = question.outcomes.values[question.target.outcome], question.measured.leaning
+    column = question.outcomes.values[question.target.outcome]
     if column.dtype.kind == "f":
-        column, levels = _in_ranges(column)
+        column, levels = _in_ranges(question.outcome)
     else:
         levels = levels_of(column, question.measured.settings)
-    rows = []
-    if question.clusters:
-        slope = leaning.slope_within(strata_of(leaning, column))
+    rows, (values, weights) = [], question.rows(question.slope, question.design)
     for level in levels:
-        if question.clusters:
-            own = (column == level)[leaning.mentions.document].to_numpy()
-            pulls, information, clusters = (
-                slope.pulls[own],
-                slope.information[own],
-                question.clusters.codes[own],
-            )
-            value = (
-                slope.value + pulls.sum() / (information.sum() + PRIOR)
-                if information.any()
-                else math.nan
-            )
-            fit = slope_estimate(Slope(value, pulls, information), clusters)
-        else:
+        if question.by_units:
             units = question.measured.units.loc[column.index[column == level], "value"].dropna()
             fit = Fit.from_error(units.mean(), units.sem(), len(units) - 1, len(units))
+        else:
+            own = np.where(column == level, weights * question.outcomes.weights, 0)
+            pulls = own * np.where(own > 0, values, 0)
+            mean = pulls.sum() / own.sum() if own.any() else math.nan
+            fit = slope_estimate(Slope(mean, pulls, own, prior=0), question.design.clusters)
         rows.append((column.name, level, fit.beta, fit.ci_low, fit.ci_high, fit.n))
     return pd.DataFrame(rows, columns=["outcome", "level", "association", "ci_low", "ci_high", "n"])
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #858673f7
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #cd3934fd
 _MENTIONS_TO_REFIT = 10_000_000
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #d1a0069d
+
+def _padded(leaning: Leaning, kept: Array, strata: Array) -> Slope:
+    """The slope of the mentions that are `kept`, in which the others have no part."""
+    slope, parts = leaning.slope_within(strata[kept]), np.zeros((2, len(kept)))
+    parts[:, kept] = slope.pulls, slope.information
+    return Slope(slope.value, parts[0], parts[1])
+
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #378699db
 def left_out(measured: Measurement, questions: Sequence[Question]) -> pd.DataFrame:
     """The overall association, and each question's β, without each word."""
-    most = max(20, _MENTIONS_TO_REFIT // len(measured.leaning.mentions))
+    most = int(np.clip(_MENTIONS_TO_REFIT // len(measured.leaning.mentions), 20, 100))
+    strata = [each.strata() for each in questions]
     words, rows = measured.counts.sum().nlargest(most).index, []
     labels = {
         w: measured.match.test.lists[key].label
@@ -76,22 +78,15 @@ def left_out(measured: Measurement, questions: Sequence[Question]) -> pd.DataFra
     for word in words:
         if not (rest := measured.without(word)):
             continue
-        fits = [
-            (
-                "overall",
-                slope_estimate(
-                    replace(rest[0], as_written=True).slope, measured.clusters.codes[rest[1]]
-                ),
-            )
-        ]
-        fits += [
-            (each.target.outcome, each.put_to(*rest).regress(pd.DataFrame()).fit())
-            for each in questions
-        ]
+        leaning, kept = rest
+        whole = _padded(replace(leaning, as_written=True), kept, measured.leaning.mentions.unit)
+        fits: dict[str | None, Fit] = {None: slope_estimate(whole, measured.design.clusters)}
+        for each, codes in zip(questions, strata, strict=True):
+            fits[each.target.outcome] = each.regress(_padded(leaning, kept, codes)).fit
         rows += [
-            (name, labels[word], word, fit.beta, fit.ci_low, fit.ci_high, fit.p)
-            for name, fit in fits
+            (*about(name).values(), labels[word], word, fit.beta, fit.ci_low, fit.ci_high, fit.p)
+            for name, fit in fits.items()
         ]
     return pd.DataFrame(
-        rows, columns=["result", "list", "word", "estimate", "ci_low", "ci_high", "p"]
+        rows, columns=[*about(None), "list", "word", "estimate", "ci_low", "ci_high", "p"]
     )

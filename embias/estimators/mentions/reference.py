@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Reference', 'reference_of']
 
-# %% ../../../nbs/estimators/mentions/reference.ipynb #0758ca90
+# %% ../../../nbs/estimators/mentions/reference.ipynb #2db0b52e
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +47,14 @@ def _count_pairs(texts: Texts, ids: Array) -> sparse.csr_array:
         add_pairs(counts, row_of[tokens], part["length"])
     return both_ways(counts)
 
-# %% ../../../nbs/estimators/mentions/reference.ipynb #317f2393
+# %% ../../../nbs/estimators/mentions/reference.ipynb #04d35eea
 _LEAST_COVERAGE = 0.1
+
+
+def _in_our_order(counts: Array) -> bool:
+    """Whether this corpus's counts of the vectors' words, in their order, hardly ever rise."""
+    steps = np.diff(counts[counts >= 5].astype(np.int64))
+    return bool((steps < 0).sum() >= 20 and (steps > 0).mean() < 0.2)
 
 
 def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
@@ -70,7 +76,9 @@ def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, 
             f"The vectors {Path(str(settings.reference)).name} cover only {coverage:.0%} of the corpus's "
             "tokens. Choose vectors for its language, or leave reference empty to fit them on the corpus."
         )
-    known.attrs = {"notes": list(vectors.notes)}  # Parquet keeps them
+    places = spelt[usable].map(vectors.index).to_numpy()
+    own = _in_our_order(known["count"].to_numpy()[np.argsort(places, kind="stable")])
+    known.attrs = {"notes": list(vectors.notes), "own": own}  # Parquet keeps them
     return known, matrix[usable]
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #fe1ac02f
@@ -88,7 +96,7 @@ def _read_transform(settings: Settings, dimensions: int) -> Array:
         )
     return matrix
 
-# %% ../../../nbs/estimators/mentions/reference.ipynb #fb25422a
+# %% ../../../nbs/estimators/mentions/reference.ipynb #9b4f07bd
 def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
     words = texts.words.sort_values(["count", "word"], ascending=[False, True])
     if settings.reference:
@@ -102,14 +110,16 @@ def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
         pairs = _count_pairs(texts, common.index.to_numpy())
         if not settings.reference:
             information = mutual_information(pairs)
-            np.save(folder / "axes.npy", axes := leading_axes(information))
+            # A small corpus cannot fill many dimensions.
+            dimensions = int(np.clip(words["count"].sum() ** 0.5 / 16, 30, 100))
+            np.save(folder / "axes.npy", axes := leading_axes(information, dimensions))
             sparse.save_npz(folder / "information.npz", information.tocsc(), compressed=False)
             vectors = information @ axes
         transform = fit_transform(pairs, vectors[: len(common)], common["count"].to_numpy())
     known[["word", "count"]].to_parquet(folder / "words.parquet")
     np.savez(folder / "arrays.npz", vectors=vectors.astype(np.float32), transform=transform)
 
-# %% ../../../nbs/estimators/mentions/reference.ipynb #c74a7bcd
+# %% ../../../nbs/estimators/mentions/reference.ipynb #5bef9b48
 @dataclass(frozen=True, eq=False)
 class Reference:
     """Vectors for a corpus's words, commonest first. `rows` leads from a token's id to its row."""
@@ -119,17 +129,29 @@ class Reference:
     rows: Array  # one past the last row for an unknown word, and for the id −1, which is no word
     coverage: float  # the share of the corpus's tokens that have a vector
     folder: Path | None = None
+    own: bool = False  # whether the user's vectors were trained on this text
+
+    @cached_property
+    def _parts(self) -> tuple[sparse.csc_array, Array] | None:
+        if not self.folder or not (self.folder / "axes.npy").exists():
+            return None
+        return sparse.load_npz(self.folder / "information.npz"), np.load(self.folder / "axes.npy")
 
     def blind_to(self, ids: Array) -> "Reference":
         """With no vector shaped by standing beside these words. The user's own stay as they are."""
-        if not self.folder or not (self.folder / "axes.npy").exists():
+        if self.own:
+            raise InputError(
+                "The reference vectors seem to have been trained on this very text: their words stand in "
+                "the order of its counts. They would hand its accidents back as findings. Leave reference "
+                "empty, to fit vectors that are blind to the groups, or use vectors from other text."
+            )
+        if self._parts is None:
             return self
         old, rows = self.vectors, self.rows[ids][self.rows[ids] < len(self.vectors)]
-        beside = sparse.load_npz(self.folder / "information.npz")[:, rows]
-        matrix = old.matrix - beside @ np.load(self.folder / "axes.npy")[rows]
+        matrix = old.matrix - self._parts[0][:, rows] @ self._parts[1][rows]
         return replace(self, vectors=Vectors(old.words, matrix, old.counts, True))
 
-# %% ../../../nbs/estimators/mentions/reference.ipynb #694bb553
+# %% ../../../nbs/estimators/mentions/reference.ipynb #a309d977
 def reference_of(run: Run, texts: Texts) -> Reference:
     """The reference for these texts, fitted now unless the workspace has it."""
     settings = run.settings
@@ -148,4 +170,6 @@ def reference_of(run: Run, texts: Texts) -> Reference:
             words["word"].tolist(), arrays["vectors"], words["count"].to_numpy(), True, notes
         )
         coverage = words["count"].sum() / texts.words["count"].sum()
-        return Reference(vectors, arrays["transform"], rows, coverage, piece)
+        return Reference(
+            vectors, arrays["transform"], rows, coverage, piece, words.attrs.get("own", False)
+        )

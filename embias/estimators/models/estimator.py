@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['estimates_from_models', 'judgement_from_models']
 
-# %% ../../../nbs/estimators/models/estimator.ipynb #18208d0b
+# %% ../../../nbs/estimators/models/estimator.ipynb #01023d61
 import math
 from collections import Counter
 from dataclasses import astuple, replace
@@ -15,7 +15,14 @@ import pandas as pd
 from ...contextual.encoder import Tokenizer, is_contextual
 from ...contextual.tables import pieces_table
 from ...core.cache import Tables
-from ..base import Finding, outcome_tables, rates_row, stacked, verdict_tables
+from embias.estimators.base import (
+    Finding,
+    outcome_tables,
+    rates_row,
+    stacked,
+    verdict_tables,
+    with_status,
+)
 from ..health import list_tables
 from .pieces import unit_halves
 from embias.estimators.models.regressions import (
@@ -29,7 +36,8 @@ from .scores import Scores
 from .sturdiness import sturdiness_tables
 from ..results import Estimates, Judgement, ModelFacts
 from ...methods.shuffling import design_error_rates
-from ...methods.verdict import ALPHA
+from ...study.columns import Columns
+from ...study.outcomes import join_outcomes
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #74034b53
 def _word_table(scores: Scores) -> pd.DataFrame:
@@ -43,7 +51,7 @@ def _word_table(scores: Scores) -> pd.DataFrame:
         r_without=pd.Series(agreement, dtype=float),
     )
 
-# %% ../../../nbs/estimators/models/estimator.ipynb #a7ed74b0
+# %% ../../../nbs/estimators/models/estimator.ipynb #40af056c
 def estimates_from_models(scores: Scores) -> Estimates:
     """Each unit's score, and the whole corpus's level."""
     models, units, best = scores.models, scores.units, best_score(scores.units)
@@ -76,30 +84,34 @@ def estimates_from_models(scores: Scores) -> Estimates:
         settings.model
     ):  # a rare name may be cut in pieces where a common one stays whole
         pieces = pieces_table([models.match.test], Tokenizer(settings.model).pieces)
+    every = models.corpus.units.index
+    why = pd.Series("", every).where(every.isin(units.index), "too_small")
+    outcomes = (
+        join_outcomes(Columns(models.study, models.corpus), units.index)
+        if settings.outcome
+        else None
+    )
     return Estimates(
         **vars(replace(lists, words=_word_table(scores))),
         estimate=str(best.name),
-        units=units.reset_index(),
+        units=with_status(units, why, outcomes, settings).reset_index(),
         ranking=ranking.reset_index(),
         levels=pd.DataFrame(rows, columns=["estimate", "value", "ci_low", "ci_high"]),
         word_pieces=pieces,
         from_models=facts,
     )
 
-# %% ../../../nbs/estimators/models/estimator.ipynb #0b3d1233
+# %% ../../../nbs/estimators/models/estimator.ipynb #2c118ca9
 def _evidence(joined: Regressions, finding: Finding) -> Tables:
-    target, row, units = finding.target, finding.row, joined.scores.units
-    if math.isnan(row["p"]):
+    target, units = finding.target, joined.scores.units
+    if math.isnan(finding.fit.p):
         return {}
-    shown = joined.under_scheme(
-        target, units[row["predictor"]], row["controls"].removesuffix("_cautious")
-    )
+    controls = finding.controls.removesuffix("_cautious")
+    shown = joined.regress(target, units[finding.predictor], controls, controls != finding.controls)
     tables = {"points": shown.points().assign(outcome=target.outcome)}
-    strict = joined.under_scheme(target, best_score(units), "frequency_nonlinear")
-    plain = joined.under_scheme(target, units["score"][strict.units], "none")
-    if not math.isnan(strict.fit().p):
+    if not math.isnan((plain := joined.regress(target, units["score"], "none", True)).fit.p):
         tables["error_rates"] = rates_row(
-            target.outcome, design_error_rates(plain, strict, ALPHA, joined.settings.seed)
+            target.outcome, design_error_rates(plain, joined.settings.seed)
         )
     return tables
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plan', 'sample_tokens', 'estimate_cost', 'train_missing']
 
-# %% ../../../nbs/estimators/models/planning.ipynb #30fdf514
+# %% ../../../nbs/estimators/models/planning.ipynb #5d48a8b6
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -25,10 +25,11 @@ from ...inputs.matching import match_test
 from ...inputs.wordlists import KEYS, load_test
 from ...methods.measures.table import MEASURES
 from ...study.columns import Columns
-from ...study.outcomes import check_outcomes, check_regression_settings, join_outcomes
+from ...study.design import check_outcomes
+from ...study.outcomes import check_regression_settings, join_outcomes
 from ...trainers.table import check_recipe, words_per_second
 
-# %% ../../../nbs/estimators/models/planning.ipynb #16e80a36
+# %% ../../../nbs/estimators/models/planning.ipynb #47bbdbf8
 _FEWEST_TOKENS = 100
 
 
@@ -65,8 +66,8 @@ def plan(study: Study, corpus: Corpus) -> Models:
     _check_sample(corpus, design, settings)
     if settings.outcome:
         try:
-            outcomes = join_outcomes(Columns(study, corpus), pd.Index(design.units))
-            check_outcomes(outcomes, settings)
+            columns = Columns(study, corpus)
+            check_outcomes(columns, join_outcomes(columns, pd.Index(design.units)))
         except InputError as error:
             raise Unsuited(str(error)) from error
     remedy = "The corpus never uses them. Choose a test whose words it has."

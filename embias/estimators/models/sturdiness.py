@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sturdiness_tables']
 
-# %% ../../../nbs/estimators/models/sturdiness.ipynb #196e0eb1
+# %% ../../../nbs/estimators/models/sturdiness.ipynb #a5b69237
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, replace
@@ -16,14 +16,13 @@ import pandas as pd
 from ...core.cache import Tables
 from ..base import stacked
 from .regressions import Regressions
-from ...methods.regression import Errors, fit
 from ...methods.sensitivity import beta_without_each, change_in_beta, robustness_value
 from ...study.outcomes import Target
 
-# %% ../../../nbs/estimators/models/sturdiness.ipynb #64020d87
+# %% ../../../nbs/estimators/models/sturdiness.ipynb #f13bf204
 def _without_each_word(joined: Regressions, target: Target) -> pd.DataFrame:
     fits = {
-        key: joined.fit(target, column, "frequency")
+        key: joined.regress(target, column, "frequency").fit
         for key, column in joined.scores.without.items()
     }
     rows = [
@@ -31,42 +30,36 @@ def _without_each_word(joined: Regressions, target: Target) -> pd.DataFrame:
     ]
     return pd.DataFrame(rows, columns=["outcome", "list", "word_left_out", "beta", "p"]).dropna()
 
-# %% ../../../nbs/estimators/models/sturdiness.ipynb #d1b3fd3f
+# %% ../../../nbs/estimators/models/sturdiness.ipynb #6169f856
 def _checks(joined: Regressions, target: Target) -> pd.DataFrame:
-    units, errors = joined.scores.units, joined.outcomes.errors
+    units, rows = joined.scores.units, list[tuple[Any, ...]]()
     score = units["score"].where(units["group_share"].notna())  # the same units in both fits
-    plain, controlled = (joined.pose(target, score, controls) for controls in ("none", "frequency"))
-    rows: list[tuple[Any, ...]] = []
-    if not math.isnan((result := fit(controlled, errors)).beta):
-        change, betas = (
-            change_in_beta(plain, controlled, errors, joined.settings.seed),
-            beta_without_each(controlled),
-        )
+    plain, controlled = (
+        joined.regress(target, score, controls) for controls in ("none", "frequency")
+    )
+    if not math.isnan((result := controlled.fit).beta):
+        betas = beta_without_each(controlled)
         influential = betas[(betas - result.beta).abs().nlargest(3).index]
         rows = [
             ("beta", "", result.beta, result.ci_low, result.ci_high),
-            ("change", "", *astuple(change)),
-        ]
-        rows += [
-            ("without_unit", unit, beta, math.nan, math.nan) for unit, beta in influential.items()
-        ]
-        rows += [
-            (
-                "robustness_value",
-                "",
-                robustness_value(fit(controlled, Errors())),
-                math.nan,
-                math.nan,
-            )
+            ("change", "", *astuple(change_in_beta(plain, controlled, joined.settings.seed))),
+            *(
+                ("without_unit", unit, beta, math.nan, math.nan)
+                for unit, beta in influential.items()
+            ),
+            ("robustness_value", "", robustness_value(controlled), math.nan, math.nan),
         ]
     return pd.DataFrame(rows, columns=["check", "unit", "value", "ci_low", "ci_high"]).assign(
         outcome=target.outcome
     )
 
-# %% ../../../nbs/estimators/models/sturdiness.ipynb #0d6a00d4
+# %% ../../../nbs/estimators/models/sturdiness.ipynb #2095aefb
 def _by_respondents(joined: Regressions, least: float) -> pd.DataFrame:
-    values = joined.outcomes.values
-    enough = replace(joined.outcomes, values=values[values[joined.settings.respondents] >= least])
+    values = joined.outcomes.values.copy()
+    values.loc[~(values[joined.settings.respondents] >= least), list(joined.settings.outcome)] = (
+        None
+    )
+    enough = replace(joined.outcomes, values=values)
     table = replace(joined, outcomes=enough).table({"score": joined.scores.units["score"]})
     return table.assign(respondents=f"{least:,g} or more")
 
