@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['judgement_of', 'StudyResult', 'result_of']
 
-# %% ../nbs/04_confounds.ipynb #819df545
+# %% ../nbs/04_confounds.ipynb #064af387
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from .core.workers import say
 from .corpus import Read, corpus_of, read_of
 from .estimators.labels.results import Labelled
 from .estimators.mentions.estimator import judgement_from_mentions
+from .estimators.mentions.passages import choose_passages
 from .estimators.mentions.table import Found
 from .estimators.models.estimator import judgement_from_models
 from .estimators.ranking import with_trend
@@ -23,7 +24,7 @@ from .estimators.results import Estimates, Judgement, both_judgements
 from .inputs.wordlists import WordTest
 from .study.results import Result
 from .study.run import Run, once
-from .training import ReferenceFacts, plan_of, reference_facts
+from .training import ReferenceFacts, columns_of, plan_of, reference_facts
 from .weat import estimates_of, found_of, measurement_of, scores_of
 
 # %% ../nbs/04_confounds.ipynb #246bad7a
@@ -38,7 +39,7 @@ def judgement_of(run: Run) -> Judgement:
         say(note)
     return with_trend(judgement, estimates_of(run).ranking, corpus_of(run), run.settings)
 
-# %% ../nbs/04_confounds.ipynb #9fcd0284
+# %% ../nbs/04_confounds.ipynb #2ee8e782
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
     """What `measure` or a study found. Each table of the report is an attribute."""
@@ -60,9 +61,10 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
 @once
 def result_of(run: Run) -> StudyResult:
     """All that stages 1 to 4 found."""
-    planned = plan_of(run)
+    planned, estimates, judgement = plan_of(run), estimates_of(run), judgement_of(run)
+    passages = choose_passages(found_of(run), columns_of(run), estimates, judgement)
     return StudyResult(
-        **vars(read_of(run)) | vars(estimates_of(run)) | vars(judgement_of(run)),
+        **vars(read_of(run)) | vars(estimates) | vars(judgement) | {"passages": passages},
         name=run.name,
         settings=run.settings,
         test=run.test,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['measurement_of', 'scores_of', 'found_of', 'estimates_of']
 
-# %% ../nbs/03_weat.ipynb #fdd19672
+# %% ../nbs/03_weat.ipynb #1238db81
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 
 from .corpus import corpus_of
 from .estimators.mentions.estimator import estimates_from_mentions
+from .estimators.mentions.finding import find_mentions, search_for
 from .estimators.mentions.measuring import Measurement
 from .estimators.mentions.table import Found
 from .estimators.models.estimator import estimates_from_models
@@ -22,7 +23,7 @@ from .estimators.results import Estimates, both_estimates
 from .study.run import Run, once
 from .training import columns_of, match_of, models_of, reference_for
 
-# %% ../nbs/03_weat.ipynb #619efe60
+# %% ../nbs/03_weat.ipynb #aca7f2c2
 @once
 def measurement_of(run: Run) -> Measurement | None:
     """The mentions with their leans. None if only models are wanted."""
@@ -37,13 +38,16 @@ def scores_of(run: Run) -> Scores | None:
 
 
 @once
-def found_of(run: Run) -> Found | None:
-    """Every mention of a group, copies included, with its lean."""
-    if (measured := measurement_of(run)) is None:
-        return None
+def found_of(run: Run) -> Found:
+    """Every mention of a group, copies included, with its lean if the mentions were measured."""
+    corpus = corpus_of(run)
+    if measured := measurement_of(run):
+        named, leans = measured.named, measured.whole.scores_of(measured.named)
+    else:
+        groups = [corpus.ids_of(match_of(run).words[key]) for key in run.test.group_keys]
+        named, leans = find_mentions(corpus, search_for(corpus, groups), run.settings)[0], None
     labels = [run.test.labels[part] for part in ("first", "second")]
-    group = pd.Categorical(np.take(labels, measured.named.side))
-    return Found(measured.corpus, measured.named, group, measured.whole.scores_of(measured.named))
+    return Found(corpus, named, pd.Categorical(np.take(labels, named.side)), leans)
 
 # %% ../nbs/03_weat.ipynb #11fa0696
 def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
