@@ -56,7 +56,7 @@ def _without_labels(text: str) -> str:
         return _NOTES.sub(_blanks, SPEAKER.sub(_blanks, text))
     return regex.sub(r"(?m)^(?:MRS?|MS)\. \p{Lu}[\p{Lu}c'’ -]{1,30}:", _blanks, text)
 
-# %% ../../nbs/inputs/cleaning.ipynb #e790881f
+# %% ../../nbs/inputs/cleaning.ipynb #1b611fa2
 _TAGS = "a|b|i|u|p|em|br|hr|h[1-6]|li|[ou]l|t[dhr]|div|img|su[bp]|span|font|table|strong|blockquote"
 _TAG = regex.compile(
     rf"""(?i)</?(?:{_TAGS})(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>"']+))*\s*/?>"""
@@ -64,7 +64,8 @@ _TAG = regex.compile(
 _ITALICS = regex.compile(r"(?<![\w@#/=])__?(?=[^\s_])[^_]{1,2000}(?<=\S)__?(?!\w)")
 _RULES: dict[str, Callable[[str], str]] = {
     "G(?:utenberg|UTENBERG)": without_licence,
-    r"\n[^\n]{0,99}:|\n *M[rs]+\. |^M[RS]+\. ": _without_labels,
+    r"\n(?:[^\n]{0,99}:| *M[rs]+\. )": _without_labels,
+    r"^M[RS]+\. ": _without_labels,
     "<": partial(_TAG.sub, _blanks),
     "_": partial(_ITALICS.sub, lambda found: found[0].replace("_", "\N{SOFT HYPHEN}")),
 }

@@ -187,17 +187,17 @@ def corpus_column(cells: Sequence[Any], mark: str | None) -> pd.Series:
         [[whole_characters(as_text(t)) for t in each] for each in tokens], dtype=object
     )
 
-# %% ../../nbs/inputs/texts.ipynb #c14fa364
+# %% ../../nbs/inputs/texts.ipynb #22f083ba
 _EXCEL_CELL = 32_767
 
 
 def _refuse_cut(texts: pd.Series, name: str) -> None:
-    if texts.dtype != "str" or not 0.45 * _EXCEL_CELL < texts.str.len().max() <= _EXCEL_CELL:
+    if texts.dtype != "str" or (lengths := texts.str.len()).max() > _EXCEL_CELL:
         return
     # Excel counts an emoji twice, and a workbook may have lost a character of each line's end.
-    workbook, lengths = ".xls" in name.lower(), texts.str.len()
-    most = lengths + texts.str.count("[\U00010000-\U0010ffff" + "\n" * workbook + "]")
-    cut = texts.index[most >= _EXCEL_CELL - 9 * workbook]
+    workbook, long = ".xls" in name.lower(), texts[2 * lengths > _EXCEL_CELL]
+    most = long.str.len() + long.str.count("[\U00010000-\U0010ffff" + "\n" * workbook + "]")
+    cut = long.index[most >= _EXCEL_CELL - 9 * workbook]
     if len(cut) > (not workbook):
         raise InputError(
             f"{name} has texts that were cut at Excel's limit of {_EXCEL_CELL:,} characters, as in "

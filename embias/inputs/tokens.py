@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ENTITY', 'PLAIN', 'HYPHEN', 'LINE_BREAK', 'SENTENCE', 'DOCUMENT', 'SENTENCE_END', 'unescape', 'scan', 'tokenise',
-           'term_token', 'written_forms', 'read_piece', 'Encoded', 'read_pieces', 'encode_texts']
+           'term_token', 'written_forms', 'read_piece', 'Encoded', 'encode_texts']
 
 # %% ../../nbs/inputs/tokens.ipynb #877f120a
 import html.entities
@@ -109,7 +109,7 @@ def written_forms(tokens: list[str]) -> set[tuple[str, ...]]:
     spelt = (first + "".join(map(add, joints, rest)) for joints in mixtures)
     return {tuple(tokens), *(tuple(form.split()) for form in spelt)} - {()}
 
-# %% ../../nbs/inputs/tokens.ipynb #33b87afb
+# %% ../../nbs/inputs/tokens.ipynb #8423f5d7
 PLAIN, HYPHEN, LINE_BREAK, SENTENCE, DOCUMENT = range(5)
 _TITLES = (
     "Mrs?|Ms|Messrs|Mmes?|Dr|Prof|St|Mt|Ft|Sens?|Reps?|Gov|Gen|Col|Lt|Sgt|Capt|Rev|Hon|Jr|Sra?"
@@ -124,13 +124,14 @@ SENTENCE_END = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_SIMPLE = regex.compile(r'[("]?([A-Za-z0-9]+(?:-[A-Za-z0-9]+)*)[)",;:]{0,2}')
 _HYPHENS = {"-": HYPHEN, "⸗": LINE_BREAK}
 
 
 def read_piece(piece: str, tokenised: bool, language: str | None) -> tuple[tuple[str, ...], bytes]:
     """The tokens of a piece of text with no space in it, and what stands before each and after the last."""
-    if piece.isascii() and piece.isalnum() and is_english(language):
-        return (piece,), bytes(2)
+    if not tokenised and is_english(language) and (simple := _SIMPLE.fullmatch(piece)):
+        return (simple[1],), bytes(2)
     normal, found = scan(piece, tokenised, language)
     marks, starts = bytearray(len(found) + 1), [each.start() for each in found]
     for end in SENTENCE_END.finditer(normal):
@@ -139,7 +140,7 @@ def read_piece(piece: str, tokenised: bool, language: str | None) -> tuple[tuple
         marks[-1] = _HYPHENS[normal[-1]]
     return tuple(map(_token, found)), bytes(marks)
 
-# %% ../../nbs/inputs/tokens.ipynb #58a00210
+# %% ../../nbs/inputs/tokens.ipynb #0d0618a8
 @dataclass(frozen=True)
 class Encoded:
     """A batch of texts as numbers: text i is the next `lengths[i]` entries of `ids` and `marks`."""
@@ -150,15 +151,32 @@ class Encoded:
     lengths: Array
 
 
-_read_short_piece = lru_cache(2**17)(read_piece)
+_read_short_piece = lru_cache(2**18)(read_piece)
 
 
-def read_pieces(pieces: Sequence[str], tokenised: bool, language: str | None) -> list[Any]:
-    """`read_piece` for each. Short ones, which recur, are remembered."""
-    return [
+def _read_pieces(
+    pieces: Any, tokenised: bool, language: str | None
+) -> tuple[Any, Array, Array, Array, Array]:
+    """The tokens and their marks, and each piece's first token, their number, and the mark after it."""
+    plain = pc.ascii_is_alnum(pieces).to_numpy(zero_copy_only=False) & is_english(language)
+    read = [
         (_read_short_piece if len(piece) < 25 else read_piece)(piece, tokenised, language)
-        for piece in pieces
+        for piece in pieces.filter(~plain).to_pylist()
     ]
+    others = pa.array(chain.from_iterable(tokens for tokens, _ in read), pa.large_string())
+    counts = np.array([len(tokens) for tokens, _ in read], int)
+    own, last = (
+        np.frombuffer(b"".join(marks for _, marks in read), np.uint8),
+        (counts + 1).cumsum() - 1,
+    )
+    firsts, sizes, after = (
+        len(others) + plain.cumsum() - 1,
+        np.ones(len(pieces), int),
+        0 * plain.view(np.uint8),
+    )
+    firsts[~plain], sizes[~plain], after[~plain] = counts.cumsum() - counts, counts, own[last]
+    marks = np.pad(np.delete(own, last), (0, plain.sum()))
+    return pa.concat_arrays([others, pieces.filter(plain)]), marks, firsts, sizes, after
 
 
 def encode_texts(
@@ -176,18 +194,14 @@ def encode_texts(
         text = pc.replace_substring_regex(text, r"\n\s*\n", " . ")
     split = pc.utf8_split_whitespace(text)
     pieces = split.flatten().dictionary_encode()
-    read = read_pieces(pieces.dictionary.to_pylist(), tokenised, language)
-    tokens = list(chain.from_iterable(tokens for tokens, _ in read))
-    spelt = [lower(token, language) for token in tokens] if lowercase else tokens
-    ids, words = pd.factorize(np.array(spelt, dtype=object))
-    sizes, used = np.array([len(tokens) for tokens, _ in read], np.int64), pieces.indices.to_numpy()
-    chosen = span_positions((sizes.cumsum() - sizes).take(used), sizes.take(used))
-    ends = np.concatenate([[0], sizes.take(used).cumsum()])
-    own, last = (
-        np.frombuffer(b"".join(marks for _, marks in read), np.uint8),
-        (sizes + 1).cumsum() - 1,
-    )
-    marks, after = np.append(np.delete(own, last).take(chosen), np.uint8(0)), own[last].take(used)
+    tokens, marks, *by_piece = _read_pieces(pieces.dictionary, tokenised, language)
+    if lowercase:
+        tokens = pa.array([lower(token, language) for token in tokens.to_pylist()], pa.string())
+    words = tokens.dictionary_encode()
+    firsts, sizes, after = (each.take(pieces.indices.to_numpy()) for each in by_piece)
+    chosen, ends = span_positions(firsts, sizes), np.append(0, sizes.cumsum())
+    marks = np.append(marks.take(chosen), np.uint8(0))
     np.maximum.at(marks, ends[1:][after > 0], after[after > 0])
     marks[edges := ends[split.offsets.to_numpy()]] = DOCUMENT
-    return Encoded(list(words), ids.astype(np.int32).take(chosen), marks[:-1], np.diff(edges))
+    ids = words.indices.to_numpy().take(chosen)
+    return Encoded(words.dictionary.to_pylist(), ids, marks[:-1], np.diff(edges))

@@ -108,7 +108,7 @@ def without_overlaps(runs: pd.DataFrame) -> pd.DataFrame:
         taken.update(span if kept[row] else ())
     return runs[kept].reset_index(drop=True)
 
-# %% ../../../nbs/inputs/corpus/rewriting.ipynb #1dbc4640
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #00a54e16
 _CONJUNCTIONS = ["and", "or", "nor", "to", "und", "oder", "bis", "et", "ou", "och", "og"]
 
 
@@ -127,9 +127,13 @@ def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
         counts.reindex(head + joint + tail, fill_value=0).to_numpy() for joint in ("", "-")
     )
     known, certain = solid + hyphenated > 0, texts.codes_at(starts + 1) & MARK == LINE_BREAK
-    joined = known | (~tail.isin(_CONJUNCTIONS) & (certain | ~alone[:, 0]))
+    fresh = (
+        tail.isin(_CONJUNCTIONS)
+        | texts.spell(starts + 1, np.ones_like(starts)).str.istitle().to_numpy()
+    )
+    joined = known | (~fresh & (certain | ~alone[:, 0]))
     closed = joined & np.where(known, solid >= hyphenated, ~alone.all(axis=1))
-    if (joined & certain & (known | tail.str.islower())).sum() < 1e-6 * counts.sum():
+    if (joined & certain).sum() < 1e-6 * counts.sum():
         joined &= (closed & known).sum() >= 1e-4 * counts.sum()
     spelt = texts.spell(starts, breaks["width"].to_numpy())
     spelt = spelt.str.replace(" ", "").where(closed, spelt.str.replace(" ", "-"))

@@ -204,7 +204,7 @@ def _exclude(
     spelt = texts.spell(edits["start"].to_numpy(), edits["width"].to_numpy())
     apply_edits(texts, edits.assign(spelling=spelt, word="[" + edits["word"] + "]"), folder)
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #f38e8256
+# %% ../../../nbs/inputs/corpus/terms.ipynb #e215aa17
 def apply_lists(
     plain: Texts, lists: Sequence[WordList], terms: Sequence[str], settings: Settings
 ) -> tuple[Texts, list[str]]:
@@ -215,13 +215,14 @@ def apply_lists(
         listed = {word for entry in lists for word in entry.words} & set(written.values())
         change = partial(_separate, written, listed)
         texts = rewritten(texts, ["as written", written, sorted(listed)], change)
-        quoted = listing((f"“{word}”" for word in written), 30)
+    vocabulary = set(texts.words["word"].tolist())
+    if quoted := [f"“{word}”" for word in written if word in vocabulary]:
         notes.append(
-            f"Matched only as written, since the lower-case form is another word here: {quoted}. "
-            "To count every spelling, list the word in lower case."
+            "Matched only as written, since the lower-case form is another word here: "
+            f"{listing(quoted, 30)}. To count every spelling, list the word in lower case."
         )
     words = [w for entry in lists for w in entry.words if " " not in w or w in terms]
-    found = expand_all(words, set(texts.words["word"].tolist()), settings.language)
+    found = expand_all(words, vocabulary, settings.language)
     if absent := [f"“{word}”" for word in found if not found[word]]:
         notes.append(f"Listed, but never in the corpus: {listing(absent, 30)}.")
     every = [e.model_copy(update={"exclude": (*e.exclude, *settings.exclude)}) for e in lists]
