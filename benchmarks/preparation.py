@@ -15,7 +15,10 @@ from benchmarks.senate import senate_file, timed_stage
 
 _PREPARE = """
 import sys
-from embias.corpus import prepare_corpus
+try:
+    from embias.study.preparing import prepare_corpus
+except ImportError:  # where the release has it
+    from embias.corpus import prepare_corpus
 from embias.runner.interface import make_study
 prepare_corpus(make_study("a", sys.argv[2], {"corpus": sys.argv[1], "unit": "state", "jobs": 1}))
 """
@@ -44,7 +47,7 @@ def main():
 
         def prepare(files):
             return timed_stage(
-                "corpus.prepare_corpus", corpus=f"{folder}/{files}.parquet", unit="state", jobs=2
+                "study.preparing.prepare_corpus", corpus=f"{folder}/{files}.parquet", unit="state", jobs=2
             )
 
         alternate({"once": lambda: prepare("0"), "ten times": lambda: prepare("*")}, rounds=2)

@@ -14,7 +14,7 @@ from embias.inputs.tweets import anonymous_text, posts_in
 from embias.places.areas import STATES, load_counties, load_metros
 from embias.places.gazetteer import load_geography
 from embias.places.locate import locate
-from embias.report.maps import map_section
+from embias.report.maps import unit_map
 
 pytest.importorskip("shapely")
 pytestmark = pytest.mark.usefixtures("shared")
@@ -238,9 +238,8 @@ def test_no_handle_survives(text):
     ],
 )
 def test_places_get_a_map(units, kind):
-    section = map_section(None, pd.Series([0.1, 0.2], units))
-    assert any(f"Each {kind}:" in block[1] for block in section.blocks if isinstance(block, tuple))
+    assert unit_map(pd.Series([0.1, 0.2], units)).kind == kind
 
 
 def test_postcodes_get_no_map():
-    assert map_section(None, pd.Series([0.1, 0.2], ["78701", "60601"])) is None
+    assert unit_map(pd.Series([0.1, 0.2], ["78701", "60601"])).figure is None

@@ -134,10 +134,13 @@ def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
             return list(dict.fromkeys(map(mask_private, passages)))[:most]
     return []
 
-# %% ../../nbs/estimators/health.ipynb #50021750
-def spelling_notes(match: Match) -> list[str]:
-    """The listed words that were found in another form."""
-    pairs = [f"{used} for {listed}" for listed, used in match.substitutes.items()]
+# %% ../../nbs/estimators/health.ipynb #d42c97a0
+def spelling_notes(match: Match, cases: bool = True) -> list[str]:
+    """The listed words that were found in another form, and with `cases`, in another case."""
+    others = (
+        (w, used) for w, used in match.substitutes.items() if cases or used.lower() != w.lower()
+    )
+    pairs = [f"{used} for {listed}" for listed, used in others]
     notes = [f"Found in another spelling: {listing(pairs, most=len(pairs))}."] * bool(pairs)
     return notes + match.wildcard_notes
 
@@ -174,5 +177,5 @@ def list_tables(corpus: Corpus, match: Match, health: Health, quoting: bool) -> 
         excluded=corpus.excluded,
         absent=tuple(word for words in match.missing.values() for word in words),
         faults=tuple(health.faults),
-        spellings=tuple(spelling_notes(match)),
+        spellings=tuple(spelling_notes(match, cases=False)),
     )

@@ -70,7 +70,7 @@ def whole_characters(text: str) -> str:
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
-# %% ../../nbs/inputs/cells.ipynb #0bc34684
+# %% ../../nbs/inputs/cells.ipynb #0b601b6a
 def is_number(value: object) -> bool:
     """Whether a cell is a stored number."""
     kinds = int | float | np.number | decimal.Decimal
@@ -86,7 +86,7 @@ def stored_column(cells: Sequence[Any]) -> pd.Series:
     if str in kinds:
         return pd.Series(values, dtype=object)
     if kinds == {int}:  # an id of 19 digits would not survive as a fraction
-        exact = all(abs(value or 0) < 2**63 for value in values)
+        exact = all(abs(int(value or 0)) < 2**63 for value in values)
         return pd.Series(
             [None if v == "" else v for v in values], dtype="Int64" if exact else object
         )

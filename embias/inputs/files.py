@@ -44,8 +44,8 @@ def too_large(where: str) -> InputError:
         "Split it into several."
     )
 
-# %% ../../nbs/inputs/files.ipynb #8607c2a3
-_LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Pushshift's archives need
+# %% ../../nbs/inputs/files.ipynb #e7af9fe0
+_LONG_WINDOW: Any = {zstd.DecompressionParameter.window_log_max: 31}  # as Pushshift's archives need
 _STREAMS: dict[str, Callable[[Any], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,

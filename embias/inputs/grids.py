@@ -39,7 +39,7 @@ def frame_rows(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
         cells = [each.to_numpy() if each.dtype == "float32" else each.tolist() for each in columns]
         yield from zip(*cells, strict=True)
 
-# %% ../../nbs/inputs/grids.ipynb #f5e72ba8
+# %% ../../nbs/inputs/grids.ipynb #a6639a62
 HEADER_SEARCH_ROWS = 50
 
 
@@ -78,13 +78,17 @@ def find_header(top: Iterable[Sequence[Any]], expected: Expected, row: int | Non
 
 
 def split_lines(
-    lines: Iterable[str], separator: str, quoted: bool | None = None, **more: Any
+    lines: Iterable[str],
+    separator: str,
+    quoted: bool | None = None,
+    padded: bool = True,
+    strict: bool = False,
 ) -> Any:
     """A reader of rows from lines."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     quoting: Any = csv.QUOTE_NONE if quoted is False else csv.QUOTE_MINIMAL
     return csv.reader(
-        lines, delimiter=separator, quoting=quoting, **{"skipinitialspace": True} | more
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=padded, strict=strict
     )
 
 
@@ -142,7 +146,7 @@ def _checked_rows(
             raise csv.Error("a quoted cell seems to run over several rows")
         yield row
 
-# %% ../../nbs/inputs/grids.ipynb #ff5d21b2
+# %% ../../nbs/inputs/grids.ipynb #7b258678
 def _delimited_rows(
     lines: Iterator[str], path: Path, layout: Layout, padded: bool, options: ReadOptions
 ) -> Iterator[list[str]]:
@@ -151,11 +155,7 @@ def _delimited_rows(
     skipped = [titles.line_num for _ in itertools.islice(titles, above)]
     blanks = [""] * max(skipped, default=0)  # so that messages count lines as an editor does
     reader = split_lines(
-        itertools.chain(blanks, lines),
-        separator,
-        options.quoted,
-        strict=True,
-        skipinitialspace=padded,
+        itertools.chain(blanks, lines), separator, options.quoted, padded, strict=True
     )
     try:
         header = next(filter(None, reader))

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['DOCUMENT_SUFFIXES', 'BATCH_CHARACTERS', 'BATCH_ROWS', 'LONGEST_LABEL', 'corpus_files', 'holds_documents',
-           'corpus_column', 'read_texts']
+           'corpus_column', 'read_texts', 'save_table', 'save_corpus']
 
-# %% ../../nbs/inputs/texts.ipynb #b70c2bbe
+# %% ../../nbs/inputs/texts.ipynb #f41877e6
 import glob
 import os
 import re
@@ -38,6 +38,7 @@ from embias.inputs.files import (
 )
 from .formats import read_grid, source_name
 from .grids import Grid
+from .tables import read_table
 
 # %% ../../nbs/inputs/texts.ipynb #6646e1b1
 DOCUMENT_SUFFIXES = (".txt", ".text", ".md", ".docx", "")
@@ -289,3 +290,33 @@ def read_texts(
             for name in columns:
                 _refuse_cut(batch[name], source_name(table))
             yield batch
+
+# %% ../../nbs/inputs/texts.ipynb #9f7271f6
+def save_table(frame: pd.DataFrame, options: ReadOptions, path: Path) -> None:
+    """Write a table of outcomes. A named index counts as a column."""
+    table = read_table(frame, options)
+    if len(repeated := table.columns[table.columns.duplicated()]):
+        raise InputError(
+            f"The DataFrame has several columns called {repeated[0]!r}. Rename all but one."
+        )
+    mixed = {
+        name: text_of(table[name], options.decimal) for name in table if table[name].dtype == object
+    }
+    table.attrs = {}
+    table.assign(**mixed).to_parquet(path, index=False)
+
+# %% ../../nbs/inputs/texts.ipynb #b4d2a3ab
+def save_corpus(
+    frame: pd.DataFrame, columns: Sequence[str], options: ReadOptions, path: Path
+) -> None:
+    """Write the named `columns` of a corpus, and whichever others could label a document."""
+    if not (batches := list(read_texts(frame, columns, options, others=True))):
+        raise InputError("The corpus is empty: the DataFrame has no rows.")
+    whole = pd.concat(batches, ignore_index=True)
+    mixed = {
+        n: corpus_column(list(whole[n]), options.decimal) for n in whole if whole[n].dtype == object
+    }
+    # In the frame's own order, so that another question about it makes the same file.
+    places = {fold_name(name): place for place, name in enumerate(frame.columns)}
+    order = sorted(whole.columns, key=lambda name: places.get(fold_name(name), len(places)))
+    whole.assign(**mixed)[order].to_parquet(path, index=False)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NAMES', 'locate_vectors', 'load_vectors', 'save_vectors']
 
-# %% ../../nbs/inputs/vectors.ipynb #9cbca354
+# %% ../../nbs/inputs/vectors.ipynb #5ee4c54b
 import bz2
 import gzip
 import importlib.util
@@ -25,9 +25,8 @@ import pandas as pd
 
 from ..core.cache import stamp_of
 from ..core.errors import InputError, nearest
-from .downloads import PINS, DownloadError, fetch
+from .downloads import PINS, DownloadError, converted, fetch
 from .packages import R_SUFFIXES
-from .vector_cache import converted
 from .vector_formats import files, libraries
 from .vector_formats.matrices import vocabularies_of
 from ..methods.vectors import Vectors

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['texts_key', 'filing_key', 'corpus_columns', 'prepare_corpus', 'example_corpus']
 
-# %% ../../nbs/study/preparing.ipynb #c700f09a
+# %% ../../nbs/study/preparing.ipynb #945c31bf
 import json
 import os
 import re
@@ -24,9 +24,8 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..core.workspace import Study, input_hash
 from ..inputs.corpus.filing import file_documents, refuse_if_empty
-from ..inputs.corpus.merging import merge_shards
 from ..inputs.corpus.rewriting import mend_words, rewritten
-from ..inputs.corpus.shards import Reading, write_shards
+from ..inputs.corpus.shards import Reading, merge_shards, write_shards
 from ..inputs.corpus.store import Corpus, Texts
 from ..inputs.corpus.terms import apply_lists, phrase_notes, terms_to_join
 from ..inputs.texts import corpus_files
@@ -143,7 +142,7 @@ def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Cor
     notes += phrase_notes(lists, terms, settings, texts.words)
     return Corpus(piece, texts, settings.unit, files, tuple(notes))
 
-# %% ../../nbs/study/preparing.ipynb #70135ea4
+# %% ../../nbs/study/preparing.ipynb #3ea974c2
 @contextmanager
 def example_corpus(
     rows: Any, lists: Sequence[WordList] | None = None, **settings: Any
@@ -153,4 +152,4 @@ def example_corpus(
         path = Path(folder) / "texts.parquet"
         pd.DataFrame(rows if isinstance(rows, dict) else {"text": rows}).to_parquet(path)
         values = {"corpus": str(path)} | settings
-        yield prepare_corpus(Study("example", Settings(**values), Path(folder)), lists)
+        yield prepare_corpus(Study("example", Settings.model_validate(values), Path(folder)), lists)

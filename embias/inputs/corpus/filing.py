@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_UNITS', 'MAX_UNIT_NAME', 'WHOLE', 'check_unit_count', 'file_documents', 'refuse_if_empty']
 
-# %% ../../../nbs/inputs/corpus/filing.ipynb #50766766
+# %% ../../../nbs/inputs/corpus/filing.ipynb #f262cb4c
 import json
 import re
 from collections import Counter, defaultdict
@@ -19,8 +19,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.settings.combined import Settings
 from ..cells import DELETED, SPREADSHEET_ERRORS, fold_name, is_missing
-from .merging import ArrayFile
-from .shards import UNWANTED, text_hashes
+from .shards import UNWANTED, ArrayFile, text_hashes
 from .store import Texts
 from ..dates import to_periods
 from ..languages import language_notes

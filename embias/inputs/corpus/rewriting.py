@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['rewritten', 'save_changes', 'apply_edits', 'find_runs', 'without_overlaps', 'mend_words']
 
-# %% ../../../nbs/inputs/corpus/rewriting.ipynb #4b79908a
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #1fc7d7ef
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +18,7 @@ import pandas as pd
 
 from ...core.cache import cached, piece_in
 from ...core.settings.combined import Settings
-from .merging import write_codes, write_vocabulary
+from .shards import write_codes, write_vocabulary
 from .store import BLOCK_TOKENS, MARK, MARK_BITS, Texts
 from ..languages import lower
 from ..tokens import HYPHEN, LINE_BREAK

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LARGE_BYTES', 'from_tables', 'read_file']
 
-# %% ../../../nbs/inputs/vector_formats/files.ipynb #918c0d10
+# %% ../../../nbs/inputs/vector_formats/files.ipynb #b73c99a4
 import codecs
 import io
 import re
@@ -23,10 +23,9 @@ from ...core.errors import InputError
 from ..files import PACKED_SUFFIXES, format_suffix, open_bytes, open_seekable
 from ..packages import R_SUFFIXES, r_objects
 from . import libraries
-from .binary import read_binary
 from .exports import SNIFFED_BYTES, table_layout, table_on_its_side
 from .matrices import read_numpy, table_vectors
-from .text import CUT, Batch, parse_header, read_text
+from .text import CUT, Batch, parse_header, read_binary, read_text
 from ...methods.vectors import Vectors
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #2e271986
