@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['COLUMNS', 'ROW_COLUMNS', 'Row', 'regression_row', 'adjusted', 'Finding', 'correlation_bound', 'clearest',
-           'verdict_tables', 'about', 'rates_row', 'outcome_tables', 'stacked', 'with_status']
+           'verdict_tables', 'about', 'rates_row', 'unit_values', 'stacked', 'with_status']
 
-# %% ../../nbs/estimators/base.ipynb #7bcdd9db
+# %% ../../nbs/estimators/base.ipynb #25a7447f
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,13 +20,13 @@ import pandas as pd
 from ..core.cache import Tables
 from ..core.formatting import listing
 from ..core.settings.combined import Settings
-from ..core.wording import phrases
+from ..core.wording import with_reasons
 from ..methods.designs import Design
 from ..methods.permutation import holm
 from ..methods.regression import Fit, Regression
 from ..methods.shuffling import Rates
 from ..methods.verdict import FEWEST_MEASURED, USEFUL_CORRELATION, Verdict, are_wild
-from ..study.outcomes import Outcomes, Target, lost_units, targets_of
+from ..study.outcomes import Outcomes, Target, targets_of
 
 # %% ../../nbs/estimators/base.ipynb #0bdbd5f8
 COLUMNS = ["predictor", "outcome", "controls", "beta", "se", "ci_low", "ci_high", "p", "n", "note"]
@@ -107,7 +107,7 @@ def correlation_bound(regression: Regression, reliability: float) -> float:
     ratio = np.linalg.norm(regression.outcome) / np.linalg.norm(regression.association)
     return float(USEFUL_CORRELATION * math.sqrt(reliability) * ratio)
 
-# %% ../../nbs/estimators/base.ipynb #82debdc6
+# %% ../../nbs/estimators/base.ipynb #37e674ab
 def _doubt(finding: Finding) -> tuple[bool, bool, float]:
     p, n = finding.fit.p, finding.fit.n
     return finding.verdict.verdict != "survives", n < FEWEST_MEASURED, np.nan_to_num(p, nan=2)
@@ -132,10 +132,7 @@ def verdict_tables(rows: Sequence[Row], chosen: Sequence[Finding]) -> Tables:
     )
     if not chosen:
         return {"regressions": regressions, "verdicts": pd.DataFrame(columns=_LEADING)}
-    say, found = phrases("study/verdict.txt"), [each.row for each in chosen]
-    verdicts = pd.DataFrame(
-        [row | {"reason": say.reason(row), "next_step": say.next_step(row)} for row in found]
-    )
+    verdicts = with_reasons(pd.DataFrame([each.row for each in chosen]))
     return {
         "regressions": regressions,
         "verdicts": verdicts[[*_LEADING, *verdicts.columns.drop(_LEADING)]],
@@ -152,11 +149,10 @@ def rates_row(outcome: str | None, rates: Rates) -> pd.DataFrame:
     numbers = {"found": rates.found, "shuffles": rates.draws, "rate": rates.found / rates.draws}
     return pd.DataFrame([about(outcome) | numbers | {"smallest_effect": rates.smallest}])
 
-# %% ../../nbs/estimators/base.ipynb #8ecae2b4
-def outcome_tables(outcomes: Outcomes, settings: Settings) -> Tables:
-    """The units that the regressions lose, and each unit's values for the figures."""
-    values = outcomes.values.add_prefix(":").rename_axis("unit").reset_index()
-    return {"lost": lost_units(outcomes, settings), "values": values}
+# %% ../../nbs/estimators/base.ipynb #1ff353a9
+def unit_values(outcomes: Outcomes) -> pd.DataFrame:
+    """Each unit's values, for the figures."""
+    return outcomes.values.add_prefix(":").rename_axis("unit").reset_index()
 
 
 def stacked(parts: Iterable[Tables]) -> Tables:

@@ -17,14 +17,12 @@ from ..methods.reliability import Reliability
 from ..methods.slopes import Spread
 from ..study.results import table
 
-# %% ../../nbs/estimators/results.ipynb #cc79afc5
+# %% ../../nbs/estimators/results.ipynb #70f670b5
 @dataclass(frozen=True, kw_only=True)
 class MentionFacts:
     """How the mentions were measured."""
 
-    resampled: str = "document"
-    prompts: bool = False  # whether repeated wordings were fresh draws, and all were kept
-    resampled_within: str = "document"  # for a unit's own interval
+    prompts: bool = False  # whether repeated wordings were fresh draws, all kept and resampled
     scarce: bool = False  # whether a group has too few distinct mentions to speak of
     copied_share: float = 0.0
     listed_only: bool = False  # whether an attribute has no word with a reference vector
@@ -46,7 +44,7 @@ class ModelFacts:
     list_sizes: dict[str, int]
     faults: tuple[str, ...]
 
-# %% ../../nbs/estimators/results.ipynb #d8069638
+# %% ../../nbs/estimators/results.ipynb #d014c43d
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Estimates(ListTables):
     """Where the corpus and each of its units stand."""
@@ -80,7 +78,6 @@ class Judgement:
     sturdiness: pd.DataFrame = table()
     without_each_word: pd.DataFrame = table()
     by_respondents: pd.DataFrame = table()
-    lost: pd.DataFrame = table(saved=False)
     values: pd.DataFrame = table(saved=False)
     times: pd.DataFrame = table(saved=False)
     assumed: tuple[str, ...] = ()  # notes on how the outcomes were read

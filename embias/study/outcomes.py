@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['check_regression_settings', 'Target', 'levels_of', 'targets_of', 'Outcomes', 'gather_outcomes', 'join_outcomes',
-           'lost_units', 'check_varies', 'check_order']
+           'check_varies', 'check_order']
 
-# %% ../../nbs/study/outcomes.ipynb #201ae087
+# %% ../../nbs/study/outcomes.ipynb #8cfb6358
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, nearest
-from ..core.formatting import listing
+from ..core.formatting import counted, listing
 from ..core.settings.combined import Settings
 from ..inputs.cells import fold_name
 from ..inputs.units import unit_key
@@ -80,7 +80,7 @@ def levels_of(values: pd.Series, settings: Settings) -> list[str]:
                 )
     return levels
 
-# %% ../../nbs/study/outcomes.ipynb #610d3172
+# %% ../../nbs/study/outcomes.ipynb #1bede7a5
 def targets_of(
     values: pd.Series, settings: Settings, fewest: int = 3
 ) -> tuple[list[Target], list[str]]:
@@ -97,16 +97,14 @@ def targets_of(
     thin = [level for level in levels if sizes[level] < fewest]
     thin = thin if len(levels) - len(thin) >= 2 else []
     levels = [level for level in levels if level not in thin]
-    notes = [f"In '{name}', these categories are too small to compare: {listing(thin)}."] * bool(
-        thin
-    )
+    notes = [f"The category “{each}” of {name} is too small to compare." for each in thin]
     if len(levels) > _MOST_PAIRED:
         rest = dict.fromkeys(levels, 0.0)
         return [Target(name, values.map(rest | {a: 1.0}), a, "the rest") for a in levels], notes
     pairs = combinations(levels, 2)
     return [Target(name, values.map({a: 0.0, b: 1.0}), b, a) for a, b in pairs], notes
 
-# %% ../../nbs/study/outcomes.ipynb #f8c85d99
+# %% ../../nbs/study/outcomes.ipynb #e9aa44a6
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """The columns that the settings name, under those names, for the units that have a row."""
@@ -117,8 +115,6 @@ class Outcomes:
     factors: dict[str, pd.DataFrame] = field(
         default_factory=dict
     )  # of each outcome that is a product
-    without_row: tuple[str, ...] = ()  # studied units that the table lacks
-    without_text: tuple[str, ...] = ()  # rows of the table that match no studied unit
     notes: tuple[str, ...] = ()  # what had to be assumed in reading the cells
 
     @property
@@ -185,7 +181,7 @@ def gather_outcomes(
     frames = (pd.DataFrame(each, values.index) for each in (effects, extras))
     return Outcomes(values, next(frames), next(frames), factors, notes=tuple(notes))
 
-# %% ../../nbs/study/outcomes.ipynb #fc844008
+# %% ../../nbs/study/outcomes.ipynb #6729daa6
 def join_outcomes(
     columns: Columns, units: pd.Index | None = None, names: Sequence[str] = ()
 ) -> Outcomes:
@@ -196,29 +192,12 @@ def join_outcomes(
     outcomes = gather_outcomes(
         columns, lambda *column: columns.by_unit(*column)[joined], names or settings.outcome
     )
-    matched = set(columns.rows.reindex(joined))
-    unused = tuple(key for row, key in enumerate(columns.keys) if key and row not in matched)
-    lost = tuple(units.difference(joined))
-    return replace(
-        outcomes, without_row=lost, without_text=unused, notes=(*columns.notes, *outcomes.notes)
-    )
-
-
-def lost_units(outcomes: Outcomes, settings: Settings) -> pd.DataFrame:
-    """The units that some regression goes without, by `reason`."""
-    used = [*settings.outcome, *(name for names in settings.controls.values() for name in names)]
-    extras = outcomes.extras
-    data = pd.concat([outcomes.values.filter(used), outcomes.fixed_effects, extras], axis=1)
-    lost = {"Studied, but not in the outcomes table": outcomes.without_row}
-    lost["In the outcomes table, but not studied"] = outcomes.without_text
-    lost |= {
-        f"No value for {name}": tuple(data.index[cells.isna()]) for name, cells in data.items()
-    }
-    lost["A weight of zero"] = (
-        tuple(extras.index[extras["weights"] == 0]) if settings.weights else ()
-    )
-    rows = [(reason, unit) for reason, units in lost.items() for unit in units]
-    return pd.DataFrame(rows, columns=["reason", "unit"])
+    matched, notes = set(columns.rows), [*columns.notes, *outcomes.notes]
+    if unused := [key for row, key in enumerate(columns.keys) if key and row not in matched]:
+        notes.append(
+            f"The corpus has no unit for {counted(len(unused), 'row')} of the outcomes: {listing(unused)}."
+        )
+    return replace(outcomes, notes=tuple(notes))
 
 # %% ../../nbs/study/outcomes.ipynb #49605fdb
 def check_varies(values: pd.Series) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['estimates_from_mentions', 'judgement_from_mentions']
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #06ca0b7f
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #40ea4291
 import math
 from dataclasses import replace
 
@@ -17,10 +17,10 @@ from embias.estimators.base import (
     Row,
     about,
     adjusted,
-    outcome_tables,
     rates_row,
     regression_row,
     stacked,
+    unit_values,
     verdict_tables,
     with_status,
 )
@@ -34,7 +34,6 @@ from embias.estimators.mentions.measuring import (
     overall_table,
     scarcity,
 )
-from .passages import passages_of
 from ..results import Estimates, Judgement, MentionFacts
 from ...methods.regression import Regression
 from ...methods.shuffling import design_error_rates, slope_error_rates
@@ -139,7 +138,7 @@ def _evidence(question: Question) -> Tables:
         tables["points"] = (question.plain if wanders else unwhitened).points().assign(outcome=name)
     return tables
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #2b8a713b
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #d8aaa35b
 def estimates_from_mentions(measured: Measurement) -> Estimates:
     """The association of the whole corpus and of each unit."""
     quoting, reference, scarce = (
@@ -156,19 +155,16 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
         ranking=ranking,
         overall=overall_table(measured),
         differences=_differences(measured) if 2 <= len(ranking) <= 5 else pd.DataFrame(),
-        passages=passages_of(measured, 5 * quoting),
         curve=curve_of(measured.whole),
         from_mentions=MentionFacts(
-            resampled=measured.design.clusters[0].name,
             prompts=bool(measured.prompts),
-            resampled_within=measured.within.name,
             scarce=bool(scarce),
             copied_share=measured.copied_share,
             listed_only=any(unknown),
         ),
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #6c712113
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #fc0ad92c
 def _overall_evidence(measured: Measurement) -> Tables:
     whole, clusters = measured.whole, measured.design.clusters
     tables = {"drivers": _drivers(measured, None, whole.surprise(whole.mentions.unit))}
@@ -195,5 +191,5 @@ def judgement_from_mentions(measured: Measurement) -> Judgement:
     tables = stacked([_overall_evidence(measured), *map(_evidence, asked)])
     tables |= verdict_tables([row for each in questions for row in _rows(each)], chosen)
     if names := [each.target.outcome for each in asked if each.by_units]:
-        tables |= outcome_tables(join_outcomes(measured.columns, names=names), measured.settings)
+        tables["values"] = unit_values(join_outcomes(measured.columns, names=names))
     return Judgement(**tables, left_out=left_out(measured, asked), assumed=tuple(notes))

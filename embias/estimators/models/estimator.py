@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['estimates_from_models', 'judgement_from_models']
 
-# %% ../../../nbs/estimators/models/estimator.ipynb #01023d61
+# %% ../../../nbs/estimators/models/estimator.ipynb #128033f4
 import math
 from collections import Counter
 from dataclasses import astuple, replace
@@ -17,9 +17,9 @@ from ...contextual.tables import pieces_table
 from ...core.cache import Tables
 from embias.estimators.base import (
     Finding,
-    outcome_tables,
     rates_row,
     stacked,
+    unit_values,
     verdict_tables,
     with_status,
 )
@@ -115,7 +115,7 @@ def _evidence(joined: Regressions, finding: Finding) -> Tables:
         )
     return tables
 
-# %% ../../../nbs/estimators/models/estimator.ipynb #b002dbbc
+# %% ../../../nbs/estimators/models/estimator.ipynb #c5b93dc3
 def judgement_from_models(scores: Scores) -> Judgement:
     """The paper's regressions, and the models' verdict on each outcome."""
     if not scores.models.study.settings.outcome:
@@ -124,5 +124,5 @@ def judgement_from_models(scores: Scores) -> Judgement:
     tables, findings = regress_and_judge(joined)
     tables |= stacked(_evidence(joined, finding) for finding in findings)
     tables |= sturdiness_tables(joined, [finding.target for finding in findings])
-    tables |= outcome_tables(joined.outcomes, joined.settings)
+    tables["values"] = unit_values(joined.outcomes)
     return Judgement(**tables, assumed=joined.outcomes.notes)
