@@ -11,7 +11,7 @@ from functools import partial
 import pandas as pd
 
 from benchmarks.common import ROOT, WORK, alternate, timed_command
-from benchmarks.senate import senate_file, timed_stage
+from benchmarks.senate import senate_file
 
 _PREPARE = """
 import sys
@@ -20,13 +20,14 @@ try:
 except ImportError:  # where the release has it
     from embias.corpus import prepare_corpus
 from embias.runner.interface import make_study
-prepare_corpus(make_study("a", sys.argv[2], {"corpus": sys.argv[1], "unit": "state", "jobs": 1}))
+values = {"corpus": sys.argv[1], "unit": "state", "jobs": sys.argv[3]}
+prepare_corpus(make_study("a", sys.argv[2], values))
 """
 
 
-def with_checkout(checkout):
+def with_checkout(checkout, corpus=None, jobs=1):
     with tempfile.TemporaryDirectory(dir=WORK) as workspace:
-        command = [sys.executable, "-P", "-c", _PREPARE, senate_file(), workspace]
+        command = [sys.executable, "-P", "-c", _PREPARE, corpus or senate_file(), workspace, str(jobs)]
         return timed_command(*command, PYTHONPATH=str(checkout))
 
 
@@ -46,8 +47,6 @@ def main():
         del releases, marked
 
         def prepare(files):
-            return timed_stage(
-                "study.preparing.prepare_corpus", corpus=f"{folder}/{files}.parquet", unit="state", jobs=2
-            )
+            return with_checkout(ROOT, f"{folder}/{files}.parquet", jobs=2)
 
         alternate({"once": lambda: prepare("0"), "ten times": lambda: prepare("*")}, rounds=2)
