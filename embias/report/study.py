@@ -27,38 +27,12 @@ from ..study.results import Account
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/report/study.ipynb #5279d1a7
+# %% ../../nbs/report/study.ipynb #a65eaf6a
 Row = dict[str, Any]
 
 
 def _rows(table: pd.DataFrame) -> list[Row]:
     return table.to_dict("records")
-
-
-def _plain(row: Row) -> Row:
-    return {
-        "code": {
-            "survives": "found",
-            "no_association": "absent",
-            "explained_by_frequency": "frequency",
-        }.get(row["verdict"], "inconclusive"),
-        "compares": "units",
-        "resampled": "unit",
-        "clusters": 0,
-        "why": "default",
-        "also_resampled": "",
-        "dependence": "",
-        "direction": "association_on_outcome"
-        if row.get("compares") == "documents"
-        else "outcome_on_association",
-        "effects": "",
-        "wild": "",
-        "useful": 0.3,
-        "useful_scale": "correlation",
-        "check": "",
-        "check_beta": math.nan,
-        "check_p": math.nan,
-    } | row
 
 
 @dataclass(eq=False)
@@ -93,26 +67,14 @@ class View:
     def overall(self) -> Row:
         """The whole corpus's `association`, with `ci_low`, `ci_high` and `p`. Any may be NaN."""
         if len(self.result.overall):
-            return {
-                "resampled": "document",
-                "clusters": 0,
-                "why": "default",
-                "also_resampled": "",
-                "dependence": "",
-                "effects": "",
-            } | _rows(self.result.overall)[0]
+            return _rows(self.result.overall)[0]
         levels = self.result.levels.set_index("estimate").reindex([self.result.estimate])
         return _rows(levels.rename(columns={"value": "association"}))[0] | {"p": math.nan}
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
         """The units in order. A model's intervals are too rough to mark any unit as different."""
-        if (table := self.result.ranking).columns.empty:
-            return table
-        table = table.assign(
-            shrunken=table.get("shrunken", table["estimate"]).fillna(table["estimate"])
-        )
-        return table if self.by_mentions else table.assign(differs="")
+        return self.result.ranking if self.by_mentions else self.result.ranking.assign(differs="")
 
     @cached_property
     def listed(self) -> pd.DataFrame:
@@ -128,7 +90,6 @@ class View:
     def fates(self) -> list[tuple[Any, pd.Series]]:
         """The units' names by their status, and by why they got no further."""
         units = self.result.units
-        units = units if "status" in units else units.assign(status="measured", why="")
         return sorted(units.groupby(["status", "why"])["unit"], key=lambda fate: bool(fate[0][1]))
 
     @cached_property
@@ -138,15 +99,16 @@ class View:
             return []
         rows = self.result.regressions
         deciding = {row["outcome"]: row for row in _rows(rows[rows["decides"]])}
-        return [_plain(deciding[row["outcome"]] | row) for row in _rows(self.result.verdicts)]
+        return [deciding[row["outcome"]] | row for row in _rows(self.result.verdicts)]
 
     def evidence(self, table: str, outcome: str | None) -> pd.DataFrame:
         """The rows of a table of checks on one outcome or, for None, on the whole corpus."""
         rows = getattr(self.result, table)
         if rows.empty:
             return rows
-        whole = rows["overall"] if "overall" in rows else rows["result"] == "overall"
-        return rows[whole if outcome is None else ~whole & (rows["result"] == outcome)]
+        return rows[
+            rows["overall"] if outcome is None else ~rows["overall"] & (rows["result"] == outcome)
+        ]
 
     @cached_property
     def estimates(self) -> list[tuple[str | None, float, bool]]:
@@ -193,15 +155,11 @@ class View:
             x=fitted["unit"].map(own.set_index("unit")[row["predictor"]]),
             y=fitted["unit"].map(result.values.set_index("unit")[f":{row['outcome']}"]),
         )
-        rescaled = all(points[axis].corr(fitted[axis]) > 1 - 1e-9 for axis in "xy")
-        if row["direction"] == "association_on_outcome":
-            return points.assign(slope=row["beta"]).dropna()
+        if not all(points[axis].corr(fitted[axis]) > 1 - 1e-9 for axis in "xy"):
+            return pd.DataFrame()
+        across, up = "yx" if row["direction"] == "association_on_outcome" else "xy"
         scales = points[["x", "y"]].std() / fitted[["x", "y"]].std()
-        return (
-            points.assign(slope=row["beta"] * scales["y"] / scales["x"])
-            if rescaled
-            else pd.DataFrame()
-        )
+        return points.assign(slope=row["beta"] * scales[up] / scales[across])
 
     def can_draw(self, row: Row) -> bool:
         return bool(len(self.of_outcome("groups", row)) or len(self.of_outcome("points", row)))
