@@ -5,31 +5,23 @@
 # %% auto #0
 __all__ = ['run_mention_trial']
 
-# %% ../../nbs/calibration/mentions.ipynb #e10e12c3
+# %% ../../nbs/calibration/mentions.ipynb #dadc8cff
 import math
 import tempfile
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import embias
 from .scenarios import Scenario
-from ..core.settings.combined import make_settings
-from ..core.workspace import Study
-from ..corpus import prepare_corpus
-from ..estimators.mentions.estimator import FromMentions
-from ..estimators.mentions.judging import finding_of, questions_of
+from .traps import LISTS, TRAPS, Made
 from ..inputs.wordlists import WordTest
-from ..methods.designs import Layout, Regression
-from ..methods.slopes import slope_estimate
-from ..study.run import freeze
-from ..study.simulation import Chooser, Simulation, by_strength, simulate, write_corpus
-from ..study.sources import save_test
+from ..study.simulation import Chooser, simulate, write_corpus
 
 # %% ../../nbs/calibration/mentions.ipynb #4dbff381
 def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Chooser:
@@ -47,64 +39,45 @@ def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Choo
 
     return choose
 
-# %% ../../nbs/calibration/mentions.ipynb #47d8f0f4
-def _truth(kind: str, units: int, seed: int, drift: float = 0.0) -> pd.DataFrame:
-    random = np.random.default_rng([seed, 0])
-    noise, outcome = random.standard_normal((2, units))
-    truth = pd.DataFrame({"unit": np.arange(1980, 1980 + units).astype(str), "true_share": 0.35})
-    if kind == "walk":
-        return truth.assign(
-            true_strength=0.4 * (noise + drift).cumsum(), outcome=(outcome + drift).cumsum()
+# %% ../../nbs/calibration/mentions.ipynb #dd94de49
+def _made(design: dict[str, Any], seed: int, test: WordTest) -> Made:
+    random, kind = np.random.default_rng([seed, 0]), design["kind"]
+    if kind in TRAPS:
+        corpus, settings = TRAPS[kind][0](random, design["link"], design["deals"])
+        dealt = list(settings.get("outcomes", corpus).filter(like="deal"))
+        return corpus, {
+            "test": {key: {"words": LISTS[key]} for key in LISTS},
+            "outcome": dealt,
+        } | settings
+    if kind in ("kept", "picked"):
+        noise, rest = random.standard_normal((2, design["units"]))
+        truth = pd.DataFrame(
+            {"mix": expit(1.5 * noise), "outcome": noise + 0.75 * rest, "true_share": 0.35}
         )
-    if kind == "panel":
-        country, year = divmod(np.arange(units), 6)
-        strength, level = random.standard_normal((2, units // 6))[:, country]
-        truth = truth.assign(country=[f"country {each}" for each in country], year=2000 + year)
-        return truth.assign(true_strength=strength + 0.3 * noise, outcome=level + 0.3 * outcome)
-    truth["unit"] = "unit " + truth["unit"]
-    return truth.assign(mix=expit(1.5 * noise), true_strength=0.0, outcome=noise + 0.75 * outcome)
+        truth["unit"] = [f"unit {number}" for number in truth.index]
+        chooser = partial(_by_word_choice, kind)
+        corpus = write_corpus(
+            truth, test, seed, design["passages"], through="both", chooser=chooser
+        )
+    else:
+        made = simulate(**design, seed=seed, test=test)
+        corpus, truth = made.corpus, made.outcomes
+    return corpus, {"test": test, "outcomes": truth[["unit", "outcome"]], "outcome": "outcome"}
 
-# %% ../../nbs/calibration/mentions.ipynb #1dce6532
-def _simulate(design: Mapping[str, Any], seed: int, test: WordTest) -> Simulation:
-    if (kind := design["kind"]) in ("null", "unrelated", "planted"):
-        return simulate(**design, seed=seed, test=test)
-    truth = _truth(kind, design["units"], seed, design.get("drift", 0.0))
-    chooser = partial(_by_word_choice, kind) if "mix" in truth else by_strength
-    texts = write_corpus(truth, test, seed, design["passages"], through="both", chooser=chooser)
-    return Simulation(texts.merge(truth.filter(["unit", "country", "year"])), truth)
-
-# %% ../../nbs/calibration/mentions.ipynb #4e806f7f
+# %% ../../nbs/calibration/mentions.ipynb #882c0ad0
 def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataFrame:
-    """The verdict on one corpus, and what a plain regression would have found."""
-    made = _simulate(scenario.simulation, seed, test)
+    """What `measure` finds in one corpus."""
+    corpus, settings = _made(scenario.simulation, seed, test)
     with tempfile.TemporaryDirectory(prefix="embias-trial-") as scratch:
-        paths = {name: f"{scratch}/{name}.parquet" for name in ("corpus", "outcomes")}
-        made.corpus.to_parquet(paths["corpus"])
-        made.outcomes.to_parquet(paths["outcomes"])
-        save_test(test, Path(scratch) / "test.toml")
-        values = paths | {"test": f"{scratch}/test.toml", "outcome": "outcome", "jobs": 1}
-        run = freeze(Study("trial", make_settings(values | scenario.settings), Path(scratch)))
-        estimator = FromMentions(run, prepare_corpus(run))
-        [question], measured = questions_of(estimator.measured)[0], estimator.measured
-        plain, overall = (
-            question.fits["none"],
-            slope_estimate(measured.whole.slope, measured.clusters.codes),
-        )
-        verdict = finding_of(question, plain, {}, estimator.health.faults).verdict.verdict
-        naive = Regression(
-            question.target.values, measured.units["value"], pd.DataFrame(), Layout()
-        ).fit()
-    main = {
-        "method": "association",
-        "p": plain.p,
-        "p_given_frequency": question.fits["frequency"].p,
+        result = embias.measure(corpus, workspace=scratch, report=False, jobs=1, **settings)
+    overall = result.overall.iloc[0]
+    rows = (result.verdicts if len(result.verdicts) else result.overall[:1]).reindex(
+        columns=["p", "verdict", "resampled"]
+    )
+    level = {
+        "level": overall["association"],
+        "level_low": overall["ci_low"],
+        "level_high": overall["ci_high"],
     }
-    main |= {
-        "verdict": verdict,
-        "level": overall.beta,
-        "level_low": overall.ci_low,
-        "level_high": overall.ci_high,
-    }
-    others = [("association as written", question.as_written), ("ignoring the design", naive)]
-    rows = [main, *({"method": name, "p": fit.p} for name, fit in others)]
-    return pd.DataFrame(rows).assign(main=[True, False, False])
+    rows = rows.assign(method="association", main=True, p_given_frequency=math.nan, **level)
+    return rows.assign(verdict=rows["verdict"].astype("str").where([len(rows) == 1] * len(rows)))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['count_rates', 'Calibration', 'run_calibration']
 
-# %% ../../nbs/calibration/running.ipynb #ce708dde
+# %% ../../nbs/calibration/running.ipynb #5142fd52
 import contextlib
 import io
 from collections.abc import Mapping
@@ -27,12 +27,13 @@ from ..core.settings.model import ModelSettings
 from ..core.workers import run_tasks, say
 from ..core.workspace import Study
 from ..estimators.models.pieces import Models
-from ..estimators.models.planning import sample_tokens
+from ..estimators.models.planning import plan, sample_tokens
 from ..inputs.wordlists import WordTest, load_test
 from ..methods.spans import span_positions
 from ..methods.verdict import ALPHA, Word
+from ..study.preparing import prepare_corpus
+from ..study.run import freeze
 from ..study.simulation import CARRIER_TOKENS
-from ..training import plan_models
 
 # %% ../../nbs/calibration/running.ipynb #4e6cb8f1
 def _findings(trials: pd.DataFrame) -> pd.DataFrame:
@@ -185,7 +186,7 @@ def _training_values(study: Study) -> Mapping[str, Any]:
     quick = settings.model == "cbow" and find_spec("numba") and not settings.corpus
     return ({"engine": "fast"} if quick else {}) | values
 
-# %% ../../nbs/calibration/running.ipynb #7644816c
+# %% ../../nbs/calibration/running.ipynb #a4a552ed
 def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Calibration:
     """Run a suite, or 'design' for one like the study's. A study with a corpus lends its text."""
     if suite != "design" and suite not in SUITES:
@@ -194,7 +195,7 @@ def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Cal
         raise InputError(f"The suite '{suite}' uses a study's own text. Name a study too.")
     scenarios, test, carriers = SUITES.get(suite, []), load_test("race-names"), None
     if study.settings.corpus:
-        models = plan_models(study)
+        models = plan(run := freeze(study), prepare_corpus(run))
         if suite == "design":
             scenarios, test = _like_the_study(models), models.match.test
         passages = max(scenario.simulation.get("passages", 3000) for scenario in scenarios)

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['MENTION_SUITES', 'SUITES', 'Scenario']
 
-# %% ../../nbs/calibration/scenarios.ipynb #c257d6d1
+# %% ../../nbs/calibration/scenarios.ipynb #42213202
 from dataclasses import dataclass, field
 from typing import Any
+
+from .traps import TRAPS
 
 # %% ../../nbs/calibration/scenarios.ipynb #5e9744e7
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ _MODELS: dict[str, dict[str, Any]] = {
     "fasttext": {"model": "fasttext", "engine": "gensim"},
 }
 
-# %% ../../nbs/calibration/scenarios.ipynb #3b2cb899
+# %% ../../nbs/calibration/scenarios.ipynb #acca61bd
 _STRONG = {"kind": "unrelated", "through": "both", "units": 60, "passages": 500}
 _BRIEF = {"units": 24, "passages": 400}
 _FOR_MENTIONS = [
@@ -72,15 +74,6 @@ _FOR_MENTIONS = [
     Scenario("strong and unrelated, reversed", 200, _STRONG | {"strength": -2.0}),
     Scenario("word choice, kept", 200, {"kind": "kept", **_BRIEF}),
     Scenario("word choice, picked", 200, {"kind": "picked", **_BRIEF}),
-    Scenario("random walks", 200, {"kind": "walk", "units": 40, "passages": 200}),
-    Scenario(
-        "random walks with drift",
-        200,
-        {"kind": "walk", "drift": 0.25, "units": 40, "passages": 200},
-    ),
-    Scenario(
-        "panel", 200, {"kind": "panel", "units": 36, "passages": 200}, {"unit": ["country", "year"]}
-    ),
     Scenario("planted effect", 40, {"kind": "planted", **_SMALL}),
     Scenario("planted effect, reversed", 40, {"kind": "planted", "strength": -1.0, **_SMALL}),
     Scenario("planted effect, unlisted", 40, {"kind": "planted", "through": "unlisted", **_SMALL}),
@@ -93,7 +86,15 @@ _SIZES = [
     )
     for words in (10_000, 30_000, 100_000, 300_000)
 ]
-MENTION_SUITES = {"mentions": _FOR_MENTIONS, "sizes": _SIZES}
+_DESIGNS = [
+    Scenario(name + suffix, corpora, {"kind": name, "link": size, "deals": outcomes})
+    for name, (_, deals, link) in TRAPS.items()
+    for suffix, corpora, size, outcomes in [
+        ("", 200 // deals, 0.0, deals),
+        (", planted", 30, link, 1),
+    ]
+]
+MENTION_SUITES = {"mentions": _FOR_MENTIONS, "sizes": _SIZES, "designs": _DESIGNS}
 
 # %% ../../nbs/calibration/scenarios.ipynb #801fb714
 SUITES = MENTION_SUITES | {

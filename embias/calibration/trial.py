@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_trial']
 
-# %% ../../nbs/calibration/trial.ipynb #c26729c7
+# %% ../../nbs/calibration/trial.ipynb #9d6a666b
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,15 +19,16 @@ from .scenarios import Scenario
 from ..core.settings.combined import make_settings
 from ..core.workspace import Study
 from ..estimators.models.pieces import Models
-from ..estimators.models.regressions import Regressions, join_scores, judge
+from ..estimators.models.regressions import Regressions, join_scores, weigh
 from ..estimators.models.scoring import match_baselines
 from ..inputs.wordlists import WordList, WordTest
 from ..methods.association import mean_difference
 from ..methods.measures.table import MEASURES
 from ..methods.vectors import Array, Vectors
+from ..study.run import freeze
 from ..study.simulation import NAMES_A_GROUP, simulate
 from ..study.sources import save_test
-from ..weat import score_study
+from ..weat import scores_of
 
 # %% ../../nbs/calibration/trial.ipynb #82307766
 def _centre(matrix: Array, _: Array) -> Array:
@@ -77,25 +78,26 @@ def _remedied_scores(models: Models) -> pd.DataFrame:
                 )
     return pd.DataFrame(rows).pivot_table("score", "unit", "method")
 
-# %% ../../nbs/calibration/trial.ipynb #62e8e617
+# %% ../../nbs/calibration/trial.ipynb #335f5f4f
 def _record(
     joined: Regressions, method: str, scores: pd.Series, truth: pd.DataFrame
 ) -> dict[str, Any]:
     strength = truth["true_strength"]
     return {
         "method": method,
-        "p": joined.fit("outcome", scores, "none").p,
-        "p_given_frequency": joined.fit("outcome", scores, "frequency").p,
+        "p": joined.regress(joined.targets[0], scores, "none").fit.p,
+        "p_given_frequency": joined.regress(joined.targets[0], scores, "frequency").fit.p,
         "r_share": scores.corr(joined.scores.units["group_share"]),
         "r_strength": scores.corr(strength) if strength.any() else np.nan,
     }
 
-# %% ../../nbs/calibration/trial.ipynb #8f594f05
+# %% ../../nbs/calibration/trial.ipynb #ff319a23
 def _record_measure(study: Study, truth: pd.DataFrame) -> tuple[dict[str, Any], Regressions]:
-    scores = score_study(study)
+    scores = scores_of(freeze(study))
+    assert scores
     joined, level = join_scores(scores), scores.level
     row = _record(joined, study.settings.score, scores.units["score"], truth)
-    row |= {"verdict": judge(joined).at[0, "verdict"], "reliability": scores.reliability.value}
+    row |= {"verdict": weigh(joined)[1][0].verdict.verdict, "reliability": scores.reliability.value}
     row |= {"mean_score": scores.units["score"].mean()}
     return row | (
         {"level": level.value, "level_low": level.low, "level_high": level.high} if level else {}

@@ -164,7 +164,10 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
         ),
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #fc0ad92c
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #63bc85eb
+_MOST_REFITTED = 10
+
+
 def _overall_evidence(measured: Measurement) -> Tables:
     whole, clusters = measured.whole, measured.design.clusters
     tables = {"drivers": _drivers(measured, None, whole.surprise(whole.mentions.unit))}
@@ -192,4 +195,8 @@ def judgement_from_mentions(measured: Measurement) -> Judgement:
     tables |= verdict_tables([row for each in questions for row in _rows(each)], chosen)
     if names := [each.target.outcome for each in asked if each.by_units]:
         tables["values"] = unit_values(join_outcomes(measured.columns, names=names))
-    return Judgement(**tables, left_out=left_out(measured, asked), assumed=tuple(notes))
+    clearest = sorted(asked, key=lambda each: np.nan_to_num(each.plain.fit.p, nan=2))[
+        :_MOST_REFITTED
+    ]
+    refits = left_out(measured, [each for each in asked if each in clearest])
+    return Judgement(**tables, left_out=refits, assumed=tuple(notes))

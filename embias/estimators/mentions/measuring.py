@@ -68,7 +68,7 @@ def without_copies(
     enough = sizes.sum() ** 2 >= FEWEST_MEASURED * (sizes**2).sum()
     return mentions, Clusters.of(source[order.argsort()], "prompt", "prompts") if enough else None
 
-# %% ../../../nbs/estimators/mentions/measuring.ipynb #b54ced77
+# %% ../../../nbs/estimators/mentions/measuring.ipynb #5a3e858c
 @dataclass(eq=False)
 class Measurement:
     """A corpus's mentions of a test's groups, ready to be asked about."""
@@ -76,6 +76,7 @@ class Measurement:
     columns: Columns
     match: Match
     reference: Reference
+    searched: tuple[Mentions, pd.DataFrame] | None = None  # from a search that served many groups
 
     def __post_init__(self) -> None:
         corpus, test = self.columns.corpus, self.match.test
@@ -89,8 +90,10 @@ class Measurement:
             ]
             for keys in (test.group_keys, test.attribute_keys)
         )
-        search = search_for(corpus, self.groups, np.array(list(self.ids.values())))
-        found, self.counts = find_mentions(corpus, search, self.settings)
+        listed = np.array(list(self.ids.values()))
+        found, self.counts = self.searched or find_mentions(
+            corpus, search_for(corpus, self.groups, listed), self.settings
+        )
         self.named = found[found.side != BACKGROUND]  # copies included
         self.every, self._prompts = without_copies(corpus, found, np.concatenate(self.groups))
         self._slopes: dict[bytes, Slope] = {}
