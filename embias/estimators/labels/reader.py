@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TONE', 'tone_of', 'attribute_names', 'statements_of', 'read_passages', 'nearby']
 
-# %% ../../../nbs/estimators/labels/reader.ipynb #4230839c
+# %% ../../../nbs/estimators/labels/reader.ipynb #ff4b8b57
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...contextual.encoder import Tokenizer, _from_pretrained, batches_by_length, model_stamp
+from ...contextual.encoder import Tokenizer, batches_by_length, from_pretrained, model_stamp
 from ...core.cache import digest
 from ...core.errors import InputError, require_extra
 from ...core.workers import progress
@@ -50,12 +50,12 @@ def statements_of(test: WordTest) -> Sequence[str]:
     ties = [f"The author associates {{}} with {name.lower()}." for name in attribute_names(test)]
     return [*ties, ties[0].replace("associates", "does not associate", 1)][:2]
 
-# %% ../../../nbs/estimators/labels/reader.ipynb #5a5c37af
+# %% ../../../nbs/estimators/labels/reader.ipynb #be6a0109
 class _Model:
     def __init__(self, source: str) -> None:
         self.torch = torch = require_extra("torch", "contextual")
         self.cut = Tokenizer(source).cut
-        model = _from_pretrained("AutoModelForSequenceClassification", source)
+        model = from_pretrained("AutoModelForSequenceClassification", source)
         names = {str(name).lower(): int(place) for place, name in model.config.id2label.items()}
         if "entailment" not in names or len(names) < 2:
             raise InputError(
