@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['words_of', 'audit_words', 'as_written', 'encoding_key', 'open_vectors']
 
-# %% ../../nbs/contextual/source.ipynb #8c9733fd
+# %% ../../nbs/contextual/source.ipynb #09cdeb61
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import astuple, replace
@@ -18,9 +18,8 @@ from ..core.cache import digest, stamp_of
 from ..core.errors import InputError
 from ..core.settings.combined import Settings, make_settings
 from ..inputs import lexicons
-from ..inputs.downloads import DownloadError
+from ..inputs.downloads import DownloadError, converted
 from ..inputs.texts import corpus_files
-from ..inputs.vector_cache import converted
 from ..inputs.vectors import load_vectors
 from ..inputs.wordlists import WordTest, built_in_tests, load_test
 from ..methods.vectors import Vectors

@@ -38,25 +38,29 @@ def _blocks(basis: Array, clusters: Array) -> tuple[sparse.csr_array, Array]:
     parts = np.concatenate(entries), np.concatenate(places), starts
     return sparse.csr_array(parts, shape=(len(starts) - 1, len(basis))), np.concatenate(leverages)
 
-# %% ../../nbs/methods/vector_regression.ipynb #daf38b26
+# %% ../../nbs/methods/vector_regression.ipynb #16837da7
 class VectorRegression:
-    """`vectors` on a `design` of full rank, where each of the `clusters`, numbered from 0, weighs one."""
+    """`vectors` on a `design` of full rank, intercept first. `clusters` weigh one, or `weights`."""
 
-    def __init__(self, design: Array, vectors: Array, clusters: Array) -> None:
+    def __init__(
+        self, design: Array, vectors: Array, clusters: Array, weights: Array | None = None
+    ) -> None:
         self.mentions, self.cluster_count = len(design), int(clusters.max()) + 1
         cells = clusters
         for column in design.T:
             cells = pd.factorize(cells * len(design) + pd.factorize(column)[0])[0]
         _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
         self.clusters = clusters[first]
-        roots = np.sqrt(sizes / np.bincount(clusters)[self.clusters])[:, None]
+        shares = (1 if weights is None else weights) / np.bincount(clusters)
+        roots = np.sqrt(sizes * shares[self.clusters])[:, None]
         self.basis, triangle = np.linalg.qr(design[first] * roots)
         self.shares = np.linalg.solve(triangle, self.basis.T)  # each coefficient's a
         self.residuals = weighted_means(vectors, cells)
         self.residuals *= roots
-        self.mean = roots[:, 0] @ self.residuals / self.cluster_count
+        self.mean = roots[:, 0] @ self.residuals / (roots**2).sum()
         self.coefficients = self.shares @ self.residuals
         self.residuals -= (design[first] * roots) @ self.coefficients
+        self.explained = triangle[1:] @ self.coefficients  # a root of the fitted values' scatter
         self.directions, self.leverages = _blocks(self.basis, self.clusters)
 
     def loadings(self, term: int, power: float) -> sparse.csr_array:
