@@ -25,7 +25,7 @@ from .study.results import Result, table
 from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 
-# %% ../nbs/09_profiles.ipynb #5ce18422
+# %% ../nbs/09_profiles.ipynb #387cb7f0
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProfileResult(Result, Read):
     """Where each group stands on each attribute. Each table of the report is an attribute."""
@@ -42,7 +42,6 @@ class ProfileResult(Result, Read):
     rated: pd.DataFrame = table(saved=False)  # the user's ratings, by group
     attributes: tuple[Attribute, ...] = ()
     reference: ReferenceFacts | None = None
-    resampled: str = ""
     frequency_source: str = ""  # for vectors
     assumed: tuple[str, ...] = ()
     found: Found | None = None
@@ -83,7 +82,7 @@ def profiler_of(run: Run) -> Profiler | None:
     assert reference is not None
     return Profiler(columns_of(run), reference, matched)
 
-# %% ../nbs/09_profiles.ipynb #418a062e
+# %% ../nbs/09_profiles.ipynb #812105af
 @once
 def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
@@ -108,8 +107,7 @@ def result_of(run: Run) -> ProfileResult:
             passages=passages,
             excluded=corpus_of(run).excluded,
             reference=reference_facts(run),
-            resampled=profiler.resampled,
-            found=profiler.found(),
+            found=profiler.found,
         )
     else:
         vectors = _vectors_of(run)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['measurement_of', 'scores_of', 'found_of', 'estimates_of']
 
-# %% ../nbs/03_weat.ipynb #1238db81
+# %% ../nbs/03_weat.ipynb #100e68cb
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +13,8 @@ import pandas as pd
 
 from .corpus import corpus_of
 from .estimators.mentions.estimator import estimates_from_mentions
-from .estimators.mentions.finding import find_mentions, search_for
-from .estimators.mentions.measuring import Measurement
+from .estimators.mentions.finding import BACKGROUND, find_mentions
+from .estimators.mentions.measuring import Measurement, search_for
 from .estimators.mentions.table import Found
 from .estimators.models.estimator import estimates_from_models
 from .estimators.models.scores import Scores, score_units
@@ -23,7 +23,7 @@ from .estimators.results import Estimates, both_estimates
 from .study.run import Run, once
 from .training import columns_of, match_of, models_of, reference_for
 
-# %% ../nbs/03_weat.ipynb #aca7f2c2
+# %% ../nbs/03_weat.ipynb #947e0bd2
 @once
 def measurement_of(run: Run) -> Measurement | None:
     """The mentions with their leans. None if only models are wanted."""
@@ -45,7 +45,8 @@ def found_of(run: Run) -> Found:
         named, leans = measured.named, measured.whole.scores_of(measured.named)
     else:
         groups = [corpus.ids_of(match_of(run).words[key]) for key in run.test.group_keys]
-        named, leans = find_mentions(corpus, search_for(corpus, groups), run.settings)[0], None
+        found = find_mentions(corpus, search_for(corpus, groups, groups[0]), run.settings)[0]
+        named, leans = found[found.side != BACKGROUND], None
     labels = [run.test.labels[part] for part in ("first", "second")]
     return Found(corpus, named, pd.Categorical(np.take(labels, named.side)), leans)
 

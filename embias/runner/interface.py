@@ -6,7 +6,7 @@
 __all__ = ['Table', 'Columns', 'Test', 'default_name', 'make_study', 'run_job', 'measure', 'run_study', 'compare', 'run_audit',
            'words', 'profile', 'run', 'calibrate']
 
-# %% ../../nbs/runner/interface.ipynb #20b9cf3f
+# %% ../../nbs/runner/interface.ipynb #7d1ad2ac
 import json
 import os
 import re
@@ -25,7 +25,7 @@ from ..core.settings.files import anchor_paths
 from ..core.settings.jobs import refuse_idle
 from ..core.workspace import Study
 from ..estimators.profiles.vectors import holds_vectors
-from ..inputs.frames import save_corpus, save_table
+from ..inputs.texts import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest, load_test
 from .pipeline import compute, run_pipeline

@@ -57,7 +57,7 @@ USED = {
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 
-# %% ../../../nbs/core/settings/jobs.ipynb #668a2bbe
+# %% ../../../nbs/core/settings/jobs.ipynb #c76d80de
 def _idle(settings: Settings) -> dict[str, str]:
     """The settings that the others leave with nothing to do, each with what it lacks."""
     model, sources = settings.model, (settings.model, settings.reference, *settings.vectors)
@@ -79,6 +79,8 @@ def _idle(settings: Settings) -> dict[str, str]:
             "estimator = both",
         ),
         ({"reference"}, settings.estimator != "models", "estimator = both"),
+        ({"reader_budget"}, settings.reader, "a reader"),
+        ({"errors"}, settings.errors != "classical" or settings.job == "study", "a study's models"),
         (_OUTCOMES - {"outcomes"}, settings.outcomes, "a table of outcomes"),
     ]
     if settings.job == "profile":
