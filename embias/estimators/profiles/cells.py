@@ -71,7 +71,7 @@ def _shrunken(cells: pd.DataFrame) -> pd.Series:
     ]
     return pd.concat(parts)["shrunken"] if parts else pd.Series(np.nan, cells.index)
 
-# %% ../../../nbs/estimators/profiles/cells.ipynb #ded0c47d
+# %% ../../../nbs/estimators/profiles/cells.ipynb #da355bb2
 _QUOTED_UNITS = 2_000  # cells, in the whole profile
 
 
@@ -190,7 +190,7 @@ class Profiler:
     def _wishes(
         self, group: str, attribute: str, leaning: Leaning, first_row: int
     ) -> Iterator[Wish]:
-        """A typical passage and one from each end, and a typical one in the units that name the group most."""
+        """A typical passage, one from each end, and one for the units that name the group most."""
         own, every = leaning.mentions[leaning.first], self.named[self.rows[group]]
         places = [(each.document.astype(np.int64) << 32) + each.offset for each in (every, own)]
         rows, leans = first_row + places[0].searchsorted(places[1]), leaning.scores[leaning.first]
