@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['judgement_of', 'StudyResult', 'result_of']
 
-# %% ../nbs/04_confounds.ipynb #064af387
+# %% ../nbs/04_confounds.ipynb #65289df1
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,8 @@ import pandas as pd
 from .audit.tables import Debiased
 from .core.workers import say
 from .corpus import Read, corpus_of, read_of
-from .estimators.labels.results import Labelled
+from .estimators.labels.results import Labelled, pool_of
+from .estimators.labels.sheets import draw_sheet
 from .estimators.mentions.estimator import judgement_from_mentions
 from .estimators.mentions.passages import choose_passages
 from .estimators.mentions.table import Found
@@ -39,7 +40,7 @@ def judgement_of(run: Run) -> Judgement:
         say(note)
     return with_trend(judgement, estimates_of(run).ranking, corpus_of(run), run.settings)
 
-# %% ../nbs/04_confounds.ipynb #2ee8e782
+# %% ../nbs/04_confounds.ipynb #e750a94a
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
     """What `measure` or a study found. Each table of the report is an attribute."""
@@ -57,6 +58,10 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
         """A row for each time that a group is named, in the order of the files and their rows."""
         return pd.DataFrame() if self.found is None else self.found.in_order()
 
+    def sample(self, size: int, seed: int = 0) -> pd.DataFrame:
+        """A coding sheet of mentions drawn at random. Fill in `label`, and give it back as `labels`."""
+        return draw_sheet(self.pool, size, seed)
+
 
 @once
 def result_of(run: Run) -> StudyResult:
@@ -71,4 +76,5 @@ def result_of(run: Run) -> StudyResult:
         reference=reference_facts(run),
         without_models=planned if isinstance(planned, str) else "",
         found=found_of(run),
+        pool=pool_of(measured, found_of(run)) if (measured := measurement_of(run)) else None,
     )

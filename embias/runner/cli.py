@@ -301,6 +301,32 @@ def _debias(
     settings = _settings_of("debias", assignments, vectors)
     print(*debias_file(vectors, output, method, settings), sep="\n", file=sys.stderr)
 
+# %% ../../nbs/runner/cli.ipynb #b557c3ea
+@app.command("sample")
+def _sample(
+    report: Annotated[
+        Path, typer.Argument(help="The folder of a report of `measure` or of a study.")
+    ],
+    size: Annotated[int, typer.Option(metavar="N", help="How many mentions to draw.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="A new .xlsx or .csv file.")],
+    seed: Annotated[int, typer.Option(min=0, help="Another seed draws another sample.")] = 0,
+) -> None:
+    """Draw a coding sheet, whose labels will correct the report's answer."""
+    from embias.confounds import result_of
+    from embias.estimators.labels.sheets import save_sheet
+    from embias.study.run import freeze
+
+    folders = [report, report.parent, "reports" / report][:: 1 if report.suffix == ".html" else 2]
+    folder = next((each.absolute() for each in folders if (each / "run.json").is_file()), None)
+    if folder is None:
+        raise InputError(f"{report} is not a report's folder. Name one, such as reports/speeches.")
+    where = None, folder / "settings.ini", folder.parent.parent
+    if (job := open_study(*where).settings.job) not in ("measure", "study"):
+        raise InputError(f"{report} is a report of {job}. A sheet is drawn from one of measure.")
+    study = open_study(*where, estimator="mentions", labels="", reader="")
+    save_sheet(result_of(freeze(study)).sample(size, seed), output)
+    print(output)
+
 # %% ../../nbs/runner/cli.ipynb #069f9d75
 @app.command("locate")
 def _locate(
