@@ -301,7 +301,7 @@ def _debias(
     settings = _settings_of("debias", assignments, vectors)
     print(*debias_file(vectors, output, method, settings), sep="\n", file=sys.stderr)
 
-# %% ../../nbs/runner/cli.ipynb #b557c3ea
+# %% ../../nbs/runner/cli.ipynb #c1583822
 @app.command("sample")
 def _sample(
     report: Annotated[
@@ -316,9 +316,8 @@ def _sample(
     from embias.estimators.labels.sheets import save_sheet
     from embias.study.run import freeze
 
-    folders = [report, report.parent, "reports" / report][:: 1 if report.suffix == ".html" else 2]
-    folder = next((each.absolute() for each in folders if (each / "run.json").is_file()), None)
-    if folder is None:
+    folder = report.absolute().parent if report.is_file() else report.absolute()
+    if not (folder / "run.json").is_file():
         raise InputError(f"{report} is not a report's folder. Name one, such as reports/speeches.")
     where = None, folder / "settings.ini", folder.parent.parent
     if (job := open_study(*where).settings.job) not in ("measure", "study"):
