@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.reading import ReadOptions
-from .cells import MISSING, as_text, is_number, stored_column, text_of
+from .cells import MISSING, as_text, is_number, stored_column
 from .formats import read_grid, source_name
 
 # %% ../../nbs/inputs/tables.ipynb #d35d6ea8
@@ -40,7 +40,7 @@ def tidy(value: object) -> str:
     cell = unicodedata.normalize("NFKC", as_text(value)).replace("−", "-").strip()
     return "" if cell.casefold() in MISSING else cell
 
-# %% ../../nbs/inputs/tables.ipynb #717bdc0f
+# %% ../../nbs/inputs/tables.ipynb #f78093f2
 MAX_TABLE_CELLS = 20_000_000
 _MARKED = re.compile(r"[.,][0-9]")
 
@@ -61,9 +61,6 @@ def read_table(
     cells = ([row[i].strip() if isinstance(row[i], str) else row[i] for i in named] for row in raw)
     rows = [row for row in cells if any(map(as_text, row))]
     columns = [stored_column([row[place] for row in rows]) for place in range(len(named))]
-    columns = [
-        text_of(c) if c.dtype.kind in "if" and not (c % 1).any() else c for c in columns
-    ]  # INTERIM
     table = pd.DataFrame(dict(enumerate(columns))).set_axis([grid.names[i] for i in named], axis=1)
     typed = (cell for row in rows[:5000] for cell in row if isinstance(cell, str))
     shown = {decimal_marks(tidy(cell)) for cell in typed} & {".", ","}
