@@ -26,7 +26,7 @@ def fold_name(name: object) -> str:
     text = unicodedata.normalize("NFKC", str(name)).casefold()
     return " ".join(text.replace("\ufeff", "").replace("_", " ").split())
 
-# %% ../../nbs/inputs/cells.ipynb #5cfa380b
+# %% ../../nbs/inputs/cells.ipynb #55f309a5
 def find_column(columns: Iterable[object], name: str, source: object) -> str:
     """The spelling under which a table, or a list of names, has the column `name`."""
     names = [str(column) for column in columns]
@@ -35,7 +35,8 @@ def find_column(columns: Iterable[object], name: str, source: object) -> str:
     if len(found) > 1:
         raise InputError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
     if not found:
-        raise InputError(f"{source} has no column {name!r}. {nearest(name, filter(None, names))}")
+        shown = (each for each in names if each[:1] not in "\0")
+        raise InputError(f"{source} has no column {name!r}. {nearest(name, shown)}")
     return found[0]
 
 # %% ../../nbs/inputs/cells.ipynb #26c3c4e6

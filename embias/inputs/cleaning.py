@@ -31,7 +31,7 @@ def _blanks(found: regex.Match[str]) -> str:
 def without_licence(text: str) -> str:
     return _LICENCE.sub(_blanks, text) if "Gutenberg" in text or "GUTENBERG" in text else text
 
-# %% ../../nbs/inputs/cleaning.ipynb #ed836079
+# %% ../../nbs/inputs/cleaning.ipynb #3ecaa7a0
 _NAME = r"\p{Lu}[\p{L}.'’-]{0,30}(?: (?:[\p{Lu}\d][\p{L}\d.'’-]{0,30}|of|de|van|von)){0,4}"
 _HONOURED = (
     r"(?:Mrs?|Ms|Dr|The)\. ?\p{Lu}[\p{Lu}c'’ -]{2,30}(?: of \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)?"
@@ -52,8 +52,8 @@ def is_transcript(text: str) -> bool:
 
 
 def _without_labels(text: str) -> str:
-    if is_transcript(text):
-        return _NOTES.sub(_blanks, SPEAKER.sub(_blanks, text))
+    if is_transcript(plain := text.replace("\N{NO-BREAK SPACE}", " ")):
+        return _NOTES.sub(_blanks, SPEAKER.sub(_blanks, plain))
     return regex.sub(r"(?m)^(?:MRS?|MS)\. \p{Lu}[\p{Lu}c'’ -]{1,30}:", _blanks, text)
 
 # %% ../../nbs/inputs/cleaning.ipynb #1b611fa2

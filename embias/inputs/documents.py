@@ -128,9 +128,9 @@ def _parts(heading: regex.Pattern[str], text: str) -> Iterator[Part]:
         fields = {name: " ".join(value.split()) for name, value in own.groupdict("").items()}
         yield own.end(), following.start() if following else len(text), fields
 
-# %% ../../nbs/inputs/documents.ipynb #69e60d26
+# %% ../../nbs/inputs/documents.ipynb #b4602993
 _ARTICLE = regex.compile(
-    r"(?m)^\W*(?:(?:Dokument )?\d+ (?:of|von) \d+(?: DOCUMENTS?)?|End of Document) *$"
+    r"(?m)^[^\w\n]{0,200}(?:(?:Dokument )?\d+ (?:of|von) \d+(?: DOCUMENTS?)?|End of Document) *$"
 )
 _HEAD = "BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|HEADLINE|AUTOR|RUBRIK|LÄNGE"
 _TAIL = "LOAD-DATE|LANGUAGE|GRAPHIC|SUBJECT|PUBLICATION-TYPE|JOURNAL-CODE|URL|UPDATE|SPRACHE"
@@ -177,8 +177,8 @@ def _articles(text: str) -> Iterator[Part]:
         trailing = _TRAILING.search(text, body, end)
         yield body, trailing.start() if trailing else end, fields
 
-# %% ../../nbs/inputs/documents.ipynb #dba36017
-_UTTERANCE = regex.compile(r"(?m)(?:\A|\n)(?P<ID>[^\s]*\d[^\s]*)\t")
+# %% ../../nbs/inputs/documents.ipynb #f07257c8
+_UTTERANCE = regex.compile(r"(?m)(?:\A|\n) {0,9}\"?(?P<ID>[^\s\"]{1,200})\"? {0,9}\t")
 SPLITTERS: dict[str, Callable[[str], Iterator[Part]]] = {
     "nexis": _articles,
     "parlamint": partial(_parts, _UTTERANCE),
@@ -190,10 +190,11 @@ def kind_of(text: str, split: str | None) -> str | None:
     """How a file with this text is split, if at all."""
     if split:
         return {"no": None, **{name: name for name in SPLITTERS}}.get(split.lower(), split)
-    lines = text[:100_000].strip().split("\n")
+    lines = list(filter(str.strip, text[:100_000].split("\n")))
     if _ARTICLE.search(text) and regex.search(r"(?m)^(?:LENGTH|LOAD-DATE|Load-Date|LÄNGE):", text):
         return "nexis"
-    if all(regex.match(r"\pL\S*[._-]\S*\d\S*\t[^\t]*$", line) for line in lines[:-1] or lines):
+    ids = {found["ID"] for line in lines if (found := _UTTERANCE.match(line))}
+    if sum(bool(regex.match(r"\pL.*[._-].*\d", each)) for each in ids) > 0.6 * len(lines):
         return "parlamint"
     return "speakers" if is_transcript(text) else None
 
@@ -212,7 +213,7 @@ def split_text(text: str, kind: str) -> list[Part]:
             "expression for the heading of each document, such as ^Letter of (?P<year>\\d+)."
         ) from error
 
-# %% ../../nbs/inputs/documents.ipynb #35bfa7e7
+# %% ../../nbs/inputs/documents.ipynb #a72ccdd7
 PLACE = FILE, ROW, OFFSET, SPOKEN = (
     "\0file",
     "\0row",
@@ -236,11 +237,12 @@ def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterato
     """A file's documents: each one's `text`, fields and place."""
     whole = file_text(path, options)
     text = without_licence(re.sub(r"\r\n?", "\n", whole))
-    if not (kind := kind_of(text, split)):
+    plain = text.replace("\N{NO-BREAK SPACE}", " ")
+    if not (kind := kind_of(plain, split)):
         yield {"text": whole, ROW: 0, OFFSET: 0, SPOKEN: 0}
         return
     listed = _metadata(path, options) if kind == "parlamint" else {}
-    for number, (start, end, fields) in enumerate(split_text(text, kind)):
+    for number, (start, end, fields) in enumerate(split_text(plain, kind)):
         place = {
             ROW: number,
             OFFSET: start * (kind != "parlamint"),

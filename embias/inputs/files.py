@@ -141,7 +141,7 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
                 "incomplete or misnamed, or hold more than plain data: download or save it again."
             ) from error
 
-# %% ../../nbs/inputs/files.ipynb #9c4e1165
+# %% ../../nbs/inputs/files.ipynb #9e98b9e3
 @contextmanager
 def open_text(path: Path, options: ReadOptions) -> Iterator[IO[str]]:
     """A file's text, with line ends as they were saved."""
@@ -154,7 +154,7 @@ def open_text(path: Path, options: ReadOptions) -> Iterator[IO[str]]:
     with open_bytes(path) as stream:
         try:
             yield io.TextIOWrapper(
-                stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline=""
+                stream, "utf-8-sig" if encoding == "utf-8" else encoding, options.errors, newline=""
             )
         except UnicodeError as error:
             raise InputError(

@@ -152,7 +152,7 @@ def parse_tree(text: str, path: Path, kind: str = "JSON") -> Any:
         cause = " ".join(str(error).split())[:150]
         raise InputError(f"{path} is not valid {kind}: {cause}. Correct it.") from error
 
-# %% ../../nbs/inputs/list_files.ipynb #70c85ab2
+# %% ../../nbs/inputs/list_files.ipynb #3ce0f4d7
 def _dictionary(text: str, path: Path) -> Groups | None:
     suffix, bare = path.suffix.lower(), _COMMENT.sub("", text).strip()
     if re.match(r"\s*%\s*\n", text):
@@ -169,7 +169,7 @@ def _dictionary(text: str, path: Path) -> Groups | None:
     elif lines and all(lines):
         tree = [{line[1].strip(): split_words(line[2])} for line in filter(None, lines)]
     elif suffix in (".yml", ".yaml") or re.match(r"(---\s+)?[^:\n]+:(\s+- | \[)", bare):
-        tree = parse_tree(text, path, "YAML")
+        tree = parse_tree(_COMMENT.sub("", text), path, "YAML")
     else:
         return None
     groups: Groups = {}

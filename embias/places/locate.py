@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -204,20 +204,14 @@ def locate(
     output.parent.mkdir(parents=True, exist_ok=True)
     return locate_files(paths, output, chosen)
 
-# %% ../../nbs/places/locate.ipynb #9208bc43
+# %% ../../nbs/places/locate.ipynb #623721e9
 def located_corpus(study: Study) -> tuple[Path, LocateResult]:
     """The study's corpus with its texts placed, made only if the files or settings have changed."""
     settings = study.settings
     paths = corpus_files(Path(str(settings.corpus)))
     overrides = read_overrides(settings.location_overrides, load_counties())
     hashes = [input_hash(study, path) for path in paths]
-    key = [
-        hashes,
-        overrides,
-        settings.text,
-        settings.place_columns,
-        astuple(settings.corpus_options),
-    ]
+    key = [hashes, overrides, settings.text, settings.place_columns, settings.corpus_options.key]
     piece = study.piece("located", key)
     if not is_complete(piece):
         with building(piece) as folder:

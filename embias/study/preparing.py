@@ -11,7 +11,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,7 +32,7 @@ from ..inputs.wordlists import WordList, load_test
 from .columns import named_columns
 from .sources import corpus_reading
 
-# %% ../../nbs/study/preparing.ipynb #3bbd4c5f
+# %% ../../nbs/study/preparing.ipynb #bcd6df2d
 def _file_hashes(study: Study, source: Path) -> tuple[tuple[str, str], ...]:
     """Each file's path, from the folder that holds them all, and its hash."""
     files = corpus_files(source)
@@ -53,7 +52,7 @@ def texts_key(source: Path, files: Sequence[tuple[str, str]], settings: Settings
     if settings.filename:
         depth = len(re.split(r"[/\\]", settings.filename))
         shaping["paths"] = [file.absolute().parts[-depth:] for file in corpus_files(source)]
-    return [content, partitions, shaping, astuple(settings.corpus_options)]
+    return [content, partitions, shaping, settings.corpus_options.key]
 
 
 def filing_key(settings: Settings) -> dict[str, Any]:

@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['ReadOptions', 'language_code', 'ReadingSettings']
 
-# %% ../../../nbs/core/settings/reading.ipynb #7c128b82
+# %% ../../../nbs/core/settings/reading.ipynb #d1347e7e
 import re
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from .base import Group, IsPath, Names
 
-# %% ../../../nbs/core/settings/reading.ipynb #d81c84ce
+# %% ../../../nbs/core/settings/reading.ipynb #3be6e75c
 @dataclass(frozen=True)
 class ReadOptions:
     """How a file was saved. None means that the file itself must settle it."""
@@ -26,6 +26,12 @@ class ReadOptions:
     sheet: str | None = None
     quoted: bool | None = None  # whether quotation marks enclose cells
     prefix: str = ""  # what the names of these settings start with, for messages
+    errors: str = "strict"  # what to do with bytes that the encoding lacks
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Those of these that the user sets, as stored pieces know them."""
+        return astuple(self)[:-1]
 
 # %% ../../../nbs/core/settings/reading.ipynb #38d758fc
 _LANGUAGES = {
