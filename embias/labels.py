@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['readers_of', 'readings_table', 'correction_of', 'with_labels', 'result_of']
 
-# %% ../nbs/07_labels.ipynb #805e64a5
+# %% ../nbs/07_labels.ipynb #bc82bdde
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,20 +22,16 @@ from .estimators.labels.correction import Corrected, Reading, agreement_of, corr
 from .estimators.labels.filled import MODEL, Filled, read_sheet
 from .estimators.labels.reader import nearby, read_passages, statements_of
 from .estimators.labels.results import Labelling, pooled_rows
-from .estimators.labels.sheets import FEWEST_LABELS, Pool
+from .estimators.labels.sheets import Pool
 from .estimators.mentions.judging import judge_values
 from .estimators.mentions.table import mention_ids
 from .methods.verdict import USEFUL_DIFFERENCE
 from .study.run import Run, once
 from .weat import measurement_of
 
-# %% ../nbs/07_labels.ipynb #32f90184
+# %% ../nbs/07_labels.ipynb #0f62903b
 def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) -> Reading:
     drawn, chances = pool.draw(run.settings.reader_budget, run.settings.seed)
-    if np.bincount(pool.side[drawn], minlength=len(pool.groups)).min() < FEWEST_LABELS:
-        raise InputError(
-            f"A reader needs {FEWEST_LABELS} mentions of each group. Add text, or raise reader_budget."
-        )
     rows = np.union1d(drawn, np.flatnonzero(people.weights)) if people else drawn
     say(f"{source} labels {len(rows):,} of {len(chances):,} mentions")
     passages, labels = [nearby(*parts) for parts in pool.masked(rows, "{}")], np.nan * chances
@@ -62,15 +58,13 @@ def readings_table(pool: Pool, readers: Filled, deciding: Reading) -> pd.DataFra
     weights = deciding.scaled(pool.side)[rows]
     return table.assign(lean=found.lean, label=deciding.labels[rows], weight=weights).join(labels)
 
-# %% ../nbs/07_labels.ipynb #4b795d85
+# %% ../nbs/07_labels.ipynb #386e23be
 def _labelled(
     result: StudyResult, corrected: Corrected, verdicts: pd.DataFrame, pool: Pool
 ) -> pd.DataFrame:
-    whole, ends = (
-        vars(corrected.difference(pool.clusters)) | {"outcome": "overall"},
-        ["ci_low", "ci_high"],
-    )
-    columns = ["outcome", "beta", *ends, "p", "se", "level", "against", "verdict", "reason"]
+    whole = vars(corrected.difference(pool.clusters)) | {"outcome": "overall"}
+    ends = ["ci_low", "ci_high"]
+    columns = ["outcome", "beta", *ends, "p", "level", "against", "verdict", "reason"]
     table = pd.DataFrame([whole, *verdicts.to_dict("records")], columns=columns)
     leans = result.overall.head(1).rename(columns={"association": "beta"}).to_dict("records")
     beside = pd.DataFrame(leans + result.verdicts.to_dict("records"), columns=["beta", *ends])
@@ -98,7 +92,7 @@ def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> L
     alone = correct(side, np.zeros(len(side)), reading).difference(pool.clusters)
     return Labelling(
         coders=tuple(name for name in readers.columns if not MODEL.search(name)),
-        model=source[3:] if source else listing(filter(MODEL.search, readers.columns)),
+        model=source[3:] if source else listing(n for n in readers.columns if MODEL.search(n)),
         statements=tuple(statements_of(run.test)) if source else (),
         model_labels=int((readers.model.weights > 0).sum()) if readers.model else 0,
         means=tuple(np.bincount(side, corrected.values(side)) / np.bincount(side)),
@@ -109,7 +103,7 @@ def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> L
         ignored=readers.ignored,
     )
 
-# %% ../nbs/07_labels.ipynb #b07c3c4e
+# %% ../nbs/07_labels.ipynb #aadff3a2
 def correction_of(pool: Pool, readers: Filled) -> Corrected | None:
     """People's labels decide if there are any, and else the model's. None if there are neither."""
     deciding = readers.people or readers.model
@@ -122,9 +116,8 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
     if not (corrected and measured and (pool := result.pool)):
         return result
     values, units = np.zeros(len(measured.leaning.mentions)), measured.corpus.units.index
-    values[rows := pooled_rows(measured)] = corrected.values(
-        pool.side
-    )  # one group is set against 0
+    rows = pooled_rows(measured)
+    values[rows] = corrected.values(pool.side)  # a lone group is set against the background's 0
     readings = readings_table(pool, readers, corrected.reading)
     findings = judge_values(measured, values, USEFUL_DIFFERENCE * readings["label"].std())
     verdicts = verdict_tables([], findings)["verdicts"]

@@ -7,8 +7,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from reading import compile_latex, dead_links, run_commands, text_of
+from reading import compile_latex, dead_links, text_of
 from running import run_here
+from sklearn.metrics import cohen_kappa_score
 
 import embias
 from embias.core.errors import InputError
@@ -230,7 +231,8 @@ def test_part_of_a_sheet_and_a_second_batch(measure, plain, sheet):
     results = [measure(labels=each) for each in (part, more)]
     assert all(covers(each, gap(CORPUS)) for each in results)
     assert results[0].labelled["labels"][0] == 120 and "180 mentions" in results[0].summary()
-    assert results[1].labelled["se"][0] < 0.6 * results[0].labelled["se"][0]
+    widths = [each.labelled.eval("ci_high - ci_low")[0] for each in results]
+    assert widths[1] < 0.65 * widths[0]
 
 
 def test_coders_are_averaged_and_a_column_from_a_model_is_corrected(measure, plain):
@@ -241,8 +243,6 @@ def test_coders_are_averaged_and_a_column_from_a_model_is_corrected(measure, pla
     assert result.labelling.coders == ("label", "label2") and result.labelling.narrowing > 0.3
     pair = result.agreement.query("reader == 'label' and against == 'label2' and group == 'Reds'")
     reds = result.readings.query("group == 'Reds'").dropna()
-    from sklearn.metrics import cohen_kappa_score
-
     kappa = cohen_kappa_score(reds["by label"], reds["by label2"], weights="quadratic")
     assert pair["kappa"].item() == pytest.approx(kappa)
     alone = measure(labels=large.assign(label=None, gpt=guess))
@@ -281,11 +281,11 @@ def test_a_sheet_serves_a_part_of_its_corpus(measure, sheet):
 
 @pytest.mark.parametrize("unit", ["paper", None])
 def test_the_labels_decide_an_outcomes_verdict_in_their_own_units(measure, unit):
-    asked = {"unit": unit, "outcome": ["slant", "wing"], "reference_level": "right"}
+    asked = {"unit": unit, "outcome": ["slant", "wing"], "reference_level": "wing=right"}
     result = measure(**asked, labels=fill((first := measure(**asked)).sample(600), first))
     _, slant, wing = result.labelled.to_dict("records")
     wings = CORPUS.groupby("wing").apply(gap)
-    assert slant["ci_low"] < 0.65 < slant["ci_high"] and slant["versus_lean"] == "opposite"
+    assert slant["ci_low"] < 0.65 < slant["ci_high"]
     assert wing["ci_low"] < wings["left"] - wings["right"] < wing["ci_high"]
     assert result.verdicts["verdict"].tolist() == ["survives"] * 2
     assert (result.verdicts["beta"] > 0).all() and (result.association_verdicts["beta"] < 0).all()

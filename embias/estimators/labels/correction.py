@@ -45,7 +45,7 @@ def contrast(side: Array, units: Array | int = 0) -> Array:
     """Each mention's part in its unit's first mean less its second."""
     return (1 - 2 * side) / np.bincount(cells := 2 * units + side)[cells]
 
-# %% ../../../nbs/estimators/labels/correction.ipynb #14abec8a
+# %% ../../../nbs/estimators/labels/correction.ipynb #cefadacb
 @dataclass(frozen=True, eq=False)
 class Corrected:
     """A prediction for every mention, and the labels that correct it."""
@@ -75,16 +75,11 @@ class Corrected:
 
     def by_unit(self, units: Array, clusters: Array, count: int) -> pd.DataFrame:
         """Each unit's difference. It needs a label for each group, and borrows their spread."""
-        cells, parts, read = (
-            2 * units + self.side,
-            contrast(self.side, units),
-            self.reading.weights > 0,
-        )
+        cells, parts = 2 * units + self.side, contrast(self.side, units)
+        read = self.reading.weights > 0
         values, weights = self.values(cells), self.reading.scaled(cells)
         missed, spread = self.reading.labels - self.predictions, np.var(self.predictions[read])
-        noise = np.array(
-            [np.var(missed[read & (self.side == s)], ddof=1) for s in np.unique(self.side)]
-        )
+        noise = pd.Series(missed[read]).groupby(self.side[read]).var().to_numpy()
         borrowed = np.bincount(units, parts**2 * (spread + weights**2 * noise[self.side]), count)
         pieces, pairs = pd.factorize(clusters * count + units)
         pulls = np.bincount(pieces, parts * (values - cell_means(values, cells)))
@@ -92,14 +87,10 @@ class Corrected:
         labels = np.bincount(cells[read], minlength=2 * count).reshape(-1, 2)[:, : len(noise)]
         value = np.where(labels.all(axis=1), np.bincount(units, parts * values, count), np.nan)
         margin = special.stdtrit(read.sum() - len(noise), 0.975) * error
-        table = {
-            "corrected": value,
-            "corrected_low": value - margin,
-            "corrected_high": value + margin,
-        }
-        return pd.DataFrame(table).assign(labels=labels.sum(axis=1))
+        ends = {"corrected_low": value - margin, "corrected_high": value + margin}
+        return pd.DataFrame({"corrected": value, **ends, "labels": labels.sum(axis=1)})
 
-# %% ../../../nbs/estimators/labels/correction.ipynb #c1d29204
+# %% ../../../nbs/estimators/labels/correction.ipynb #ea9b87e3
 _RIDGE = 5.0  # imagined labels that have no slope
 
 
@@ -111,14 +102,10 @@ def _predict(side: Array, reading: Reading, features: Array) -> tuple[Array, Arr
         weights, labels = reading.weights[read] / reading.weights[read].mean(), reading.labels[read]
         scales = np.where(np.ptp(features[read], axis=0) > 0, features[read].std(axis=0), np.inf)
         table = np.c_[np.ones(len(side)), features / scales]
-        weighted = table[read].T * weights
-        solver = np.linalg.solve(
-            weighted @ table[read] + np.diag([0, *[_RIDGE] * len(scales)]), weighted
-        )
-        predictions[own], slopes[own] = (
-            table[own] @ (solver @ labels),
-            solver[-1] @ labels / scales[-1],
-        )
+        weighted, ridge = table[read].T * weights, np.diag([0, *[_RIDGE] * len(scales)])
+        solver = np.linalg.solve(weighted @ table[read] + ridge, weighted)
+        line = solver @ labels
+        predictions[own], slopes[own] = table[own] @ line, line[-1] / scales[-1]
         leverage = (table[read] * solver.T).sum(axis=1)
         predictions[read] = labels - (labels - predictions[read]) / (1 - leverage)
     return predictions, slopes
@@ -126,29 +113,21 @@ def _predict(side: Array, reading: Reading, features: Array) -> tuple[Array, Arr
 
 def correct(side: Array, lean: Array, reading: Reading, model: Reading | None = None) -> Corrected:
     """Correct the lean by a reading, and a `model` too if it has read all those mentions and more."""
-    read = reading.weights > 0
-    if (
-        model is None
-        or np.isnan(model.labels[read]).any()
-        or (model.weights > 0).sum() <= read.sum()
-    ):
+    read = np.flatnonzero(reading.weights)
+    if not model or np.isnan(model.labels[read]).any() or (model.weights > 0).sum() <= len(read):
         return Corrected(side, reading, _predict(side, reading, lean[:, None])[0])
     everywhere = correct(side, lean, model)
     known = np.where(np.isnan(model.labels), everywhere.predictions, model.labels)
     predictions, slopes = _predict(side, reading, np.c_[lean, known])
     return Corrected(side, reading, predictions, slopes * (everywhere.values(side) - known))
 
-# %% ../../../nbs/estimators/labels/correction.ipynb #42c38707
+# %% ../../../nbs/estimators/labels/correction.ipynb #ca9e3c35
 def _agreement(one: Array, other: Array, weights: Array) -> dict[str, float]:
     covariance = np.cov(one, other, aweights=weights, ddof=0)
     size, gap = weights.sum() ** 2 / (weights @ weights), np.average(one - other, weights=weights)
     with np.errstate(divide="ignore", invalid="ignore"):
-        varies = np.ptp(one) and np.ptp(other)
-        r = (
-            np.clip(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), -1, 1)
-            if varies
-            else np.nan
-        )
+        r = np.clip(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), -1, 1)
+        r = r if np.ptp(one) and np.ptp(other) else np.nan
         low, high = np.tanh(np.arctanh(r) + np.array([-1.96, 1.96]) / np.sqrt(size - 3))
         kappa = 2 * covariance[0, 1] / (covariance.trace() + gap**2)
     return {"r": r, "ci_low": low, "ci_high": high, "kappa": kappa, "labels": len(one)}
@@ -158,10 +137,7 @@ def agreement_of(
     side: Array, lean: Array, readings: Mapping[str, Reading], groups: Sequence[str]
 ) -> pd.DataFrame:
     """For the lean and each reader, against each later one: over `all` mentions, and by group."""
-    parts = [
-        ("all", side >= 0),
-        *((name, side == n) for n, name in enumerate(groups) if groups[1:]),
-    ]
+    parts = [("all", side >= 0), *((groups[n], side == n) for n in (0, 1) if groups[1:])]
     every, rows = [("lean", Reading(lean, np.ones(len(lean)))), *readings.items()], []
     for (reader, one), (against, other) in combinations(every, 2):
         weights = np.where(np.isnan(one.labels), 0, other.scaled(side))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODEL', 'as_labels', 'Filled', 'read_sheet']
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #12c939b7
+# %% ../../../nbs/estimators/labels/filled.ipynb #d3c9349e
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.settings.reading import ReadOptions
 from .correction import Reading, cell_means
 from .reader import attribute_names, tone_of
-from .sheets import FEWEST_LABELS, Pool, spread_over
+from .sheets import Pool, spread_over
 from ..mentions.table import mention_ids
 from ...inputs.cells import find_column
 from ...inputs.tables import read_table, tidy
@@ -51,7 +52,7 @@ def as_labels(column: pd.Series, test: WordTest, source: str) -> pd.Series:
         )
     return labels
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #6faebfcf
+# %% ../../../nbs/estimators/labels/filled.ipynb #b95d0e99
 MODEL = re.compile("model|llm|gpt|claude|gemini|llama|mistral", re.I)
 _CODER = re.compile("label|coder|rater|rating|annotat", re.I)
 _WHO = re.compile("(coder|rater|annotator|labell?er)([ _]?(id|name))?$", re.I)
@@ -71,10 +72,9 @@ def _coders(table: pd.DataFrame, test: WordTest, source: str) -> tuple[pd.DataFr
     for name in (name for name in names if name not in coders):
         with suppress(InputError):
             labels = as_labels(table[name], test, source)
-            ends = [
-                [each.min(), each.max()] for each in (labels, labels if first is None else first)
-            ]
-            alike = np.allclose(*ends, atol=0.25 * np.ptp(ends[1])) and labels.nunique() > 1
+            scale = (labels if first is None else first).agg(["min", "max"]).to_numpy()
+            alike = np.allclose(labels.agg(["min", "max"]), scale, atol=0.25 * np.ptp(scale))
+            alike &= labels.nunique() > 1
             if alike and not (first is not None and labels.corr(first, min_periods=10) < 0.3):
                 coders[name] = labels
     ignored = [name for name in names if name not in coders]
@@ -85,19 +85,15 @@ def _coders(table: pd.DataFrame, test: WordTest, source: str) -> tuple[pd.DataFr
         coders = {each or "label": labels.where(table[who] == each) for each in table[who].unique()}
     return pd.DataFrame(coders).dropna(axis=1, how="all"), ignored
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #c1aa97c3
+# %% ../../../nbs/estimators/labels/filled.ipynb #ea8480cf
 def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source: str) -> Array:
     """How many mentions each row would stand for, had it been the only one drawn."""
     if "chance" not in table:
         rates = spread_over(pool.side, pool.divisions)[1]
         relative = np.append(rates / cell_means(rates, pool.side), 1)[rows]
         chances = relative if np.log(relative).sum() > 0 else np.ones(len(rows))
-    elif (
-        not pd.Series(chances := _numbers(table["chance"]).to_numpy()).between(0, 1, "right").all()
-    ):
-        raise InputError(
-            f"{source}: a chance is not between 0 and 1. Restore that column, or delete it."
-        )
+    elif not ((chances := _numbers(table["chance"]).to_numpy()).clip(1e-12, 1) == chances).all():
+        raise InputError(f"{source}: a chance is not between 0 and 1. Restore or delete them all.")
     drawn = table["drawn"].str.extract(r"(\d+) of (\d+)").astype(float)
     weights, total = drawn[0].fillna(len(table)).to_numpy() / chances, len(pool.rows)
     share = np.average(known, weights=weights)
@@ -109,14 +105,12 @@ def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source:
         )
     return weights
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #7053494f
+# %% ../../../nbs/estimators/labels/filled.ipynb #9aa38fc7
 def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
     mentions = pool.found.mentions
     numbers = {"lean": pool.lean, "strength of lean": np.abs(pool.lean - pool.lean.mean())}
-    numbers |= {
-        "place in the corpus": np.arange(len(read)),
-        "unit": np.bincount(mentions.unit)[mentions.unit],
-    }
+    numbers["place in the corpus"] = np.arange(len(read))
+    numbers["unit"] = np.bincount(mentions.unit)[mentions.unit]
     yield from ((name, pd.Series(each).rank().to_numpy()) for name, each in numbers.items())
     for word in pd.Series(mentions.window[read].ravel()).value_counts().index[:30]:
         yield "wording", (mentions.window == word).any(axis=1)
@@ -124,17 +118,12 @@ def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
 
 def _check(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
     side, read, weights = pool.side, reading.weights > 0, reading.scaled(pool.side)
-    if (counts := np.bincount(side[read], minlength=len(pool.groups))).min() < FEWEST_LABELS:
-        raise InputError(
-            f"{source} has {counts.min()} labels for “{pool.names[counts.argmin()]}”, and each group "
-            f"needs {FEWEST_LABELS}. Label more rows, in the order in which they were drawn."
-        )
+    pool.check_enough(read, f"{source} labels", "Label more rows, from the top.")
     picked = ["label, which is the same in all"] * (unfinished and not np.ptp(reading.labels[read]))
     for name, values in _traits(pool, read):
         gaps = values - cell_means(values, side)
-        seen, usual = (
-            np.bincount(side, weights**2 * v) for v in (gaps**2, cell_means(gaps**2, side))
-        )
+        seen = np.bincount(side, (weights * gaps) ** 2)
+        usual = np.bincount(side, weights**2 * cell_means(gaps**2, side))
         squares = np.bincount(side, weights * gaps) ** 2 / (np.maximum(seen, usual) + 1e-9)
         picked += [name] * int(squares.sum() > 30)  # by chance, three times in ten million
     if picked:
@@ -143,7 +132,7 @@ def _check(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
             f"{picked[0]}. Label every row of the sheet, with 0 for neither, or draw a new one."
         )
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #341b65aa
+# %% ../../../nbs/estimators/labels/filled.ipynb #7a4ab256
 @dataclass(frozen=True, eq=False)
 class Filled:
     """What a sheet says."""
@@ -157,14 +146,12 @@ class Filled:
 
 
 def _cells(path: Path) -> pd.DataFrame:
-    table = (
-        read_table(path, wanted=["mention", "passage", "label", "chance"]).astype(object).map(tidy)
-    )
+    # Excel may save in any encoding, and what we need of a sheet is the same in nearly all.
+    table = read_table(path, ReadOptions(), ["mention", "passage", "label", "chance"])
     names = pd.Series([name.lower() if _OTHER.match(name) else name for name in table.columns])
     turn = names.groupby(names).cumcount() + 1  # a second coder's column may be a copy of the first
-    table = table.astype("str").set_axis(
-        names.where(turn == 1, names + " " + turn.astype(str)), axis=1
-    )
+    names = names.where(turn == 1, names + " " + turn.astype(str))
+    table = table.astype(object).map(tidy).astype("str").set_axis(names, axis=1)
     ids = table[find_column(table.columns, "mention", path.name)].str.lower()
     table = table.assign(mention=ids, drawn=table.get("drawn", ""))
     return table[~ids.isin(["", "mention"])]  # joined batches repeat their header
@@ -173,9 +160,8 @@ def _cells(path: Path) -> pd.DataFrame:
 def read_sheet(path: Path, pool: Pool) -> Filled:
     """The labels in a file, checked against the mentions that they are to speak for."""
     coders, ignored = _coders(table := _cells(path), pool.test, path.name)
-    places = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions)).get_indexer(
-        table["mention"]
-    )
+    ids = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions))
+    places = ids.get_indexer(table["mention"])
     rows = pd.Index(pool.rows).get_indexer(places)
     table = table.assign(row=rows, weight=_weights(table, places >= 0, rows, pool, path.name))
 
@@ -187,9 +173,8 @@ def read_sheet(path: Path, pool: Pool) -> Filled:
 
     done, models = coders.notna().any(axis=1), coders.columns.str.contains(MODEL)
     blank = table["mention"].nunique() - table["mention"][done].nunique()
-    people, model = (
-        reading(coders.columns[own]) if own.any() else None for own in (~models, models)
-    )
+    kinds = coders.columns[~models], coders.columns[models]
+    people, model = (reading(names) if len(names) else None for names in kinds)
     for each in filter(None, (people, model)):
         _check(each, pool, path.name, blank > 0)
     columns = {name: reading(pd.Index([name])) for name in coders}

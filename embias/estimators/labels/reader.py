@@ -50,7 +50,7 @@ def statements_of(test: WordTest) -> Sequence[str]:
     ties = [f"The author associates {{}} with {name.lower()}." for name in attribute_names(test)]
     return [*ties, ties[0].replace("associates", "does not associate", 1)][:2]
 
-# %% ../../../nbs/estimators/labels/reader.ipynb #be6a0109
+# %% ../../../nbs/estimators/labels/reader.ipynb #899973ae
 class _Model:
     def __init__(self, source: str) -> None:
         self.torch = torch = require_extra("torch", "contextual")
@@ -62,29 +62,21 @@ class _Model:
                 f"{source} is not an entailment model: none of its classes is 'entailment'. "
                 "Choose one made for zero-shot classification, or set reader = default."
             )
-        self.entails, on_gpu = (
-            np.arange(len(names)) == names["entailment"],
-            torch.cuda.is_available(),
-        )
-        short = not on_gpu and getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16")
-        self.model = model.eval().to(
-            "cuda" if on_gpu else "cpu", torch.bfloat16 if short else torch.float32
-        )
+        self.entails, device = names["entailment"], "cuda" if torch.cuda.is_available() else "cpu"
+        short = device == "cpu" and getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16")
+        self.model = model.eval().to(device, torch.bfloat16 if short else torch.float32)
 
     def log_odds(self, passages: Sequence[str], statement: str) -> Array:
         pairs = list(passages), [statement.replace("{}", "X")] * len(passages)
         longest, odds = min(self.cut.model_max_length, 512), np.zeros(len(passages))
         cut = self.cut(*pairs, truncation=True, max_length=longest)
         for batch in batches_by_length(list(map(len, cut["input_ids"])), 2048):
-            given = {
-                name: self.torch.tensor([rows[at] for at in batch], device=self.model.device)
-                for name, rows in cut.items()
-            }
+            given = {name: self.torch.tensor([cut[name][at] for at in batch]) for name in cut}
             with self.torch.inference_mode():
-                logits = self.model(**given).logits.float().cpu().numpy()
-            odds[batch] = logits[:, self.entails][:, 0] - np.logaddexp.reduce(
-                logits[:, ~self.entails], axis=1
-            )
+                logits = self.model(**{k: v.to(self.model.device) for k, v in given.items()}).logits
+            logits = logits.float().cpu().numpy()
+            others = np.delete(logits, self.entails, axis=1)
+            odds[batch] = logits[:, self.entails] - np.logaddexp.reduce(others, axis=1)
         return odds
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #db0cbe10

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Labelling', 'Labelled', 'pooled_rows', 'pool_of']
 
-# %% ../../../nbs/estimators/labels/results.ipynb #6fb1b6d0
+# %% ../../../nbs/estimators/labels/results.ipynb #4354f2e3
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..mentions.finding import BACKGROUND
 from ..mentions.judging import questions_of
 from ..mentions.measuring import Measurement
 from ..mentions.table import Found
-from ...methods.designs import Clusters, in_fifths
+from ...methods.designs import in_fifths
 from ...methods.vectors import Array
 from ...study.results import table
 
@@ -49,7 +49,7 @@ class Labelled:
     labelling: Labelling | None = None
     pool: Pool | None = None
 
-# %% ../../../nbs/estimators/labels/results.ipynb #4e8a801e
+# %% ../../../nbs/estimators/labels/results.ipynb #94e5b799
 def pooled_rows(measured: Measurement) -> Array:
     """The rows of `measured.leaning` that name a group, in the order of the corpus."""
     mentions = measured.leaning.mentions
@@ -64,14 +64,12 @@ def pool_of(measured: Measurement, every: Found) -> Pool:
     starts = measured.corpus.documents()["start"]
     places = [starts[each.document] + each.offset for each in (every.mentions, mentions)]
     divisions = [mentions.unit.astype(int)]
-    for question in {
-        q.target.outcome: q for q in questions_of(measured)[0] if not q.by_units
-    }.values():
-        level = question.draft.design.level  # such as the speakers, who weigh nearly alike
-        values = in_fifths(question.outcomes.values[question.target.outcome])
-        divisions.append(
-            (level or Clusters.of(values.fillna(values.dropna().iloc[0]), "")).codes[rows]
-        )
+    across = {q.target.outcome: q for q in questions_of(measured)[0] if not q.by_units}
+    for name, question in across.items():
+        # The speakers if it finds any, because they weigh nearly alike, and else the categories.
+        level, values = question.draft.design.level, in_fifths(question.outcomes.values[name])
+        codes = level.codes if level else pd.factorize(values, use_na_sentinel=False)[0]
+        divisions.append(codes[rows])
     clusters = [each[rows] for each in measured.design.clusters]
     rows = pd.Index(places[0]).get_indexer(places[1])
     return Pool(measured.match.test, every, rows, measured.groups, divisions, clusters)
