@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from running import drawing_here, wait_for
+from running import wait_for
 from talk import measure, speakers, speeches
+
+from embias.report.study import write
 
 ROOT = Path(__file__).resolve().parents[1]
 REPORTS = sorted((ROOT / "reports").glob("[!.]*/index.html"))
@@ -61,9 +63,21 @@ def test_a_faulty_page_would_be_caught(browser, tmp_path):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    with drawing_here(figures=True):
-        settings = {"unit": "speaker", "outcome": "strength", "report": True}
-        return measure(tmp_path_factory.mktemp("report"), speeches(speakers()), **settings).report
+    folder = tmp_path_factory.mktemp("report")
+    write(measure(folder, speeches(speakers(60), 5), unit="speaker", outcome="strength"), folder)
+    return folder / "index.html"
+
+
+def test_a_unit_is_found_by_name_and_opens_to_its_passages_without_script(browser, report):
+    with browser.new_context(
+        java_script_enabled=False, viewport={"width": 390, "height": 800}
+    ) as context:
+        (page := context.new_page()).goto(report.as_uri())
+        row = page.locator("details", has=page.locator("summary", has_text="speaker 07"))
+        assert row.locator("summary").is_visible() and not row.locator("mark").first.is_visible()
+        row.locator("summary").click()
+        assert row.locator("mark").first.is_visible()
+        assert row.locator("mark").all_inner_texts() == ["reds", "reds", "blues", "blues"]
 
 
 def test_on_a_phone_figures_open_and_only_wide_tables_say_that_they_scroll(browser, report):
@@ -88,12 +102,12 @@ def test_printing_keeps_what_is_folded(browser, report, tmp_path):
         (pytest.fail if os.environ.get("EMBIAS_TEST_ALL") else pytest.skip)("needs pdftotext")
     with browser.new_context(offline=True) as context:
         (page := context.new_page()).goto(report.as_uri())
-        folded = page.locator("details:not([open]) td").all_text_contents()
-        cells = page.locator("td, th").all_text_contents()
+        folded = page.locator("details:not([open]) :is(td, summary > span)").all_text_contents()
+        cells = page.locator("td, th, .listing span").all_text_contents()
         page.pdf(path=tmp_path / "report.pdf")
     command = ["pdftotext", "-raw", tmp_path / "report.pdf", "-"]
     printed = "".join(subprocess.check_output(command, text=True).split())
-    assert len(folded) > 80 and [c for c in cells if "".join(c.split()) not in printed] == []
+    assert len(folded) > 40 and [c for c in cells if "".join(c.split()) not in printed] == []
 
 
 @pytest.fixture

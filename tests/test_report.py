@@ -1,9 +1,10 @@
-"""One report, rendered by an installed wheel outside the checkout, from awkward unit names."""
+"""One report, rendered by an installed wheel from awkward names, and the material for a paper."""
 
 import csv
 import html
 import json
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -15,11 +16,19 @@ from urllib.parse import unquote
 
 import docx
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextToPath
+from reading import compile_latex, run_commands, text_of
 from studies import arguments
+from talk import measure, speakers, speeches
 
 import embias
+from embias.report.page import render_index
+from embias.report.paper import Citations, PaperTable, save_paper
+from embias.report.study import write
 from embias.study.sources import save_test
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -78,18 +87,31 @@ def test_the_files_have_their_promised_columns(rendered):
     figures = {path.name for path in (rendered / "figures").iterdir()}
     assert {"fit-1.png", "fit-1.pdf", "share-and-covariate.png"} <= figures
     record = json.loads((rendered / "run.json").read_text())
-    assert record["format_version"] == 1 and record["settings"]["corpus"] == "../../texts.csv"
+    assert record["format_version"] == 2 and record["settings"]["corpus"] == "../../texts.csv"
     assert len(record["input_hashes"]["corpus"]["texts.csv"]) == 64
 
 
 def test_the_page_the_terminal_and_the_index_give_one_answer(rendered):
     record = json.loads((rendered / "run.json").read_text())
-    verdict, (line,) = pd.read_csv(rendered / "verdicts.csv").at[0, "verdict"], record["answer"]
-    screen = html.unescape((rendered / "index.html").read_text().partition("<img")[0])
-    assert record["question"] in screen and line.removeprefix(f"{OUTCOME}: {verdict}. ") in screen
-    assert f"Verdict: {verdict.replace('_', ' ')}" in screen
-    for path in (rendered.parent / "index.html", rendered.parents[1] / "terminal.txt"):
-        assert all(text in html.unescape(path.read_text()) for text in (record["question"], line))
+    link, whole = record["answer"]
+    assert OUTCOME in link and whole.startswith("The corpus as a whole")
+    screen = text_of(rendered / "index.html").partition("Main doubt")[0]
+    terminal = (rendered.parents[1] / "terminal.txt").read_text()
+    for text in (screen, text_of(rendered.parent / "index.html"), terminal):
+        assert all(line in text for line in (record["question"], link, whole))
+
+
+def test_the_index_words_the_verdict_codes_of_earlier_records():
+    line = "a: b: too_noisy. These data cannot say."
+    record = {
+        "name": "old",
+        "title": "Old",
+        "kind": "study",
+        "question": "Is it?",
+        "answer": [line],
+    }
+    index = render_index([record | {"verdicts": [{"outcome": "a: b", "verdict": "too_noisy"}]}])
+    assert ">These data cannot say.<" in index and "too_noisy" not in index
 
 
 def test_every_link_resolves_and_every_file_is_linked(rendered):
@@ -140,11 +162,11 @@ def test_the_tables_and_references_compile_and_names_stay_text(rendered, tmp_pat
         (pytest.fail if os.environ.get("EMBIAS_TEST_ALL") else pytest.skip)(
             "needs pdflatex and pdftotext"
         )
-    for name in ("regressions.tex", "references.bib"):
+    for name in ("regressions.tex", "methods.tex", "references.bib"):
         shutil.copy(rendered / name, tmp_path)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{regressions}"
-        r"\nocite{*}\bibliographystyle{plain}\bibliography{references}\end{document}"
+        r"\input{methods}\bibliographystyle{plain}\bibliography{references}\end{document}"
     )
     latex = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
     for command in (latex, ["bibtex", "paper"], latex, ["pdftotext", "paper.pdf"]):
@@ -157,8 +179,9 @@ def test_the_tables_and_references_compile_and_names_stay_text(rendered, tmp_pat
     # TeX draws an underscore as a rule, which is not text.
     assert all(
         text in printed
-        for text in ["share à 50% <b>", "R&D", "[é] #1", "input{secret} $5", "Khodak"]
+        for text in ["share à 50% <b>", "R&D", "[é] #1", "input{secret} $5", "Mikhail Khodak"]
     )
+    assert "disjoint halves of each unit" in printed  # the paragraph's last sentence, after each %
     document = docx.Document(rendered / "regressions.docx")
     prose = " ".join(paragraph.text for paragraph in document.paragraphs)
     assert all(text in prose for text in (OUTCOME, CONTROLS, LABEL))
@@ -185,3 +208,95 @@ def test_minimum_respondents_filters_units(rendered):
     rows = pd.read_csv(rendered / "by_respondents.csv").query("controls == 'none'")
     assert rows["n"].tolist() == [12, 0]
     assert rows["beta"].isna().tolist() == [False, True]
+
+
+def test_every_command_on_a_page_runs_as_printed(tmp_path):
+    settings = {"unit": "speaker", "outcome": "strength", "name": "my talks (1)", "report": True}
+    page = measure(tmp_path, speeches(speakers()), **settings).report
+    assert [command.split()[1] for command in run_commands(page)] == ["sample", "run"]
+    assert (tmp_path / "my talks (1)-sheet.xlsx").exists()
+    assert [path.name for path in (tmp_path / "reports").glob("*/")] == ["my talks (1)"]
+
+
+def test_a_result_always_gives_the_same_bytes(tmp_path):
+    result = measure(tmp_path, speeches(speakers()), unit="speaker", outcome="party")
+    (tmp_path / "result").write_bytes(pickle.dumps(result))
+    for name in ("here", "there"):
+        (tmp_path / name).mkdir()
+    write(result, tmp_path / "here")
+    program = (
+        "import pathlib, pickle, embias.report.study as view;"
+        "view.write(pickle.loads(pathlib.Path('result').read_bytes()), pathlib.Path('there'))"
+    )
+    elsewhere = os.environ | {"PYTHONHASHSEED": "1", "SOURCE_DATE_EPOCH": "0"}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=elsewhere, check=True)
+    files = [path.relative_to(tmp_path / "here") for path in (tmp_path / "here").rglob("*.*")]
+    assert {".html", ".pdf", ".png", ".docx", ".tex"} <= {path.suffix for path in files}
+    for path in files:
+        assert (tmp_path / "here" / path).read_bytes() == (
+            tmp_path / "there" / path
+        ).read_bytes(), path
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    """Tables of every awkward shape: wide, long, wordy, and with names that have no spaces."""
+    random, tables = np.random.default_rng(0), []
+    words = [
+        "WOMEN",
+        "Massachusetts",
+        "hard-projection",
+        "of",
+        "name_svd",
+        "50%",
+        "Mme",
+        "β†",
+        "R&D",
+    ]
+    words += ["senate_press_releases_2005_to_2008.parquet", "Wilhelmsburg–Moorwerder", "“warm”"]
+    makers = [
+        lambda: " ".join(random.choice(words, random.integers(1, 7))),
+        lambda: str(random.choice(words)),
+        lambda: f"−{random.random():.3f} to −{random.random() * 1000:,.2f}",
+        lambda: f"<{random.random():.3f}",
+        lambda: int(random.integers(10**7)),
+    ]
+    for number in range(14):
+        kinds, rows = random.choice(makers, random.integers(1, 13)), random.choice([1, 4, 35])
+        cells = {
+            f"{makers[0]()} {n}": [make() for _ in range(rows)] for n, make in enumerate(kinds)
+        }
+        tables.append(PaperTable(pd.DataFrame(cells), makers[0](), makers[0](), f"t{number}"))
+    folder = tmp_path_factory.mktemp("paper")
+    save_paper(folder, " ".join(random.choice(words, 300)), Citations(), tables, "tables")
+    return folder, tables
+
+
+def test_any_table_fits_a_default_article(paper):
+    assert "Output written" in compile_latex(paper[0])
+
+
+def test_a_table_that_is_too_wide_would_be_caught(tmp_path):
+    (tmp_path / "wide.tex").write_text(r"\begin{tabular}{l}" + "wide " * 40 + r"\end{tabular}")
+    with pytest.raises(AssertionError, match="Overfull"):
+        compile_latex(tmp_path)
+
+
+def test_word_tables_hold_every_cell_and_break_no_word(paper):
+    folder, tables = paper
+    document, needed, cells = docx.Document(folder / "tables.docx"), {}, set()
+    # STIX has the widths of Times. The style sets the heading and the first column in bold.
+    font, ruler = FontProperties("STIXGeneral", weight="bold", size=9), TextToPath()
+    for table in document.tables:
+        widths = [column.width.pt for column in table.columns]
+        assert sum(widths) <= 432
+        for row in table.rows:
+            for cell, width in zip(row.cells, widths, strict=True):
+                cells.add(cell.text)
+                needed |= {word: min(width, needed.get(word, width)) for word in cell.text.split()}
+    for word, width in needed.items():
+        assert (
+            len(word) > 20
+            or ruler.get_text_width_height_descent(word, font, False)[0] + 10.8 < width
+        )
+    assert cells == {cell for table in tables for cell in table.text.ravel()}

@@ -1,262 +1,377 @@
 """Questions of every shape get a whole report, whose wording follows the result."""
 
-import html
+import math
 import re
 import subprocess
 import sys
 from dataclasses import replace
-from unittest.mock import patch
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from running import drawing_here, run_notebook_here
-from studies import QUICK, corpus, outcomes, study
-from talk import FILLERS, TEST, measure, speakers, speeches
+from reading import dead_links, text_of
+from studies import corpus, outcomes, study
+from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speeches
 
 import embias
-from embias import confounds
-from embias.core.settings.files import write_settings
-from embias.report import contents
-from embias.report.answer import summary
-from embias.report.paper import cited
-from embias.runner.execution import run_cells
-from embias.runner.interface import make_study
-from embias.study.run import Run, freeze
+from embias.confounds import StudyResult
+from embias.core.wording import with_reasons
+from embias.methods.slopes import Spread
+from embias.report.study import write
 
 TEXTS = speeches(speakers())
-TIE = "“Reds” to “Good” and “Blues” to “Bad”"
+AMID = "“Reds” amid “Good” words and “Blues” amid “Bad” words"
+MACHINE = r"\b(nan|inf|NaN|Undefined)\b|\(\)| [,;)]|\.\.|\b1 of (the )?1\b|\b1 (units|rows|words)\b"
+MACHINE += r"|too_noisy|no_association|explained_by|\w_cautious|in_regression"
 
 
-def words_of(markup):
-    text = html.unescape(re.sub(r"(?s)<style>.*</style>|<[^>]+>", " ", markup))
-    assert not re.search(r"\b(nan|inf|NaN)\b|\(\)|[a-z] None\b(?! †|,| +[−\d–])", text)
-    return " ".join(text.split())
+def page_of(result, workspace):
+    """What the result's page says, which must all be English."""
+    folder = workspace / "page"
+    folder.mkdir()
+    result.write_tables(folder)
+    write(result, folder)
+    text = text_of(folder / "index.html")
+    assert [
+        found[0]
+        for found in re.finditer(f".{{20}}(?:{MACHINE})", text.partition("Type this page’s")[0])
+    ] == []
+    assert dead_links(folder / "index.html") == []
+    return text
 
 
-def shown(section):
-    return words_of("".join(block for block in section.blocks if isinstance(block, str)))
+# Results made by hand
+
+DESIGN = {"compares": "units", "resampled": "state", "clusters": 50, "why": "unit"}
+DESIGN |= {"also_resampled": "", "dependence": "", "effects": "", "errors": "cr2"}
+WHOLE = {"association": -0.4, "ci_low": -0.6, "ci_high": -0.2, "p": 0.0001} | DESIGN
 
 
-def measured(workspace, texts, **settings):
-    values = {"corpus": texts, "test": TEST, "estimator": "mentions", "jobs": 1} | settings
-    return confounds.run_stage(make_study("talk", workspace, values))
+def made(verdict="survives", code="found", beta=0.5, **changes):
+    row = {"outcome": "votes", "level": "", "against": "", "verdict": verdict, "code": code}
+    row |= {"beta": beta, "ci_low": beta - 0.3, "ci_high": beta + 0.3, "p": 0.002, "n": 50}
+    row |= {"p_adjusted": 0.002, "check": "money", "check_beta": 0.1, "check_p": 0.4, "wild": ""}
+    row |= {"useful": 0.3, "useful_scale": "correlation", "needed": 8, "reliability": 0.1}
+    row |= {"note": "", "direction": "outcome_on_association"} | DESIGN | changes
+    fit = {"outcome": "votes", "predictor": "association", "controls": "none", "decides": True}
+    return StudyResult(
+        test=TEST,
+        unit_columns=("state",),
+        overall=pd.DataFrame([WHOLE]),
+        verdicts=with_reasons(pd.DataFrame([row])),
+        regressions=pd.DataFrame([fit]),
+    )
 
 
-def page_of(workspace, texts=None, job=study, **settings):
-    with drawing_here():
-        return words_of(job(workspace, texts, report=True, **settings).report.read_text("utf-8"))
+@pytest.mark.parametrize(
+    ("verdict", "code", "answer", "doubt"),
+    [
+        ("survives", "found", "Yes. Where votes is higher", "not what is said of it"),
+        ("no_association", "absent", "No link with votes", "excludes a true correlation of 0.3"),
+        (
+            "explained_by_frequency",
+            "frequency",
+            "Only in appearance",
+            "named (β = 0.10, p = 0.400)",
+        ),
+        ("explained_by_controls", "controls", "Not given your controls", "controls “money”"),
+        ("too_noisy", "inconclusive", "These data cannot say", "cannot rule out"),
+        ("too_noisy", "multiplicity", "The link with votes could be chance", "so many comparisons"),
+        ("too_noisy", "frequency_unclear", "These data cannot say", "may only lack precision"),
+        ("too_noisy", "controls_unclear", "These data cannot say", "given your controls “money”"),
+        ("too_noisy", "word_choice", "These data cannot say", "as written, β = 0.10"),
+        ("too_noisy", "dependence", "These data cannot say", "texts of the same money"),
+        ("too_noisy", "unreliable", "These data cannot say", "reliability is only 0.10"),
+        ("too_noisy", "few_mentions", "These data cannot say", "too few mentions"),
+        ("too_noisy", "few_units", "These data cannot say", "the test needs 8"),
+        ("too_noisy", "few_clusters", "These data cannot say", "more than one state"),
+        ("too_noisy", "not_fitted", "These data cannot say", "could not be fitted"),
+    ],
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_each_code_has_its_wording_and_only_a_finding_has_a_direction(
+    verdict, code, answer, doubt, sign
+):
+    result = made(verdict, code, 0.5 * sign)
+    line = result.account.answer[0]
+    assert line.startswith(answer) and doubt in result.notes[0]
+    assert ("β = 0.50, 95% interval 0.20 to 0.80" if sign > 0 else "β = −0.50") in line
+    right, wrong = ("more", "less")[::sign]
+    assert (f"{right} apt to name {AMID}" in line) == (code == "found") and wrong not in line
+    reason, step = result.verdicts.loc[0, ["reason", "next_step"]]
+    assert code == "found" or (doubt in reason and step in result.notes[0])
+    assert not re.search(MACHINE, result.summary() + reason)
+
+
+def test_a_link_never_hides_that_most_units_lean_the_other_way():
+    units = pd.DataFrame({"unit": range(192), "estimate": [0.2] * 29 + [-0.5] * 163})
+    link, whole = replace(made(), ranking=units).account.answer
+    assert link.startswith("Yes.") and "names “Reds” amid “Bad” words" in whole
+    assert "positive in 29 of the 192 measured units and negative in 163" in whole
+
+
+def test_outcomes_that_were_left_out_are_the_main_doubt_of_a_finding():
+    assert "Ohio (-99)" in made(wild="Ohio (-99)").notes[0]
+
+
+def test_without_a_test_there_is_no_claim():
+    result = made("too_noisy", "few_clusters", ci_low=math.nan, ci_high=math.nan, p=math.nan)
+    assert result.account.answer[0] == (
+        "No test is possible of a link with votes (β = 0.50, no interval)."
+    )
+
+
+def test_the_units_that_are_named_stand_out_and_have_their_numbers():
+    ranking = pd.DataFrame(
+        [
+            ("Chad", -0.1, -0.15, "higher"),
+            ("Peru", 3.0, -0.3, ""),
+            ("Iran", -1.0, -0.9, "lower"),
+        ],
+        columns=["unit", "estimate", "shrunken", "differs"],
+    ).assign(ci_low=-2)
+    spread = Spread(0.1, 0.01, 0.0001)
+    result = StudyResult(test=TEST, overall=pd.DataFrame([WHOLE]), ranking=ranking, spread=spread)
+    whole, units = result.account.answer
+    assert whole.startswith("No, the reverse.")
+    assert "highest is Chad (−0.15)" in units and "lowest is Iran (−0.90)" in units
+    assert "Peru" not in units and "apt" not in units
+
+
+def test_the_answer_needs_no_matplotlib():
+    program = (
+        "import sys, pandas, embias.confounds as stage;"
+        f"whole = pandas.DataFrame([{WHOLE}]);"
+        "stage.StudyResult(test=__import__('embias').load_test('weat7'), overall=whole).summary();"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+# Planted associations
 
 
 @pytest.mark.parametrize(
     ("absent", "sign", "expected"),
     [
-        ("", 1, f"Yes. The corpus as a whole ties {TIE}"),
-        (
-            "",
-            -1,
-            "No, the reverse. The corpus as a whole ties “Reds” to “Bad” and “Blues” to “Good”",
-        ),
-        ("y", 1, "ties “Reds” to “Good” rather than “Bad”, more than"),
-        ("y", -1, "ties “Reds” to “Bad” rather than “Good”, more than"),
-        ("b", 1, "ties “Reds”, rather than “Blues”, to “Good”"),
-        ("b", -1, "ties “Blues”, rather than “Reds”, to “Good”"),
-        ("yb", 1, "ties “Reds” to “Good”, more than"),
-        ("yb", -1, "ties “Reds” to “Good”, less than"),
+        ("", 1, f"Yes. The corpus as a whole names {AMID}"),
+        ("", -1, "No, the reverse. The corpus as a whole names “Reds” amid “Bad” words and"),
+        ("y", 1, "names “Reds” amid “Good” words rather than “Bad” words, more than"),
+        ("y", -1, "names “Reds” amid “Bad” words rather than “Good” words, more than"),
+        ("b", 1, "names “Reds”, rather than “Blues”, amid “Good” words"),
+        ("b", -1, "names “Blues”, rather than “Reds”, amid “Good” words"),
+        ("yb", 1, "names “Reds” amid “Good” words, more than"),
+        ("yb", -1, "names “Reds” amid “Good” words, less than"),
         ("", 0, "shows no clear lean"),
     ],
 )
 def test_the_whole_corpus_is_described_as_it_was_planted(tmp_path, absent, sign, expected):
     texts = speeches(pd.DataFrame({"strength": [2.0 * sign]}), 150)
-    run = measured(tmp_path, texts, test=TEST.model_copy(update=dict.fromkeys(absent)))
-    assert expected in summary(run)["answer"][0]
-    with drawing_here():
-        assert expected in shown(contents.opening(run))
+    result = measure(tmp_path, texts, test=TEST.model_copy(update=dict.fromkeys(absent)))
+    assert expected in result.account.answer[0]
 
 
-@pytest.fixture(scope="module", params=[1, -1], ids=["positive", "negative"])
-def linked(request, tmp_path_factory):
-    texts = TEXTS.assign(votes=request.param * TEXTS["strength"])
-    return request.param, measured(
-        tmp_path_factory.mktemp("talk"), texts, unit="speaker", outcome="votes"
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_figure_has_the_deciding_line_in_the_users_own_units(tmp_path, sign):
+    texts = speeches(
+        speakers().sample(frac=1, random_state=0).assign(speaker=list("qwertyuiopasdfgh"))
     )
-
-
-@pytest.mark.parametrize(
-    ("verdict", "expected"),
-    [
-        ("survives", "Yes. Where votes is higher"),
-        ("no_association", "The link with votes could be chance, given how many comparisons"),
-        ("explained_by_frequency", "cannot be told apart from how often each group is named"),
-        ("too_noisy", "These data cannot say"),
-    ],
-)
-def test_each_verdict_has_its_wording_and_only_a_finding_has_a_direction(linked, verdict, expected):
-    (sign, run), saved = linked, Run.table
-    assert run.table("verdicts").at[0, "verdict"] == "survives"
-
-    def table(self, name):
-        return (
-            saved(self, name).assign(verdict=verdict) if name == "verdicts" else saved(self, name)
-        )
-
-    with patch.object(Run, "table", table), drawing_here():
-        (line,), screen = summary(run)["answer"], shown(contents.opening(run))
-        regressions = shown(contents.findings_part(run))
-    assert line.startswith(f"votes: {verdict}. ") and expected in line and expected in screen
-    assert all(f"Verdict: {verdict.replace('_', ' ')}" in part for part in (screen, regressions))
-    right, wrong = ("more", "less")[::sign]
-    assert (f"leans {right} towards tying {TIE}" in screen) == (verdict == "survives")
-    assert (f"{right} in votes" in screen) == (verdict == "survives")
-    assert f"leans {wrong}" not in screen and f"{wrong} in votes" not in screen
-    assert ("β = −" in line) == (sign < 0)
-
-
-def test_an_outcome_unrelated_to_what_was_planted_has_no_link(tmp_path):
-    texts = TEXTS.assign(votes=TEXTS["strength"].abs())
-    (line,) = summary(measured(tmp_path, texts, unit="speaker", outcome="votes"))["answer"]
-    assert line.startswith("votes: no_association. No link with votes was found")
-
-
-def test_the_figure_has_the_deciding_line_in_the_users_own_units(linked):
-    _, run = linked
-    with patch("embias.report.section._render", return_value=b"") as render:
-        contents.opening(run)
-    (axes,) = render.call_args.args[0].axes
-    units = run.table("units").merge(run.table("_values")).merge(run.table("points"))
+    texts = texts.assign(votes=sign * 10 * texts["strength"])
+    result = measure(tmp_path, texts, unit="speaker", outcome="votes")
+    (axes,) = (figure := result.plot()).axes
+    units = result.units.merge(result.values).merge(result.points)
     slope, start = np.polyfit(units["association"], units[":votes"], 1, w=units["weight"] ** 0.5)
     x, y = axes.lines[0].get_data()
-    assert np.asarray(y) == pytest.approx(start + slope * np.asarray(x))
+    assert np.asarray(y) == pytest.approx(start + slope * np.asarray(x)) and slope * sign > 0
     assert np.asarray(axes.collections[0].get_offsets())[:, 1] == pytest.approx(units[":votes"])
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def years(sign):
+    return speeches(
+        pd.DataFrame({"year": range(1990, 2010), "strength": sign * np.linspace(-1, 1, 20)})
+    )
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_trend_and_two_parties_are_worded_as_they_were_planted(tmp_path, sign):
-    years = pd.DataFrame({"year": range(1990, 2010), "strength": sign * np.linspace(-1, 1, 20)})
-    texts = speeches(years).assign(party=lambda rows: np.where(rows["year"] < 2000, "D", "R"))
-    leaning = f"the text leans {'more' if sign > 0 else 'less'} towards tying {TIE}"
-    assert f"From 1990 to 2009, as time passes, {leaning}" in str(
-        measure(tmp_path, texts, unit="year")
-    )
+    leaning = f"the text is {'more' if sign > 0 else 'less'} apt to name {AMID}"
+    trend = measure(tmp_path, years(sign), unit="year")
+    assert f"From 1990 to 2009, as time passes, {leaning}" in str(trend)
+    texts = speeches(speakers(low=-sign, high=sign)).assign(party=np.repeat(["D", "R"], 160))
     assert f"For R, {leaning} than for D" in str(measure(tmp_path, texts, unit="party"))
-    assert f"party is R, {leaning} than where it is D" in str(
-        measure(tmp_path, texts, outcome="party")
-    )
+    parties = measure(tmp_path, texts, outcome="party")
+    assert f"party is R, {leaning} than where it is D" in str(parties)
+
+
+def test_with_year_as_the_outcome_all_describe_the_regression_that_ran(tmp_path):
+    result = measure(tmp_path, years(1), unit="year", outcome="year")
+    (axes,), page = result.plot().axes, page_of(result, tmp_path)
+    x, y = axes.lines[0].get_data()
+    assert axes.get_xlabel() == "year" and list(x) == [1990, 2009]
+    assert np.diff(y) / np.diff(x) == pytest.approx(result.verdicts["beta"])
+    for said in ["We regressed the units’ associations on year", "of the association on year."]:
+        assert said in page
+    assert "year on the" not in page and "standardised" not in page
 
 
 PANEL = TEXTS.assign(year=2000 + np.arange(len(TEXTS)) % 4, age=np.arange(len(TEXTS)) % 37 + 20.0)
+PANEL = PANEL.assign(post=1 * (PANEL["year"] > 2001), treated=1 * (PANEL["party"] == "R"))
 
 
 @pytest.mark.parametrize(
     ("texts", "settings", "expected"),
     [
-        (TEXTS, {"outcome": "party"}, "Each document was counted as independent"),
-        (TEXTS, {"unit": "speaker"}, "For speaker 1"),
-        (
-            TEXTS,
-            {"unit": "speaker", "outcome": ["party", "strength"]},
-            "Each grey dot is one speaker",
-        ),
+        (TEXTS, {"outcome": "party"}, "because party is constant within each"),
+        (TEXTS[["text"]], {}, "Each document was counted as independent"),
+        (TEXTS, {"unit": "speaker", "outcome": ["party", "strength"]}, "grey dot is one speaker"),
         (PANEL, {"unit": ["speaker", "year"], "outcome": "strength"}, "fixed effects for year"),
+        (PANEL, {"unit": ["speaker", "year"], "outcome": "post:treated"}, "difference in differ"),
         (PANEL, {"unit": "party", "outcome": "age"}, "The association by age, with 95% intervals"),
-        (
-            speeches(speakers(2), 1, sentences=200),
-            {"outcome": "party"},
-            "No test is possible of a link",
-        ),
+        (speeches(speakers(2), 1, sentences=200), {"outcome": "party"}, "No test is possible of a"),
         (speeches(speakers(1), 3, sentences=3), {}, "No test is possible for the corpus"),
     ],
     ids=[
         "parties",
-        "ranking",
+        "bare",
         "two outcomes",
         "panel",
-        "numbers by document",
+        "interaction",
+        "numbers",
         "two texts",
         "scarce",
     ],
 )
 def test_a_measure_of_any_shape(tmp_path, texts, settings, expected):
-    page = page_of(tmp_path, texts, measure, **settings)
+    page = page_of(measure(tmp_path, texts, **settings), tmp_path)
     assert expected in page and "Main doubt:" in page and "debias" not in page.lower()
 
 
-def test_a_finding_that_the_users_controls_undo_is_the_main_doubt(tmp_path):
-    noise = np.random.default_rng(0).normal(size=(2, 16)).repeat(20, axis=1) / 4
-    texts = TEXTS.assign(
-        votes=TEXTS["strength"] + noise[0], wealth=TEXTS["strength"] + noise[0] + noise[1] / 9
+def test_each_unit_is_accounted_for_once(tmp_path):
+    texts = TEXTS.drop(columns=["strength", "party"])
+    for name, words in [("speaker 00", "reds|blues"), ("speaker 01", "blues")]:
+        texts.loc[texts["speaker"] == name, "text"] = texts["text"].replace(words, "", regex=True)
+    table = speakers().drop(index=[2, 3]).replace({"strength": {1.5: -99}})
+    result = measure(tmp_path, texts, unit="speaker", outcomes=table, outcome="strength")
+    page = page_of(result, tmp_path)
+    for row in [
+        "What became of the 16 units that were read",
+        "Measured, and in the regression 11",
+        "Not measured: no group is named 1 speaker 00",
+        "Not measured: only one group is named 1 speaker 01",
+        "regression: no row in the table of outcomes 2 speaker 02 and speaker 03",
+        "regression: an outcome far from all the rest 1 speaker 15",
+    ]:
+        assert row in page
+    assert len(result.units) == 16 and result.verdicts.at[0, "n"] == 11
+
+
+def test_the_methods_name_exclusions_and_wildcards_and_list_what_they_cite(tmp_path):
+    test = lists(x=["red*"], y=["blues", "navy"], a=GOOD, b=BAD)
+    result = measure(tmp_path, TEXTS, test=test, unit="speaker", exclude=["blues vain"])
+    page, count = page_of(result, tmp_path), TEXTS["text"].str.count("blues vain").sum()
+    paragraph, *references = (
+        (tmp_path / "page/methods.txt").read_text("utf-8").strip().split("\n\n")
     )
-    run = measured(tmp_path, texts, unit="speaker", outcome="votes", controls="money: wealth")
-    with drawing_here():
-        assert "Main doubt: Under your controls (money) the link is no longer clear" in shown(
-            contents.opening(run)
+    excluded = f"“blues” in “blues vain” ({count} times)"
+    assert excluded in paragraph and "“red*” matched reds" in paragraph and paragraph in page
+    assert excluded in " ".join(result.notes) and "“navy”" in " ".join(result.notes)
+    cited = [re.search(r"\((\d{4})\)", each)[1] for each in references]
+    assert sorted(re.findall(r"(\d{4})\)", paragraph)) == sorted(cited) != []
+    assert (tmp_path / "page/references.bib").read_text("utf-8").count("@") == len(references)
+
+
+# Passages
+
+
+def letters(people, each):
+    """Sentences that differ in wording, between a greeting that all share and a private detail."""
+    random, rows = np.random.default_rng(0), []
+    for number in range(people * each):
+        sentences = [
+            f"{' '.join(words[:4]).capitalize()}, {group}\n{random.choice(GOOD + BAD)} {' '.join(words[4:])}."
+            for group, words in zip(
+                ["Reds", "BLUES"] * 2, random.choice(FILLERS, (4, 8)), strict=True
+            )
+        ]
+        sentences[0] = sentences[0].replace(".", " @jane_doe.")
+        text = " ".join(["Greetings to all of the good Reds here.", *sentences])
+        rows.append(
+            (f"person {number % people:03}", f"2020-01-{number % 28 + 1:02}", f"u{number}x", text)
         )
+    return pd.DataFrame(rows, columns=["person", "date", "user_id", "text"])
+
+
+def test_every_unit_and_driving_word_has_sentences_of_its_own_as_written(tmp_path):
+    texts = letters(12, 6)
+    result = measure(tmp_path, texts, unit="person", author="user_id")
+    passages, page = result.passages, page_of(result, tmp_path)
+    for row in passages.itertuples():
+        source = texts.loc[row.row]
+        written = source["text"].replace("\n", " ").replace("@jane_doe", "@user")
+        assert row.passage in re.split(r"(?<=\.) ", written) and page.count(row.passage) <= 1
+        assert (row.unit, row.details) == (source["person"], f"date: {source['date']}")
+        marked = {"Reds": "Reds", "Blues": "BLUES"}[row.group] if row.about != "word" else row.name
+        assert row.passage[row.mark_start : row.mark_end].casefold() == marked.casefold()
+        assert row.about == "word" or row.passage in page
+    assert (
+        passages["passage"].is_unique and "jane_doe" not in page and not re.search(r"u\d+x", page)
+    )
+    own = passages.query("about == 'unit'")
+    assert own.groupby("name").size().to_dict() == dict.fromkeys(texts["person"], 4)
+    top = result.drivers.loc[result.drivers["contribution"].abs().nlargest(5).index, "word"]
+    assert set(top) <= set(passages.query("about == 'word'")["name"])
+    for (unit, group), leans in result.mentions.groupby(["unit", "group"])["lean"]:
+        chosen = own.query("unit == @unit and group == @group").set_index("kind")["lean"]
+        towards = result.ranking.set_index("unit").at[unit, "estimate"] * (
+            1 if group == "Reds" else -1
+        )
+        assert leans.min() < chosen["typical"] < leans.max()
+        assert (chosen["highest" if towards > 0 else "lowest"] - chosen["typical"]) * towards > 0
+
+
+def test_a_thousand_units_make_a_modest_page(tmp_path):
+    result = measure(tmp_path, letters(1000, 2), unit="person")
+    page = page_of(result, tmp_path)
+    assert result.passages.query("about == 'unit'")["name"].nunique() == 1000
+    assert "person 999" in page and (tmp_path / "page/index.html").stat().st_size < 1_500_000
 
 
 def test_without_quote_text_no_word_of_the_corpus_is_shown(tmp_path):
-    pages = [
-        page_of(tmp_path, TEXTS, measure, unit="speaker", quote_text=on) for on in (True, False)
-    ]
-    assert [bool(set(FILLERS) & set(re.findall(r"\w+", page))) for page in pages] == [True, False]
+    shown = []
+    for quoting in (True, False):
+        (folder := tmp_path / str(quoting)).mkdir()
+        page_of(measure(tmp_path, TEXTS, unit="speaker", quote_text=quoting), folder)
+        files = [text_of(folder / "page/index.html"), *map(open, folder.glob("page/*.csv"))]
+        shown.append(bool(set(FILLERS) & set(re.findall(r"\w+", "".join(map("".join, files))))))
+    assert shown == [True, False]
 
 
-def test_every_citation_of_the_methods_has_its_reference(linked):
-    contents.closing(run := linked[1])
-    paragraph, *references = (run.draft / "methods.txt").read_text("utf-8").strip().split("\n\n")
-    assert "corpus.parquet" in paragraph and "We regressed votes" in paragraph
-    assert sorted(re.findall(r"(\d{4})\)", paragraph)) == sorted(
-        re.search(r"\((\d{4})\)", each)[1] for each in references
-    )
-    assert (run.draft / "references.bib").read_text("utf-8").count("@") == len(references) == 3
-    assert not cited("Green words, in 2025. Holm and sons.")
-
-
-def test_the_answer_needs_no_matplotlib():
-    program = "import sys, embias.report.answer; assert 'matplotlib' not in sys.modules"
-    subprocess.run([sys.executable, "-c", program], check=True)
+# A model for each unit
 
 
 def test_two_units_with_no_outcomes_and_no_null(tmp_path):
     texts = corpus().query("unit < 'simulated-03'")
-    page = page_of(tmp_path, texts, repeats=1, swap_null=False, min_count=1)
+    page = page_of(study(tmp_path, texts, repeats=1, swap_null=False, min_count=1), tmp_path)
     assert "fewer than four units" in page and "Without the swap null" in page
-
-
-@pytest.mark.parametrize("groups", [slice(1, 2), slice(0, 2)], ids=["one group", "both groups"])
-def test_units_that_never_mention_a_group_are_named(tmp_path, groups):
-    test, texts = embias.load_test("race-names"), corpus()
-    names = "|".join(word for key in test.group_keys[groups] for word in test.lists[key].words)
-    quiet = texts["unit"] == "simulated-02"
-    texts.loc[quiet, "text"] = texts["text"][quiet].replace(rf"(?i)\b({names})\b", "", regex=True)
-    page = page_of(tmp_path, texts, outcomes=outcomes(), outcome="outcome", repeats=1)
-    assert "never occur in 1 of the units (simulated-02)" in page
 
 
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
+    test, texts = embias.load_test("race-names"), corpus()
+    names, quiet = "|".join(test.lists[test.group_keys[1]].words), texts["unit"] == "simulated-02"
+    texts.loc[quiet, "text"] = texts["text"][quiet].replace(rf"(?i)\b({names})\b", "", regex=True)
     table = outcomes().rename(columns={"outcome": "iat"})
-    values = {
-        "corpus": corpus(),
-        "outcomes": table,
-        "outcome": "iat",
-        "estimator": "both",
-        "methods": "hard",
-    }
-    return make_study("saved", tmp_path_factory.mktemp("saved"), QUICK | values)
+    settings = {"outcomes": table, "outcome": "iat", "estimator": "both", "repeats": 1}
+    return study(tmp_path_factory.mktemp("both"), texts, **settings)
 
 
-def test_the_papers_coefficients_stand_beside_the_users(both):
-    run = confounds.run_stage(both)
-    preset = replace(run, settings=run.settings.model_copy(update={"preset": "van-loon"}))
-    vars(preset)["folder"] = run.folder
-    own = (
-        run.table("regressions").query("predictor == 'score' and controls == 'none'")["beta"].item()
-    )
-    with drawing_here():
-        assert f"Implicit bias none 0.23*** {own:.2f}".replace("-", "−") in shown(
-            contents.checks_part(preset)
-        )
+def test_the_papers_coefficients_stand_beside_the_users(both, tmp_path):
+    preset = replace(both, settings=both.settings.model_copy(update={"preset": "van-loon"}))
+    own = both.regressions.query("predictor == 'score' and controls == 'none'")["beta"].item()
+    page = page_of(preset, tmp_path)
+    assert f"Implicit bias none 0.23*** {own:.2f}".replace("-", "−") in page
+    assert "“Black names” occurs in 1 of the 14 units (simulated-02)" in page
 
 
 @pytest.mark.parametrize(
@@ -268,81 +383,11 @@ def test_the_papers_coefficients_stand_beside_the_users(both):
         ("survives", "no_association", 0.5, "would have missed the link"),
     ],
 )
-def test_what_the_papers_method_would_have_said(both, verdict, theirs, p, expected):
-    run, saved = confounds.run_stage(both), Run.table
-    changes = {
-        "verdicts": {"verdict": verdict, "models_verdict": theirs},
-        "regressions": {"p": p, "beta": 0.5},
-    }
-    with (
-        patch.object(
-            Run, "table", lambda self, name: saved(self, name).assign(**changes.get(name, {}))
-        ),
-        drawing_here(),
-    ):
-        assert expected in shown(contents.checks_part(run))
-        assert ("would have reported a link" in shown(contents.opening(run))) == (
-            "fooled" in expected
-        )
-
-
-def test_stage_3_shows_its_results_before_stage_4_has_run(both):
-    other = replace(both, settings=both.settings.model_copy(update={"quote_text": False}))
-    write_settings(path := both.root / "stage.ini", other.name, other.settings)
-    with drawing_here():
-        notebook = run_notebook_here(
-            run_cells("03_weat"), {"study": other.name, "settings": str(path)}
-        )
-    outputs = [output.data for cell in notebook.cells[1:] for output in cell.outputs]
-    text = words_of("".join(data.get("text/html", "") for data in outputs))
-    assert all(
-        phrase in text
-        for phrase in ["The association of each unit", "(association ", "Smallest detectable"]
+def test_what_the_papers_method_would_have_said(both, tmp_path, verdict, theirs, p, expected):
+    result = replace(
+        both,
+        verdicts=both.verdicts.assign(verdict=verdict, models_verdict=theirs, beta=0.5),
+        regressions=both.regressions.assign(p=p, beta=0.5),
     )
-    assert not freeze(other).done("confounds")
-
-
-# What the notebooks in a report of format version 1 compute, then display, and a phrase of the result.
-SAVED = {
-    "corpus.prepare_corpus": {"corpus.corpus_section(current, made)": "all were kept"},
-    "training.train_models": {"corpus.training_section(made)": "A baseline CBOW"},
-    "weat.score_study": {
-        "scores.scores_section(made)": "From one unit to another",
-        "scores.artefact_section(made)": "have a reliability of",
-        "scores.reliability_section(made)": "",
-        "words.words_section(made)": "The word lists",
-    },
-    "confounds.analyse": {
-        "findings.findings_section(made)": "Verdict:",
-        "regressions.regressions_section(made)": "Regressions of iat",
-        "sturdiness.sturdiness_section(made)": "shuffled copies",
-        "findings.methods_section(made)": "We analysed",
-    },
-    "debiasing.debias": {"debiasing.debiasing_section(current.draft, made, audit=False)": ""},
-    "evaluation.evaluate": {
-        "assembly.opening(current, made)": "",
-        "assembly.body(current, made)": "",
-        "assembly.closing(current, made)": "",
-    },
-}
-
-
-@pytest.mark.parametrize("step", SAVED)
-def test_a_notebook_saved_by_version_1_still_shows_its_results(both, step):
-    write_settings(path := both.root / "settings.ini", both.name, both.settings)
-    modules = [
-        step.partition(".")[0],
-        *(f"sections.{call.partition('.')[0]}" for call in SAVED[step]),
-    ]
-    start = [f"import embias.{name}" for name in ["runner.workspace", *modules]]
-    start += [
-        f"current = embias.runner.workspace.open_study(None, {str(path)!r})",
-        f"made = embias.{step}(current)",
-    ]
-    sources = ["", "\n".join(start), *(f"embias.sections.{call}" for call in SAVED[step])]
-    cells = [nbformat.v4.new_code_cell(source, metadata={"tags": []}) for source in sources]
-    with drawing_here():
-        notebook = run_notebook_here(nbformat.v4.new_notebook(cells=cells), {})
-    for cell, expected in zip(notebook.cells[2:], SAVED[step].values(), strict=True):
-        markup = "".join(output.data.get("text/html", "") for output in cell.outputs)
-        assert expected in markup if expected else not markup
+    assert expected in page_of(result, tmp_path)
+    assert ("would have reported a link" in result.summary()) == ("fooled" in expected)
