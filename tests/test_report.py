@@ -273,7 +273,7 @@ def paper(tmp_path_factory):
 
 
 def test_any_table_fits_a_default_article(paper):
-    assert "Output written" in compile_latex(paper[0])
+    assert "[20]" in compile_latex(paper[0])  # pages
 
 
 def test_a_table_that_is_too_wide_would_be_caught(tmp_path):
@@ -286,7 +286,7 @@ def test_word_tables_hold_every_cell_and_break_no_word(paper):
     folder, tables = paper
     document, needed, cells = docx.Document(folder / "tables.docx"), {}, set()
     # STIX has the widths of Times. The style sets the heading and the first column in bold.
-    font, ruler = FontProperties("STIXGeneral", weight="bold", size=9), TextToPath()
+    font, ruler = FontProperties(family="STIXGeneral", weight="bold", size=9), TextToPath()
     for table in document.tables:
         widths = [column.width.pt for column in table.columns]
         assert sum(widths) <= 432

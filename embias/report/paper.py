@@ -116,8 +116,8 @@ def tex(text: str) -> str:
         r"\allowbreak{}".join(piece.translate(_TEX) for piece in word) for word in words
     )
 
-# %% ../../nbs/report/paper.ipynb #118b8319
-_LINES_A_FLOAT = 30
+# %% ../../nbs/report/paper.ipynb #31835f78
+_LINES_A_FLOAT, _FLOATS_WAITING = 30, 16
 
 
 def _tabulars(panel: _Panel) -> Iterator[list[str]]:
@@ -146,15 +146,19 @@ def _tabulars(panel: _Panel) -> Iterator[list[str]]:
         ]
 
 
-def as_latex(table: PaperTable) -> str:
-    """A float with a caption, a label and notes. A table too large for a page becomes several."""
-    lines: list[str] = []
-    for tabular in (each for panel in _panels(table) for each in _tabulars(panel)):
-        ending = " (Continued.)}" if lines else rf"}}\label{{tab:{table.label}}}"
-        lines += [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
+def _floats(table: PaperTable) -> Iterator[str]:
+    for place, tabular in enumerate(each for panel in _panels(table) for each in _tabulars(panel)):
+        ending = " (Continued.)}" if place else rf"}}\label{{tab:{table.label}}}"
+        lines = [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
         lines += [rf"\caption{{{tex(table.caption)}{ending}\smallskip", *tabular]
         lines += [rf"\par\smallskip\parbox{{\linewidth}}{{{tex(table.notes)}}}", r"\end{table}"]
-    return "\n".join(lines) + "\n"
+        yield "\n".join(lines)
+
+
+def as_latex(tables: Sequence[PaperTable]) -> str:
+    """Floats, each with a caption and notes. A table too large for a page becomes several."""
+    floats = enumerate((each for table in tables for each in _floats(table)), 1)
+    return "\n\n".join(each + "\n\\clearpage" * (n % _FLOATS_WAITING == 0) for n, each in floats)
 
 # %% ../../nbs/report/paper.ipynb #81dcf764
 def save_word(tables: Sequence[PaperTable], path: Path) -> None:
@@ -232,7 +236,7 @@ class Citations:
         found = {key: _reference(_library()[key]) for key in self._cited}
         return dict(sorted(found.items(), key=lambda item: item[1].casefold()))
 
-# %% ../../nbs/report/paper.ipynb #41c3e240
+# %% ../../nbs/report/paper.ipynb #6d79805e
 def save_paper(
     folder: Path, methods: str, cite: Citations, tables: Sequence[PaperTable], stem: str
 ) -> None:
@@ -247,7 +251,7 @@ def save_paper(
         files["references.bib"] = "\n\n".join(_library()[key]["entry"] for key in references)
     if tables:
         needs = rf"% Needs \usepackage{{booktabs}}. {scripts}"
-        files[f"{stem}.tex"] = "\n".join([needs, *map(as_latex, tables)])
+        files[f"{stem}.tex"] = "\n".join([needs, as_latex(tables)])
         save_word(tables, folder / f"{stem}.docx")
     for name, text in files.items():
         (folder / name).write_text(text + "\n", encoding="utf-8")

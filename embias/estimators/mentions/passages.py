@@ -20,7 +20,7 @@ from ...inputs.corpus.quoting import mask_private, masked_parts, quote_at
 from ...methods.vectors import Array
 from ...study.columns import Columns
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #5d4363d9
+# %% ../../../nbs/estimators/mentions/passages.ipynb #34dc0612
 _TRIES, _LONG, MOST_UNITS, MOST_WORDS = 12, 70, 2000, 10
 
 
@@ -35,13 +35,19 @@ class Wish:
     word: int = -1  # the id of a word to mark in place of the group's name
 
 
+def _hashed(*columns: Array) -> Array:
+    return pd.util.hash_pandas_object(
+        pd.DataFrame(np.column_stack(columns)), index=False
+    ).to_numpy()
+
+
 def _best(rows: Array, leans: Array, kind: str) -> Array:
     own = leans[rows]
     cost = {"highest": -own, "lowest": own, "typical": np.abs(own - np.median(own))}[kind]
     most = _TRIES if kind == "typical" else min(_TRIES, len(rows) // 3)
     return rows[np.argsort(cost, kind="stable")[:most]]
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #70beda43
+# %% ../../../nbs/estimators/mentions/passages.ipynb #02ad5804
 @dataclass(eq=False)
 class Quotable:
     """A run's mentions, ready to be chosen from."""
@@ -50,13 +56,12 @@ class Quotable:
 
     def __post_init__(self) -> None:
         mentions, lean = self.found.mentions, self.found.lean
-        self.wording = pd.util.hash_pandas_object(
-            pd.DataFrame(np.c_[mentions.word, mentions.wording]), index=False
-        ).to_numpy()
-        self.sides = np.asarray(mentions.side)
-        self.distinct = ~pd.MultiIndex.from_arrays(
-            [mentions.unit, self.sides, self.wording]
-        ).duplicated()
+        self.sides, self.wording = (
+            np.asarray(mentions.side),
+            _hashed(mentions.word, mentions.wording),
+        )
+        contexts = _hashed(mentions.unit, mentions.word, mentions.window)
+        self.distinct = ~pd.Index(contexts).duplicated()
         # Without leans, any mention is as typical as another.
         self.leans = (
             np.random.default_rng(0).random(len(mentions)) if lean is None else np.nan_to_num(lean)
@@ -73,7 +78,7 @@ class Quotable:
                 for kind in ["typical", *[extreme] * bool(sign and self.found.lean is not None)]:
                     yield Wish(about, name, kind, _best(own, self.leans, kind), word)
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #aa8a119f
+# %% ../../../nbs/estimators/mentions/passages.ipynb #31a4d8c6
 def _quoted(found: Found, wishes: Sequence[Wish], rows: Array) -> pd.DataFrame:
     mentions, words = found.mentions[rows], np.array([wish.word for wish in wishes])
     half = mentions.window.shape[1] // 2
@@ -96,22 +101,23 @@ def _sentences(passage: str) -> set[str]:
 
 
 def granted(quotable: Quotable, wishes: Sequence[Wish]) -> pd.DataFrame:
-    """A passage for each wish that can have one of its own, by the wish's number."""
+    """A passage for each wish that can have one of its own, by the wish's number. Units choose first."""
     said, parts, waiting = set[object](), [], {n: list(wish.rows) for n, wish in enumerate(wishes)}
     while waiting := {
         n: left
         for n, rows in waiting.items()
         if (left := [row for row in rows if quotable.wording[row] not in said])
     }:
-        rows = np.array([rows.pop(0) for rows in waiting.values()])
-        quoted = _quoted(quotable.found, [wishes[n] for n in waiting], rows).set_axis(list(waiting))
-        for number, row, passage in zip(quoted.index, rows, quoted["passage"], strict=True):
-            if len(passage.split()) > _LONG and len(waiting[number]) > _TRIES - 4:
+        turn = [n for n in waiting if wishes[n].about == "unit"] or list(waiting)
+        rows = np.array([waiting[n].pop(0) for n in turn])
+        quoted = _quoted(quotable.found, [wishes[n] for n in turn], rows).set_axis(turn)
+        for number, row, passage in zip(turn, rows, quoted["passage"], strict=True):
+            if len(passage.split()) > _LONG and len(waiting[number]) > _TRIES - 3:
                 continue
             if said.isdisjoint(own := {quotable.wording[row], *_sentences(passage)}):
                 said |= own
                 del waiting[number]
-        parts.append(quoted.drop(index=list(waiting)))
+        parts.append(quoted[~quoted.index.isin(list(waiting))])
     return pd.concat(parts).sort_index()
 
 # %% ../../../nbs/estimators/mentions/passages.ipynb #40bd0d13
