@@ -176,6 +176,12 @@ def test_rows_and_offsets_are_those_that_pandas_reads(tmp_path):
         assert found == list(quotes["word"]) and len(found) >= 4
 
 
+def test_a_titled_table_with_ids_is_no_sitting(tmp_path):
+    rows = "".join(f"doc_{number}\tOhio\tshe\n" for number in range(9))
+    write(tmp_path, "a.txt", "Speeches\nid\tunit\ttext\n" + rows)
+    assert read(tmp_path, "a.txt").units["tokens"].to_dict() == {"Ohio": 9}
+
+
 def test_a_surveys_questions_are_not_answers(tmp_path):
     rows = [["Response ID", "Is he kind?"], ['{"ImportId":"_recordId"}', '{"ImportId":"QID1"}']]
     survey = pd.DataFrame([*rows, ["R_1", "she is"]], columns=["ResponseId", "text"])

@@ -6,10 +6,9 @@
 __all__ = ['DOCUMENT_SUFFIXES', 'BATCH_CHARACTERS', 'BATCH_ROWS', 'LONGEST_LABEL', 'corpus_files', 'holds_documents',
            'corpus_column', 'read_texts', 'save_table', 'save_corpus']
 
-# %% ../../nbs/inputs/texts.ipynb #f41877e6
+# %% ../../nbs/inputs/texts.ipynb #1943d4d8
 import glob
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -37,7 +36,7 @@ from embias.inputs.files import (
     too_large,
 )
 from .formats import read_grid, source_name
-from .grids import Grid
+from .grids import HEADER_SEARCH_ROWS, Grid, find_layout, naming
 from .tables import read_table
 
 # %% ../../nbs/inputs/texts.ipynb #6646e1b1
@@ -110,7 +109,7 @@ def corpus_files(source: Path) -> list[Path]:
         raise InputError(f"There is no file {source}. {hint}")
     return files
 
-# %% ../../nbs/inputs/texts.ipynb #bedd3a3e
+# %% ../../nbs/inputs/texts.ipynb #b165a529
 def holds_documents(
     source: Path | pd.DataFrame, text: str, filename: str | None, split: str | None
 ) -> bool:
@@ -125,10 +124,9 @@ def holds_documents(
     # Other .txt files are tables, unless they lack column names and have fields to give.
     with open_bytes(files[0]) as stream:
         top = stream.read(100_000).decode(errors="replace").replace("\r", "")
-    names = (fold_name(name.strip('"')) for name in re.split(r"[,;|\t]", top.partition("\n")[0]))
-    return fold_name(text) not in names and bool(
-        filename or kind_of(top.removeprefix("\ufeff"), None)
-    )
+    lines = top.removeprefix("\ufeff").split("\n")[: 1 if filename else HEADER_SEARCH_ROWS]
+    titled = find_layout(lines, naming([text]), ",\t;|" if filename else "\t").expected > 0
+    return not titled and bool(filename or kind_of(top.removeprefix("\ufeff"), None))
 
 # %% ../../nbs/inputs/texts.ipynb #8530da30
 def _documents(
