@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_mention_trial']
 
-# %% ../../nbs/calibration/mentions.ipynb #dadc8cff
+# %% ../../nbs/calibration/mentions.ipynb #728a24c6
 import math
 import tempfile
 from bisect import bisect
@@ -19,7 +19,7 @@ from scipy.special import expit
 
 import embias
 from .scenarios import Scenario
-from .traps import LISTS, TRAPS, Made
+from .traps import TEST, TRAPS, Made
 from ..inputs.wordlists import WordTest
 from ..study.simulation import Chooser, simulate, write_corpus
 
@@ -39,14 +39,14 @@ def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Choo
 
     return choose
 
-# %% ../../nbs/calibration/mentions.ipynb #dd94de49
+# %% ../../nbs/calibration/mentions.ipynb #ec4c5fde
 def _made(design: dict[str, Any], seed: int, test: WordTest) -> Made:
     random, kind = np.random.default_rng([seed, 0]), design["kind"]
     if kind in TRAPS:
         corpus, settings = TRAPS[kind][0](random, design["link"], design["deals"])
         dealt = list(settings.get("outcomes", corpus).filter(like="deal"))
         return corpus, {
-            "test": {key: {"words": LISTS[key]} for key in LISTS},
+            "test": TEST,
             "outcome": dealt,
         } | settings
     if kind in ("kept", "picked"):

@@ -28,9 +28,9 @@ from ..methods.shuffling import Rates
 from ..methods.verdict import FEWEST_MEASURED, USEFUL_CORRELATION, Verdict, are_wild
 from ..study.outcomes import Outcomes, Target, targets_of
 
-# %% ../../nbs/estimators/base.ipynb #0bdbd5f8
+# %% ../../nbs/estimators/base.ipynb #381ec1b0
 COLUMNS = ["predictor", "outcome", "controls", "beta", "se", "ci_low", "ci_high", "p", "n", "note"]
-ROW_COLUMNS = [*COLUMNS, "errors", "level", "against", "decides"]
+ROW_COLUMNS = [*COLUMNS, "errors", "direction", "level", "against", "decides"]
 _LEADING = [
     "outcome",
     "verdict",
@@ -45,13 +45,14 @@ _LEADING = [
 Row = dict[str, Any]
 
 
-def regression_row(predictor: str, target: Target, controls: str, fit: Fit, errors: str) -> Row:
+def regression_row(predictor: str, target: Target, controls: str, fit: Fit, design: Design) -> Row:
     """A row of regressions.csv."""
     named = {"predictor": predictor, "outcome": target.outcome, "controls": controls}
     return (
         named
         | asdict(fit)
-        | {"errors": errors, "level": target.level, "against": target.against, "decides": False}
+        | {"errors": design.errors, "direction": design.direction}
+        | {"level": target.level, "against": target.against}
     )
 
 # %% ../../nbs/estimators/base.ipynb #09257935

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from .embedding import REACH
 from .vectors import Array
 
-# %% ../../nbs/methods/copies.ipynb #f6b31bb3
+# %% ../../nbs/methods/copies.ipynb #957ac6c0
 _RUN, _AGREEING = 3, 2 / 3
 
 
@@ -36,6 +36,7 @@ def _firsts(keys: Array) -> Array:
 def _reprints(wording: Array) -> Array:
     """A number for each family of nearly identical wordings."""
     rows, real = np.arange(len(wording)), wording >= 0
+    legible = real & (np.bincount(wording.ravel() + 1)[wording + 1] > 1)
     links = [(rows, _firsts(_keys(wording)))]
     for start in range(2 * REACH - _RUN + 1):
         part = slice(start, start + _RUN)
@@ -45,26 +46,26 @@ def _reprints(wording: Array) -> Array:
         same = own == other
         same[:, 1:] |= own[:, 1:] == other[:, :-1]
         same[:, :-1] |= own[:, :-1] == other[:, 1:]
-        needed = np.maximum(_AGREEING * real[later].sum(axis=1), REACH)
+        needed = np.maximum(
+            _AGREEING * (legible[later] & legible[firsts[later]]).sum(axis=1), REACH
+        )
         alike = later[(same & real[later]).sum(axis=1) >= needed]
         links.append((alike, firsts[alike]))
     ends = tuple(np.hstack(links))
     graph = sparse.coo_array((np.ones(len(ends[0]), bool), ends), (len(rows),) * 2)
     return connected_components(graph, directed=False)[1]
 
-# %% ../../nbs/methods/copies.ipynb #9701762b
+# %% ../../nbs/methods/copies.ipynb #c0000a7e
 def sources(wording: Array) -> Array:
     """For each mention, the first of those that share its `wording`: six ids a side, or −1 for none."""
     family = _reprints(wording)
-    labels, sizes = [family], [np.bincount(family)[family]]
-    for number, side in enumerate(np.hsplit(wording, 2), 1):
+    count, best = len(family), np.zeros(len(family), np.int64)
+    np.maximum.at(best, family, count + family)
+    for side in np.hsplit(wording, 2):
         keys = _keys(side)
-        labels.append(keys + number * len(keys))
-        sizes.append(np.bincount(keys)[keys] * (side >= 0).all(axis=1))
-    span = 3 * len(family)
-    best = np.zeros(len(family), np.int64)
-    np.maximum.at(best, family, (np.array(sizes) * span + labels).max(axis=0))
-    return _firsts(pd.factorize(best[family])[0])
+        sizes = np.bincount(keys)[keys] * (side >= 0).all(axis=1)
+        np.maximum.at(best, family, sizes * count + family[_firsts(keys)])
+    return _firsts(pd.factorize(best[family] % count)[0])
 
 # %% ../../nbs/methods/copies.ipynb #ca7c1a42
 def are_prompts(differing: int, mentions: int) -> bool:

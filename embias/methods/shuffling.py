@@ -49,19 +49,20 @@ def slope_error_rates(slope: Slope, clusters: Array, seed: int) -> Rates:
     errors, freedom = cluster_error(turned, information)
     return rates_of(turned.sum(axis=1) / total, np.maximum(errors, total**-0.5), freedom)
 
-# %% ../../nbs/methods/shuffling.ipynb #3e7f0399
+# %% ../../nbs/methods/shuffling.ipynb #812aa57e
 def design_error_rates(regression: Regression, seed: int) -> Rates:
     """The error rates of a regression that could be tested."""
-    design, (table, _, source) = regression.design, regression.rows
+    design, (table, weights, source) = regression.design, regression.rows
     level, random = (design.level or design.clusters[0])[source], np.random.default_rng(seed)
-    values, codes, tests = table[:, 0] / regression.scales[0], level.codes, []
+    values, codes, tests = regression.outcome / weights**0.5, level.codes, []
+    if not design.neighbours:
+        values = table[:, 0] / regression.scales[0]
     means = np.bincount(codes, values) / np.bincount(codes)
     rest = values - means[codes]
     for _ in range(_draws_for(len(values))):
         signs = 1 - 2 * random.integers(2, size=len(means))
-        shuffled = regression.sandwich.partial(
-            random.permutation(means)[codes] + signs[codes] * rest
-        )
+        moved = random.permutation(means) * (signs if design.neighbours else 1)
+        shuffled = regression.sandwich.partial(moved[codes] + signs[codes] * rest)
         tests.append(regression.test(shuffled) if shuffled @ shuffled > 1e-12 else (math.nan,) * 3)
     rates = rates_of(*np.array(tests).T)
     if design.on_outcome or math.isinf(rates.smallest):

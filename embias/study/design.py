@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Draft', 'mention_draft', 'mention_design', 'unit_draft', 'compares_documents', 'as_asked', 'check_outcomes']
 
-# %% ../../nbs/study/design.ipynb #8bae396b
+# %% ../../nbs/study/design.ipynb #301aef29
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +17,7 @@ from ..core.errors import InputError
 from ..inputs.cells import fold_name
 from ..methods.dependence import APART, memory
 from embias.methods.designs import (
+    NEARLY_AS_MANY,
     Clusters,
     Design,
     Neighbours,
@@ -30,7 +31,7 @@ from ..methods.regression import SPARE_UNITS, Regression
 from ..methods.vectors import Array
 from ..methods.verdict import FEWEST_MEASURED, are_wild
 from .columns import Columns
-from .layout import as_years, is_timelike, known_places, name_order
+from .layout import as_years, holds_years, is_timelike, known_places, name_order
 from .outcomes import Outcomes, check_order, check_varies, targets_of
 
 # %% ../../nbs/study/design.ipynb #3d6b34d4
@@ -78,7 +79,7 @@ def _apart(near: Neighbours, groups: Clusters) -> Neighbours:
     """With no neighbours between `groups`."""
     return replace(near, places=np.c_[near.places, APART * groups.codes])
 
-# %% ../../nbs/study/design.ipynb #e3e3baac
+# %% ../../nbs/study/design.ipynb #58318b11
 _SHORT, _CLEARLY, _JOINTLY = 20, 3.0, 2.5
 
 
@@ -155,17 +156,20 @@ class Draft:
             outcome, self.design.level or self.design.clusters[0], near
         ):
             return replace(near, outcome="trend")
+        rest = (
+            association - np.polyval(np.polyfit(ordered, association, 1), ordered)
+            if np.ptp(ordered)
+            else association
+        )
         doubt = near.kind == "time" and (count < _SHORT or self.certain)
-        if not (
-            doubt or remembers > _CLEARLY or max(remembers, 0) * memory(association) > _JOINTLY
-        ):
+        if not (doubt or remembers > _CLEARLY or max(remembers, 0) * memory(rest) > _JOINTLY):
             return None
         return replace(near, outcome="steps" if np.abs(steps).mean() <= 1 / 3 else "wanders")
 
 
 _FEWEST_PERIODS, _BLOCKS, _BLOCKS_MATTER = 4, 20, 1.27  # chance gives that ratio one time in twenty
 
-# %% ../../nbs/study/design.ipynb #9d0a9b9f
+# %% ../../nbs/study/design.ipynb #89f8a23f
 def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
     settings, found = columns.study.settings, []
     for name in dict.fromkeys(filter(None, [settings.independent, settings.cluster])):
@@ -204,14 +208,28 @@ def _named(columns: Columns, documents: Array) -> list[Clusters]:
     return found + [each for each in wider if len(each) >= FEWEST_MEASURED]
 
 
+def _besides(outcome: pd.Series, candidates: Sequence[Clusters]) -> list[Clusters]:
+    name = fold_name(outcome.name)
+    return [each for each in candidates if len(each) > 2 and fold_name(each.name) != name]
+
+
+def _constant_within(outcome: pd.Series, candidates: Sequence[Clusters]) -> list[Clusters]:
+    if holds_years(outcome):
+        return [Clusters.of(outcome, str(outcome.name), "constant")]
+    return levels_of_variation(outcome, _besides(outcome, candidates))
+
+
 def _levels(
     outcome: pd.Series, candidates: Sequence[Clusters]
 ) -> tuple[list[Clusters], Clusters | None]:
     """The levels of an outcome whose rows are in the corpus's order, and blocks if it is sorted."""
-    others = [each for each in candidates if fold_name(each.name) != fold_name(outcome.name)]
-    if found := levels_of_variation(outcome, others):
+    if found := _constant_within(outcome, candidates):
         return found, None
-    found, runs, distinct = similar_within(outcome, others), runs_of(outcome), outcome.nunique()
+    found, runs, distinct = (
+        similar_within(outcome, _besides(outcome, candidates)),
+        runs_of(outcome),
+        outcome.nunique(),
+    )
     scores = outcome.dtype.kind == "f" and distinct > 3
     is_sorted = outcome.dropna().is_monotonic_increasing or outcome.dropna().is_monotonic_decreasing
     if runs and (len(runs) >= 2 * distinct or (scores and not is_sorted)):
@@ -304,7 +322,7 @@ def mention_design(
     """What to resample for mentions in these `documents`, when `values` of theirs are compared."""
     return mention_draft(columns, documents, values, prompts).design
 
-# %% ../../nbs/study/design.ipynb #5f591f99
+# %% ../../nbs/study/design.ipynb #97657345
 _FEWEST_SERIES, _LEFT_BY_SERIES, _LEFT_BY_WAVES = 5, 0.2, 0.05
 
 
@@ -355,10 +373,10 @@ def unit_draft(columns: Columns, outcomes: Outcomes, name: str) -> Draft:
         for each in candidates
         if settings.author and fold_name(each.name) == fold_name(settings.author)
     ]
-    others = [each for each in candidates if fold_name(each.name) != fold_name(outcome.name)]
+    others = [each for each in candidates if len(each) < NEARLY_AS_MANY * len(units)]
     alone = Clusters.of(units, " and ".join(columns.unit_names), "unit")
     varying = [column for _, column in outcomes.factors[name].items()] if interaction else [outcome]
-    found = [each for column in varying for each in widest(levels_of_variation(column, others))]
+    found = [each for column in varying for each in widest(_constant_within(column, others))]
     levels = [
         *(each for each in found if not (interaction and is_timelike(_names(each), each.name))),
         alone,
@@ -402,7 +420,7 @@ def unit_draft(columns: Columns, outcomes: Outcomes, name: str) -> Draft:
     design = Design("units", clusters, level, tuple(effects), None, interaction, outcomes.weights)
     return Draft(design, neighbours, certain="time" in extras)
 
-# %% ../../nbs/study/design.ipynb #5cf4e812
+# %% ../../nbs/study/design.ipynb #c0b5e8ce
 def _crosses_units(columns: Columns, name: str, documents: Array) -> bool:
     if columns.read(name, "variable")[1] is None:
         return False
@@ -411,10 +429,11 @@ def _crosses_units(columns: Columns, name: str, documents: Array) -> bool:
         columns.by_document(name, "variable", documents),
         Clusters.of(columns.corpus.unit_of(documents), ""),
     )
-    others = [
-        each for each in columns.of_documents(documents) if fold_name(each.name) != fold_name(name)
+    levels = [
+        each
+        for each in _constant_within(values, columns.of_documents(documents))
+        if each.name != name
     ]
-    levels = [each for each in levels_of_variation(values, others) if each.name != name]
     return any(not lies_within(each, units) and not lies_within(units, each) for each in levels)
 
 

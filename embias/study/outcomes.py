@@ -25,7 +25,7 @@ from ..methods.vectors import Array
 from ..methods.verdict import are_wild, looks_like_a_code
 from .columns import Columns, Kind
 
-# %% ../../nbs/study/outcomes.ipynb #adf9012a
+# %% ../../nbs/study/outcomes.ipynb #e3569cef
 def check_regression_settings(settings: Settings) -> None:
     """Refuse a setting that would be silently ignored, or that lacks its partner."""
     needs: list[tuple[str, ...]] = [
@@ -41,6 +41,13 @@ def check_regression_settings(settings: Settings) -> None:
         raise InputError(f"errors = {settings.errors} needs a column. Set {partner} = COLUMN.")
     if settings.errors in ("hc3", "newey-west") and not settings.outcome:
         raise InputError(f"errors = {settings.errors} is set but outcome is not. Set outcome too.")
+    for choice in settings.reference_level:
+        name, equals, _ = choice.partition("=")
+        named = [part for each in settings.outcome for part in (each, *each.split(":"))]
+        if not equals or fold_name(name) not in map(fold_name, named):
+            raise InputError(
+                f"reference_level = {choice} is not valid. Give an outcome and a value, as party=D."
+            )
     if settings.lags is not None and settings.errors != "newey-west":
         raise InputError("lags does nothing without errors = newey-west. Remove it.")
     if settings.errors == "hc3" and (settings.cluster or settings.time):
@@ -80,15 +87,19 @@ def levels_of(values: pd.Series, settings: Settings) -> list[str]:
                 )
     return levels
 
-# %% ../../nbs/study/outcomes.ipynb #1bede7a5
+# %% ../../nbs/study/outcomes.ipynb #b55ca273
 def targets_of(
-    values: pd.Series, settings: Settings, fewest: int = 3
+    values: pd.Series, settings: Settings, fewest: int = 3, clusters: Array | None = None
 ) -> tuple[list[Target], list[str]]:
-    """The comparisons that a column calls for, and a note on categories of under `fewest` rows."""
+    """The comparisons that a column calls for, and a note on categories of under `fewest` rows or clusters."""
     name = str(values.name)
     if values.dtype.kind == "f":
         return [Target(name, values)], []
-    levels, sizes = levels_of(values, settings), values.value_counts()
+    levels, members = (
+        levels_of(values, settings),
+        np.arange(len(values)) if clusters is None else clusters,
+    )
+    sizes = pd.Series(members, values.index).groupby(values).nunique()
     if len(levels) > _MOST_CATEGORIES:
         raise InputError(
             f"The outcome '{name}' has {len(levels):,} categories, and the limit is {_MOST_CATEGORIES}. "
@@ -97,7 +108,7 @@ def targets_of(
     thin = [level for level in levels if sizes[level] < fewest]
     thin = thin if len(levels) - len(thin) >= 2 else []
     levels = [level for level in levels if level not in thin]
-    notes = [f"The category “{each}” of {name} is too small to compare." for each in thin]
+    notes = [f"Too few have the {name} “{each}” for it to be compared." for each in thin]
     if len(levels) > _MOST_PAIRED:
         rest = dict.fromkeys(levels, 0.0)
         return [Target(name, values.map(rest | {a: 1.0}), a, "the rest") for a in levels], notes

@@ -164,7 +164,7 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
         ),
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #63bc85eb
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #9c952859
 _MOST_REFITTED = 10
 
 
@@ -181,7 +181,7 @@ def _rows(question: Question) -> list[Row]:
     fits = [("association", label, fit) for label, fit in question.fits.items()]
     fits.append(("association_as_written", "none", question.as_written))
     return [
-        regression_row(name, question.target, label, fit, question.shown.errors)
+        regression_row(name, question.target, label, fit, question.shown)
         for name, label, fit in fits
     ]
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mention_rows', 'Question', 'questions_of', 'finding_of', 'judge', 'judge_values']
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #3c4c61aa
+# %% ../../../nbs/estimators/mentions/judging.ipynb #02028347
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +23,7 @@ from ...methods.sandwich import crossed
 from ...methods.slopes import Slope, mean_difference, spread_of, unit_slopes
 from ...methods.vectors import Array
 from embias.methods.verdict import (
+    ALPHA,
     FEWEST_MEASURED,
     USEFUL_CORRELATION,
     USEFUL_DIFFERENCE,
@@ -168,7 +169,7 @@ class Question:
         """Before the choice among a group's words is taken out."""
         return self.regress(self.measured.whole.slope_within(self.strata())).fit
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #ce6b1e79
+# %% ../../../nbs/estimators/mentions/judging.ipynb #f610505a
 def _outcomes(measured: Measurement, name: str) -> tuple[Outcomes, Draft]:
     columns, documents = measured.columns, measured.leaning.mentions.document
     if not compares_documents(columns, name, documents):
@@ -191,7 +192,8 @@ def questions_of(measured: Measurement) -> tuple[list[Question], list[str]]:
     questions, notes = [], list[str]()
     for name in dict.fromkeys(measured.settings.outcome):
         outcomes, draft = _outcomes(measured, name)
-        targets, thin = targets_of(outcomes.values[name], measured.settings)
+        clusters = draft.design.clusters[0].codes if draft.design.compares == "documents" else None
+        targets, thin = targets_of(outcomes.values[name], measured.settings, clusters=clusters)
         questions += [
             Question(measured, each, outcomes, draft, measured.slope_within) for each in targets
         ]
@@ -242,7 +244,7 @@ def _checks(question: Question) -> list[Check]:
         checks.append(Check("word_choice", question.as_written, level=VETO))
     return checks + _dependence(question)
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #d7f590b7
+# %% ../../../nbs/estimators/mentions/judging.ipynb #4febbad0
 def _obstacle(question: Question) -> Obstacle | None:
     if scarcity(question.measured):
         return "few_mentions"
@@ -271,7 +273,7 @@ def finding_of(question: Question, p_adjusted: float, useful: float = USEFUL_DIF
     bound = useful / (values.max() - values.min() if values.nunique() == 2 else 2 * values.std())
     if not question.shown.on_outcome:
         useful, bound = USEFUL_CORRELATION, correlation_bound(question.plain, reliability)
-    checks = _checks(question) if p_adjusted < 0.05 else []
+    checks = _checks(question) if p_adjusted < ALPHA else []
     verdict = decide(fit, p_adjusted, bound, checks, _obstacle(question))
     numbers = {"useful": useful, "needed": FEWEST_MEASURED, "association_reliability": reliability}
     return Finding(

@@ -46,7 +46,7 @@ def frequency_controls(units: pd.DataFrame) -> pd.DataFrame:
     rates = {"first_log_rate": first, "second_log_rate": second}
     return units[["group_share"]].assign(**rates, log_ratio_squared=(second - first) ** 2)
 
-# %% ../../../nbs/estimators/models/regressions.ipynb #c0d8dd3b
+# %% ../../../nbs/estimators/models/regressions.ipynb #9ab92b91
 @dataclass(frozen=True, eq=False)
 class Regressions:
     """A study's scores joined to its outcomes, ready to regress."""
@@ -96,9 +96,7 @@ class Regressions:
 
     def rows(self, predictors: Mapping[str, pd.Series]) -> list[Row]:
         return [
-            regression_row(
-                name, target, label, self.regress(target, values, label).fit, self.settings.errors
-            )
+            regression_row(name, target, label, self.regress(target, values, label).fit, self.asked)
             for name, values in predictors.items()
             for target in self.targets
             for label in self.control_sets
@@ -153,7 +151,7 @@ def best_score(units: pd.DataFrame) -> pd.Series:
     """The corrected score, or without a swap null, the score."""
     return units.get("corrected_score", units["score"])
 
-# %% ../../../nbs/estimators/models/regressions.ipynb #e244b931
+# %% ../../../nbs/estimators/models/regressions.ipynb #19861be8
 _RELIABILITY_TO_TEST = 0.2
 
 
@@ -204,11 +202,11 @@ def _finding(
         (str(best.name), "frequency_nonlinear_cautious"): second,
     }
     rows = [
-        regression_row(name, target, label, each.fit, each.design.errors)
+        regression_row(name, target, label, each.fit, each.design)
         for (name, label), each in fits.items()
     ]
     rows = rows[not cautious :] + [
-        regression_row("score", target, f"{n}_cautious", own[n], "cr2") for n in own
+        regression_row("score", target, f"{n}_cautious", own[n], second.design) for n in own
     ]
     last = int(plain.p < ALPHA and not math.isnan(strict.p))
     names, deciding = list(fits.items())[last]
