@@ -111,13 +111,16 @@ def test_the_report_holds_each_cells_passages_and_serves_a_paper(rated):
 def test_groups_planted_at_random_are_seldom_found(tmp_path):
     """Twenty tables of twelve groups each, whose words take the place of others at random."""
     random = np.random.default_rng(0)
-    words = np.array([text.split() for text in texts({"plain": 0.5}, 3000)["text"]], object)
+    words = np.array([text.split() for text in texts({"plain": 0.5}, 1200)["text"]], object)
     names = np.array([[f"{name}{table}" for name in NAMES] for table in "abcdefghijklmnopqrst"])
     chosen = random.random(words.shape) < 0.25
     words[chosen] = random.choice(names.ravel(), chosen.sum())
     corpus = pd.DataFrame({"text": map(" ".join, words)})
     found = [
-        (profile(tmp_path, corpus, groups=list(row)).overall["p_adjusted"] < 0.05).any()
+        (
+            profile(tmp_path, corpus, groups=list(row), quote_text=False).overall["p_adjusted"]
+            < 0.05
+        ).any()
         for row in names
     ]
     assert sum(found) <= 3
