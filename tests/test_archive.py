@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from running import QUICK, as_options, run_here, without_kernels
+from running import QUICK, as_options, run_here
 
 import embias
 from embias.core.settings.files import packaged
@@ -125,6 +125,5 @@ def test_the_van_loon_section_runs_on_the_files_that_it_names(shared, tmp_path, 
     table.to_csv(tmp_path / "data" / "metro_outcomes.csv", index=False)
     smaller = as_options(QUICK | {"sample_size": 150, "baseline_size": 4800, "jobs": 1})
     places = ["--settings", tmp_path / "settings.ini", "--workspace", tmp_path]
-    with without_kernels():
-        assert run_here("run", "van-loon", *places, *smaller) == 0
+    assert run_here("run", "van-loon", *places, *smaller) == 0
     assert re.findall(r"(?m)^(\w+): [a-z_]+\. ", capsys.readouterr().out) == outcomes
