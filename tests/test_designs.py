@@ -111,7 +111,7 @@ def test_time_and_errors_are_honoured_and_cannot_make_a_finding(tmp_path):
 
     result = measure(tmp_path, texts, errors="newey-west", lags=1, **settings)
     points = result.points.merge(table[["unit", "when"]]).sort_values("when")
-    fit = smf.wls("y ~ x", points, points["weight"]).fit(cov_type="HAC", cov_kwds={"maxlags": 1})
+    fit = smf.wls("y ~ x", points, weights=points["weight"]).fit(cov_type="HAC", cov_kwds={"maxlags": 1})
     assert result.regressions.at[0, "se"] == pytest.approx(fit.bse["x"])
     assert result.verdicts.at[0, "p"] < 0.05 and result.verdicts.at[0, "code"] == "dependence"
 
@@ -188,7 +188,7 @@ def test_every_unit_is_accounted_for_and_wild_values_are_named(tmp_path):
     texts = speeches(table)[["who", "text"]]
     texts.loc[texts["who"] == NAMES[0], "text"] = "nothing at all"
     texts.loc[texts["who"] == NAMES[1], "text"] = texts["text"].str.replace("blues", "reds")
-    table.loc[2:5, "overall"] = [None, -99, -99, 5000]
+    table.loc[2:5, "overall"] = [np.nan, -99, -99, 5000]
     result = measure(
         tmp_path, texts, unit="who", outcomes=table[["who", "overall"]].drop(6), outcome="overall"
     )

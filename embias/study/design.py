@@ -79,7 +79,7 @@ def _apart(near: Neighbours, groups: Clusters) -> Neighbours:
     """With no neighbours between `groups`."""
     return replace(near, places=np.c_[near.places, APART * groups.codes])
 
-# %% ../../nbs/study/design.ipynb #58318b11
+# %% ../../nbs/study/design.ipynb #fcf71814
 _SHORT, _CLEARLY, _JOINTLY = 20, 3.0, 2.5
 
 
@@ -139,8 +139,8 @@ class Draft:
         if (count := series[0].shape[1]) < _FEWEST_PERIODS:
             return None
         memories = [memory(each[0]) for each in series]
-        # Files are often sorted by something or other, so their order must plainly beat the names'.
-        best = int(memories[-1] > max(memories[0] + 1, 0.5 * count**0.5))
+        # Files are often sorted by something or other, so their order needs a strong memory.
+        best = int(memories[-1] > max(memories[0] + 1e-9, 0.5 * count**0.5))
         near, (ordered, association), remembers = (
             self.neighbours[best],
             series[best],
@@ -169,7 +169,7 @@ class Draft:
 
 _FEWEST_PERIODS, _BLOCKS, _BLOCKS_MATTER = 4, 20, 1.27  # chance gives that ratio one time in twenty
 
-# %% ../../nbs/study/design.ipynb #89f8a23f
+# %% ../../nbs/study/design.ipynb #472ea496
 def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
     settings, found = columns.study.settings, []
     for name in dict.fromkeys(filter(None, [settings.independent, settings.cluster])):
@@ -250,7 +250,9 @@ def _respells(clusters: Clusters, values: pd.DataFrame) -> bool:
     categories = [
         column for _, column in values.items() if column.dtype.kind != "f" or column.nunique() == 2
     ]
-    return any(pd.Series(clusters.codes).groupby(c.array).nunique().max() == 1 for c in categories)
+    return any(
+        pd.Series(clusters.codes).groupby(c.to_numpy()).nunique().max() == 1 for c in categories
+    )
 
 
 def mention_draft(

@@ -87,11 +87,11 @@ def levels_of(values: pd.Series, settings: Settings) -> list[str]:
                 )
     return levels
 
-# %% ../../nbs/study/outcomes.ipynb #b55ca273
+# %% ../../nbs/study/outcomes.ipynb #34ba82fa
 def targets_of(
     values: pd.Series, settings: Settings, fewest: int = 3, clusters: Array | None = None
 ) -> tuple[list[Target], list[str]]:
-    """The comparisons that a column calls for, and a note on categories of under `fewest` rows or clusters."""
+    """The comparisons that a column calls for, and notes on categories of under `fewest` clusters."""
     name = str(values.name)
     if values.dtype.kind == "f":
         return [Target(name, values)], []
