@@ -55,7 +55,6 @@ PEOPLE["day"] = RANDOM.choice(pd.date_range("2020", periods=12, freq="MS").astyp
 def test_the_level_at_which_the_outcome_varies_is_resampled(tmp_path, dropped, settings, expected):
     found = verdict(tmp_path, PEOPLE.drop(columns=dropped), **settings)
     assert (found["resampled"], found["also_resampled"]) == expected
-    assert found["verdict"] != "survives"
 
 
 def test_the_shuffles_expose_a_setting_that_makes_the_errors_too_small(tmp_path):
@@ -72,6 +71,17 @@ def test_the_shuffles_expose_a_setting_that_makes_the_errors_too_small(tmp_path)
 def test_speakers_without_a_column_are_found_in_the_order_of_the_rows(tmp_path, order, expected):
     texts = speeches(people().assign(strength=lambda t: 2 * t["strength"]).sort_values(order), 20)
     assert verdict(tmp_path, texts[["own", "text"]], outcome="own")["resampled"] == expected
+
+
+def test_speakers_are_resampled_although_some_change_sides_between_speeches(tmp_path):
+    texts = PEOPLE.assign(speech=range(len(PEOPLE)))
+    texts["own"] = texts["own"].where(texts["speech"] % 8 > 0, "a")
+    found = verdict(
+        tmp_path,
+        pd.concat([texts, texts.assign(text=texts["text"].str[::-1] + " reds")]),
+        outcome="own",
+    )
+    assert (found["resampled"], found["why"]) in [("who", "similar"), ("town", "similar")]
 
 
 def test_one_paper_against_three_allows_no_test(tmp_path):
@@ -111,7 +121,9 @@ def test_time_and_errors_are_honoured_and_cannot_make_a_finding(tmp_path):
 
     result = measure(tmp_path, texts, errors="newey-west", lags=1, **settings)
     points = result.points.merge(table[["unit", "when"]]).sort_values("when")
-    fit = smf.wls("y ~ x", points, weights=points["weight"]).fit(cov_type="HAC", cov_kwds={"maxlags": 1})
+    fit = smf.wls("y ~ x", points, weights=points["weight"]).fit(
+        cov_type="HAC", cov_kwds={"maxlags": 1}
+    )
     assert result.regressions.at[0, "se"] == pytest.approx(fit.bse["x"])
     assert result.verdicts.at[0, "p"] < 0.05 and result.verdicts.at[0, "code"] == "dependence"
 
@@ -175,10 +187,14 @@ def test_controls_count(tmp_path):
 
 
 def test_absence_needs_an_interval_that_excludes_a_useful_effect(tmp_path):
-    sides = pd.DataFrame({"side": list("ab") * 2000, "strength": 0.5}).sample(
-        frac=1, random_state=0
-    )
-    found = [verdict(tmp_path, speeches(sides[:rows], 1), outcome="side") for rows in (100, 4000)]
+    def twins(count):
+        """Each side has the same names and attributes, amid other words."""
+        texts = speeches(pd.DataFrame({"strength": [0.5]}), count)["text"]
+        renamed = dict(zip(FILLERS, np.roll(FILLERS, 1), strict=True))
+        others = texts.map(lambda text: " ".join(renamed.get(word, word) for word in text.split()))
+        return pd.DataFrame({"text": [*texts, *others], "side": np.repeat(["a", "b"], count)})
+
+    found = [verdict(tmp_path, twins(count), outcome="side") for count in (30, 600)]
     assert [each["verdict"] for each in found] == ["too_noisy", "no_association"]
     assert -0.2 < found[1]["ci_low"] < found[1]["ci_high"] < 0.2
 

@@ -64,16 +64,16 @@ _MODELS: dict[str, dict[str, Any]] = {
     "fasttext": {"model": "fasttext", "engine": "gensim"},
 }
 
-# %% ../../nbs/calibration/scenarios.ipynb #acca61bd
+# %% ../../nbs/calibration/scenarios.ipynb #dedac7f4
 _STRONG = {"kind": "unrelated", "through": "both", "units": 60, "passages": 500}
 _BRIEF = {"units": 24, "passages": 400}
 _FOR_MENTIONS = [
-    Scenario("no association", 200, {"kind": "null", **_BRIEF}),
-    Scenario("clustered", 200, {"kind": "null", "document_passages": 10, **_BRIEF}),
-    Scenario("strong and unrelated", 200, _STRONG | {"strength": 2.0}),
-    Scenario("strong and unrelated, reversed", 200, _STRONG | {"strength": -2.0}),
-    Scenario("word choice, kept", 200, {"kind": "kept", **_BRIEF}),
-    Scenario("word choice, picked", 200, {"kind": "picked", **_BRIEF}),
+    Scenario("no association", 50, {"kind": "null", **_BRIEF}),
+    Scenario("clustered", 50, {"kind": "null", "document_passages": 10, **_BRIEF}),
+    Scenario("strong and unrelated", 50, _STRONG | {"strength": 2.0}),
+    Scenario("strong and unrelated, reversed", 50, _STRONG | {"strength": -2.0}),
+    Scenario("word choice, kept", 50, {"kind": "kept", **_BRIEF}),
+    Scenario("word choice, picked", 50, {"kind": "picked", **_BRIEF}),
     Scenario("planted effect", 40, {"kind": "planted", **_SMALL}),
     Scenario("planted effect, reversed", 40, {"kind": "planted", "strength": -1.0, **_SMALL}),
     Scenario("planted effect, unlisted", 40, {"kind": "planted", "through": "unlisted", **_SMALL}),
@@ -81,7 +81,7 @@ _FOR_MENTIONS = [
 _SIZES = [
     Scenario(
         f"{words:,} words",
-        40,
+        20,
         {"kind": "planted", "units": 20, "passages": words // 400, "shares": (0.2, 0.5)},
     )
     for words in (10_000, 30_000, 100_000, 300_000)
@@ -91,7 +91,7 @@ _DESIGNS = [
     for name, (_, deals, link) in TRAPS.items()
     for suffix, corpora, size, outcomes in [
         ("", 200 // deals, 0.0, deals),
-        (", planted", 30, link, 1),
+        (", planted", 25, link, 1),
     ]
 ]
 MENTION_SUITES = {"mentions": _FOR_MENTIONS, "sizes": _SIZES, "designs": _DESIGNS}

@@ -193,22 +193,22 @@ def reprints(random: Generator, link: float, deals: int) -> Made:
     words[garbled] += random.choice(_FILLERS, garbled.sum())
     return pd.DataFrame({"text": list(map(" ".join, words))}), {}
 
-# %% ../../nbs/calibration/traps.ipynb #0cfc9856
+# %% ../../nbs/calibration/traps.ipynb #e6f60daf
 TRAPS: dict[str, tuple[Callable[[Generator, float, int], Made], int, float]] = {
-    "speakers": (speakers, 5, 0.6),
-    "eight speakers": (partial(speakers, count=8), 5, 1.5),
-    "speakers' scores": (partial(speakers, scores=True), 5, 0.6),
-    "authors and months": (partial(speakers, months=True), 5, 0.6),
-    "runs of rows": (runs, 5, 0.6),
-    "random walks": (walks, 5, 0.8),
-    "drifting walks": (partial(walks, drift=0.15), 5, 0.8),
-    "a panel's series": (partial(panel, outcome="series"), 5, 1.0),
-    "a panel's step": (partial(panel, outcome="step"), 5, 1.0),
-    "post:treated": (partial(panel, outcome="treatment"), 5, 1.0),
-    "maps": (maps, 5, 0.8),
-    "states": (partial(maps, states=True), 5, 0.8),
-    "twenty units": (towns, 5, 0.5),
-    "wild values": (partial(towns, count=40, wild=3), 5, 0.6),
+    "speakers": (speakers, 8, 0.6),
+    "eight speakers": (partial(speakers, count=8), 8, 1.5),
+    "speakers' scores": (partial(speakers, scores=True), 8, 0.6),
+    "authors and months": (partial(speakers, months=True), 8, 0.6),
+    "runs of rows": (runs, 8, 0.6),
+    "random walks": (walks, 8, 0.8),
+    "drifting walks": (partial(walks, drift=0.15), 8, 0.8),
+    "a panel's series": (partial(panel, outcome="series"), 8, 1.0),
+    "a panel's step": (partial(panel, outcome="step"), 2, 1.0),
+    "post:treated": (partial(panel, outcome="treatment"), 8, 1.0),
+    "maps": (maps, 8, 0.8),
+    "states": (partial(maps, states=True), 8, 0.8),
+    "twenty units": (towns, 8, 0.5),
+    "wild values": (partial(towns, count=40, wild=3), 8, 0.6),
     "unit size": (sizes, 1, 0.6),
     "a control": (genres, 1, 0.5),
     "prompts": (prompts, 1, 0.5),

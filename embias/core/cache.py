@@ -86,7 +86,7 @@ def sweep(data: Path) -> None:
             if time.time() - written > 24 * 3600:
                 shutil.rmtree(scratch)
 
-# %% ../../nbs/core/cache.ipynb #5b938ea4
+# %% ../../nbs/core/cache.ipynb #0f99923b
 VERSIONS = {
     "hashes": 1,
     "example": 1,
@@ -102,7 +102,7 @@ VERSIONS = {
     "counts": 2,
     "correction": 3,
     "evaluation": 3,
-    "trials": 2,
+    "trials": 3,
     "results": 1,
 }
 Tables = dict[str, pd.DataFrame]

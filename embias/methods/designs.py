@@ -125,7 +125,7 @@ def in_fifths(values: pd.Series) -> pd.Series:
     many = values.dtype.kind == "f" and values.nunique() > 10
     return np.ceil(5 * values.rank(pct=True)) if many else values
 
-# %% ../../nbs/methods/designs.ipynb #89769ad4
+# %% ../../nbs/methods/designs.ipynb #6973f6fd
 _CONSTANT, _SIMILAR, _MANY, _SUBSTANTIAL = 0.9, 0.05, 10, 0.02
 NEARLY_AS_MANY = 0.8
 
@@ -171,14 +171,12 @@ def levels_of_variation(outcome: pd.Series, candidates: Iterable[Clusters]) -> l
 
 
 def similar_within(outcome: pd.Series, candidates: Iterable[Clusters]) -> list[Clusters]:
-    """The `candidates` of ten or more clusters within which the outcome is alike beyond chance."""
-    values = Clusters.of(in_fifths(outcome).fillna(outcome.dropna().iloc[0]), "").codes
-    return [
-        replace(each, why="similar")
-        for each in candidates
-        if _MANY <= len(each) < len(values)
-        and agreement(values, each.codes) >= max(_SIMILAR, 4 * (len(values) - len(each)) ** -0.5)
-    ]
+    """The `candidates` within which the outcome is alike beyond chance."""
+    values, found = pd.factorize(in_fifths(outcome), use_na_sentinel=False)[0], []
+    for each in (each for each in candidates if _MANY / 2 <= len(each) < len(values)):
+        least = max(_SIMILAR if len(each) >= _MANY else 0.5, 4 * (len(values) - len(each)) ** -0.5)
+        found += [replace(each, why="similar")] * (agreement(values, each.codes) >= least)
+    return found
 
 # %% ../../nbs/methods/designs.ipynb #3b43942e
 def runs_of(outcome: pd.Series) -> Clusters | None:

@@ -169,7 +169,7 @@ class Draft:
 
 _FEWEST_PERIODS, _BLOCKS, _BLOCKS_MATTER = 4, 20, 1.27  # chance gives that ratio one time in twenty
 
-# %% ../../nbs/study/design.ipynb #472ea496
+# %% ../../nbs/study/design.ipynb #de8bd953
 def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
     settings, found = columns.study.settings, []
     for name in dict.fromkeys(filter(None, [settings.independent, settings.cluster])):
@@ -224,7 +224,19 @@ def _levels(
 ) -> tuple[list[Clusters], Clusters | None]:
     """The levels of an outcome whose rows are in the corpus's order, and blocks if it is sorted."""
     if found := _constant_within(outcome, candidates):
-        return found, None
+        firsts = _firsts(
+            widest(found)[0]
+        )  # speakers may be alike in what their speeches are constant in
+        others = [
+            each
+            for each in _besides(outcome, candidates)
+            if len(each) < NEARLY_AS_MANY * len(firsts)
+        ]
+        wider = {
+            e.name for e in similar_within(outcome.iloc[firsts], [each[firsts] for each in others])
+        }
+        wider = set() if is_timelike(_names(found[0]), found[0].name) else wider
+        return found + [replace(each, why="similar") for each in others if each.name in wider], None
     found, runs, distinct = (
         similar_within(outcome, _besides(outcome, candidates)),
         runs_of(outcome),

@@ -120,7 +120,7 @@ def granted(quotable: Quotable, wishes: Sequence[Wish]) -> pd.DataFrame:
         parts.append(quoted[~quoted.index.isin(list(waiting))])
     return pd.concat(parts).sort_index()
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #40bd0d13
+# %% ../../../nbs/estimators/mentions/passages.ipynb #c91c13cc
 def at_the_ends(ranking: pd.DataFrame, most: int = MOST_UNITS) -> pd.DataFrame:
     """The first and last rows, `most` in all."""
     return ranking if len(ranking) <= most else ranking.iloc[np.r_[: most // 2, -(most // 2) : 0]]
@@ -145,6 +145,8 @@ def _wishes(
     for outcome, levels in (
         judgement.groups.groupby("outcome", sort=False) if len(judgement.groups) else []
     ):
+        if len(columns.factors(str(outcome))) > 1:  # a product has no categories
+            continue
         values = columns.by_document(outcome, "variable", mentions.document).astype("str")
         for level, sign in levels[["level", "association"]].fillna(0).to_numpy():
             yield from quotable.wishes(
