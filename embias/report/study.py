@@ -27,7 +27,7 @@ from ..study.results import Account
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/report/study.ipynb #a65eaf6a
+# %% ../../nbs/report/study.ipynb #568bc1ac
 Row = dict[str, Any]
 
 
@@ -43,7 +43,7 @@ class View:
 
     def __post_init__(self) -> None:
         # With labels, `verdicts` are the corrected ones, of which templates/labels speaks.
-        if len(getattr(self.result, "association_verdicts", ())):
+        if len(self.result.association_verdicts):
             self.result = replace(self.result, verdicts=self.result.association_verdicts)
         result, test = self.result, self.result.test
         self.by_mentions = result.estimate == "association"

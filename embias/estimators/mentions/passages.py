@@ -162,8 +162,8 @@ def _wishes(
                 "word", word, np.flatnonzero((mentions.window == token).any(axis=1)), word=token
             )
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #9a37a8d8
-_WHO_AND_WHEN = ("speaker", "date", "year", "file")
+# %% ../../../nbs/estimators/mentions/passages.ipynb #eb287cbe
+_WHO_AND_WHEN = ("speaker", "president", "senator", "source", "date", "year", "file")
 _ACCOUNT = re.compile(r"user|author|handle|screen|account|mail|(\b|_)id$", re.IGNORECASE)
 
 
