@@ -68,7 +68,7 @@ def ranking(view: View) -> Figure:
     figure.axes[0].set_xlim(extent(rows))
     return figure
 
-# %% ../../nbs/report/figures.ipynb #5227b600
+# %% ../../nbs/report/figures.ipynb #e6dfece7
 def time(view: View) -> Figure:
     """The units in order of time, with the trend."""
     result, (figure, axes) = view.result, new_figure(WIDTH, 3.2)
@@ -94,6 +94,9 @@ def time(view: View) -> Figure:
     axes.axhline(0, color=INK, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
+    if len(series) == 1 and trend["last"] - trend["first"] < 4:  # too few years to mark the axis
+        named = rows[:: -(-len(rows) // 5)]
+        axes.set_xticks(named["time"], [literal(unit) for unit in named["unit"]])
     axes.set(xlabel=literal(view.say.time_step().capitalize()), ylabel=axis(view, upright=True))
     return figure
 

@@ -27,7 +27,7 @@ from ..study.results import Account
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/report/study.ipynb #568bc1ac
+# %% ../../nbs/report/study.ipynb #39c2761a
 Row = dict[str, Any]
 
 
@@ -73,8 +73,13 @@ class View:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """The units in order. A model's intervals are too rough to mark any unit as different."""
-        return self.result.ranking if self.by_mentions else self.result.ranking.assign(differs="")
+        """The units in order. The models' errors are too rough to shrink by, or to mark any unit."""
+        table = self.result.ranking
+        if self.by_mentions:
+            return table
+        return table.assign(shrunken=table["estimate"], differs="").sort_values(
+            "estimate", ascending=False
+        )
 
     @cached_property
     def listed(self) -> pd.DataFrame:
