@@ -103,7 +103,7 @@ def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> L
         ignored=readers.ignored,
     )
 
-# %% ../nbs/07_labels.ipynb #aadff3a2
+# %% ../nbs/07_labels.ipynb #59314ad8
 def correction_of(pool: Pool, readers: Filled) -> Corrected | None:
     """People's labels decide if there are any, and else the model's. None if there are neither."""
     deciding = readers.people or readers.model
@@ -124,13 +124,15 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
     own = corrected.by_unit(pool.found.mentions.unit, measured.within.codes[rows], len(units))
     facts = _labelling(run, readers, corrected, pool)
     every = readers.columns | ({"coders’ mean": corrected.reading} if facts.coders[1:] else {})
+    pairs = agreement_of(pool.side, pool.lean, every, pool.names)
+    circular = pairs["reader"].isin(facts.coders) & (pairs["against"] == "coders’ mean")
     return replace(
         result,
         labelled=_labelled(result, corrected, verdicts, pool),
         verdicts=verdicts,
         association_verdicts=result.verdicts,
         units=result.units.join(own.set_axis(units), "unit"),
-        agreement=agreement_of(pool.side, pool.lean, every, pool.names),
+        agreement=pairs[~circular].reset_index(drop=True),
         readings=readings.reset_index(drop=True),
         disagreements=_disagreements(readings, pool) if run.settings.quote_text else pd.DataFrame(),
         labelling=facts,

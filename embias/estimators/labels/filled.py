@@ -132,7 +132,7 @@ def _check(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
             f"{picked[0]}. Label every row of the sheet, with 0 for neither, or draw a new one."
         )
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #7a4ab256
+# %% ../../../nbs/estimators/labels/filled.ipynb #edd84e54
 @dataclass(frozen=True, eq=False)
 class Filled:
     """What a sheet says."""
@@ -147,7 +147,7 @@ class Filled:
 
 def _cells(path: Path) -> pd.DataFrame:
     # Excel may save in any encoding, and what we need of a sheet is the same in nearly all.
-    table = read_table(path, ReadOptions(), ["mention", "passage", "label", "chance"])
+    table = read_table(path, ReadOptions(errors="replace"), ["mention", "label", "chance"])
     names = pd.Series([name.lower() if _OTHER.match(name) else name for name in table.columns])
     turn = names.groupby(names).cumcount() + 1  # a second coder's column may be a copy of the first
     names = names.where(turn == 1, names + " " + turn.astype(str))
