@@ -28,11 +28,13 @@ def test_the_planted_association_has_its_sign_in_each_language(tmp_path, languag
     result = embias.measure(workspace=tmp_path, **values)
     counts = result.units[["first_group_count", "second_group_count"]]
     assert counts.to_numpy().tolist() == [[3, 3]] * 12
-    assert result.overall.at[0, "association"] > 0
+    # Three distinct sentences a group are too few for an estimate, so their leans are compared.
+    assert result.mentions.groupby("group")["lean"].mean().diff()["Y"] < 0
     swapped = values["test"].read_text("utf-8")
     swapped = re.sub(r"(?m)^[ab](?= =)", lambda key: "ba"[key[0] == "b"], swapped)
     values["test"].write_text(swapped, "utf-8")
-    assert embias.measure(workspace=tmp_path, **values).overall.at[0, "association"] < 0
+    mentions = embias.measure(workspace=tmp_path, **values).mentions
+    assert mentions.groupby("group")["lean"].mean().diff()["Y"] > 0
 
 
 def test_the_examples_do_what_their_page_says(tmp_path, monkeypatch, capsys):
