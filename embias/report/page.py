@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Line', 'Screen', 'first_screen', 'write_page', 'render_index']
 
-# %% ../../nbs/report/page.ipynb #5b0e22bf
+# %% ../../nbs/report/page.ipynb #c40f81cb
 import datetime
 import re
 import shlex
+import traceback
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from markupsafe import Markup
 
 from .. import __version__
 from ..core.formatting import table_html
-from ..core.wording import close_up, render, template, tidy
+from ..core.wording import close_up, template, tidy
 from ..inputs.corpus.quoting import masked_parts
 from .paper import Citations, PaperTable, save_paper
 from ..study.results import Account, Result
@@ -57,7 +58,15 @@ class Screen:
         answers = tuple(answer.text for answer in self.answers)
         return Account(self.title, self.question, answers, (*doubts, *self.notes))
 
-# %% ../../nbs/report/page.ipynb #5014d4ca
+# %% ../../nbs/report/page.ipynb #7da46eca
+def _filled(name: str, context: Mapping[str, Any]) -> str:
+    try:
+        return template(name).render(context)
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        raise error.with_traceback(None) from None
+
+# %% ../../nbs/report/page.ipynb #bbe8842f
 def _about(result: Result) -> dict[str, Any]:
     """What every template can see."""
     report = f"reports/{result.folder.name if result.folder else result.name}"
@@ -86,7 +95,7 @@ def first_screen(name: str, result: Result, /, **context: Any) -> Screen:
         return ""
 
     calls = {"question": question, "answer": answer, "doubt": doubt, "note": note}
-    render(name, **_about(result) | calls | context)
+    _filled(name, _about(result) | calls | context)
     return screen
 
 # %% ../../nbs/report/page.ipynb #3876a0c8
@@ -125,7 +134,7 @@ class _Kept:
         paths = [path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*.*")]
         return sorted({*paths, "run.json"})
 
-# %% ../../nbs/report/page.ipynb #1f433a8d
+# %% ../../nbs/report/page.ipynb #ae13ea3e
 def write_page(
     name: str,
     result: Result,
@@ -143,14 +152,14 @@ def write_page(
     kept, cite = _Kept(folder, tables), Citations()
     context = _about(result) | {"screen": screen, "cite": cite, "module": import_module} | context
     tools = {"kept": kept, "masked_parts": masked_parts, "shell": shlex.join}
-    page = template(name).render(
-        context,
-        title=screen.title,
-        date=datetime.date.today().isoformat(),
-        methods=render(methods, **context) if methods else "",
-        page=template("parts.html").make_module(context | tools),
-        kept=kept,
-    )
+    frame = {
+        "title": screen.title,
+        "date": datetime.date.today().isoformat(),
+        "methods": tidy(_filled(methods, context)) if methods else "",
+        "page": template("parts.html").make_module(context | tools),
+        "kept": kept,
+    }
+    page = _filled(name, context | frame)
     (folder / "index.html").write_text(close_up(page), encoding="utf-8")
 
 # %% ../../nbs/report/page.ipynb #0aa1f32a
