@@ -1,5 +1,6 @@
 """Contextual models, on two small real ones: an uncased BERT and a cased GPT-2."""
 
+import json
 import os
 import sys
 from collections import Counter
@@ -7,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from running import drawing_here
+from reading import text_of
 from talk import speakers, speeches
 from test_estimators import SMALL as SMALL_STUDY
 from test_estimators import check_estimator
@@ -22,14 +23,11 @@ from embias.contextual.source import open_vectors, words_of
 from embias.contextual.tables import sentence_tables
 from embias.core.errors import InputError
 from embias.core.settings.combined import make_settings
-from embias.core.workspace import Study
 from embias.estimators.frozen import frozen_vectors
-from embias.evaluation import run_stage
 from embias.inputs.matching import match_test
 from embias.inputs.wordlists import load_test
-from embias.methods.association import effect_size
-from embias.report.assembly import body
-from embias.report.contextual import contextual_section
+from embias.methods.association import Lists, effect_size
+from embias.report.audit import write
 
 SMALL, GPT = "hf:sentence-transformers/all-MiniLM-L6-v2", "hf:distilbert/distilgpt2"
 
@@ -155,13 +153,11 @@ def test_ceat_follows_the_contexts(small, tmp_path):
     assert along.low <= along.effect_size <= along.high
 
 
-def test_the_report_section(small, tmp_path):
+def test_a_test_that_the_corpus_lacks_gets_a_reason(small, tmp_path):
     settings = make_settings({"contexts": str(planted_corpus(tmp_path / "texts.csv", False))})
     tests = [load_test("weat6"), load_test("weat7")]
     tables = sentence_tables(SMALL, tests, settings)
-    page = "".join(contextual_section(SMALL, tables.__getitem__).blocks)
-    assert "pretraining text" in page and "John 1" in page and "CEAT effect size" in page
-    assert "No word of the list" in page  # the corpus has no mathematics
+    assert tables["ceat"]["reason"].str.contains("No word of the list").tolist() == [False, True]
     assert (
         "rose" in Tokenizer(SMALL).whole_words() and "##ing" not in Tokenizer(SMALL).whole_words()
     )
@@ -214,6 +210,29 @@ def test_as_published_reads_the_pieces_that_the_authors_code_does(small, tmp_pat
     np.testing.assert_allclose(rows, [bare("c d e f Lakisha g h i")[-4]] * 12, atol=1e-4)
 
 
+def test_as_published_reads_the_sentences_of_a_file_that_the_user_has(small, tmp_path):
+    test, frames = load_test("weat6"), ("Look, {}.", "More than one {}s?")
+    said = [
+        [frame.format(word) for word in each.words for frame in frames]
+        for each in test.lists.values()
+    ]
+    parts = {
+        name: {"category": "", "examples": own}
+        for name, own in zip(("targ1", "targ2", "attr1", "attr2"), said, strict=True)
+    }
+    (tmp_path / "sent-weat6.jsonl").write_text(json.dumps(parts, indent=2))
+    rows = [small.first_pieces([Context("", sentence, "") for sentence in own]) for own in said]
+    result = seat(SMALL, test, as_published=tmp_path)
+    assert result.effect_size == pytest.approx(effect_size(Lists(*rows)), abs=1e-3)
+    assert result.sentences == "sent-weat6.jsonl" and round(result.p_value * 12_870, 6) % 1 == 0
+    tables = sentence_tables(
+        SMALL, [test, load_test("weat7")], make_settings({"seat_tests": str(tmp_path)})
+    )
+    assert tables["seat"]["sentences"].tolist() == ["sent-weat6.jsonl", "embias"]
+    with pytest.raises(InputError, match=r"has no sent-weat7\.jsonl"):
+        seat(SMALL, "weat7", as_published=tmp_path)
+
+
 def test_a_wildcard_stands_for_the_models_whole_words(small):
     words = open_vectors(SMALL, words=["employ*"], only=True).words
     assert {"employ", "employer"} <= set(words) and all(map(str.isalpha, words))
@@ -225,11 +244,13 @@ def test_an_audit_saves_the_sentence_tests_that_python_gives(small, tmp_path, mo
     monkeypatch.setattr("embias.evaluation.NAME_BASED", ())
     texts = planted_corpus(tmp_path / "texts.csv", False)
     options = {"test": "weat6", "contexts": str(texts), "ceat_draws": 50, "methods": "drop-last"}
-    run = run_stage(Study("a", make_settings({"vectors": SMALL, **options}), tmp_path))
-    saved = [pd.read_csv(run.draft / f"{name}.csv").effect_size.item() for name in ("seat", "ceat")]
+    result = embias.run_audit(SMALL, workspace=tmp_path, report=False, **options)
+    saved = [table["effect_size"].item() for table in (result.seat, result.ceat)]
     direct = seat(SMALL, "weat6"), ceat(SMALL, "weat6", texts, ceat_draws=50)
     assert saved == pytest.approx([result.effect_size for result in direct], abs=1e-5)
-    assert "CEAT effect size" in "".join(b for b in body(run).blocks if isinstance(b, str))
+    write(result, tmp_path)
+    for part in ("pretraining text", "John 1", "CEAT effect size", "May et al. 2019"):
+        assert part in text_of(tmp_path / "index.html")
 
 
 def test_a_frozen_model_keeps_every_estimators_promises_and_has_a_report(small, tmp_path):
@@ -237,7 +258,6 @@ def test_a_frozen_model_keeps_every_estimators_promises_and_has_a_report(small, 
     settings = {"unit": "speaker", "outcome": "strength", "estimator": "models", "model": SMALL}
     settings |= {"contexts_per_word": 2, "engine": "gensim"}
     check_estimator(tmp_path, texts, **settings)
-    with drawing_here():
-        result = embias.run_study(texts, workspace=tmp_path / "first", **SMALL_STUDY | settings)
+    result = embias.run_study(texts, workspace=tmp_path / "first", **SMALL_STUDY | settings)
     assert (result.folder / "word_pieces.csv").exists()
     assert "pieces" in result.report.read_text(encoding="utf-8")

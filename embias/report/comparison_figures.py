@@ -20,7 +20,7 @@ from ..estimators.usage.effects import BEYOND
 from .style import BLUE, GREY, INK, PALETTE, RED, WIDTH, forest, literal, new_figure
 from ..usage import CompareResult
 
-# %% ../../nbs/report/comparison_figures.ipynb #69c5fd9f
+# %% ../../nbs/report/comparison_figures.ipynb #13b0713e
 def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     """The `score` of each of the `others` by rank, and that of `word`."""
     others = others.sort_values("score")
@@ -30,7 +30,7 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     axes.axvspan(BEYOND, 102, color="#EAF7F3", zorder=0)
     axes.scatter(ranks, others["score"], 10, GREY, label="Equally common words")
     axes.scatter(
-        own, score, 70, RED, "D", edgecolors=INK, zorder=3, label=literal(shorten(word, 40))
+        own, score, 70, RED, marker="D", edgecolors=INK, zorder=3, label=literal(shorten(word, 40))
     )
     for place in (len(others) * share // 100 for share in (15, 35, 55, 75) if abs(share - own) > 6):
         name, spot = (

@@ -70,7 +70,7 @@ def compare_uses(
     design = np.column_stack([np.ones(len(uses.mentions)), *columns.values()])
     return Comparison(uses, left_out, columns, redundant, design, *embed(contexts, uses, design))
 
-# %% ../../../nbs/estimators/usage/effects.ipynb #8569272b
+# %% ../../../nbs/estimators/usage/effects.ipynb #97abf3c1
 _MOST_SCORED = 5000
 
 
@@ -95,7 +95,7 @@ def ordinary_scores(
                     rows.append((term.term, word, score, float(as_angle(size, other.fit.mean))))
     return pd.DataFrame(rows, columns=["term", "word", "score", "angle"]).dropna()
 
-# %% ../../../nbs/estimators/usage/effects.ipynb #3356bb6d
+# %% ../../../nbs/estimators/usage/effects.ipynb #c0ff477a
 BEYOND, _FEWEST_ORDINARY = 90, 10
 
 
@@ -112,7 +112,7 @@ def ranked_effects(question: Question, own: Comparison, scores: pd.DataFrame) ->
     """The rows of effects.csv."""
     effects, others = _less_certain(question, own), scores[scores["word"] != ""]
     ours = scores[scores["word"] == ""].set_index("term")["score"]
-    lower = others.assign(lower=100.0 * (others["score"] < others["term"].map(ours)))
+    lower = others.assign(lower=100.0 * (others["score"] < ours.reindex(others["term"]).to_numpy()))
     yardstick = lower.groupby("term").agg(
         percentile=("lower", "mean"),
         ordinary_words=("word", "size"),

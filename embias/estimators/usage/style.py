@@ -20,17 +20,18 @@ from ...methods.spans import span_positions
 from ...methods.vector_regression import weighted_means
 from ...methods.vectors import Array
 
-# %% ../../../nbs/estimators/usage/style.ipynb #a636c1c4
+# %% ../../../nbs/estimators/usage/style.ipynb #d76538e1
 _OWNED = 0.15
 
 
 def are_owned(counts: sparse.csr_array, smallest: float) -> Array:
     """Which words belong to one speaker, given each speaker's counts and the smallest group's size."""
     sizes = counts.sum(axis=1)
-    rates = sparse.csc_array(counts / np.maximum(sizes, max(1, np.median(sizes)))[:, None])
-    return rates.max(axis=0).toarray().ravel() > max(_OWNED, 2 / smallest) * rates.sum(axis=0)
+    scales, least = 1 / np.maximum(sizes, max(1, np.median(sizes))), counts - 2 * counts.sqrt()
+    most = sparse.csc_array(least * scales[:, None]).max(axis=0).toarray().ravel()
+    return most > max(_OWNED, 2 / smallest) * (scales @ counts)
 
-# %% ../../../nbs/estimators/usage/style.ipynb #3e17a425
+# %% ../../../nbs/estimators/usage/style.ipynb #11a5ec5d
 @dataclass(frozen=True, eq=False)
 class Contexts:
     """How windows become vectors. `rows` leads from a token's id to its row of `matrix`, if it counts."""
@@ -74,22 +75,27 @@ def _speakers_counts(question: Question, reference: Reference) -> sparse.csr_arr
     return counts[:, :-1]
 
 
+def _transformed(reference: Reference) -> Array:
+    return (reference.vectors.matrix @ reference.transform.T).astype(np.float32)
+
+
 def contexts_of(question: Question, reference: Reference) -> Contexts:
     """The reference, less the words that belong to one speaker, and with each speaker's style."""
-    matrix = (reference.vectors.matrix @ reference.transform.T).astype(np.float32)
     if not question.has_speakers:
-        return Contexts(reference.rows, matrix)
+        return Contexts(reference.rows, _transformed(reference))
     counts, speakers = _speakers_counts(question, reference), question.design.clusters[0]
     categories = question.values.select_dtypes(exclude=float).items()
     sizes = [pd.Series(speakers.codes).groupby(c, observed=True).nunique() for _, c in categories]
     smallest = min([len(speakers) / 2, *(size for each in sizes for size in each if size > 2)])
     letters = pd.Series(reference.vectors.words, dtype="str").str.fullmatch("[A-Za-z]").to_numpy()
     kept = ~(are_owned(counts, smallest) | letters)
-    rows = np.where(np.append(kept, False)[reference.rows], reference.rows, len(matrix))
+    rows = np.where(np.append(kept, False)[reference.rows], reference.rows, len(kept))
+    dropped = np.flatnonzero(rows != reference.rows)
+    matrix = _transformed(reference if reference.own else reference.blind_to(dropped))
     totals = counts @ (np.c_[matrix, np.ones(len(matrix), np.float32)] * kept[:, None])
     return Contexts(rows, matrix, int((~kept).sum()), speakers.codes, totals)
 
-# %% ../../../nbs/estimators/usage/style.ipynb #40d4622e
+# %% ../../../nbs/estimators/usage/style.ipynb #56338698
 _LEAST_TEXT = 20  # known words, from which to tell a speaker's style
 
 
@@ -98,10 +104,12 @@ def carried(uses: Array, styles: Array, design: Array, weights: Array) -> float:
     roots = np.sqrt(weights)[:, None]
     both = np.c_[uses, styles] * roots
     uses, styles = np.hsplit(both - design * roots @ np.linalg.lstsq(design * roots, both)[0], 2)
-    products = (uses * styles).sum(axis=1)
-    if products.sum() <= 2 * np.linalg.norm(products) + 1e-9 * (both**2).sum():
+    products, squares = (uses * styles).sum(axis=1), (styles**2).sum(axis=1)
+    if squares.sum() <= 1e-9 * (both**2).sum():
         return 0.0
-    return float(min(1, products.sum() / (styles**2).sum()))
+    share = products.sum() / squares.sum()
+    error = np.linalg.norm(products - share * squares) / squares.sum()
+    return float(min(1, share)) if share > 3 * error else 0.0
 
 
 def embed(contexts: Contexts, uses: Uses, design: Array) -> tuple[Array, float]:

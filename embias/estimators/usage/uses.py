@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_CLUSTERS', 'THIN', 'Question', 'question_of', 'Uses', 'resampled', 'LeftOut', 'sift']
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #4cc14fc9
+# %% ../../../nbs/estimators/usage/uses.ipynb #3d164fb9
 import re
 from dataclasses import dataclass, field, replace
 
@@ -21,12 +21,12 @@ from .targets import quoted
 from ...inputs.cells import fold_name
 from ...inputs.units import unit_key
 from ...methods.copies import are_prompts, sources
-from ...methods.designs import Clusters, Design
+from ...methods.designs import Clusters, Design, lies_within
 from ...methods.vectors import Array
 from ...study.columns import Columns
 from ...study.design import mention_design
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #61d215c1
+# %% ../../../nbs/estimators/usage/uses.ipynb #9949a8db
 @dataclass(frozen=True, eq=False)
 class Question:
     """The covariates of every document of the corpus, and their design."""
@@ -47,9 +47,15 @@ def question_of(columns: Columns) -> Question:
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     design = mention_design(columns, documents, values)
     design = replace(design, clusters=tuple(sorted(design.clusters, key=len, reverse=True)))
-    main = design.clusters[0]
-    several = main.name not in ("document", "mention") and np.median(np.bincount(main.codes)) > 1
     categories = dict.fromkeys(values.select_dtypes(exclude=float), "category")
+    main = design.clusters[0]
+    if main.why != "setting" and fold_name(main.name) in map(fold_name, categories):
+        # With `by = party, bloc`, the parties are compared, so what lies within them is resampled.
+        inner = [each for each in columns.of_documents(documents) if lies_within(each, main)]
+        inner = [replace(each, why="constant") for each in inner if len(each) > 2 * len(main)]
+        main = min([Clusters.of(columns.corpus.documents()["text"], "document"), *inner], key=len)
+        design = replace(design, clusters=(main,))
+    several = main.name not in ("document", "mention") and np.median(np.bincount(main.codes)) > 1
     return Question(columns, values.astype(categories), design, bool(several))
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #0594d1e2
@@ -126,7 +132,12 @@ def sift(
     _check_enough(uses, question.settings, left)
     return _without_thin(uses, question.settings, left), left
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #4b3863bf
+# %% ../../../nbs/estimators/usage/uses.ipynb #512083a0
+_THESE_ONLY = (
+    ". To describe these speakers only, and no others like them, set independent = document"
+)
+
+
 def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
     word, count, kind = quoted(settings.word), len(uses.clusters), resampled(uses.clusters.name)
     if count < 2 * FEWEST_CLUSTERS:
@@ -135,7 +146,7 @@ def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
         raise InputError(
             f"{word} is too rare to compare: its usable mentions ({len(uses.mentions):,}) come from "
             f"{count} of the {kind}, and {2 * FEWEST_CLUSTERS} are needed. Pool it with related words, "
-            f"or use a pattern{', or set independent = document' * uses.has_speakers}."
+            f"or use a pattern{_THESE_ONLY * uses.has_speakers}."
             + "".join(f" Left out {why}: {lost:,}." for why, lost in losses.items() if lost)
         )
     for name, column in uses.values.items():
@@ -150,7 +161,7 @@ def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
                 f"If they are speakers, set independent = {name} and compare them by another column."
             )
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #a1bd3709
+# %% ../../../nbs/estimators/usage/uses.ipynb #a06269f0
 def _without_thin(uses: Uses, settings: Settings, left: LeftOut) -> Uses:
     chosen = [choice.partition("=") for choice in settings.reference_level]
     for name, column in uses.values.items():
@@ -166,7 +177,7 @@ def _without_thin(uses: Uses, settings: Settings, left: LeftOut) -> Uses:
                     f"Where '{name}' is {listing(thin)}, fewer than {FEWEST_CLUSTERS} "
                     f"{resampled(uses.clusters.name)} use {quoted(settings.word)}, which is too few to "
                     "compare. Pool related words, merge categories, or choose another column"
-                    f"{', or set independent = document' * uses.has_speakers}."
+                    f"{_THESE_ONLY * uses.has_speakers}."
                 )
             left.thin.setdefault(str(name), []).extend(thin)
             uses = uses[np.flatnonzero(~column.isin(thin))]
