@@ -27,7 +27,15 @@ prepare_corpus(make_study("a", sys.argv[2], values))
 
 def with_checkout(checkout, corpus=None, jobs=1):
     with tempfile.TemporaryDirectory(dir=WORK) as workspace:
-        command = [sys.executable, "-P", "-c", _PREPARE, corpus or senate_file(), workspace, str(jobs)]
+        command = [
+            sys.executable,
+            "-P",
+            "-c",
+            _PREPARE,
+            corpus or senate_file(),
+            workspace,
+            str(jobs),
+        ]
         return timed_command(*command, PYTHONPATH=str(checkout))
 
 

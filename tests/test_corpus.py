@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embias import InputError
-from embias.study.preparing import prepare_corpus
 from embias.inputs.tokens import encode_texts, tokenise
 from embias.runner.interface import make_study
+from embias.study.preparing import prepare_corpus
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
 pieces = [*"aZé'’-#@ \t\n\u00a0.,1🎉ßİﬁ\u0301\u200dд", "http://", "'s", "👩\u200d⚕️"]
