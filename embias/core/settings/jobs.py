@@ -25,7 +25,7 @@ from embias.core.settings.study import (
     QuestionSettings,
 )
 
-# %% ../../../nbs/core/settings/jobs.ipynb #57fb54b5
+# %% ../../../nbs/core/settings/jobs.ipynb #353d5535
 def _names(*groups: type[Group], also: str = "") -> set[str]:
     return {name for group in groups for name in group.model_fields} | set(also.split())
 
@@ -43,7 +43,7 @@ _MEASURE = (
     | _names(QuestionSettings, RegressionSettings, LabelSettings, also="preset")
 )
 _VECTORS = _names(ContextualSettings, also="seed language trust_pickle format_version")
-_DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors"}
+_DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors", "seat_tests"}
 
 USED = {
     "measure": _MEASURE - _ONLY_MODELS,
@@ -51,13 +51,13 @@ USED = {
     "compare": _MENTIONS | _OUTCOMES | _names(CompareSettings),
     "profile": _MENTIONS - {"reference_level"} | _names(ProfileSettings, also="vectors"),
     "words": _TEXT | _names(WordSettings, ContextualSettings, also="reference trust_pickle window"),
-    "audit": _RUN | _VECTORS | _DEBIASING | _names(also="vectors test as_published"),
+    "audit": _RUN | _VECTORS | _DEBIASING | _names(also="vectors test as_published seat_tests"),
     "weat": _VECTORS,
     "debias": _VECTORS | _DEBIASING - {"methods", "measures", "gn_glove"} | {"test"},
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 
-# %% ../../../nbs/core/settings/jobs.ipynb #c76d80de
+# %% ../../../nbs/core/settings/jobs.ipynb #5289a012
 def _idle(settings: Settings) -> dict[str, str]:
     """The settings that the others leave with nothing to do, each with what it lacks."""
     model, sources = settings.model, (settings.model, settings.reference, *settings.vectors)
@@ -65,7 +65,7 @@ def _idle(settings: Settings) -> dict[str, str]:
     trained = _names(ModelSettings, also="methods") - {"model"}
     needs: list[tuple[set[str], object, str]] = [
         (
-            _names(ContextualSettings),
+            _names(ContextualSettings, also="seat_tests"),
             any(str(s).startswith("hf:") for s in sources),
             "an hf: model",
         ),
