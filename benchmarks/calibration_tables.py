@@ -39,7 +39,7 @@ def main() -> None:
         path.parent.name: pd.read_csv(path, keep_default_na=False, na_values=[""])
         for path in (ROOT / "reports/calibration").glob("*/trials.csv")
     }
-    for name in ("mentions", "sizes"):
+    for name in ("designs", "mentions", "sizes"):
         for method, trials in suites[name].groupby("method", sort=False):
             show(f"{name}: {method}", rates(trials, "scenario", "scenario", "finding"))
     nothing = pd.concat(

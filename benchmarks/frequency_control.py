@@ -15,10 +15,11 @@ from joblib import Parallel, delayed
 
 from embias import simulate
 from embias.calibration.scenarios import SUITES
-from embias.confounds import join_scores, judge
+from embias.estimators.models.regressions import join_scores, weigh
 from embias.methods.verdict import ALPHA
 from embias.runner.interface import make_study
-from embias.weat import score_study
+from embias.study.run import freeze
+from embias.weat import scores_of
 
 SCENARIO = next(scenario for scenario in SUITES["errors"] if scenario.name == "unrelated")
 CORPORA = 30
@@ -30,9 +31,9 @@ def findings(strength: float, seed: int) -> dict[str, float]:
     values |= {"test": "race-names", "engine": "fast", "keep_vectors": "needed", "jobs": 1}
     with tempfile.TemporaryDirectory() as folder:
         study = make_study("unrelated", Path(folder), values | SCENARIO.settings | {"seed": seed})
-        joined = join_scores(score_study(study))
-        units, verdict = joined.scores.units, judge(joined).iloc[0]
-        controlled = joined.fit("outcome", units["score"], "frequency")
+        joined = join_scores(scores_of(freeze(study)))
+        units, verdict = joined.scores.units, weigh(joined)[1][0].row
+        controlled = joined.regress(joined.targets[0], units["score"], "frequency").fit
     truth = simulation.outcomes.set_index("unit").join(units["group_share"])
 
     def true_strength_given(share: str) -> float:

@@ -15,7 +15,8 @@ from benchmarks.common import shared_data
 from embias import load_test
 from embias.methods.swapping import ENGLISH_ROLES
 from embias.runner.interface import make_study
-from embias.weat import score_study
+from embias.study.run import freeze
+from embias.weat import scores_of
 
 CORPORA, UNITS, TOKENS = 24, 24, 50_000
 MALE = ["he", "him", "his", "man", "men", "male", "boy", "brother", "son", "father", "uncle"]
@@ -64,7 +65,9 @@ def levels(corpus: pd.DataFrame, seed: int) -> list[tuple[str, float, float, flo
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, chosen in nulls.items():
-            units = score_study(make_study("dealt", Path(folder), values | {"test": chosen})).units
+            units = scores_of(
+                freeze(make_study("dealt", Path(folder), values | {"test": chosen}))
+            ).units
             with_share = units["corrected_score"].corr(units["group_share"])
             rows.append((name, units["score"].mean(), units["corrected_score"].mean(), with_share))
     return rows

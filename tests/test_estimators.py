@@ -10,15 +10,10 @@ import talk
 from talk import TEST, speakers, table
 
 import embias
-from embias import confounds
-from embias.confounds import join_scores, judge
-from embias.estimators.mentions.judging import questions_of
-from embias.estimators.models.regressions import weigh
-from embias.report.answer import points_of
+from embias.estimators.models.regressions import join_scores, weigh
 from embias.runner.interface import make_study
 from embias.study.run import freeze
-from embias.training import estimators_of
-from embias.weat import score_study
+from embias.weat import scores_of
 
 SMALL = {
     "test": TEST,
@@ -36,7 +31,8 @@ BOTH = pytest.mark.parametrize("estimator", ["mentions", "models"])
 
 
 def run(workspace, texts, **settings):
-    return embias.run_study(texts, workspace=workspace, report=False, **SMALL | settings)
+    common = {"test": TEST, "jobs": 1} if settings.get("estimator") == "mentions" else SMALL
+    return embias.run_study(texts, workspace=workspace, report=False, **common | settings)
 
 
 def check_estimator(folder, texts, **settings):
@@ -45,7 +41,7 @@ def check_estimator(folder, texts, **settings):
     ranking, verdicts = table(result, "ranking"), result.verdicts
     assert (
         sorted(ranking["unit"]) == sorted(result.units["unit"])
-        and ranking["estimate"].is_monotonic_decreasing
+        and ranking["shrunken"].is_monotonic_decreasing
     )
     assert (
         (ranking["ci_low"] < ranking["estimate"]) & (ranking["estimate"] < ranking["ci_high"])
@@ -89,18 +85,11 @@ def test_both_estimators_give_the_numbers_of_each_alone(tmp_path):
 def unrelated_findings(workspace, units, outcomes, **settings):
     """How many of the outcomes the deciding regression relates to the units, before any correction."""
     columns = {f"outcome {number}": values for number, values in enumerate(outcomes)}
-    values = {
-        "corpus": speeches(units),
-        "outcomes": units.assign(**columns),
-        "outcome": list(columns),
-    }
-    study = freeze(make_study("unrelated", workspace, SMALL | values | settings))
-    if settings["estimator"] == "mentions":
-        questions = questions_of(estimators_of(study)[0].measured)[0]
-        plain = np.array([question.fits["none"].p for question in questions])
-    else:
-        rows = weigh(join_scores(score_study(study)))[0]
-        plain = np.array([row["p"] for row in rows if row["controls"] == "none_cautious"])
+    given = {"outcomes": units.drop(columns="strength").assign(**columns), "outcome": list(columns)}
+    rows = run(workspace, speeches(units), **given, **settings).regressions
+    plain = rows.query(
+        "predictor == 'association' and controls == 'none' or controls == 'none_cautious'"
+    )["p"]
     naive = [abs(np.corrcoef(units["strength"], values)[0, 1]) > 0.33 for values in outcomes]
     assert len(plain) == len(outcomes) and sum(naive) >= 10  # the trap is there
     assert not np.isnan(plain).any()
@@ -150,7 +139,7 @@ def test_fixed_effects_of_one_unit_are_no_evidence(tmp_path, estimator):
     try:
         result = run(tmp_path, speeches(units), unit="speaker", outcome="noise", **settings)
     except embias.InputError as error:
-        assert "1 clusters beyond those that a fixed effect absorbs" in str(error)
+        assert "1 clusters that no fixed effect absorbs" in str(error)
     else:
         assert (
             result.verdicts.at[0, "verdict"] == "too_noisy" and result.regressions["p"].isna().all()
@@ -197,36 +186,39 @@ def test_copies_under_other_authors_and_links_are_not_reliability(tmp_path, esti
 
 
 @BOTH
-def test_one_wild_outcome_is_named(tmp_path, estimator):
+def test_one_wild_outcome_is_named_and_erases_nothing(tmp_path, estimator):
     units = speakers().assign(income=lambda rows: 40 + 5 * rows["strength"])
     units.loc[7, "income"] *= 1000
     verdict = run(
         tmp_path, speeches(units, 40), unit="speaker", outcome="income", estimator=estimator
     ).verdicts.iloc[0]
-    assert verdict["verdict"] == "too_noisy"
-    assert "speaker 07" in verdict["reason"] and "speaker 07" in verdict["next_step"]
+    assert (verdict["verdict"], verdict["n"]) == ("survives", 15) and "speaker 07" in verdict[
+        "wild"
+    ]
 
 
 def test_the_models_verdict_needs_the_plain_regression_too(tmp_path):
     """An outcome that only the frequency control uncovers is no finding."""
     values = SMALL | {"corpus": speeches(speakers(24)), "unit": "speaker", "outcome": "strength"}
-    joined = join_scores(score_study(make_study("veto", tmp_path, values)))
+    joined = join_scores(scores_of(freeze(make_study("veto", tmp_path, values))))
     score, share = joined.scores.units["score"], np.random.default_rng(0).uniform(0.1, 0.9, 24)
     share = share - (score - score.mean()) * (np.cov(share, score)[0, 1] / score.var())
     hidden = pd.DataFrame({"strength": share + 0.1 * share.std() * score / score.std()})
     units = joined.scores.units.assign(group_share=share, corrected_score=score)
-    verdict = judge(
+    [finding] = weigh(
         replace(
             joined,
             scores=replace(joined.scores, units=units),
             outcomes=replace(joined.outcomes, values=hidden),
         )
-    ).iloc[0]
-    assert verdict["strict_p"] < 0.001 and verdict["verdict"] != "survives"
+    )[1]
+    assert finding.numbers["strict_p"] < 0.001 and finding.verdict.verdict != "survives"
 
 
 def test_a_unit_too_small_for_a_model_is_still_in_the_figure_of_the_regression(tmp_path):
-    values = SMALL | {"corpus": speeches(speakers())[15:], "unit": "speaker", "outcome": "strength"}
-    ran = confounds.run_stage(make_study("small", tmp_path, values | {"sample_size": 1000}))
-    drawn = points_of(ran, ran.table("regressions").query("decides").iloc[0])[1]
-    assert (len(ran.table("units")), drawn["x"].count()) == (15, 16)
+    texts, settings = speeches(speakers())[15:], {"unit": "speaker", "outcome": "strength"}
+    both, models = (
+        run(tmp_path, texts, sample_size=1000, estimator=e, **settings) for e in ("both", "models")
+    )
+    assert (both.units["score"].count(), len(both.units), len(both.points)) == (15, 16, 16)
+    assert models.units["why"].tolist() == ["too_small"] + [""] * 15

@@ -81,7 +81,8 @@ def releases(shared):
 
 def test_units_dealt_at_random_agree_between_repeats_but_are_not_reliable(tmp_path, releases):
     from embias.runner.interface import make_study
-    from embias.weat import score_study
+    from embias.study.run import freeze
+    from embias.weat import scores_of
 
     dealt = releases.assign(unit=np.arange(len(releases)) % 200)
     values = {name: value for name, value in FAST.items() if name != "report"}
@@ -90,7 +91,7 @@ def test_units_dealt_at_random_agree_between_repeats_but_are_not_reliable(tmp_pa
         tmp_path,
         values | {"corpus": dealt, "swap_null": False, "baseline_size": 1_000_000},
     )
-    reliability = score_study(study).reliability
+    reliability = scores_of(freeze(study)).reliability
     assert abs(reliability.halves) < 2.58 / np.sqrt(200)
     assert reliability.agreement > 2.58 / np.sqrt(200)
 

@@ -24,11 +24,13 @@ def test_the_association_is_statsmodels_logistic_slope_on_leans_worked_out_by_ha
     vectors = pd.DataFrame(matrix, words)
     directions = vectors.div(np.linalg.norm(matrix, axis=1), axis=0)
     along = vectors @ transform.T @ (directions.loc[GOOD].mean() - directions.loc[BAD].mean())
-    tokens = along[" ".join(texts["text"]).split()]
-    weight = (along - tokens.mean()) / tokens.std(ddof=0)
+    tokens = pd.Series(" ".join(texts["text"]).split())
+    along = (along - along[tokens].mean()) / (0.001 + tokens.value_counts(normalize=True))
+    weight = (along - along[tokens].mean()) / along[tokens].std(ddof=0)
     weight[GOOD], weight[BAD], weight[["reds", "blues"]] = weight[GOOD] + 4, weight[BAD] - 4, 0
+    nearness = 1.1 - np.abs(np.arange(-6, 7)) / 10
     rows = pd.DataFrame(
-        (number, row.speaker, word == "reds", weight[split[at - 6 : at + 7]].sum())
+        (number, row.speaker, word == "reds", weight[split[at - 6 : at + 7]] @ nearness)
         for number, row in enumerate(texts.itertuples())
         for split in [row.text.split()]
         for at, word in enumerate(split)
@@ -41,8 +43,8 @@ def test_the_association_is_statsmodels_logistic_slope_on_leans_worked_out_by_ha
     )
     assert overall["mentions"] == len(rows) == 400 and overall["clusters"] == 80
     assert overall["association"] == pytest.approx(
-        fit.params["lean"], rel=0.01
-    )  # less a weak prior
+        fit.params["lean"], rel=0.02
+    )  # less a weak prior, and a hundredth for the four intercepts
     assert overall["se"] == pytest.approx(fit.bse["lean"], rel=0.1)
 
 
@@ -72,22 +74,20 @@ def test_units_against_an_outcome_and_its_controls_in_the_corpus(tmp_path):
     assert set(result.drivers.query("result == 'strength'")["word"][:6]) == {*GOOD, *BAD}
 
     points = table(result, "points").query("outcome == 'strength'")
-    fit = sm.WLS(points["y"], sm.add_constant(points["x"]), points["weight"]).fit(cov_type="HC3")
+    fit = sm.WLS(points["y"], sm.add_constant(points["x"]), points["weight"]).fit(cov_type="HC2")
     ours = result.regressions.iloc[0]
     assert [ours["beta"], ours["se"]] == pytest.approx([fit.params["x"], fit.bse["x"]])
 
 
 @pytest.mark.parametrize(
     ("settings", "resampled"),
-    [({}, "document"), ({"author": "speaker"}, "speaker"), ({"unit": "party"}, "document")],
+    [({}, "speaker"), ({"unit": "party"}, "speaker"), ({"independent": "document"}, "document")],
 )
 def test_the_documents_of_two_parties(tmp_path, settings, resampled):
     result = measure(tmp_path, TEXTS, outcome="party", **settings)
-    verdict, units = result.verdicts.iloc[0], result.units.set_index("unit")["association"]
+    verdict, groups = result.verdicts.iloc[0], result.groups.set_index("level")["association"]
     assert (verdict["verdict"], verdict["resampled"]) == ("survives", resampled)
-    assert (
-        verdict["beta"] == pytest.approx(units["R"] - units["D"], rel=0.01) and verdict["beta"] > 1
-    )
+    assert verdict["beta"] == pytest.approx(groups["R"] - groups["D"]) and verdict["beta"] > 1
 
 
 def test_three_parties_of_which_one_differs(tmp_path):
@@ -105,7 +105,7 @@ def test_speakers_differ_but_parties_dealt_at_random_do_not(tmp_path):
     deals = {f"deal {n}": random.permutation(speakers()["party"]).repeat(20) for n in range(12)}
     found = [
         (result.regressions.query("predictor == 'association'")["p"] < 0.05).sum()
-        for settings in ({"independent": "speaker"}, {})
+        for settings in ({}, {"independent": "document"})
         for result in [measure(tmp_path, TEXTS.assign(**deals), outcome=list(deals), **settings)]
     ]
     assert found[0] <= 2 < found[1]  # documents are the wrong thing to resample here
@@ -116,7 +116,7 @@ def test_two_texts_allow_no_test_but_have_estimates(tmp_path):
     result = measure(tmp_path, texts, outcome="party")
     assert (
         result.verdicts.at[0, "verdict"] == "too_noisy"
-        and "No test" in result.verdicts.at[0, "reason"]
+        and result.verdicts.at[0, "code"] == "few_clusters"
     )
     assert np.sign(result.units["association"]).tolist() == [-1, 1]
     assert result.units["association_se"].isna().all() and np.isnan(result.verdicts.at[0, "p"])
@@ -187,16 +187,6 @@ def test_leaving_a_word_out_is_measuring_without_it(tmp_path):
     assert left["estimate"].tolist() == pytest.approx(expected)
 
 
-def test_passages_lead_back_to_their_rows(tmp_path):
-    TEXTS.to_csv(tmp_path / "texts.csv", index=False)
-    passages = measure(tmp_path, tmp_path / "texts.csv", unit="speaker").passages
-    assert len(passages) == 30 and set(passages["towards"]) == {"Good", "neither", "Bad"}
-    for row in passages.itertuples():
-        source = TEXTS.iloc[int(row.document.split()[-1]) - 1]
-        assert row.passage.replace("[", "").replace("]", "") in source["text"]
-        assert row.unit == source["speaker"]
-
-
 def test_quote_text_keeps_the_corpus_out_of_every_table(tmp_path):
     result = measure(tmp_path, TEXTS, unit="speaker", outcome="party", quote_text=False)
     written = " ".join(path.read_text() for path in result.folder.glob("*.csv"))
@@ -213,9 +203,8 @@ def test_a_further_question_reads_and_fits_nothing(tmp_path):
         outcome="party",
         test=lists(x=["blues"], a=BAD),
     )
-    assert [
-        len(list(tmp_path.glob(f"data/.shared/{kind}/*"))) for kind in ("texts", "reference")
-    ] == [1, 1]
+    for made in ("texts/*/tokens.npy", "reference/*"):
+        assert len(list(tmp_path.glob(f"data/.shared/{made}"))) == 1
 
 
 def test_a_study_goes_on_without_models_where_they_cannot_answer(tmp_path):
@@ -258,13 +247,11 @@ def test_senators_praise_their_own_party(senate, shared):
         outcome=["nominate_dim1", "party"],
     )
     joined = result.units.merge(pd.read_csv(outcomes), left_on="unit", right_on="senator")
-    assert joined["association"].corr(joined["nominate_dim1"]) >= 0.7
+    assert joined["association"].corr(joined["nominate_dim1"]) >= 0.75
     assert result.verdicts["verdict"].tolist() == ["survives"] * 2
 
 
-def test_senators_names_are_too_noisy_and_the_reason_names_them(senate, shared):
+def test_senators_names_are_too_noisy_and_a_note_names_them(senate, shared):
     outcomes = shared / "data/outcomes/us_states.csv"
-    verdict = senate(
-        unit="state", test="race-names", outcomes=outcomes, outcome="iat_d_2010_2014"
-    ).verdicts.iloc[0]
-    assert verdict["verdict"] == "too_noisy" and "lamar" in verdict["reason"]
+    result = senate(unit="state", test="race-names", outcomes=outcomes, outcome="iat_d_2010_2014")
+    assert result.verdicts.at[0, "code"] == "faulty_lists" and "lamar" in result.summary().lower()

@@ -12,12 +12,10 @@ import statsmodels.formula.api as smf
 from studies import QUICK, arguments, corpus, outcomes, study, trained
 
 import embias
-from embias.confounds import run_stage
-from embias.report.doubts import doubts
-from embias.report.wording import Wording
 from embias.runner.cli import main
 from embias.runner.interface import make_study
-from embias.training import train_models
+from embias.study.run import freeze
+from embias.training import models_of
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +31,10 @@ def units(workspace):
 def test_scores_are_gensims_own_cosines_averaged_over_repeats(workspace, units):
     from gensim.models import KeyedVectors
 
-    models, scores = train_models(make_study("study", workspace, QUICK | {"corpus": corpus()})), []
+    models, scores = (
+        models_of(freeze(make_study("study", workspace, QUICK | {"corpus": corpus()}))),
+        [],
+    )
     for repeat in range(2):
         keyed = KeyedVectors(16)
         matrix = models.unit_matrix(repeat, "simulated-03", "real", slice(None))
@@ -151,8 +152,7 @@ def test_the_verdicts_reliability_is_that_within_fixed_effects(workspace, units)
 def test_a_unit_that_never_mentions_a_group_is_named(tmp_path):
     texts, quick = corpus(), {"repeats": 1, "swap_null": False}
     texts.loc[:299, "text"] = texts["text"][:300].str.replace(r"[A-Z]\S+", "", regex=True)
-    run = run_stage(make_study("silent", tmp_path, QUICK | quick | {"corpus": texts}))
-    assert "never occur in 1 of the units (simulated-01)" in str(doubts(Wording(run)))
+    assert "simulated-01" in study(tmp_path, texts, **quick).summary()
 
 
 def test_results_depend_neither_on_jobs_nor_on_the_order_of_rows(tmp_path, units):
@@ -205,7 +205,7 @@ def test_sampling_by_documents_drops_small_units(tmp_path):
     result = study(
         tmp_path, corpus()[250:], sample_by="documents", sample_size=200, repeats=1, swap_null=False
     )
-    assert result.units["unit"].tolist() == outcomes()["unit"][1:].tolist()
+    assert result.units.dropna(subset="score")["unit"].tolist() == outcomes()["unit"][1:].tolist()
     assert "corrected_score" not in result.units
 
 

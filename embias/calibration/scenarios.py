@@ -5,11 +5,9 @@
 # %% auto #0
 __all__ = ['MENTION_SUITES', 'SUITES', 'Scenario']
 
-# %% ../../nbs/calibration/scenarios.ipynb #42213202
+# %% ../../nbs/calibration/scenarios.ipynb #3e91b292
 from dataclasses import dataclass, field
 from typing import Any
-
-from .traps import TRAPS
 
 # %% ../../nbs/calibration/scenarios.ipynb #5e9744e7
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ _MODELS: dict[str, dict[str, Any]] = {
     "fasttext": {"model": "fasttext", "engine": "gensim"},
 }
 
-# %% ../../nbs/calibration/scenarios.ipynb #dedac7f4
+# %% ../../nbs/calibration/scenarios.ipynb #802fdb45
 _STRONG = {"kind": "unrelated", "through": "both", "units": 60, "passages": 500}
 _BRIEF = {"units": 24, "passages": 400}
 _FOR_MENTIONS = [
@@ -86,15 +84,7 @@ _SIZES = [
     )
     for words in (10_000, 30_000, 100_000, 300_000)
 ]
-_DESIGNS = [
-    Scenario(name + suffix, corpora, {"kind": name, "link": size, "deals": outcomes})
-    for name, (_, deals, link) in TRAPS.items()
-    for suffix, corpora, size, outcomes in [
-        ("", 200 // deals, 0.0, deals),
-        (", planted", 25, link, 1),
-    ]
-]
-MENTION_SUITES = {"mentions": _FOR_MENTIONS, "sizes": _SIZES, "designs": _DESIGNS}
+MENTION_SUITES = {"mentions": _FOR_MENTIONS, "sizes": _SIZES}
 
 # %% ../../nbs/calibration/scenarios.ipynb #801fb714
 SUITES = MENTION_SUITES | {

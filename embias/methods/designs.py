@@ -18,7 +18,7 @@ from .dependence import Kernel
 from .sandwich import crossed
 from .vectors import Array
 
-# %% ../../nbs/methods/designs.ipynb #e4548539
+# %% ../../nbs/methods/designs.ipynb #8800ef29
 Why = Literal[
     "setting",
     "constant",
@@ -54,6 +54,16 @@ class Clusters:
 
     def __len__(self) -> int:
         return int(self.codes.max(initial=-1)) + 1
+
+    @property
+    def firsts(self) -> Array:
+        """The first row of each cluster."""
+        return np.unique(self.codes, return_index=True)[1]
+
+    @property
+    def names(self) -> pd.Series:
+        """Each cluster's label, as text."""
+        return pd.Series(self.labels).reindex(range(len(self))).astype("str").fillna("")
 
     def __getitem__(self, rows: Array) -> Self:
         codes, kept = pd.factorize(self.codes[rows])
@@ -178,14 +188,31 @@ def similar_within(outcome: pd.Series, candidates: Iterable[Clusters]) -> list[C
         found += [replace(each, why="similar")] * (agreement(values, each.codes) >= least)
     return found
 
-# %% ../../nbs/methods/designs.ipynb #3b43942e
-def runs_of(outcome: pd.Series) -> Clusters | None:
-    """The runs of equal values, if neighbouring rows agree far more often than chance would have it."""
-    values = pd.factorize(outcome, use_na_sentinel=False)[0]
+# %% ../../nbs/methods/designs.ipynb #4b5f026d
+_BLOCKS = 20
+
+
+def runs_of(outcome: pd.Series) -> list[Clusters]:
+    """The runs of equal values, or blocks of them, if neighbouring rows agree far beyond chance."""
+    values, known = pd.factorize(outcome, use_na_sentinel=False)[0], outcome.dropna()
     changes, chance = values[1:] != values[:-1], (np.bincount(values) ** 2).sum() / len(values) ** 2
-    excess = (~changes).sum() - chance * len(changes)
-    beyond_chance = excess > 3 * np.sqrt(len(changes) * chance * (1 - chance)) + 1
-    return Clusters(np.r_[0, changes.cumsum()], "run", "runs") if beyond_chance else None
+    if (~changes).sum() - chance * len(changes) <= 3 * np.sqrt(
+        len(changes) * chance * (1 - chance)
+    ) + 1:
+        return []
+    runs = Clusters(np.r_[0, changes.cumsum()], "run", "runs")
+    scores = outcome.dtype.kind == "f" and known.nunique() > 3
+    is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
+    if len(runs) >= 2 * known.nunique() or (scores and not is_sorted):
+        return [runs]
+    sizes, place = (
+        np.bincount(runs.codes)[runs.codes],
+        np.arange(len(values)) - runs.firsts[runs.codes],
+    )
+    block = place * np.maximum(3, np.round(_BLOCKS * sizes / len(values))) // sizes
+    return [Clusters.of(runs.codes * _BLOCKS + block, "block", "blocks")] * (
+        len(values) >= 5 * _BLOCKS
+    )
 
 # %% ../../nbs/methods/designs.ipynb #7d3a3041
 def lies_within(inner: Clusters, outer: Clusters) -> bool:

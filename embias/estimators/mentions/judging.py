@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mention_rows', 'Question', 'questions_of', 'finding_of', 'judge', 'judge_values']
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #02028347
+# %% ../../../nbs/estimators/mentions/judging.ipynb #08d75be3
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,8 @@ from embias.methods.verdict import (
     Obstacle,
     decide,
 )
-from ...study.design import Draft, as_asked, compares_documents, mention_draft, unit_draft
+from ...study.design import as_asked, compares_documents, mention_draft, unit_draft
+from ...study.neighbours import Draft
 from embias.study.outcomes import (
     Outcomes,
     Target,
