@@ -87,9 +87,8 @@ def unrelated_findings(workspace, units, outcomes, **settings):
     columns = {f"outcome {number}": values for number, values in enumerate(outcomes)}
     given = {"outcomes": units.drop(columns="strength").assign(**columns), "outcome": list(columns)}
     rows = run(workspace, speeches(units), **given, **settings).regressions
-    plain = rows.query(
-        "predictor == 'association' and controls == 'none' or controls == 'none_cautious'"
-    )["p"]
+    own = (rows["predictor"] == "association") & (rows["controls"] == "none")
+    plain = rows["p"][own | (rows["controls"] == "none_cautious")]
     naive = [abs(np.corrcoef(units["strength"], values)[0, 1]) > 0.33 for values in outcomes]
     assert len(plain) == len(outcomes) and sum(naive) >= 10  # the trap is there
     assert not np.isnan(plain).any()

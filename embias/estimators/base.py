@@ -28,7 +28,7 @@ from ..methods.shuffling import Rates
 from ..methods.verdict import FEWEST_MEASURED, USEFUL_CORRELATION, Verdict, are_wild
 from ..study.outcomes import Outcomes, Target, targets_of
 
-# %% ../../nbs/estimators/base.ipynb #381ec1b0
+# %% ../../nbs/estimators/base.ipynb #30e31c07
 COLUMNS = ["predictor", "outcome", "controls", "beta", "se", "ci_low", "ci_high", "p", "n", "note"]
 ROW_COLUMNS = [*COLUMNS, "errors", "direction", "level", "against", "decides"]
 _LEADING = [
@@ -52,7 +52,7 @@ def regression_row(predictor: str, target: Target, controls: str, fit: Fit, desi
         named
         | asdict(fit)
         | {"errors": design.errors, "direction": design.direction}
-        | {"level": target.level, "against": target.against}
+        | {"level": target.level, "against": target.against, "decides": False}
     )
 
 # %% ../../nbs/estimators/base.ipynb #09257935
