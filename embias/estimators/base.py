@@ -55,7 +55,7 @@ def regression_row(predictor: str, target: Target, controls: str, fit: Fit, desi
         | {"level": target.level, "against": target.against, "decides": False}
     )
 
-# %% ../../nbs/estimators/base.ipynb #09257935
+# %% ../../nbs/estimators/base.ipynb #eda8ee20
 def adjusted(fits: Sequence[Fit]) -> list[Fit]:
     """The fits with their p-values corrected by Holm's method."""
     corrected = holm(np.array([each.p for each in fits]))
@@ -78,7 +78,8 @@ class Finding:
     @property
     def row(self) -> Row:
         target, values = self.target, self.target.values
-        wild = values[are_wild(values)]
+        wild, main = values[are_wild(values)], self.design.clusters[0]
+        alone = self.design.compares == "units" and len(main) == len(main.codes)
         named = (f"{unit} ({value:g})" for unit, value in wild.items())
         return (
             {"outcome": target.outcome, "level": target.level, "against": target.against}
@@ -96,6 +97,7 @@ class Finding:
                 if len(wild)
                 else ""
             }
+            | {"clustered_by": "" if alone else main.name}
             | self.numbers
             | self.design.codes
         )
