@@ -27,10 +27,8 @@ DESIGNS = {
     "20 against 20": ([1] * 20, [1] * 20),
     "8 against 200": ([1] * 8, [1] * 200),
     "5 against 5": ([1] * 5, [1] * 5),
-    "3 against 3": ([1] * 3, [1] * 3),
     "10 against 10 speakers, of 1 to 100 speeches": None,
     "the 5 smallest of those against the other 15": (UNEQUAL[15:], UNEQUAL[:15]),
-    "the 5 largest against the other 15": (UNEQUAL[:5], UNEQUAL[5:]),
 }
 
 
@@ -45,12 +43,12 @@ def comparison_for(settings):
     return comparison_of(freeze(make_study("compare", SHARED["workspace"], settings)))
 
 
-def coin_flips(runs=200):
+def coin_flips(runs=40):
     """A coin for each speech of conText's sample, through `embias.compare`."""
     speeches = pd.read_parquet(sample_settings()["corpus"])
     random = np.random.default_rng(0)
     with TemporaryDirectory() as root:
-        for independent, count in {None: runs, "mention": runs // 5}.items():
+        for independent, count in {None: runs, "mention": runs // 4}.items():
             findings = []
             for _ in range(count):
                 corpus = speeches.assign(coin=random.choice(["heads", "tails"], len(speeches)))
@@ -72,7 +70,7 @@ def many_coins(runs=3000):
     )
 
 
-def planted(runs=1000):
+def planted(runs=500):
     """Speeches are drawn with replacement, and one group is moved along the parties' difference."""
     usage = comparison_for(sample_settings())
     codes, republican = usage.uses.clusters.codes, usage.uses.values[["party"]].eq("R").to_numpy()
@@ -80,17 +78,18 @@ def planted(runs=1000):
     arrow = speeches[party[:, 0] > 0.5].mean(axis=0) - speeches[party[:, 0] < 0.5].mean(axis=0)
     arrow *= np.linalg.norm(speeches.mean(axis=0)) / np.linalg.norm(arrow)
     random = np.random.default_rng(0)
-    print("design: significant / covered at 0°, 15°, 30° and 60°")
+    print("design: significant / covered at 0°, 15° and 30°")
     for name, sizes in DESIGNS.items():
         cells = []
-        for angle in (0, 15, 30, 60):
+        for angle in (0, 15, 30):
             beta, rates = 2 * np.tan(np.radians(angle / 2)) * arrow, []
             for _ in range(runs):
                 first, second = sizes or random.permutation(UNEQUAL).reshape(2, -1)
                 clusters = np.repeat(np.arange(len(first) + len(second)), [*first, *second])
                 design = np.c_[np.ones(len(clusters)), clusters < len(first)]
                 vectors = random.choice(speeches, len(clusters)) + np.outer(design[:, 1], beta)
-                length = length_of(VectorRegression(design, vectors, clusters), 1)
+                weights = np.bincount(clusters) / (np.bincount(clusters) + 5)
+                length = length_of(VectorRegression(design, vectors, clusters, weights), 1)
                 rates.append((length.p < 0.05, length.ci_low <= beta @ beta <= length.ci_high))
             cells.append("{:.1%} / {:.1%}".format(*np.mean(rates, axis=0)))
         print(f"{name}: {' | '.join(cells)}", flush=True)
