@@ -111,7 +111,7 @@ def audited_of(run: Run) -> list[Audited]:
         )
     return found
 
-# %% ../nbs/06_evaluation.ipynb #efffe7c7
+# %% ../nbs/06_evaluation.ipynb #54e2a0a9
 def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> pd.Series:
     measure, repeats = MEASURES[models.study.settings.score], []
     for repeat, subject in enumerate(subjects):
@@ -136,7 +136,7 @@ def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
         except InputError as error:
             unscored[method] = str(error)
     if columns and run.settings.outcome:
-        regressions.append(join_scores(scores).table(columns))
+        regressions.append(join_scores(scores).table(columns).assign(decides=False))
     units = pd.DataFrame(columns).rename_axis("unit").reset_index() if columns else pd.DataFrame()
     return replace(
         result,

@@ -254,6 +254,7 @@ def test_a_study_saves_its_debiased_fits_without_a_report(tmp_path):
     [units] = tmp_path.rglob("debiased_units.csv")
     joined = pd.read_csv(units).merge(studies.outcomes())
     fit = result.regressions.query("predictor == 'debiased_all-but-the-top' and controls == 'none'")
+    assert not fit.decides.item() and result.regressions.decides.dtype == bool and result.summary()
     assert fit.beta.item() == pytest.approx(joined["debiased_all-but-the-top"].corr(joined.outcome))
 
 

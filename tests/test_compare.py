@@ -161,7 +161,7 @@ def test_the_answers_words_are_counted_and_quoted_from_the_group_that_used_them(
         assert len(quoted) and (corpus["party"][quoted["row"]] == row.group).all()
         for passage, start, end in quoted[["passage", "mark_start", "mark_end"]].to_numpy():
             assert passage[start:end].lower() == row.word and passage in corpus["text"].values
-    assert result.passages["passage"].is_unique
+    assert result.passages["passage"].is_unique and result.passages["cosine"].between(0, 1).all()
     mentions = result.mentions
     assert mentions["group"].tolist() == corpus["party"].tolist()
     assert {corpus["text"][m.row][m.start : m.end] for m in mentions.itertuples()} == {"visa"}

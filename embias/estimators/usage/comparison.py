@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Usage', 'describe_groups', 'describe_periods']
 
-# %% ../../../nbs/estimators/usage/comparison.ipynb #7f45e5c4
+# %% ../../../nbs/estimators/usage/comparison.ipynb #1ea29de2
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from embias.estimators.usage.describing import (
 from .effects import effects_of
 from .uses import FEWEST_CLUSTERS, Question, Uses
 from ...methods.designs import Clusters
-from ...methods.vectors import Array
+from ...methods.vectors import Array, unit_length
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #5ed2e4e4
 def _labelled(tables: Tables, **labels: Any) -> Tables:
@@ -67,7 +67,7 @@ class Usage:
                 parts[-1]["contrasts"] = contrasts_of(group, groups[0], self.candidates, 2 * most)
         return _labelled(stacked(parts), covariate=covariate)
 
-# %% ../../../nbs/estimators/usage/comparison.ipynb #ed190a23
+# %% ../../../nbs/estimators/usage/comparison.ipynb #0a3245f0
 _TRIES, _TYPICAL, _SHOWN_WORDS = 4, 5, 5
 
 
@@ -91,20 +91,30 @@ def _holding(usage: Usage, group: UseGroup, token: int) -> list[Array]:
     return _spread(usage, group.rows[rows], np.maximum(nearest[rows], 2), 2)
 
 
-def _quote(
-    question: Question, usage: Usage, wanted: list[tuple[dict[str, Any], Array, int]]
-) -> pd.DataFrame:
-    """A passage for each of `wanted`: its labels, the rows to try, and the token to mark or −1."""
+class _Wanted(NamedTuple):
+    labels: dict[str, Any]
+    direction: Array  # of the group's use
+    rows: Array  # the mentions to try
+    token: int = -1  # a word to mark in place of the target
+
+
+def _quote(question: Question, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
     if not question.settings.quote_text or not wanted:
         return pd.DataFrame()
     columns, mentions = question.columns, usage.uses.mentions
-    found = Found(columns.corpus, mentions, pd.Categorical.from_codes(0 * mentions.side, [""]))
-    wishes = [Wish("", "", "", rows, token) for _, rows, token in wanted]
-    table = passages_for(Quotable(found), wishes, columns, [usage.uses.clusters.name])
-    labels = pd.DataFrame([labels for labels, *_ in wanted])
-    return labels.join(table.loc[:, "unit":], how="inner").reset_index(drop=True)
+    # A passage comes back with its mention's lean. There are none here, so we send its number.
+    alike, numbers = pd.Categorical.from_codes(0 * mentions.side, [""]), np.arange(len(mentions))
+    quotable = Quotable(Found(columns.corpus, mentions, alike, numbers))
+    wishes = [Wish("", "", "", each.rows, each.token) for each in wanted]
+    table = passages_for(quotable, wishes, columns, [usage.uses.clusters.name])
+    granted = [wanted[number] for number in table.index]
+    cosines = unit_length(usage.vectors[table["lean"]]) * [each.direction for each in granted]
+    labels = pd.DataFrame([each.labels for each in granted], table.index).assign(
+        cosine=cosines.sum(axis=1), document=table["file"] + ", row " + table["row"].astype("str")
+    )
+    return labels.join(table.loc[:, "unit":]).reset_index(drop=True)
 
-# %% ../../../nbs/estimators/usage/comparison.ipynb #997f6c42
+# %% ../../../nbs/estimators/usage/comparison.ipynb #4dd92bb6
 def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
     for group in groups[1:]:
         yield from ((group, groups[0]), (groups[0], group))
@@ -112,26 +122,31 @@ def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
 
 def describe_groups(question: Question, usage: Usage) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `markers` and `passages`."""
-    uses, parts, marked, typical = usage.uses, list[Tables](), [], []
+    uses, parts, marked, typical = usage.uses, list[Tables](), list[_Wanted](), list[_Wanted]()
     for covariate, codes in groupings(uses.values, uses.clusters.codes, question.settings).items():
         parts.append(usage.describe(covariate, groups := usage.split(codes), 25))
         for group in groups:
             labels = {"covariate": covariate, "group": group.name, "word": ""}
-            typical += [(labels, rows, -1) for rows in _typical(usage, group, _TYPICAL)]
+            typical += [
+                _Wanted(labels, group.direction, rows) for rows in _typical(usage, group, _TYPICAL)
+            ]
         for group, against in _pairs(groups) if ":" not in covariate else ():
             markers = markers_of(group, against, usage.candidates.words, uses.weights)
             parts.append(_labelled({"markers": markers}, covariate=covariate))
             words = markers["word"].head(_SHOWN_WORDS).tolist()
             for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):
                 labels = {"covariate": covariate, "group": group.name, "word": word}
-                if all(labels != other for other, *_ in marked):
-                    marked += [(labels, rows, token) for rows in _holding(usage, group, token)]
+                if all(labels != other.labels for other in marked):
+                    marked += [
+                        _Wanted(labels, group.direction, rows, token)
+                        for rows in _holding(usage, group, token)
+                    ]
     # Each word gets its first passage before any gets a second.
     return stacked(parts) | {
         "passages": _quote(question, usage, marked[::2] + typical + marked[1::2])
     }
 
-# %% ../../../nbs/estimators/usage/comparison.ipynb #4e338fcf
+# %% ../../../nbs/estimators/usage/comparison.ipynb #a2ce83f4
 def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tables]:
     for group in groups[1:]:
         pair = usage[np.r_[groups[0].rows, group.rows]]
@@ -171,6 +186,6 @@ def describe_periods(question: Question, usage: Usage, markers: pd.DataFrame) ->
         parts.append(_labelled(period.describe(covariate, groups, 5) | stacked(gaps), **labels))
         for group in groups:
             about = labels | {"covariate": covariate, "group": group.name}
-            wanted.append((about, rows[_typical(period, group, 1)[0]], -1))
+            wanted.append(_Wanted(about, group.direction, rows[_typical(period, group, 1)[0]]))
     tables = stacked(parts) | {"passages": _quote(question, usage, wanted)}
     return {f"{name}_by_period": table for name, table in tables.items()}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BEYOND', 'effects_of', 'Comparison', 'compare_uses', 'ordinary_scores', 'ranked_effects']
 
-# %% ../../../nbs/estimators/usage/effects.ipynb #b102869b
+# %% ../../../nbs/estimators/usage/effects.ipynb #29cdbd30
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..mentions.finding import Mentions
 from .covariates import Term, design_of
 from .style import Contexts, embed
 from .targets import Targets, ordinary_mentions
-from .uses import FEWEST_CLUSTERS, LeftOut, Question, Uses, sift
+from .uses import FEWEST_CLUSTERS, LeftOut, Question, Uses, resampled, sift
 from ...methods.designs import Clusters
 from ...methods.lengths import as_angle, debiased_norm, distinctness, length_of
 from ...methods.permutation import holm
@@ -27,7 +27,7 @@ from ...methods.vector_regression import VectorRegression
 from ...methods.vectors import Array
 from ...methods.verdict import ALPHA
 
-# %% ../../../nbs/estimators/usage/effects.ipynb #98a85329
+# %% ../../../nbs/estimators/usage/effects.ipynb #0b243fea
 def effects_of(
     columns: Mapping[Term, Array], vectors: Array, clusters: Clusters, weights: Array | None = None
 ) -> pd.DataFrame:
@@ -40,7 +40,9 @@ def effects_of(
         angles = zip(["angle", "angle_low", "angle_high"], as_angle(sizes, fit.mean), strict=True)
         counts = {"mentions": len(vectors), "clusters": len(clusters), "resampled": clusters.name}
         rows.append({"term": ""} | length._asdict() | counts | dict(angles) | term._asdict())
-    return pd.DataFrame(rows)
+    effects = pd.DataFrame(rows)
+    note = f"Too few {resampled(clusters.name)} differ in this to tell it from noise."
+    return effects.assign(note=np.where(effects["p"].isna(), note, ""))
 
 # %% ../../../nbs/estimators/usage/effects.ipynb #713c88fe
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,10 @@ from ...methods.vectors import Array
 from ...study.columns import Columns
 from ...study.design import mention_design
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #9949a8db
+# %% ../../../nbs/estimators/usage/uses.ipynb #61635ce6
+FEWEST_CLUSTERS, THIN = 3, 10  # in a group: to be compared at all, and without a warning
+
+
 @dataclass(frozen=True, eq=False)
 class Question:
     """The covariates of every document of the corpus, and their design."""
@@ -46,9 +49,10 @@ def question_of(columns: Columns) -> Question:
     names = [term[0] for term in terms_of(columns.study.settings) if not term[1:]]
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     design = mention_design(columns, documents, values)
-    design = replace(design, clusters=tuple(sorted(design.clusters, key=len, reverse=True)))
+    main, *others = sorted(design.clusters, key=len, reverse=True)
+    others = [each for each in others if len(each) >= 2 * FEWEST_CLUSTERS]
+    design = replace(design, clusters=(main, *others))
     categories = dict.fromkeys(values.select_dtypes(exclude=float), "category")
-    main = design.clusters[0]
     if main.why != "setting" and fold_name(main.name) in map(fold_name, categories):
         # With `by = party, bloc`, the parties are compared, so what lies within them is resampled.
         inner = [each for each in columns.of_documents(documents) if lies_within(each, main)]
@@ -58,8 +62,7 @@ def question_of(columns: Columns) -> Question:
     several = main.name not in ("document", "mention") and np.median(np.bincount(main.codes)) > 1
     return Question(columns, values.astype(categories), design, bool(several))
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #0594d1e2
-FEWEST_CLUSTERS, THIN = 3, 10  # in a group: to be compared at all, and without a warning
+# %% ../../../nbs/estimators/usage/uses.ipynb #1a2ff525
 _HALF_WEIGHT = 5
 
 
