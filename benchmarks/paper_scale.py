@@ -27,9 +27,14 @@ def main():
                 f"{folder}/{unit}.parquet", index=False
             )
         del texts
-        settings = {"corpus": f"{folder}/*.parquet", "preset": "van-loon", "jobs": 2}
+        settings = {
+            "corpus": f"{folder}/*.parquet",
+            "preset": "van-loon",
+            "jobs": 2,
+            "estimator": "models",
+        }
         smaller = {"sample_size": TEXTS, "repeats": 1, "engine": "fast", "keep_vectors": "needed"}
-        for stage in ("corpus.prepare_corpus", "weat.score_study"):
+        for stage in ("corpus.corpus_of", "weat.scores_of"):
             cost = timed_stage(stage, **settings, **smaller)
             print(
                 f"to {stage}: wall {cost.wall:.0f} s, CPU {cost.cpu:.0f} s, peak {cost.megabytes:,.0f} MB"

@@ -18,6 +18,7 @@ def main():
         "baseline_size": 3_000_000,
         "repeats": 2,
         "swap_null": False,  # the script has none
+        "estimator": "models",
         "engine": "fast",
         "jobs": 2,
     }
@@ -31,7 +32,7 @@ def main():
         test,
     )
     contenders = {
-        "embias": lambda: timed_stage("confounds.analyse", **settings),
+        "embias": lambda: timed_stage("confounds.judgement_of", **settings),
         "plain script": lambda: timed_command(*script),
     }
     alternate(contenders, rounds=2)

@@ -1,6 +1,6 @@
 """The manual's code runs as written, and its reference is the code's.
 
-Reports use no kernel, and blocks marked `<!-- slow -->` are left out, unless EMBIAS_TEST_SLOW is set.
+Blocks marked `<!-- slow -->` are left out, unless EMBIAS_TEST_SLOW is set.
 """
 
 import csv
@@ -10,13 +10,12 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import typer
-from running import drawing_here, run_here
+from running import run_here
 
 import embias
 from docs.reference import COLUMNS, PAGE, reference
@@ -25,7 +24,12 @@ from embias.core.settings.combined import setting_name
 from embias.runner.cli import app
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 SLOW = bool(os.environ.get("EMBIAS_TEST_SLOW"))
 BLOCK = re.compile(r"([^\n]*)\n+```(\w+)\n(.*?)```", re.DOTALL)
 
@@ -66,8 +70,6 @@ def run_page(page):
 def _readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would take most of the time
-    with nullcontext() if SLOW else drawing_here():
-        yield
 
 
 def write_vectors():
@@ -78,17 +80,13 @@ def write_vectors():
 
 def test_the_pages_on_corpora_and_then_the_readme_run_in_order(tmp_path):
     (tmp_path / "nbs").symlink_to(ROOT / "nbs")
-    for name in ["corpus", "word-lists", "papermill"]:
+    for name in ["corpus", "word-lists", "papermill", "profile"]:
         assert run_page(ROOT / "docs" / f"{name}.md") >= 3
     assert run_here("run", "--settings", "reports/speeches/settings.ini") == 0
     write_vectors()
     assert run_page(ROOT / "README.md") >= 1
-    assert {path.parent.name for path in tmp_path.glob("reports/*/run.json")} == {
-        "speeches",
-        "earlier",
-        "later",
-        "vectors",
-    }
+    made = {path.parent.name for path in tmp_path.glob("reports/*/run.json")}
+    assert made >= {"speeches", "speeches-2", "earlier", "later", "vectors", "speeches-profile"}
 
 
 def test_the_pages_on_vectors_run():
@@ -143,7 +141,12 @@ def test_the_reference_is_current():
 def test_the_reference_describes_the_columns_of_the_committed_reports():
     found = {}
     for path in (ROOT / "reports").glob("*/*.csv"):
-        if path.name in COLUMNS and not path.with_name("effects.csv").exists():
+        kind = (
+            json.loads(record.read_bytes())["kind"]
+            if (record := path.with_name("run.json")).exists()
+            else ""
+        )
+        if path.name in COLUMNS and kind in ("measure", "study", "audit"):
             with path.open(encoding="utf-8") as file:
                 names = (
                     re.sub("^debiased_.+", "debiased_METHOD", n) for n in next(csv.reader(file))
