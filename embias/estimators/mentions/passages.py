@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_UNITS', 'MOST_WORDS', 'Wish', 'Quotable', 'granted', 'at_the_ends', 'passages_for', 'choose_passages']
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #da3b6aab
+# %% ../../../nbs/estimators/mentions/passages.ipynb #2c0858c9
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,9 +19,10 @@ from ..results import Estimates, Judgement
 from ...inputs.corpus.quoting import mask_private, masked_parts, quote_at
 from ...methods.vectors import Array
 from ...study.columns import Columns
+from ...study.run import freeze
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #34dc0612
-_TRIES, _LONG, MOST_UNITS, MOST_WORDS = 12, 70, 2000, 10
+# %% ../../../nbs/estimators/mentions/passages.ipynb #6d96123f
+_TRIES, _REACH, MOST_UNITS, MOST_WORDS = 12, 40, 2000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,22 @@ class Quotable:
                 for kind in ["typical", *[extreme] * bool(sign and self.found.lean is not None)]:
                     yield Wish(about, name, kind, _best(own, self.leans, kind), word)
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #31a4d8c6
+# %% ../../../nbs/estimators/mentions/passages.ipynb #996e8154
+def _whole_first(found: Found, wishes: Sequence[Wish]) -> Iterator[list[int]]:
+    best = [wish.rows[: len(wish.rows) // (3 if wish.kind == "typical" else 1)] for wish in wishes]
+    rows, corpus = np.unique(np.concatenate(best)), found.corpus
+    places = (
+        corpus.documents()["start"][found.mentions.document[rows]] + found.mentions.offset[rows]
+    )
+    around = (places[:, None] + np.arange(1 - _REACH, _REACH + 1)).clip(
+        0, corpus.texts.words["count"].sum() - 1
+    )
+    opens = corpus.opens_sentence(around.ravel()).reshape(-1, 2, _REACH)
+    cut = set(rows[~opens.any(axis=2).all(axis=1)])
+    for wish, own in zip(wishes, best, strict=True):
+        yield [*sorted(own, key=cut.__contains__), *wish.rows[len(own) :]]
+
+
 def _quoted(found: Found, wishes: Sequence[Wish], rows: Array) -> pd.DataFrame:
     mentions, words = found.mentions[rows], np.array([wish.word for wish in wishes])
     half = mentions.window.shape[1] // 2
@@ -102,7 +118,7 @@ def _sentences(passage: str) -> set[str]:
 
 def granted(quotable: Quotable, wishes: Sequence[Wish]) -> pd.DataFrame:
     """A passage for each wish that can have one of its own, by the wish's number. Units choose first."""
-    said, parts, waiting = set[object](), [], {n: list(wish.rows) for n, wish in enumerate(wishes)}
+    said, parts, waiting = set[object](), [], dict(enumerate(_whole_first(quotable.found, wishes)))
     while waiting := {
         n: left
         for n, rows in waiting.items()
@@ -112,8 +128,6 @@ def granted(quotable: Quotable, wishes: Sequence[Wish]) -> pd.DataFrame:
         rows = np.array([waiting[n].pop(0) for n in turn])
         quoted = _quoted(quotable.found, [wishes[n] for n in turn], rows).set_axis(turn)
         for number, row, passage in zip(turn, rows, quoted["passage"], strict=True):
-            if len(passage.split()) > _LONG and len(waiting[number]) > _TRIES - 3:
-                continue
             if said.isdisjoint(own := {quotable.wording[row], *_sentences(passage)}):
                 said |= own
                 del waiting[number]
@@ -199,7 +213,7 @@ def _masked(row: Mapping[str, Any]) -> tuple[str, int, int]:
     )
     return before + word + after, len(before), len(before + word)
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #b36ae594
+# %% ../../../nbs/estimators/mentions/passages.ipynb #72417f52
 def passages_for(
     quotable: Quotable, wishes: Sequence[Wish], columns: Columns, others: Sequence[str] = ()
 ) -> pd.DataFrame:
@@ -226,5 +240,11 @@ def choose_passages(
     if found is None or not len(found.mentions) or not columns.study.settings.quote_text:
         return pd.DataFrame()
     wishes = list(_wishes(quotable := Quotable(found), columns, estimates, judgement))
+    labels = freeze(columns.study).test.labels
     resampled = list(judgement.verdicts.get("resampled", []))
-    return passages_for(quotable, wishes, columns, resampled).reset_index(drop=True)
+    table = passages_for(quotable, wishes, columns, resampled).reset_index(drop=True)
+    towards = {"highest": labels["a"], "lowest": labels["b"], "typical": "neither"}
+    return table.assign(
+        towards=table["kind"].map(towards),
+        document=table["file"] + ", row " + table["row"].astype("str"),
+    )
