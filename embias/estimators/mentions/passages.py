@@ -134,7 +134,7 @@ def granted(quotable: Quotable, wishes: Sequence[Wish]) -> pd.DataFrame:
         parts.append(quoted[~quoted.index.isin(list(waiting))])
     return pd.concat(parts).sort_index()
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #c91c13cc
+# %% ../../../nbs/estimators/mentions/passages.ipynb #3f4de505
 def at_the_ends(ranking: pd.DataFrame, most: int = MOST_UNITS) -> pd.DataFrame:
     """The first and last rows, `most` in all."""
     return ranking if len(ranking) <= most else ranking.iloc[np.r_[: most // 2, -(most // 2) : 0]]
@@ -161,7 +161,8 @@ def _wishes(
     ):
         if len(columns.factors(str(outcome))) > 1:  # a product has no categories
             continue
-        values = columns.by_document(outcome, "variable", mentions.document).astype("str")
+        values = columns.by_document(outcome, "variable", mentions.document)
+        values = values.map("{:.6g}".format) if values.dtype.kind == "f" else values
         for level, sign in levels[["level", "association"]].fillna(0).to_numpy():
             yield from quotable.wishes(
                 "category", f"{outcome}: {level}", np.flatnonzero(values == level), sign
