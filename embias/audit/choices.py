@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chosen_debiasers']
 
-# %% ../../nbs/audit/choices.ipynb #4ed16d9a
+# %% ../../nbs/audit/choices.ipynb #777801c9
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..debiasers.base import Debiaser
 from ..debiasers.table import DEBIASERS, make_debiaser, method_name
-from ..inputs.wordlists import read_words
+from ..inputs.list_files import read_words
 
 # %% ../../nbs/audit/choices.ipynb #720247fd
 def _options_in(path: str) -> dict[str, dict[str, Any]]:

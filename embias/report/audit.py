@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['grid', 'debias_command', 'account', 'figure', 'write']
 
-# %% ../../nbs/report/audit.ipynb #8a79355c
+# %% ../../nbs/report/audit.ipynb #b2dad966
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..audit import advice, battery
 from ..audit.judging import QUALITY, find_measures
 from ..audit.results import Audited
 from ..core.formatting import number
-from ..core.settings.combined import Settings
+from ..core.settings.combined import make_settings
 from ..core.settings.files import as_text
 from ..core.settings.jobs import used_by
 from ..evaluation import AuditResult
@@ -45,10 +45,10 @@ def grid(
     table = table.reindex(list(wanted)).rename_axis(index="", columns=None)
     return table.reset_index(), lacking.map(list).to_dict()
 
-# %% ../../nbs/report/audit.ipynb #6afbb81d
+# %% ../../nbs/report/audit.ipynb #eac955a7
 def debias_command(result: AuditResult, audited: Audited, method: str) -> list[str]:
     """The command that writes these vectors as `method` left them, when typed in the workspace."""
-    typed, plain = result.typed, Settings().model_dump()
+    typed, plain = result.typed, make_settings({}).model_dump()
     source = typed["vectors"][result.audited.index(audited)] if typed else audited.label
     if method == "gn-glove":
         source, method = typed["gn_glove"], "drop-last"

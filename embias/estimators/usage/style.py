@@ -20,7 +20,7 @@ from ...methods.spans import span_positions
 from ...methods.vector_regression import weighted_means
 from ...methods.vectors import Array
 
-# %% ../../../nbs/estimators/usage/style.ipynb #d76538e1
+# %% ../../../nbs/estimators/usage/style.ipynb #374c7f00
 _OWNED = 0.15
 
 
@@ -29,7 +29,7 @@ def are_owned(counts: sparse.csr_array, smallest: float) -> Array:
     sizes = counts.sum(axis=1)
     scales, least = 1 / np.maximum(sizes, max(1, np.median(sizes))), counts - 2 * counts.sqrt()
     most = sparse.csc_array(least * scales[:, None]).max(axis=0).toarray().ravel()
-    return most > max(_OWNED, 2 / smallest) * (scales @ counts)
+    return np.asarray(most > max(_OWNED, 2 / smallest) * (scales @ counts))
 
 # %% ../../../nbs/estimators/usage/style.ipynb #11a5ec5d
 @dataclass(frozen=True, eq=False)
