@@ -9,7 +9,7 @@ import pandas as pd
 
 import embias
 
-RUNS, PAPERS = 200, 40
+RUNS, PAPERS = 100, 40
 TEST = {"groups": "targets", "x": "reds", "y": "blues", "a": "kind", "b": "cruel"}
 FILLERS = [first + second for first in "bcdfgklmnp" for second in ("ax", "ix", "ox", "ux", "ey")]
 

@@ -29,9 +29,10 @@ from .methods.verdict import USEFUL_DIFFERENCE
 from .study.run import Run, once
 from .weat import measurement_of
 
-# %% ../nbs/07_labels.ipynb #0f62903b
+# %% ../nbs/07_labels.ipynb #a39b56b4
 def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) -> Reading:
     drawn, chances = pool.draw(run.settings.reader_budget, run.settings.seed)
+    pool.check_enough(drawn, "The reader would get", "Raise reader_budget, or list more words.")
     rows = np.union1d(drawn, np.flatnonzero(people.weights)) if people else drawn
     say(f"{source} labels {len(rows):,} of {len(chances):,} mentions")
     passages, labels = [nearby(*parts) for parts in pool.masked(rows, "{}")], np.nan * chances

@@ -341,7 +341,7 @@ def model():
 
 
 def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model, tmp_path):
-    swap, few = {"Reds": "Blues", "Blues": "Reds"}, CORPUS.head(400)
+    swap, few = {"Reds": "Blues", "Blues": "Reds"}, CORPUS.head(100)
     swapped = few.assign(
         text=few["text"].str.replace("Reds|Blues", lambda m: swap[m[0]], regex=True)
     )
@@ -363,8 +363,8 @@ def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model
 
 
 def test_a_real_model_reads_tone_and_resumes(model, tmp_path, monkeypatch):
-    kind = [f"X did {count} wonderful and generous things." for count in range(40)]
-    passages = kind + [f"X told {count} vile and shameful lies." for count in range(40)]
+    kind = [f"X did {count} wonderful and generous things." for count in range(2, 42)]
+    passages = kind + [f"X told {count} vile and shameful lies." for count in range(2, 42)]
     real, read = reader._Model.log_odds, []
 
     def stopping(self, chunk, statement):

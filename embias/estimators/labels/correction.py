@@ -45,7 +45,7 @@ def contrast(side: Array, units: Array | int = 0) -> Array:
     """Each mention's part in its unit's first mean less its second."""
     return (1 - 2 * side) / np.bincount(cells := 2 * units + side)[cells]
 
-# %% ../../../nbs/estimators/labels/correction.ipynb #cefadacb
+# %% ../../../nbs/estimators/labels/correction.ipynb #85051dfe
 @dataclass(frozen=True, eq=False)
 class Corrected:
     """A prediction for every mention, and the labels that correct it."""
@@ -62,6 +62,7 @@ class Corrected:
         shift = cell_means(weights * missed, cells)
         return self.predictions + self.carried + shift + weights * (missed - shift)
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def difference(self, clusters: Sequence[Clusters]) -> Fit:
         """The first group's mean label less the second's. `n` counts the clusters."""
         values, parts = self.values(self.side), contrast(self.side)

@@ -26,7 +26,7 @@ from ...inputs.tables import read_table, tidy
 from ...inputs.wordlists import WordTest
 from ...methods.vectors import Array
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #6a88097e
+# %% ../../../nbs/estimators/labels/filled.ipynb #755636d7
 _WORDS = dict.fromkeys(["neither", "neutral", "none", "both", "mixed", "no", "false"], "0")
 _WORDS |= {"yes": "1", "true": "1", "?": "", "skip": "", "unclear": "", "unsure": ""}
 
@@ -36,6 +36,15 @@ def _numbers(cells: pd.Series) -> pd.Series:
     return pd.to_numeric(plain, errors="coerce").astype(float).where(np.isfinite)
 
 
+def _apart(labels: pd.Series) -> pd.Series:
+    """The few that lie beyond a gap which is most of the scale."""
+    gaps = np.diff(levels := np.unique(labels.dropna()))
+    wide = len(gaps) > 1 and gaps.max() > 0.75 * gaps.sum()
+    above = labels.dropna() > (levels[gaps.argmax()] if wide else np.inf)
+    few = above.groupby(above).transform("size") < len(above) / 4
+    return few.reindex(labels.index, fill_value=False) & (labels.abs() > 1)
+
+
 def as_labels(column: pd.Series, test: WordTest, source: str) -> pd.Series:
     """A coder's column of text as numbers."""
     names, tone = attribute_names(test), tone_of(test)
@@ -43,9 +52,7 @@ def as_labels(column: pd.Series, test: WordTest, source: str) -> pd.Series:
     words |= dict(zip(map(str.casefold, names), ("1", "-1"), strict=False))
     cells = column.str.casefold().str.strip("'\"*").str.rstrip(".").replace(words)
     labels = _numbers(cells)
-    low, high = labels.quantile([0.05, 0.95])
-    far = (high > low) & ((labels - labels.clip(low, high)).abs() > 2 * (high - low))
-    if (odd := far | (labels.isna() & cells.ne(""))).any():
+    if (odd := _apart(labels) | (labels.isna() & cells.ne(""))).any():
         raise InputError(
             f"{source}: {column.name!r} has {column[odd.idxmax()][:40]!r} in data row {odd.idxmax() + 1}, "
             f"which is no label like the rest. Write a number, {', '.join(names)} or neither, or nothing."

@@ -53,7 +53,7 @@ def draw(cells: Array, rates: Array, size: int, seed: int) -> tuple[Array, Array
     chances = np.minimum(rates * (keys[order[size]] if size < len(keys) else np.inf), 1)
     return order[:size][np.argsort(table["place"].to_numpy()[order[:size]])], chances
 
-# %% ../../../nbs/estimators/labels/sheets.ipynb #6152b03f
+# %% ../../../nbs/estimators/labels/sheets.ipynb #7d52c695
 _FEWEST, _NEAR = 10, 400  # labels for a group; tokens, which is further than any passage reaches
 
 
@@ -85,9 +85,7 @@ class Pool:
         return list(self.test.labels.values())[: len(self.groups)]
 
     def draw(self, size: int, seed: int) -> tuple[Array, Array]:
-        rows, chances = draw(*spread_over(self.side, self.divisions), max(size, 0), seed)
-        self.check_enough(rows, "The sample would have", "Draw more, or list more words for it.")
-        return rows, chances
+        return draw(*spread_over(self.side, self.divisions), size, seed)
 
     def check_enough(self, rows: Array, opening: str, remedy: str) -> None:
         if (counts := np.bincount(self.side[rows], minlength=len(self.groups))).min() < _FEWEST:
@@ -128,15 +126,15 @@ def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str
     before, after = (re.sub(r"[^\W_]+", hidden, part) for part in parts)
     return before, after
 
-# %% ../../../nbs/estimators/labels/sheets.ipynb #35e4c1f7
+# %% ../../../nbs/estimators/labels/sheets.ipynb #e7802bc7
 _TYPICAL_SPREAD = 0.8
 
 
 def draw_sheet(pool: Pool | None, size: int, seed: int = 0) -> pd.DataFrame:
     """A coding sheet of `size` mentions, or of all if there are fewer."""
-    if pool is None:
+    if pool is None or not len(pool.rows):
         raise InputError("This result has no mentions to draw. Make one with embias measure.")
-    if size != int(size) or seed < 0:
+    if size != int(size) or size < 1 or seed < 0:
         raise InputError("A sheet needs a whole size, such as 300, and a seed from 0.")
     rows, chances = pool.draw(int(size), seed)
     census = Corrected(pool.side, Reading(pool.lean, np.ones(len(chances))), pool.lean)
