@@ -215,7 +215,7 @@ def test_a_cached_piece_changes_only_with_its_version(tmp_path):
 
 _OLD_RUNS = """
 import embias
-from embias.core.settings.files import write_settings
+from embias.{}settings.files import write_settings
 from embias.runner.workspace import open_study
 for name in {}:
     study = open_study(name)
@@ -256,7 +256,8 @@ def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs)
     (tmp_path / "settings.ini").write_text(
         "".join(f"[{n}]\n{sections[n]}\n" for n in ["DEFAULT", *jobs])
     )
-    subprocess.run([sys.executable, "-c", _OLD_RUNS.format(jobs)], cwd=tmp_path, check=True)
+    program = _OLD_RUNS.format("core." * (release != "d64ec38"), jobs)
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
     def stored():
         kinds = "study/baseline", "study/unit", "audit/correction"

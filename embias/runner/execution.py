@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_cells', 'one_kernel', 'execute_stage', 'tidy']
 
-# %% ../../nbs/runner/execution.ipynb #736328ee
+# %% ../../nbs/runner/execution.ipynb #35e8541e
 import logging
 import sys
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
 
 from ..core.errors import InputError
 from ..core.settings.combined import Settings
@@ -44,7 +45,7 @@ def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
             cell.outputs = []
     return notebook
 
-# %% ../../nbs/runner/execution.ipynb #1d3ea51a
+# %% ../../nbs/runner/execution.ipynb #920491e9
 class _OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -57,10 +58,16 @@ class _OwnKernel(AsyncKernelManager):
         return self.clients[-1]
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """After Ctrl-C, the cell that was waiting would complain that we stopped its kernel."""
+    return not (record.exc_info and isinstance(record.exc_info[1], DeadKernelError))
+
+
 @contextmanager
 def one_kernel() -> Iterator[AsyncKernelManager]:
     """A kernel that the first stage starts and the others reuse."""
     kernel = _OwnKernel(kernel_name="python3")
+    logging.getLogger("asyncio").addFilter(_is_news)
     try:
         yield kernel
     finally:
@@ -85,7 +92,7 @@ _OUT_OF_MEMORY = (
     "The stage {} ran out of memory or was killed. Finished work is kept: run it again."
 )
 
-# %% ../../nbs/runner/execution.ipynb #e7b81af1
+# %% ../../nbs/runner/execution.ipynb #2e1c3f94
 def execute_stage(
     stage: str,
     notebook: nbformat.NotebookNode,
@@ -94,7 +101,6 @@ def execute_stage(
 ) -> nbformat.NotebookNode:
     """The stage's notebook, executed in the working directory."""
     import papermill
-    from nbclient.exceptions import DeadKernelError
 
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     try:
