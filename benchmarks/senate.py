@@ -63,9 +63,10 @@ _STAGE = """
 import json, pathlib, sys
 import embias.{module}
 from embias.core.workspace import Study
+from embias.study.run import freeze
 from embias.core.settings.combined import make_settings
 study = Study("benchmark", make_settings(json.loads(sys.argv[1])), pathlib.Path(sys.argv[2]))
-embias.{module}.{function}(study)
+embias.{module}.{function}(freeze(study))
 """
 
 
