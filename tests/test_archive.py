@@ -126,4 +126,4 @@ def test_the_van_loon_section_runs_on_the_files_that_it_names(shared, tmp_path, 
     smaller = as_options(QUICK | {"sample_size": 150, "baseline_size": 4800, "jobs": 1})
     places = ["--settings", tmp_path / "settings.ini", "--workspace", tmp_path]
     assert run_here("run", "van-loon", *places, *smaller) == 0
-    assert re.findall(r"(?m)^(\w+): [a-z_]+\. ", capsys.readouterr().out) == outcomes
+    assert re.findall(r"(?m)^[^(\n]*(?:link with|Where) (\w+)", capsys.readouterr().out) == outcomes

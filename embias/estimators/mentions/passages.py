@@ -79,7 +79,7 @@ class Quotable:
                 for kind in ["typical", *[extreme] * bool(sign and self.found.lean is not None)]:
                     yield Wish(about, name, kind, _best(own, self.leans, kind), word)
 
-# %% ../../../nbs/estimators/mentions/passages.ipynb #996e8154
+# %% ../../../nbs/estimators/mentions/passages.ipynb #ad70cdc5
 def _whole_first(found: Found, wishes: Sequence[Wish]) -> Iterator[list[int]]:
     best = [wish.rows[: len(wish.rows) // (3 if wish.kind == "typical" else 1)] for wish in wishes]
     rows, corpus = np.unique(np.concatenate(best)), found.corpus
@@ -90,7 +90,7 @@ def _whole_first(found: Found, wishes: Sequence[Wish]) -> Iterator[list[int]]:
         0, corpus.texts.words["count"].sum() - 1
     )
     opens = corpus.opens_sentence(around.ravel()).reshape(-1, 2, _REACH)
-    cut = set(rows[~opens.any(axis=2).all(axis=1)])
+    cut = set(rows[~opens.max(axis=2).min(axis=1)])
     for wish, own in zip(wishes, best, strict=True):
         yield [*sorted(own, key=cut.__contains__), *wish.rows[len(own) :]]
 
