@@ -21,6 +21,9 @@ STAGE, SITE = ROOT / "_proc", ROOT / "_docs"
 
 HOW_TO = [
     "corpus",
+    "measure",
+    "labels",
+    "profile",
     "compare",
     "word-lists",
     "vectors",
@@ -101,9 +104,10 @@ def sidebar():
 
     first = take("index.md", "nbs/index.ipynb")
     sections = {
-        "The six stages": take("nbs/0*.ipynb"),
+        "Lessons": take("nbs/lessons/*.ipynb"),
+        "The stages of a run": take("nbs/[01]*.ipynb"),
         "How to": take(*(f"docs/{name}.md" for name in HOW_TO)),
-        "Reference": take("docs/reference.md", "docs/*.md", "data/index.md", "CONTRIBUTING.md"),
+        "Reference": take("docs/reference.md", "docs/*.md", "data/index.md", "C*.md"),
     }
     for title, folders in CHAPTERS.items():
         sections[title] = take(*(f"nbs/{folder}/**/*.ipynb" for folder in folders))
@@ -127,6 +131,7 @@ def stage():
         "docs/*.css",
         "docs/**/*.png",
         "LICENSE",
+        "NOTICE",
         "CITATION.cff",
         "settings.ini",
         *reports,
@@ -158,24 +163,13 @@ def drop_outside_scripts(page: str) -> str:
     return re.sub(r"""<script [^>]*(src="https:[^>]*>|>define\('jquery'[^<]*)</script>""", "", page)
 
 
-def describe_figures(page: str) -> str:
-    """Each figure's caption as its alt text. Quarto's `fig-alt` misses cells with several outputs."""
-    before_caption = r'<img (?=(?:(?!<img ).)*?<p class="caption below">([^<]*)</p>)'
-    return re.sub(
-        before_caption,
-        lambda found: '<img alt="{}" '.format(found[1].replace('"', "&quot;")),
-        page,
-        flags=re.DOTALL,
-    )
-
-
 if __name__ == "__main__":
     if not shutil.which("quarto"):
         sys.exit("Quarto is not on PATH. Install it from quarto.org, or from conda-forge.")
     stage()
     render_quarto(STAGE, STAGE / "_site", n_workers=1)
     for path in (STAGE / "_site" / "nbs").rglob("*.html"):
-        page = describe_figures(drop_outside_scripts(path.read_text(encoding="utf-8")))
+        page = drop_outside_scripts(path.read_text(encoding="utf-8"))
         path.write_text(page, encoding="utf-8")
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)

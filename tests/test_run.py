@@ -244,12 +244,12 @@ def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs)
     made = embias.simulate("planted", units=14, passages=300, shares=(0.2, 0.5))
     made.corpus.to_csv(tmp_path / "texts.csv", index=False)
     made.outcomes.to_csv(tmp_path / "outcomes.csv", index=False)
-    (tmp_path / "vectors.csv").write_bytes((ROOT / "data/examples/vectors.csv").read_bytes())
+    embias.save_vectors(embias.load_vectors(ROOT / "data/examples/vectors.csv"), tmp_path / "v.txt")
     text, judged = "corpus = texts.csv\noutcomes = outcomes.csv", "outcome = outcome"
     sections = {
         "DEFAULT": "\n".join(f"{k} = {v}" for k, v in (SMALL | {"test": "race-names"}).items()),
         "study": f"{text}\n{judged}\nwindow = 3\nmethods = all-but-the-top",
-        "audit": "vectors = vectors.csv\nmethods = all-but-the-top",
+        "audit": "vectors = v.txt\nmethods = all-but-the-top",
         "measure": f"{text}\n{judged}\nestimator = mentions",
         "compare": f"{text}\nword = government\nby = outcome",
     }

@@ -1,10 +1,10 @@
-"""The documentation site's pages, as Quarto leaves them."""
+"""The notebooks as pages of the documentation site."""
 
 import re
 
 import nbformat
 
-from docs.site import ROOT, describe_figures
+from docs.site import ROOT
 
 LINK = re.compile(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)")
 
@@ -17,19 +17,6 @@ def leads_somewhere(path, anchor):
         text = "\n".join(cell.source for cell in nbformat.reads(text, as_version=4).cells)
     headings = re.findall(r"(?m)^#+ (.+)", text.lower())
     return anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-
-
-def test_each_figure_takes_its_own_caption_as_alt_text():
-    page = (
-        '<img src="logo.png">'
-        '<img src="a.png">\n</div><p class="caption below">The "first" &amp; best</p>'
-        '<p class="caption">A table</p>'
-        '<img src="b.png">\n</div><p class="caption below">The second</p>'
-    )
-    described = describe_figures(page)
-    assert '<img src="logo.png">' in described
-    assert '<img alt="The &quot;first&quot; &amp; best" src="a.png">' in described
-    assert '<img alt="The second" src="b.png">' in described
 
 
 def test_every_relative_link_in_a_notebook_leads_somewhere():
