@@ -43,23 +43,8 @@ def comparison_for(settings):
     return comparison_of(freeze(make_study("compare", SHARED["workspace"], settings)))
 
 
-def coin_flips(runs=40):
-    """A coin for each speech of conText's sample, through `embias.compare`."""
-    speeches = pd.read_parquet(sample_settings()["corpus"])
-    random = np.random.default_rng(0)
-    with TemporaryDirectory() as root:
-        for independent, count in {None: runs, "mention": runs // 4}.items():
-            findings = []
-            for _ in range(count):
-                corpus = speeches.assign(coin=random.choice(["heads", "tails"], len(speeches)))
-                settings = sample_settings(corpus=corpus, by="coin", independent=independent)
-                result = embias.compare(**settings, workspace=root, report=False)
-                findings.append(result.effects.at[0, "finding"])
-            print(f"independent = {independent}: {pd.Series(findings).value_counts().to_dict()}")
-
-
 def many_coins(runs=3000):
-    """The same from the speeches' vectors, often enough to know the rate."""
+    """A coin for each speech of conText's sample."""
     usage = comparison_for(sample_settings())
     speeches = weighted_means(usage.vectors, usage.uses.clusters.codes)
     random, rows = np.random.default_rng(1), np.arange(len(speeches))
@@ -231,5 +216,5 @@ def real_words():
 
 
 def main():
-    for part in (speed, memory, coin_flips, many_coins, planted, real_words):
+    for part in (speed, memory, many_coins, planted, real_words):
         part()

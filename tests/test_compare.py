@@ -89,6 +89,19 @@ def test_documents_give_contexts_clustered_row_but_for_copies(sample):
     assert kept.effects.at[1, "p"] == pytest.approx(0.03, abs=0.02)
 
 
+def test_a_file_that_is_sorted_by_its_covariates_needs_no_setting(sample):
+    effects = sample(word="immigration", by="party, gender").effects
+    assert effects["clusters"].min() > 100 and effects.at[0, "p"] < 0.001
+
+
+def test_years_are_resampled_with_whoever_spoke_in_them(ask):
+    corpus = speeches(12, 8)[["speaker", "text"]].assign(year=1901 + np.arange(96))
+    assert ask(corpus, by="year").effects.loc[0, ["resampled", "clusters"]].tolist() == [
+        "speaker",
+        12,
+    ]
+
+
 def test_cosines_and_ratios_are_those_of_contexts_vignette(sample):
     result = sample(word="immigr*", by="party", independent="mention", cosine_with="reform")
     reform = result.neighbours.query("named").set_index("group")["cosine"]

@@ -114,7 +114,7 @@ def _quote(question: Question, usage: Usage, wanted: list[_Wanted]) -> pd.DataFr
     )
     return labels.join(table.loc[:, "unit":]).reset_index(drop=True)
 
-# %% ../../../nbs/estimators/usage/comparison.ipynb #4dd92bb6
+# %% ../../../nbs/estimators/usage/comparison.ipynb #c9028f0a
 def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
     for group in groups[1:]:
         yield from ((group, groups[0]), (groups[0], group))
@@ -131,7 +131,7 @@ def describe_groups(question: Question, usage: Usage) -> Tables:
                 _Wanted(labels, group.direction, rows) for rows in _typical(usage, group, _TYPICAL)
             ]
         for group, against in _pairs(groups) if ":" not in covariate else ():
-            markers = markers_of(group, against, usage.candidates.words, uses.weights)
+            markers = markers_of(group, against, usage.candidates, uses.weights)
             parts.append(_labelled({"markers": markers}, covariate=covariate))
             words = markers["word"].head(_SHOWN_WORDS).tolist()
             for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):

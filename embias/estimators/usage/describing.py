@@ -59,7 +59,7 @@ def split_groups(
             found.append(UseGroup(name, rows, own, means, present[rows], codes))
     return found
 
-# %% ../../../nbs/estimators/usage/describing.ipynb #c37db970
+# %% ../../../nbs/estimators/usage/describing.ipynb #0fcdabf5
 @dataclass(frozen=True, eq=False)
 class Candidates:
     """Words with unit vectors. Those that are `named` are always shown."""
@@ -67,6 +67,7 @@ class Candidates:
     words: Array
     vectors: Array
     named: Array
+    plain: int = 0  # how many of the first are as common as "the" and "which"
 
     def nearest(self, groups: Sequence[UseGroup], most: int) -> Array:
         """The places of the words that are named, or among the `most` nearest to any of `groups`."""
@@ -81,7 +82,7 @@ class Candidates:
     def table(self, places: Array, **columns: Any) -> pd.DataFrame:
         return pd.DataFrame({"word": self.words[places], **columns, "named": self.named[places]})
 
-# %% ../../../nbs/estimators/usage/describing.ipynb #8d4d7667
+# %% ../../../nbs/estimators/usage/describing.ipynb #d78f9143
 def candidates_of(
     reference: Reference, present: sparse.csr_array, own: Array, settings: Settings
 ) -> tuple[Candidates, Array, list[str]]:
@@ -94,7 +95,8 @@ def candidates_of(
     rows = np.flatnonzero(named | (local & settings.quote_text))
     vectors = unit_length(reference.vectors.matrix[rows].astype(float))
     lacking = [word for word, each in found.items() if not each]
-    return Candidates(words.to_numpy()[rows], vectors, named[rows]), rows, lacking
+    plain = int((rows < min(50, len(words) // 100)).sum())
+    return Candidates(words.to_numpy()[rows], vectors, named[rows], plain), rows, lacking
 
 # %% ../../../nbs/estimators/usage/describing.ipynb #5bf8e796
 def neighbours_of(group: UseGroup, candidates: Candidates, most: int) -> pd.DataFrame:
@@ -134,7 +136,7 @@ def contrasts_of(
     table.insert(1, "against", against.name)
     return table.sort_values("difference", ascending=False, kind="stable")
 
-# %% ../../../nbs/estimators/usage/describing.ipynb #b622c6eb
+# %% ../../../nbs/estimators/usage/describing.ipynb #b7ff4774
 def _rates(group: UseGroup, weights: Array) -> tuple[Array, Array, Array]:
     """For each word: its mean share of a cluster's mentions, that mean's variance, and how many use it."""
     places, count = np.arange(len(group.codes)), len(group.clusters)
@@ -146,11 +148,13 @@ def _rates(group: UseGroup, weights: Array) -> tuple[Array, Array, Array]:
 
 
 def markers_of(
-    group: UseGroup, against: UseGroup, words: Array, weights: Array, most: int = 8
+    group: UseGroup, against: UseGroup, candidates: Candidates, weights: Array, most: int = 8
 ) -> pd.DataFrame:
-    """The `words` that `group` puts near the target more often than `against` does, clearest first."""
+    """The words that `group` puts near the target more often than `against` does, clearest first."""
     (rate, variance, users), (other, noise, _) = _rates(group, weights), _rates(against, weights)
-    table = pd.DataFrame({"group": group.name, "against": against.name, "word": words}).assign(
+    table = pd.DataFrame(
+        {"group": group.name, "against": against.name, "word": candidates.words}
+    ).assign(
         uses=group.uses,
         uses_against=against.uses,
         clusters=users,
@@ -160,4 +164,4 @@ def markers_of(
     )
     oftener = group.uses / len(group.rows) > against.uses / len(against.rows)
     marking = oftener & (table["t"] >= 2) & (users >= FEWEST_CLUSTERS) & (rate >= 1.5 * other)
-    return table[marking].nlargest(most, "t")
+    return table[marking & (table.index >= candidates.plain)].nlargest(most, "t")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_CLUSTERS', 'THIN', 'Question', 'question_of', 'Uses', 'resampled', 'LeftOut', 'sift']
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #3d164fb9
+# %% ../../../nbs/estimators/usage/uses.ipynb #f7812799
 import re
 from dataclasses import dataclass, field, replace
 
@@ -21,12 +21,12 @@ from .targets import quoted
 from ...inputs.cells import fold_name
 from ...inputs.units import unit_key
 from ...methods.copies import are_prompts, sources
-from ...methods.designs import Clusters, Design, lies_within
+from ...methods.designs import Clusters, Design, lies_within, similar_within, widest
 from ...methods.vectors import Array
 from ...study.columns import Columns
 from ...study.design import mention_design
 
-# %% ../../../nbs/estimators/usage/uses.ipynb #61635ce6
+# %% ../../../nbs/estimators/usage/uses.ipynb #8d6f63c4
 FEWEST_CLUSTERS, THIN = 3, 10  # in a group: to be compared at all, and without a warning
 
 
@@ -44,23 +44,35 @@ class Question:
         return self.columns.study.settings
 
 
+def _fitting(main: Clusters, columns: Columns, values: pd.DataFrame) -> Clusters:
+    documents = Clusters.of(columns.corpus.documents()["text"], "document")
+    if main.why == "runs" and len(main) <= min(THIN, len(values.drop_duplicates())):
+        return documents  # the file is only sorted by the covariates
+    codes = pd.Series(main.codes)
+    same = (column for _, column in values.items() if codes.groupby(column).nunique().max() == 1)
+    if main.why == "setting" or (own := next(same, None)) is None:
+        return main
+    others = columns.of_documents(np.arange(len(values)))
+    if own.dtype.kind == "f" and own.nunique() > 2:
+        return min([main, *similar_within(own, others)], key=len)
+    inner = [each for each in others if len(each) > 2 * len(main) and lies_within(each, main)]
+    return min(
+        [replace(documents, why="unit"), *(replace(each, why="constant") for each in inner)],
+        key=len,
+    )
+
+
 def question_of(columns: Columns) -> Question:
     documents = np.arange(len(columns.corpus.documents()))
     names = [term[0] for term in terms_of(columns.study.settings) if not term[1:]]
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     design = mention_design(columns, documents, values)
-    main, *others = sorted(design.clusters, key=len, reverse=True)
+    kinds = widest(_fitting(each, columns, values) for each in design.clusters)
+    main, *others = sorted(kinds, key=len, reverse=True)
     others = [each for each in others if len(each) >= 2 * FEWEST_CLUSTERS]
-    design = replace(design, clusters=(main, *others))
-    categories = dict.fromkeys(values.select_dtypes(exclude=float), "category")
-    if main.why != "setting" and fold_name(main.name) in map(fold_name, categories):
-        # With `by = party, bloc`, the parties are compared, so what lies within them is resampled.
-        inner = [each for each in columns.of_documents(documents) if lies_within(each, main)]
-        inner = [replace(each, why="constant") for each in inner if len(each) > 2 * len(main)]
-        main = min([Clusters.of(columns.corpus.documents()["text"], "document"), *inner], key=len)
-        design = replace(design, clusters=(main,))
     several = main.name not in ("document", "mention") and np.median(np.bincount(main.codes)) > 1
-    return Question(columns, values.astype(categories), design, bool(several))
+    values = values.astype(dict.fromkeys(values.select_dtypes(exclude=float), "category"))
+    return Question(columns, values, replace(design, clusters=(main, *others)), bool(several))
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #1a2ff525
 _HALF_WEIGHT = 5
