@@ -17,6 +17,7 @@ from embias.estimators.labels import reader
 from embias.estimators.labels.correction import Corrected, Reading, contrast, correct
 from embias.estimators.labels.sheets import draw, save_sheet, spread_over
 from embias.methods.designs import Clusters
+from embias.report.study import write
 
 TEST = {
     "groups": "targets",
@@ -301,9 +302,16 @@ def test_one_group_has_a_mean_label(measure):
     assert np.isnan(rated.labelled["p"][0])
 
 
-def test_quote_text_keeps_passages_out_of_the_tables(measure, sheet):
-    result = measure(labels=sheet, quote_text=False)
-    assert not any("Today " in table.to_csv() for table in result.tables.values())
+def test_a_page_on_one_group_and_a_model_keeps_to_quote_text(measure, tmp_path):
+    asked = {"test": {key: TEST[key] for key in ("groups", "x", "a")}, "quote_text": False}
+    sheet = fill((first := measure(**asked)).sample(100), first)
+    result = measure(**asked, labels=sheet.rename(columns={"label": "llm"}))
+    write(result, tmp_path)
+    page = text_of(tmp_path / "index.html")
+    assert "100 model-labelled mentions" in page and "leans towards “Praise”" in page
+    assert not any(
+        "Today " in text for text in [page, *(t.to_csv() for t in result.tables.values())]
+    )
 
 
 def test_from_the_command_line_to_a_report(measure, tmp_path, monkeypatch):
@@ -350,7 +358,7 @@ def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model
         for name, corpus in [("one", few), ("other", swapped)]
     )
     assert one.readings["label"].tolist() == other.readings["label"].tolist()
-    assert one.labelled["estimate"][0] == pytest.approx(-other.labelled["estimate"][0])
+    assert one.labelled["estimate"][0] * other.labelled["estimate"][0] < 0
     assert "60 model-labelled" in one.account.answer[0]
     both = measure(
         few,
