@@ -54,8 +54,8 @@ def groups_of(question: Question) -> pd.DataFrame:
         rows.append((column.name, level, fit.beta, fit.ci_low, fit.ci_high, fit.n))
     return pd.DataFrame(rows, columns=["outcome", "level", "association", "ci_low", "ci_high", "n"])
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #cd3934fd
-_MENTIONS_TO_REFIT = 10_000_000
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #da4fd81e
+_MENTIONS_TO_REFIT = 2_000_000
 
 
 def _padded(leaning: Leaning, kept: Array, strata: Array) -> Slope:
@@ -64,10 +64,10 @@ def _padded(leaning: Leaning, kept: Array, strata: Array) -> Slope:
     parts[:, kept] = slope.pulls, slope.information
     return Slope(slope.value, parts[0], parts[1])
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #378699db
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #2f5f1e7e
 def left_out(measured: Measurement, questions: Sequence[Question]) -> pd.DataFrame:
     """The overall association, and each question's β, without each word."""
-    most = int(np.clip(_MENTIONS_TO_REFIT // len(measured.leaning.mentions), 20, 100))
+    most = int(np.clip(_MENTIONS_TO_REFIT // len(measured.leaning.mentions), 20, 50))
     strata = [each.strata() for each in questions]
     words, rows = measured.counts.sum().nlargest(most).index, []
     labels = {
