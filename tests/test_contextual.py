@@ -256,7 +256,8 @@ def test_an_audit_saves_the_sentence_tests_that_python_gives(small, tmp_path, mo
 def test_a_frozen_model_keeps_every_estimators_promises_and_has_a_report(small, tmp_path):
     texts = speeches(speakers(12), 4)
     settings = {"unit": "speaker", "outcome": "strength", "estimator": "models", "model": SMALL}
-    settings |= {"contexts_per_word": 2, "engine": "gensim"}
+    training = SMALL_STUDY.keys() - {"test", "repeats", "jobs"}
+    settings |= {"contexts_per_word": 2} | dict.fromkeys(training)
     check_estimator(tmp_path, texts, **settings)
     result = embias.run_study(texts, workspace=tmp_path / "first", **SMALL_STUDY | settings)
     assert (result.folder / "word_pieces.csv").exists()

@@ -31,7 +31,7 @@ def are_owned(counts: sparse.csr_array, smallest: float) -> Array:
     most = sparse.csc_array(least * scales[:, None]).max(axis=0).toarray().ravel()
     return np.asarray(most > max(_OWNED, 2 / smallest) * (scales @ counts))
 
-# %% ../../../nbs/estimators/usage/style.ipynb #11a5ec5d
+# %% ../../../nbs/estimators/usage/style.ipynb #cb08cf27
 @dataclass(frozen=True, eq=False)
 class Contexts:
     """How windows become vectors. `rows` leads from a token's id to its row of `matrix`, if it counts."""
@@ -40,12 +40,10 @@ class Contexts:
     matrix: Array
     owned: int = 0  # how many words do not count
     speakers: Array | None = None  # each document's
-    totals: Array | None = (
-        None  # by speaker: the sum of the vectors of all their words, and how many
-    )
+    totals: Array | None = None  # by speaker: the sum of their words' vectors, then their number
 
     def are_known(self, mentions: Mentions) -> Array:
-        return (self.rows[mentions.window] < len(self.matrix)).any(axis=1)
+        return self.rows[mentions.window].min(axis=1) < len(self.matrix)
 
     def counts(self, mentions: Mentions) -> sparse.csr_array:
         """How often each word is in each mention's window."""
