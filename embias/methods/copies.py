@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from .embedding import REACH
 from .vectors import Array
 
-# %% ../../nbs/methods/copies.ipynb #957ac6c0
+# %% ../../nbs/methods/copies.ipynb #ed599298
 _RUN, _AGREEING = 3, 2 / 3
 
 
@@ -33,10 +33,10 @@ def _firsts(keys: Array) -> Array:
     return np.flatnonzero(np.diff(np.maximum.accumulate(keys), prepend=-1))[keys]
 
 
-def _reprints(wording: Array) -> Array:
+def _reprints(wording: Array, garbled: Array | bool) -> Array:
     """A number for each family of nearly identical wordings."""
     rows, real = np.arange(len(wording)), wording >= 0
-    legible = real & (np.bincount(wording.ravel() + 1)[wording + 1] > 1)
+    legible = real & ~np.asarray(garbled)
     links = [(rows, _firsts(_keys(wording)))]
     for start in range(2 * REACH - _RUN + 1):
         part = slice(start, start + _RUN)
@@ -55,10 +55,10 @@ def _reprints(wording: Array) -> Array:
     graph = sparse.coo_array((np.ones(len(ends[0]), bool), ends), (len(rows),) * 2)
     return connected_components(graph, directed=False)[1]
 
-# %% ../../nbs/methods/copies.ipynb #c0000a7e
-def sources(wording: Array) -> Array:
+# %% ../../nbs/methods/copies.ipynb #63ff32af
+def sources(wording: Array, garbled: Array | bool = False) -> Array:
     """For each mention, the first of those that share its `wording`: six ids a side, or −1 for none."""
-    family = _reprints(wording)
+    family = _reprints(wording, garbled)
     count, best = len(family), np.zeros(len(family), np.int64)
     np.maximum.at(best, family, count + family)
     for side in np.hsplit(wording, 2):

@@ -267,7 +267,7 @@ class Columns:
                 )
         return pd.DataFrame()
 
-# %% ../../nbs/study/columns.ipynb #985173af
+# %% ../../nbs/study/columns.ipynb #059d7e12
 def named_columns(settings: Settings) -> list[str]:
     """Every column that the settings ask about."""
     single = settings.pick("weights", "respondents", "size_by", "covariate", "cluster", "time")
@@ -277,5 +277,5 @@ def named_columns(settings: Settings) -> list[str]:
     named += [name for names in settings.controls.values() for name in names]
     named += [name.strip() for term in settings.by for name in term.split(":")]
     if str(settings.independent).lower() not in ("document", "mention"):
-        named.append(settings.independent)
+        named.append(settings.independent or "")
     return list(dict.fromkeys(filter(None, named)))

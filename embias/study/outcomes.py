@@ -25,7 +25,7 @@ from ..methods.vectors import Array
 from ..methods.verdict import are_wild, looks_like_a_code
 from .columns import Columns, Kind
 
-# %% ../../nbs/study/outcomes.ipynb #e3569cef
+# %% ../../nbs/study/outcomes.ipynb #77bebc31
 def check_regression_settings(settings: Settings) -> None:
     """Refuse a setting that would be silently ignored, or that lacks its partner."""
     needs: list[tuple[str, ...]] = [
@@ -36,7 +36,7 @@ def check_regression_settings(settings: Settings) -> None:
     for name, partner in needs:
         if getattr(settings, name) and not getattr(settings, partner):
             raise InputError(f"{name} is set but {partner} is not. Set {partner} too.")
-    partner = {"cluster": "cluster", "newey-west": "time"}.get(settings.errors)
+    partner = {"cluster": "cluster", "newey-west": "time"}.get(settings.errors, "")
     if partner and not getattr(settings, partner):
         raise InputError(f"errors = {settings.errors} needs a column. Set {partner} = COLUMN.")
     if settings.errors in ("hc3", "newey-west") and not settings.outcome:

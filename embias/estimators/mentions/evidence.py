@@ -33,7 +33,7 @@ def _in_ranges(column: pd.Series) -> tuple[pd.Series, list[str]]:
     }
     return bins.map(names).astype("str").rename(column.name), list(names.values())
 
-# %% ../../../nbs/estimators/mentions/evidence.ipynb #72f42a5b
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #83f1770f
 def groups_of(question: Question) -> pd.DataFrame:
     """The association in each category of the question's outcome, or each range of its numbers."""
     column = question.outcomes.values[question.target.outcome]
@@ -44,13 +44,20 @@ def groups_of(question: Question) -> pd.DataFrame:
     rows, (values, weights) = [], question.rows(question.slope, question.design)
     for level in levels:
         if question.by_units:
-            units = question.measured.units.loc[column.index[column == level], "value"].dropna()
-            fit = Fit.from_error(units.mean(), units.sem(), len(units) - 1, len(units))
+            units = question.measured.units.loc[column.index[column == level]].dropna(
+                subset="value"
+            )
+            own, noise = units["value"], (units["variance"].mean() / max(len(units), 1)) ** 0.5
+            fit = Fit.from_error(own.mean(), own.sem(), len(own) - 1, len(own))
         else:
-            own = np.where(column == level, weights * question.outcomes.weights, 0)
-            pulls = own * np.where(own > 0, values, 0)
-            mean = pulls.sum() / own.sum() if own.any() else math.nan
-            fit = slope_estimate(Slope(mean, pulls, own, prior=0), question.design.clusters)
+            shares = np.where(column == level, weights * question.outcomes.weights, 0)
+            shares = shares / (shares.sum() or 1)
+            pulls = shares * np.where(shares > 0, values, 0)
+            mean = Slope(pulls.sum() if shares.any() else math.nan, pulls, shares, prior=0)
+            fit = slope_estimate(mean, question.design.clusters)
+            noise = (shares**2 / (question.slope.information + 1e-12)).sum() ** 0.5
+        if noise > fit.se:  # two speakers who happen to agree are not thereby well measured
+            fit = Fit.from_error(fit.beta, noise, fit.freedom, fit.n)
         rows.append((column.name, level, fit.beta, fit.ci_low, fit.ci_high, fit.n))
     return pd.DataFrame(rows, columns=["outcome", "level", "association", "ci_low", "ci_high", "n"])
 

@@ -44,7 +44,7 @@ def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search
     strides[BACKGROUND] = max(1, totals.sum() // wanted)
     return Search(sides, strides, listed, one_sentence=True)
 
-# %% ../../../nbs/estimators/mentions/measuring.ipynb #b32b85e3
+# %% ../../../nbs/estimators/mentions/measuring.ipynb #cbc19650
 def without_copies(
     corpus: Corpus, mentions: Mentions, masked: Array
 ) -> tuple[Mentions, Clusters | None]:
@@ -56,8 +56,11 @@ def without_copies(
     )
     order = np.argsort(chances[rows], kind="stable")
     wording, side = mentions.wording[order], mentions.side[order]
+    garbled = (
+        corpus.words["count"].reindex(range(wording.max(initial=0) + 1)).to_numpy()[wording] <= 2
+    )
     source = sources(
-        np.where(np.isin(wording, masked), len(corpus.words) + wording.max(initial=0), wording)
+        np.where(np.isin(wording, masked), wording.max(initial=0) + 1, wording), garbled
     )
     named = side != BACKGROUND
     # A lone group's only rival is the rest of the text.
