@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['corpus_of', 'Read', 'read_of']
 
-# %% ../nbs/01_corpus.ipynb #8823dd06
+# %% ../nbs/01_corpus.ipynb #c36e8653
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from .core.settings.combined import Settings
 from .core.workers import say
+from .estimators.lookup import is_phrase
 from .estimators.profiles.lists import lists_of
 from .inputs.corpus.store import Corpus
 from .inputs.wordlists import WordList
@@ -21,13 +22,17 @@ from .study.results import table
 from .study.run import Run, once
 from .study.sources import is_simulated
 
-# %% ../nbs/01_corpus.ipynb #3f898c24
+# %% ../nbs/01_corpus.ipynb #fd12de9e
 def _lists(settings: Settings) -> list[WordList] | None:
     if settings.job == "profile":
         groups, attributes = lists_of(settings)
         return [*groups, *(pole for attribute in attributes for pole in attribute.poles)]
     if settings.job == "words":
-        return [WordList(label=word, words=(word,)) for word in settings.words if " " not in word]
+        return [
+            WordList(label=word, words=(word,))
+            for word in settings.words
+            if not is_phrase(word, settings)
+        ]
     return None
 
 

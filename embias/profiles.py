@@ -25,7 +25,7 @@ from .study.results import Result, table
 from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 
-# %% ../nbs/09_profiles.ipynb #387cb7f0
+# %% ../nbs/09_profiles.ipynb #30ead0f5
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProfileResult(Result, Read):
     """Where each group stands on each attribute. Each table of the report is an attribute."""
@@ -43,6 +43,7 @@ class ProfileResult(Result, Read):
     attributes: tuple[Attribute, ...] = ()
     reference: ReferenceFacts | None = None
     frequency_source: str = ""  # for vectors
+    without_unit: tuple[str, ...] = ()  # groups whose own mentions could not be left out
     assumed: tuple[str, ...] = ()
     found: Found | None = None
 
@@ -82,7 +83,7 @@ def profiler_of(run: Run) -> Profiler | None:
     assert reference is not None
     return Profiler(columns_of(run), reference, matched)
 
-# %% ../nbs/09_profiles.ipynb #812105af
+# %% ../nbs/09_profiles.ipynb #74ae2931
 @once
 def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
@@ -108,6 +109,11 @@ def result_of(run: Run) -> ProfileResult:
             excluded=corpus_of(run).excluded,
             reference=reference_facts(run),
             found=profiler.found,
+            without_unit=tuple(
+                group
+                for group, own in profiler.selves.items()
+                if not (settings.own_mentions or own.any())
+            ),
         )
     else:
         vectors = _vectors_of(run)

@@ -147,6 +147,29 @@ def test_a_units_mentions_of_itself_can_be_left_out(tmp_path):
         profile(tmp_path, pd.concat(parts), groups=countries, own_mentions=False)
 
 
+def test_what_could_not_be_done_is_said(tmp_path):
+    corpus = texts(KINDNESS, 40).assign(by="folka")
+    ratings = pd.DataFrame({"group": NAMES, "liked": [-99, *list(KINDNESS.values())[1:]]})
+    attributes = TONE | {"odd": (["folkb"], BAD)}
+    found = profile(
+        tmp_path, corpus, attributes=attributes, ratings=ratings, unit="by", own_mentions=False
+    )
+    assert found.notes[0].startswith("No by is called “folkb”, “folkc”")
+    assert "On odd there is no cell for “folka” and “folkb”" in found.summary()
+    assert found.ratings.at[0, "wild"] == "folka (-99)"
+    every = profile(tmp_path, corpus, ratings=ratings).ratings.iloc[0]
+    assert every["groups"] == 11 and every["r"] > 0.7
+
+
+def test_a_word_that_is_cut_into_tokens_is_still_found(tmp_path):
+    corpus = pd.DataFrame({"text": ["Women's pay is good, women say.", "Since 9/11 AT&T is bad."]})
+    asked = ["women's", "9/11", "AT&T", "women"]
+    assert embias.words(corpus, asked, workspace=tmp_path, report=False).counts[
+        "count"
+    ].tolist() == [1, 1, 1, 2]
+    assert profile(tmp_path, corpus, groups=asked[:3]).overall["mentions"].tolist() == [1, 1, 1]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

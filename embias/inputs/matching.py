@@ -69,7 +69,7 @@ class Match:
         ]
         return pd.DataFrame(rows, columns=columns)
 
-# %% ../../nbs/inputs/matching.ipynb #8d53f89c
+# %% ../../nbs/inputs/matching.ipynb #195208d2
 def find_listed(word: str, vocabulary: Container[str], language: str | None = None) -> str | None:
     """The spelling under which `vocabulary` holds a listed word of `language`, or None."""
     if word in vocabulary:
@@ -77,7 +77,7 @@ def find_listed(word: str, vocabulary: Container[str], language: str | None = No
     normal = normalise(word, language)
     forms = [word, normal] if is_english(language) else [lower(normal, language), normal]
     forms += [normal.replace(" ", "-"), normal.replace("İ", "I")]
-    if regex.fullmatch(r"[\p{L}\p{M}\d .,'-]+", normal):  # "C++" is not "c"
+    if regex.fullmatch(r"[\p{L}\p{M}\d .,'/&-]+", normal):  # "C++" is not "c"
         forms += [term_token(word, lowered, False, language) for lowered in (False, True)]
     if language in ("tr", "az"):  # the other cases that `find_word` tries are English ones
         return next(

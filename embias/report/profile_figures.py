@@ -5,16 +5,17 @@
 # %% auto #0
 __all__ = ['group_map', 'against_rating', 'ranking', 'grid']
 
-# %% ../../nbs/report/profile_figures.ipynb #c2f2f7d3
+# %% ../../nbs/report/profile_figures.ipynb #0b237a9a
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ..core.formatting import shorten
+from ..methods.verdict import are_wild
 from ..profiles import ProfileResult
 from .style import BLUE, GREY, INK, WIDTH, forest, literal, new_figure
 
-# %% ../../nbs/report/profile_figures.ipynb #bd1dcbd5
+# %% ../../nbs/report/profile_figures.ipynb #0cb24953
 _SIDES = [
     (4, 0, "left", "center"),
     (-4, 0, "right", "center"),
@@ -78,7 +79,10 @@ def group_map(result: ProfileResult, across: pd.DataFrame, up: pd.DataFrame) -> 
 
 
 def against_rating(result: ProfileResult, cells: pd.DataFrame, rating: str) -> Figure:
-    points = pd.DataFrame({"x": cells.set_index("group")["association"], "y": result.rated[rating]})
+    values = result.rated[rating]
+    points = pd.DataFrame(
+        {"x": cells.set_index("group")["association"], "y": values.mask(are_wild(values))}
+    )
     return _scatter(points.dropna(), _axis(result, cells), rating)
 
 # %% ../../nbs/report/profile_figures.ipynb #c388d12e

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_ratings', 'correlation', 'correlate']
 
-# %% ../../../nbs/estimators/profiles/ratings.ipynb #91de993e
+# %% ../../../nbs/estimators/profiles/ratings.ipynb #55da18cc
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +22,7 @@ from ...inputs.tables import read_table
 from ...inputs.units import match_units, unit_key
 from ...inputs.wordlists import WordList
 from ...methods.permutation import holm
+from ...methods.verdict import are_wild
 
 # %% ../../../nbs/estimators/profiles/ratings.ipynb #4ea54d98
 def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.DataFrame, list[str]]:
@@ -50,7 +51,7 @@ def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.Dat
         raise InputError(f"{path} has no column of numbers beside its groups. Add the ratings.")
     return ratings.reindex(list(rows.values())).set_axis(list(rows)), converter.notes
 
-# %% ../../../nbs/estimators/profiles/ratings.ipynb #ec5aa33d
+# %% ../../../nbs/estimators/profiles/ratings.ipynb #b8280a4e
 _FEWEST_GROUPS = 5
 
 
@@ -76,11 +77,16 @@ def correlation(
 def correlate(cells: pd.DataFrame, ratings: pd.DataFrame, frequency: pd.Series) -> pd.DataFrame:
     """A row for each rating and attribute. `ratings` and the log `frequency` are by group."""
     rows, names = [], ["r", "ci_low", "ci_high", "p"]
-    for rating, values in ratings.items():
+    for rating, given in ratings.items():
+        wild = are_wild(given)
+        values, named = (
+            given.mask(wild),
+            ", ".join(f"{group} ({value:g})" for group, value in given[wild].items()),
+        )
         for attribute, own in cells[~cells["rare"]].groupby("attribute", sort=False):
             pair = pd.concat([own.set_index("group")["association"], values], axis=1).dropna()
-            given = correlation(pair, frequency.reindex(pair.index))
-            rows.append((rating, attribute, *correlation(pair), len(pair), *given))
+            partial = correlation(pair, frequency.reindex(pair.index))
+            rows.append((rating, attribute, *correlation(pair), len(pair), *partial, named))
     columns = [
         "rating",
         "attribute",
@@ -88,6 +94,6 @@ def correlate(cells: pd.DataFrame, ratings: pd.DataFrame, frequency: pd.Series) 
         "groups",
         *(f"{name}_given_frequency" for name in names),
     ]
-    table = pd.DataFrame(rows, columns=columns)
+    table = pd.DataFrame(rows, columns=[*columns, "wild"])
     table.insert(6, "p_adjusted", holm(table["p"].to_numpy(float)))
     return table

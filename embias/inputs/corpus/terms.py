@@ -23,7 +23,7 @@ from embias.inputs.corpus.rewriting import (
     without_overlaps,
 )
 from .store import Texts
-from ..languages import is_english, lower
+from ..languages import lower
 from ..lexicons import baby_names
 from ..matching import expand_all
 from ..tokens import DOCUMENT, SENTENCE, term_token, tokenise, written_forms
@@ -50,7 +50,7 @@ def find_phrases(texts: Texts, phrases: Iterable[str], settings: Settings) -> pd
     names = pd.Series([phrase for phrase, _ in forms], dtype="str").array
     return runs.assign(phrase=names[runs.pop("form")]).drop_duplicates(["start", "phrase"])
 
-# %% ../../../nbs/inputs/corpus/terms.ipynb #17ea911f
+# %% ../../../nbs/inputs/corpus/terms.ipynb #ae642425
 def terms_to_join(
     lists: Iterable[WordList], groups: Iterable[WordList], settings: Settings
 ) -> list[str]:
@@ -61,8 +61,7 @@ def terms_to_join(
         # Names of the built-in tests stay as written, so that an edited copy trains nothing again.
         built_in = (entry for name in built_in_tests() for entry in load_test(name).lists.values())
         terms |= hyphenated.difference(*(entry.words for entry in built_in))
-    cut = (word for word in listed if "." in word or not is_english(language))
-    return sorted(terms | {word for word in cut if tokenise(word, language=language)[1:]})
+    return sorted(terms | {word for word in listed if tokenise(word, language=language)[1:]})
 
 
 def _join(terms: Sequence[str], settings: Settings, texts: Texts, folder: Path) -> None:
