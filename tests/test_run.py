@@ -169,9 +169,9 @@ def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):
 
 # If one of these changes on purpose, raise that kind's version in core/cache and store it here.
 FINGERPRINTS = {
-    "texts": (1, "5a01d016040c", 0),
+    "texts": (3, "1f753717c64c", 768),
     "units": (1, "c2edd77a598e", 0),
-    "reference": (2, "d1cf2e53ed19", 68169),
+    "reference": (3, "6e983bd39d7a", 68169),
     "baseline": (1, "c01a12feb0f5", 1180.8),
     "unit": (1, "e3b0c44298fc", 38721),
     "scores": (2, "cc86d8d906a6", 68.701),

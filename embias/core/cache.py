@@ -86,7 +86,7 @@ def sweep(data: Path) -> None:
             if time.time() - written > 24 * 3600:
                 shutil.rmtree(scratch)
 
-# %% ../../nbs/core/cache.ipynb #0f99923b
+# %% ../../nbs/core/cache.ipynb #7583b307
 VERSIONS = {
     "hashes": 1,
     "example": 1,
@@ -95,7 +95,7 @@ VERSIONS = {
     "texts": 3,
     "names": 1,
     "units": 1,
-    "reference": 2,
+    "reference": 3,
     "baseline": 1,
     "unit": 1,
     "scores": 2,
