@@ -84,6 +84,13 @@ def test_speakers_are_resampled_although_some_change_sides_between_speeches(tmp_
     assert (found["resampled"], found["why"]) in [("who", "similar"), ("town", "similar")]
 
 
+@pytest.mark.parametrize("settings", [{}, {"author": "who"}, {"independent": "who"}])
+def test_documents_with_a_blank_speaker_are_not_a_crowd(tmp_path, settings):
+    texts = PEOPLE[["own", "text"]].assign(who=PEOPLE["who"].where(np.arange(len(PEOPLE)) % 4 > 0))
+    found = verdict(tmp_path, texts, outcome="own", **settings)
+    assert (found["resampled"], found["clusters"]) == ("who", 25)
+
+
 def test_one_paper_against_three_allows_no_test(tmp_path):
     papers = pd.DataFrame({"paper": list("wxyz"), "strength": [2, 0, 0, 0], "wing": list("LRRR")})
     assert verdict(tmp_path, speeches(papers), outcome="wing")["code"] == "few_clusters"

@@ -33,16 +33,15 @@ from .layout import holds_years, is_timelike
 from .neighbours import FEWEST_PERIODS, Draft, possible_neighbours
 from .outcomes import Outcomes, check_order, check_varies, targets_of
 
-# %% ../../nbs/study/design.ipynb #c0d59bc7
+# %% ../../nbs/study/design.ipynb #c5bce640
 def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
     settings, found = columns.study.settings, []
     for name in dict.fromkeys(filter(None, [settings.independent, settings.cluster])):
         if name.lower() in ("document", "mention"):
             name, texts = name.lower(), columns.corpus.documents()["text"][documents]
             codes = texts if name == "document" else np.arange(len(documents))
-        else:  # a document with no value is a cluster of its own
+        else:
             codes = pd.factorize(columns.by_document(name, "categories", documents))[0]
-            codes = np.where(codes < 0, -1 - documents, codes)
         found.append(Clusters.of(codes, name, "setting"))
     return found
 
@@ -50,9 +49,11 @@ def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
 def _named(columns: Columns, documents: Array) -> list[Clusters]:
     settings, corpus, found = columns.study.settings, columns.corpus, []
     if settings.author:
-        found.append(
-            Clusters.of(corpus.documents()["author"][documents], settings.author, "author")
-        )
+        rows = corpus.documents()[documents]
+        authors = np.where(
+            rows["author"] == rows["text"], 0, rows["author"]
+        )  # as nobody's is stored
+        found.append(Clusters.of(authors, settings.author, "author"))
     if settings.time:
         times = columns.by_document(settings.time, "times", documents)
         found.append(Clusters.of(times, settings.time, "setting"))
@@ -97,6 +98,15 @@ def _levels(outcome: pd.Series, candidates: Sequence[Clusters]) -> list[Clusters
     return found + [replace(each, why="similar") for each in others if each.name in wider]
 
 
+def _with_one_blank(level: Clusters) -> Clusters:
+    """Blank cells as one cluster, unless the column is so sparse that little else would be left."""
+    blank = (level.names == "").to_numpy()
+    filled = 1 - blank[level.codes].mean()
+    if not blank.any() or filled < (0.1 if (~blank).sum() >= 10 else 0.5):
+        return level
+    return Clusters.of(level.names.to_numpy()[level.codes], level.name, level.why)
+
+
 def _respells(clusters: Clusters, values: pd.DataFrame) -> bool:
     return any(
         pd.Series(clusters.codes).groupby(column.to_numpy()).nunique().max() == 1
@@ -118,6 +128,7 @@ def mention_draft(
     _, firsts, rows = np.unique(starts, return_index=True, return_inverse=True)
     for _, column in values.dropna(axis=1, how="all").items():
         found = _levels(column.iloc[firsts], columns.of_documents(documents[firsts]))
+        found = list(map(_with_one_blank, found))
         blocks = next((each[rows] for each in found if each.why == "blocks"), None)
         levels += [each[rows] for each in widest(each for each in found if each.why != "blocks")]
     named = [*_named(columns, documents), *filter(None, [prompts])]
