@@ -43,7 +43,8 @@ def cost():
     result, whole = seconds(embias.profile, groups=groups, attributes=list(ATTRIBUTES))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
-        f"CPU-s: a further question {further:.1f}, words {looking:.1f}, {len(result.overall):,} cells {whole:.1f}. Peak {peak:.1f} GB"
+        f"CPU-s: a further question {further:.1f}, words {looking:.1f}, "
+        f"{len(result.overall):,} cells {whole:.1f}. Peak {peak:.1f} GB"
     )
 
 
@@ -94,7 +95,8 @@ def at_random(tables=100, groups=12):
     wrong = sum((cells["p_adjusted"] < 0.05).any() for cells in found)
     p = pd.concat(found)["p"].dropna()
     print(
-        f"{wrong} of {tables} tables have a finding. Of {len(p):,} cells, {(p < 0.05).mean():.1%} have p < 0.05"
+        f"{wrong} of {tables} tables have a finding. "
+        f"Of {len(p):,} cells, {(p < 0.05).mean():.1%} have p < 0.05"
     )
 
 

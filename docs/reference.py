@@ -104,8 +104,8 @@ def reference():
         "[`compare`](compare.md), [`profile` and `words`](profile.md) have tables of their own.",
         *columns(),
         "## Python",
-        "These names in `embias` are public. Every result has its tables as attributes, and `notes`, `settings`, "
-        "`summary()` and `plot()`. One from a corpus has [`mentions`](#mentions).",
+        "These names in `embias` are public. Every result has its tables as attributes, and `notes`, "
+        "`settings`, `summary()` and `plot()`. One from a corpus has [`mentions`](#mentions).",
         table(["Name", "What it is"], python_names()),
     ]
     return "\n\n".join(parts) + "\n"

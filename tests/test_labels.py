@@ -275,6 +275,14 @@ def test_sheets_that_can_correct_nothing_are_refused(measure, plain, sheet):
             measure(corpus, labels=sheet)
 
 
+@pytest.mark.parametrize(
+    "change", [{"a": TEST["b"], "b": TEST["a"]}, {"a": TEST["a"] | {"label": "Wealth"}}]
+)
+def test_labels_are_not_taken_for_another_question(measure, sheet, change):
+    with pytest.raises(InputError, match="says “Praise or Blame”"):
+        measure(labels=sheet, test=TEST | change)
+
+
 def test_a_sheet_serves_a_part_of_its_corpus(measure, sheet):
     left = CORPUS.query("wing == 'left'")
     assert covers(measure(left, labels=sheet), gap(left))

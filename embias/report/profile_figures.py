@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['group_map', 'against_rating', 'ranking', 'grid']
 
-# %% ../../nbs/report/profile_figures.ipynb #0b237a9a
+# %% ../../nbs/report/profile_figures.ipynb #5ae9ed3e
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from ..core.formatting import shorten
 from ..methods.verdict import are_wild
 from ..profiles import ProfileResult
 from .style import BLUE, GREY, INK, WIDTH, forest, literal, new_figure
 
-# %% ../../nbs/report/profile_figures.ipynb #0cb24953
+# %% ../../nbs/report/profile_figures.ipynb #78c95852
 _SIDES = [
     (4, 0, "left", "center"),
     (-4, 0, "right", "center"),
@@ -35,7 +36,8 @@ def _scatter(points: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
             line(0, color=GREY, linewidth=0.8)
     figure.draw_without_rendering()
     outward = ((points - points.mean()) / points.std()).pow(2).sum(axis=1).nlargest(120)
-    places, taken, frame = axes.transData.transform(points.to_numpy()), [], axes.get_window_extent()
+    places, frame = axes.transData.transform(points.to_numpy()), axes.get_window_extent()
+    taken: list[Bbox] = []
     for group in outward.index:
         for x, y, across, up in _SIDES:
             label = axes.annotate(

@@ -89,7 +89,7 @@ def _show_result(result: Any) -> None:
     page = result.report or result.folder
     print(result, os.path.relpath(page) if page.is_relative_to(Path.cwd()) else page, sep="\n")
 
-# %% ../../nbs/runner/cli.ipynb #4f9335bd
+# %% ../../nbs/runner/cli.ipynb #15c0d509
 @app.command("run")
 def _run(
     studies: Annotated[list[str] | None, typer.Argument(metavar="[STUDY]...")] = None,
@@ -123,7 +123,7 @@ def _audit(
     """Debias word vectors, and report what each method removed and what it cost."""
     from embias.runner.interface import run_audit
 
-    values = {"vectors": vectors} | _values(assignments, jobs=jobs)
+    values: dict[str, Any] = {"vectors": vectors} | _values(assignments, jobs=jobs)
     _show_result(run_audit(name=name, workspace=workspace, report=report, **values))
 
 # %% ../../nbs/runner/cli.ipynb #c131410f

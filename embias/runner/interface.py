@@ -6,14 +6,14 @@
 __all__ = ['Table', 'Columns', 'Test', 'default_name', 'make_study', 'run_job', 'measure', 'run_study', 'compare', 'run_audit',
            'words', 'profile', 'run', 'calibrate']
 
-# %% ../../nbs/runner/interface.ipynb #7d1ad2ac
+# %% ../../nbs/runner/interface.ipynb #7b1bc90f
 import json
 import os
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -112,8 +112,8 @@ def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Stud
         name, make_settings(rest | anchor_paths(paths, Path.cwd(), "Settings")), study.root
     )
 
-# %% ../../nbs/runner/interface.ipynb #9b7923db
-Table = str | Path | pd.DataFrame
+# %% ../../nbs/runner/interface.ipynb #08da8f05
+Table: TypeAlias = str | Path | pd.DataFrame
 Columns = str | Sequence[str] | None
 Test = str | Path | WordTest | Mapping[str, Any] | None
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['table', 'Account', 'Result']
 
-# %% ../../nbs/study/results.ipynb #0bcdec61
+# %% ../../nbs/study/results.ipynb #e14ac39f
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from html import escape
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pandas as pd
 
 from ..core.formatting import save_table, table_html
-from ..core.settings.combined import Settings
+from ..core.settings.combined import Settings, make_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,7 +26,7 @@ def table(saved: bool = True) -> Any:
     """A field that holds a table. If it is `saved`, and has columns, it becomes a CSV file."""
     return field(default_factory=pd.DataFrame, metadata={"saved": saved})
 
-# %% ../../nbs/study/results.ipynb #fc9d3e8d
+# %% ../../nbs/study/results.ipynb #abb649c0
 @dataclass(frozen=True)
 class Account:
     """A result in words. The first of the `notes` is the main doubt."""
@@ -45,7 +45,7 @@ class Result:
     main: ClassVar[str]  # the table that `to_frame` gives
 
     name: str = ""
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = field(default_factory=lambda: make_settings({}))
     folder: Path | None = None
     report: Path | None = None
 

@@ -43,7 +43,7 @@ class RunSettings(Group):
     )
     format_version: int = Field(2, ge=1, le=2, description="The version of the settings format.")
 
-# %% ../../../nbs/core/settings/combined.ipynb #9a10fa8e
+# %% ../../../nbs/core/settings/combined.ipynb #64ecc3f2
 class Settings(
     RunSettings,
     AuditSettings,
@@ -76,7 +76,7 @@ class Settings(
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """Only what differs from the defaults, since there are over a hundred."""
-        plain = Settings()
+        plain = make_settings({})
         return [(name, value) for name, value in self if value != getattr(plain, name)]
 
     def pick(self, *names: str) -> dict[str, Any]:

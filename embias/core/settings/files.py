@@ -108,7 +108,7 @@ class _Parser(configparser.ConfigParser):
         # One spelling, so that `sample-size` in a section overrides `sample_size` in [DEFAULT].
         return "_".join(optionstr.lower().replace("-", " ").split())
 
-# %% ../../../nbs/core/settings/files.ipynb #d7ec7d48
+# %% ../../../nbs/core/settings/files.ipynb #37da167f
 def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]:
     """Each section of a settings file, by name. `[DEFAULT]` is one of them only if it is `shared`."""
     parser = _Parser(interpolation=None, default_section="")  # a % is only a character
@@ -156,7 +156,7 @@ def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Setti
         filed, section = _upgraded(filed), {}
     if changes.get("window"):  # it is for the models too
         changes.setdefault("model_window", "")
-    settings, plain = make_settings(filed | changes, source), Settings()
+    settings, plain = make_settings(filed | changes, source), make_settings({})
     # A line is idle only if it also is without the overrides, which may have changed the job.
     as_filed = make_settings(filed, source) if section and changes else settings
     typed = [

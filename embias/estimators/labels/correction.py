@@ -45,7 +45,7 @@ def contrast(side: Array, units: Array | int = 0) -> Array:
     """Each mention's part in its unit's first mean less its second."""
     return (1 - 2 * side) / np.bincount(cells := 2 * units + side)[cells]
 
-# %% ../../../nbs/estimators/labels/correction.ipynb #85051dfe
+# %% ../../../nbs/estimators/labels/correction.ipynb #36b2112b
 @dataclass(frozen=True, eq=False)
 class Corrected:
     """A prediction for every mention, and the labels that correct it."""
@@ -67,7 +67,8 @@ class Corrected:
         """The first group's mean label less the second's. `n` counts the clusters."""
         values, parts = self.values(self.side), contrast(self.side)
         pulls = parts * (values - cell_means(values, self.side))
-        fit = slope_estimate(Slope(parts @ values, pulls, parts**2 / (parts @ parts), 0), clusters)
+        slope = Slope(float(parts @ values), pulls, parts**2 / (parts @ parts), 0)
+        fit = slope_estimate(slope, clusters)
         shares = np.bincount(self.side, (parts * self.reading.scaled(self.side)) ** 2)
         freedom = min(fit.freedom, shares.sum() ** 2 / (shares**3 / (1 - shares)).sum())
         # Labels that happen all to agree leave as much doubt as one that differed would.

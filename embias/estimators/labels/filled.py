@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODEL', 'as_labels', 'Filled', 'read_sheet']
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #d3c9349e
+# %% ../../../nbs/estimators/labels/filled.ipynb #bd8918de
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,7 @@ from ...core.errors import InputError
 from ...core.settings.reading import ReadOptions
 from .correction import Reading, cell_means
 from .reader import attribute_names, tone_of
-from .sheets import Pool, spread_over
+from .sheets import Pool, meaning, spread_over
 from ..mentions.table import mention_ids
 from ...inputs.cells import find_column
 from ...inputs.tables import read_table, tidy
@@ -139,7 +139,7 @@ def _check(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
             f"{picked[0]}. Label every row of the sheet, with 0 for neither, or draw a new one."
         )
 
-# %% ../../../nbs/estimators/labels/filled.ipynb #edd84e54
+# %% ../../../nbs/estimators/labels/filled.ipynb #86c5c58f
 @dataclass(frozen=True, eq=False)
 class Filled:
     """What a sheet says."""
@@ -164,9 +164,19 @@ def _cells(path: Path) -> pd.DataFrame:
     return table[~ids.isin(["", "mention"])]  # joined batches repeat their header
 
 
+def _check_meaning(drawn: pd.Series, test: WordTest, source: str) -> None:
+    for asked in drawn.str.extract(", for (.+)")[0].dropna().unique():
+        if asked.lower().split() != meaning(test).lower().split():
+            raise InputError(
+                f"{source} asks whether a passage says “{asked}”, and this test “{meaning(test)}”. "
+                "Give the test the sheet's attributes, in the sheet's order, or draw a new sheet."
+            )
+
+
 def read_sheet(path: Path, pool: Pool) -> Filled:
     """The labels in a file, checked against the mentions that they are to speak for."""
     coders, ignored = _coders(table := _cells(path), pool.test, path.name)
+    _check_meaning(table["drawn"], pool.test, path.name)
     ids = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions))
     places = ids.get_indexer(table["mention"])
     rows = pd.Index(pool.rows).get_indexer(places)

@@ -50,7 +50,7 @@ def statements_of(test: WordTest) -> Sequence[str]:
     ties = [f"The author associates {{}} with {name.lower()}." for name in attribute_names(test)]
     return [*ties, ties[0].replace("associates", "does not associate", 1)][:2]
 
-# %% ../../../nbs/estimators/labels/reader.ipynb #899973ae
+# %% ../../../nbs/estimators/labels/reader.ipynb #e342822c
 class _Model:
     def __init__(self, source: str) -> None:
         self.torch = torch = require_extra("torch", "contextual")
@@ -63,7 +63,8 @@ class _Model:
                 "Choose one made for zero-shot classification, or set reader = default."
             )
         self.entails, device = names["entailment"], "cuda" if torch.cuda.is_available() else "cpu"
-        short = device == "cpu" and getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16")
+        able: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
+        short = device == "cpu" and able.get("amx_bf16")
         self.model = model.eval().to(device, torch.bfloat16 if short else torch.float32)
 
     def log_odds(self, passages: Sequence[str], statement: str) -> Array:
