@@ -10,7 +10,7 @@ import embias
 from benchmarks.common import shared_data
 from benchmarks.senate import senate_file
 
-EACH = 200  # deals in one call. Their p-values are counted before Holm's correction.
+EACH = 100  # deals in one call. Their p-values are counted before Holm's correction.
 
 
 def dealt(releases, deals, random, **settings):

@@ -91,6 +91,24 @@ def test_documents_with_a_blank_speaker_are_not_a_crowd(tmp_path, settings):
     assert (found["resampled"], found["clusters"]) == ("who", 25)
 
 
+def test_units_that_are_alike_within_districts_are_resampled_by_district(tmp_path):
+    random = np.random.default_rng(0)
+    district = random.permutation(np.arange(40) % 8)
+    values = random.normal(size=(8, 2))[district] + random.normal(0, 0.2, (40, 2))
+    table = pd.DataFrame(values, columns=["strength", "y"]).assign(
+        unit=sorted(NAMES), district=district
+    )
+    found = verdict(tmp_path, speeches(table, 10)[["unit", "text"]], outcomes=table, outcome="y")
+    assert (found["resampled"], found["why"]) == ("district", "similar")
+
+
+def test_a_date_of_named_units_is_a_trend(tmp_path):
+    texts = speeches(speakers().assign(year=1900 + 4 * np.arange(16)))
+    found = verdict(tmp_path, texts, unit="speaker", outcome="year")
+    assert found[["verdict", "resampled", "dependence"]].tolist() == ["survives", "speaker", "time"]
+    assert found["direction"] == "association_on_outcome"
+
+
 def test_one_paper_against_three_allows_no_test(tmp_path):
     papers = pd.DataFrame({"paper": list("wxyz"), "strength": [2, 0, 0, 0], "wing": list("LRRR")})
     assert verdict(tmp_path, speeches(papers), outcome="wing")["code"] == "few_clusters"

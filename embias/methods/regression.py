@@ -93,7 +93,7 @@ def _pooled(rows: _Rows, places: Array, effects: list[Array]) -> _Rows:
     firsts = np.unique(places, return_index=True)[1]
     return _Rows(table, np.bincount(places, rows.weights), rows.source[firsts])
 
-# %% ../../nbs/methods/regression.ipynb #e6e56325
+# %% ../../nbs/methods/regression.ipynb #59d8a59f
 SPARE_UNITS, _MOST_DUMMIES = (
     2,
     60,
@@ -148,7 +148,10 @@ class Regression:
         self.kept = kept = np.flatnonzero(complete & (weights > 0))
         self.cells = np.arange(len(kept))  # the fitted row of each that is kept
         if near:
-            self.cells = np.unique(near.places[kept], axis=0, return_inverse=True)[1].ravel()
+            self.cells = np.zeros(len(kept), int)
+            for column in near.places[kept].T:  # in order of place
+                ranks = np.unique(column, return_inverse=True)[1]
+                self.cells = np.unique(self.cells * len(kept) + ranks, return_inverse=True)[1]
         columns, effects = _columns(design, controls.iloc[kept], kept, self.cells)
         matrix, redundant = independent_controls(columns)
         self.redundant = [name for name in redundant if not name.startswith(OURS)]

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Kind', 'Columns', 'named_columns']
 
-# %% ../../nbs/study/columns.ipynb #a61c29d3
+# %% ../../nbs/study/columns.ipynb #cba5308b
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -112,7 +112,7 @@ def _joined(
     check_key_column(table, keys, units["seed_name"].tolist(), source)
     return keys, _rows_of_units(units, keys, source)
 
-# %% ../../nbs/study/columns.ipynb #faafcc7b
+# %% ../../nbs/study/columns.ipynb #e4c66cab
 _COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "long", "lng")}
 _SAMPLED = 20  # documents of a unit, to learn whether a column is constant within it
 
@@ -135,6 +135,7 @@ class Columns:
         self.of_table = Converter(settings, options, source)
         self.of_corpus = Converter(settings, settings.corpus_options, "The corpus")
         self._read: dict[tuple[str, Kind], tuple[pd.Series, Array | None]] = {}
+        self._coded = cache(partial(_coded, self.corpus))
         self._others: dict[bytes, list[Clusters]] = {}
         period = settings.period and (settings.period if settings.period.isalpha() else "period")
         *first, last = self.corpus.unit_columns or ("unit",)
@@ -172,7 +173,7 @@ class Columns:
                 years = None if coded else as_years(cells, self.study.settings.period)
                 return (convert(cells) if years is None else years), None
             if self.corpus.texts.has(name) or not self.study.settings.outcomes:
-                codes, cells = _coded(self.corpus, name)
+                codes, cells = self._coded(name)
                 # Repeated, because it is by recurring that "18-29" shows itself to be a category.
                 return convert(pd.concat([cells] * 3, ignore_index=True))[: len(cells)], codes
         column = self.table[find_column(self.table.columns, name, self.of_table.source)]

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['mention_draft', 'mention_design', 'unit_draft', 'compares_documents', 'as_asked', 'check_outcomes']
 
-# %% ../../nbs/study/design.ipynb #ae87be1a
+# %% ../../nbs/study/design.ipynb #ff9b5911
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..core.errors import InputError
 from ..inputs.cells import fold_name
@@ -33,7 +34,7 @@ from .layout import holds_years, is_timelike
 from .neighbours import FEWEST_PERIODS, Draft, possible_neighbours
 from .outcomes import Outcomes, check_order, check_varies, targets_of
 
-# %% ../../nbs/study/design.ipynb #c5bce640
+# %% ../../nbs/study/design.ipynb #3b5c1f02
 def _chosen(columns: Columns, documents: Array) -> list[Clusters]:
     settings, found = columns.study.settings, []
     for name in dict.fromkeys(filter(None, [settings.independent, settings.cluster])):
@@ -147,7 +148,7 @@ def mention_draft(
     if not outcomes or product or (clusters[0].why == "setting" and "time" not in outcomes.extras):
         return Draft(design if values.shape[1] else replace(design, compares="nothing"))
     if not level or level.why != "constant":
-        return Draft(design, blocks=blocks)
+        return Draft(design, wider=blocks)
     extras = pd.concat([outcomes.extras, columns.coordinates(documents)], axis=1)
     return Draft(design, possible_neighbours(level, extras, starts), certain="time" in extras)
 
@@ -161,7 +162,7 @@ def mention_design(
     """What to resample for mentions in these `documents`, when `values` of theirs are compared."""
     return mention_draft(columns, documents, values, prompts).design
 
-# %% ../../nbs/study/design.ipynb #90027d8c
+# %% ../../nbs/study/design.ipynb #3f88b249
 _FEWEST_SERIES, _LEFT_BY_SERIES, _LEFT_BY_WAVES = 5, 0.2, 0.05
 
 
@@ -169,6 +170,17 @@ def _share_within(outcome: pd.Series, groups: Clusters) -> float:
     table = pd.get_dummies(outcome.dropna().to_frame(), dtype=float)
     means = table.groupby(groups.codes[outcome.notna()]).transform("mean")
     return float((table - means).var().sum() / (table.var().sum() or 1))
+
+
+def _most_alike(outcome: pd.Series, candidates: list[Clusters]) -> Clusters | None:
+    """The candidate that most surely explains some of the outcome, by an F test at 1%."""
+    best, least, count = None, 0.01, outcome.count()
+    for each in (each for each in candidates if _FEWEST_SERIES <= len(each) < count):
+        p = special.betainc(
+            (count - len(each)) / 2, (len(each) - 1) / 2, _share_within(outcome, each)
+        )
+        best, least = (replace(each, why="similar"), p) if p < least else (best, least)
+    return best
 
 
 def _panel(columns: Columns, extras: pd.DataFrame) -> list[Clusters]:
@@ -235,7 +247,7 @@ def unit_draft(columns: Columns, outcomes: Outcomes, name: str) -> Draft:
         for each in widest(_constant_within(column, wider))
         if not (product and _are_periods(each))
     ]
-    levels.append(Clusters.of(outcome.index, " and ".join(columns.unit_names), "unit"))
+    levels.append(alone := Clusters.of(outcome.index, " and ".join(columns.unit_names), "unit"))
     effects, apart = outcomes.effects, None
     if panel := _panel(columns, extras):
         series, wave = panel
@@ -254,9 +266,12 @@ def unit_draft(columns: Columns, outcomes: Outcomes, name: str) -> Draft:
         ]
     author = fold_name(columns.study.settings.author or "\0")
     authors = [replace(each, why="author") for each in candidates if fold_name(each.name) == author]
-    clusters = widest(_chosen_units(columns, extras, candidates) or [*levels, *authors])
+    chosen, kinds = _chosen_units(columns, extras, candidates), [*levels, *authors]
+    clusters = widest(chosen or [each for each in kinds if len(each) < len(alone)] or [alone])
     design = Design("units", clusters, levels[0], tuple(effects), None, product, outcomes.weights)
-    return Draft(design, neighbours, certain="time" in extras)
+    unrelated = clusters[0] is alone and all(near.kind == "order" for near in neighbours)
+    alike = _most_alike(outcome, _besides(outcome, wider)) if unrelated else None
+    return Draft(design, neighbours, alike, certain="time" in extras)
 
 # %% ../../nbs/study/design.ipynb #9b1d219d
 def _crosses_units(columns: Columns, name: str, documents: Array) -> bool:

@@ -43,10 +43,10 @@ def possible_neighbours(level: Clusters, extras: pd.DataFrame, starts: Array) ->
     kind: Any = "time" if is_timelike(names, level.name) else "order"
     return [Neighbours(kind, order[level.codes, None]) for order in orders]
 
-# %% ../../nbs/study/neighbours.ipynb #55b14d70
+# %% ../../nbs/study/neighbours.ipynb #c5b03be7
 FEWEST_PERIODS, _SHORT = 4, 20
 _CLEARLY, _JOINTLY = 3.0, 2.5  # in standard errors
-_BLOCKS_MATTER = 1.27  # chance gives twenty blocks that ratio of errors one time in twenty
+_PLAINLY = 1.27  # chance gives twenty clusters that ratio of errors one time in twenty
 
 
 def _is_time(outcome: pd.Series, level: Clusters, near: Neighbours) -> bool:
@@ -69,7 +69,7 @@ class Draft:
 
     design: Design
     neighbours: Sequence[Neighbours] = ()  # alternatives, of which the names give the first
-    blocks: Clusters | None = None  # of rows, if they are sorted by the outcome
+    wider: Clusters | None = None  # to be resampled only if that plainly raises the error
     certain: bool = False  # whether the user has said that the rows are in time
 
     def settle(self, outcome: pd.Series, association: Any, precision: Any = 1.0) -> Design:
@@ -80,11 +80,10 @@ class Draft:
                 replace(self.design, **changes), outcome, association, None, precision
             )
 
-        if self.blocks:
-            wider = regress(
-                clusters=widest([self.blocks, *self.design.clusters]), level=self.blocks
-            )
-            return wider.design if wider.fit.se > _BLOCKS_MATTER * regress().fit.se else self.design
+        if self.wider:
+            tried = regress(clusters=widest([self.wider, *self.design.clusters]), level=self.wider)
+            if tried.fit.se > _PLAINLY * regress().fit.se:
+                return tried.design
         near = next(iter(self.neighbours), None)
         if near and near.kind != "space":
             near = self._in_order(outcome, [regress(neighbours=each) for each in self.neighbours])

@@ -170,7 +170,7 @@ class Question:
         """Before the choice among a group's words is taken out."""
         return self.regress(self.measured.whole.slope_within(self.strata())).fit
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #f610505a
+# %% ../../../nbs/estimators/mentions/judging.ipynb #0b85610f
 def _outcomes(measured: Measurement, name: str) -> tuple[Outcomes, Draft]:
     columns, documents = measured.columns, measured.leaning.mentions.document
     if not compares_documents(columns, name, documents):
@@ -190,6 +190,8 @@ def _outcomes(measured: Measurement, name: str) -> tuple[Outcomes, Draft]:
 
 def questions_of(measured: Measurement) -> tuple[list[Question], list[str]]:
     """A question for each comparison of each outcome, and notes for the reader."""
+    if measured.questions:
+        return measured.questions
     questions, notes = [], list[str]()
     for name in dict.fromkeys(measured.settings.outcome):
         outcomes, draft = _outcomes(measured, name)
@@ -199,14 +201,18 @@ def questions_of(measured: Measurement) -> tuple[list[Question], list[str]]:
             Question(measured, each, outcomes, draft, measured.slope_within) for each in targets
         ]
         notes += [*thin, *outcomes.notes]
-    return questions, list(dict.fromkeys(notes + measured.columns.notes))
+    measured.questions = questions, list(dict.fromkeys(notes + measured.columns.notes))
+    return measured.questions
 
-# %% ../../../nbs/estimators/mentions/judging.ipynb #987081e4
+# %% ../../../nbs/estimators/mentions/judging.ipynb #cdbe5449
 def _dependence(question: Question) -> list[Check]:
     design, measured, checks = question.design, question.measured, []
     if question.shown is not design:
         checks.append(Check("dependence", question.regress(design=design).fit))
-    others = [each.name for each in design.clusters if each.name != (design.level or each).name]
+    level = design.level or design.clusters[0]
+    others = [
+        e.name for e in design.clusters if not (lies_within(e, level) and lies_within(level, e))
+    ]
     if design.neighbours and others:
         checks.append(
             Check(

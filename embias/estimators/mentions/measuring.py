@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['search_for', 'without_copies', 'Measurement', 'scarcity', 'overall_table', 'curve_of']
 
-# %% ../../../nbs/estimators/mentions/measuring.ipynb #78317daf
+# %% ../../../nbs/estimators/mentions/measuring.ipynb #824edeaa
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,7 @@ def without_copies(
     enough = sizes.sum() ** 2 >= FEWEST_MEASURED * (sizes**2).sum()
     return mentions, Clusters.of(source[order.argsort()], "prompt", "prompts") if enough else None
 
-# %% ../../../nbs/estimators/mentions/measuring.ipynb #5a3e858c
+# %% ../../../nbs/estimators/mentions/measuring.ipynb #452501ad
 @dataclass(eq=False)
 class Measurement:
     """A corpus's mentions of a test's groups, ready to be asked about."""
@@ -99,6 +100,7 @@ class Measurement:
         )
         self.named = found[found.side != BACKGROUND]  # copies included
         self.every, self._prompts = without_copies(corpus, found, np.concatenate(self.groups))
+        self.questions: tuple[list[Any], list[str]] | None = None  # kept by `questions_of`
         self._slopes: dict[bytes, Slope] = {}
         self.reference = self.reference.blind_to(np.concatenate(self.groups))
         self.weights = word_weights(self.reference, self.attributes, np.concatenate(self.groups))
