@@ -2714,6 +2714,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'embias.study.design._crosses_units': ('study/design.html#_crosses_units', 'embias/study/design.py'),
                                      'embias.study.design._in_a_panel': ('study/design.html#_in_a_panel', 'embias/study/design.py'),
                                      'embias.study.design._levels': ('study/design.html#_levels', 'embias/study/design.py'),
+                                     'embias.study.design._most_alike': ('study/design.html#_most_alike', 'embias/study/design.py'),
                                      'embias.study.design._named': ('study/design.html#_named', 'embias/study/design.py'),
                                      'embias.study.design._panel': ('study/design.html#_panel', 'embias/study/design.py'),
                                      'embias.study.design._respells': ('study/design.html#_respells', 'embias/study/design.py'),
