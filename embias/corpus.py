@@ -17,6 +17,7 @@ from .estimators.profiles.lists import lists_of
 from .inputs.corpus.store import Corpus
 from .inputs.wordlists import WordList
 from .places.unplaced import LocateResult
+from .study.layout import unit_names
 from .study.preparing import prepare_corpus
 from .study.results import table
 from .study.run import Run, once
@@ -70,7 +71,7 @@ def read_of(run: Run) -> Read:
         corpus=stored.units[sizes].reset_index(),
         rows=stored.summary["rows"],
         dropped=stored.summary["dropped"],
-        unit_columns=stored.unit_columns,
+        unit_columns=unit_names(stored.unit_columns, run.settings.period),
         merged=tuple(stored.units.index[stored.units["spellings"] > 1]),
         corpus_notes=tuple(stored.summary["notes"]),
         simulated=is_simulated(run),

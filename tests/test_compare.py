@@ -311,7 +311,9 @@ def test_redundant_thin_missing_and_copied_are_named(ask, tmp_path):
     said = page_of(result, tmp_path)
     for note in ("determine caucus[R]", "party = A", "8 for having no party", "7 for copying"):
         assert note in said
-    assert "Fewer than 10 speakers stand for D in party (4)" in repr(ask(speeches(speakers=8)))
+    assert "There are few speakers (4 for party = D and 4 for party = R)" in repr(
+        ask(speeches(speakers=8))
+    )
 
 
 def test_a_term_that_rests_on_one_speaker_is_not_tested(ask):

@@ -147,6 +147,12 @@ def test_a_units_mentions_of_itself_can_be_left_out(tmp_path):
         profile(tmp_path, pd.concat(parts), groups=countries, own_mentions=False)
 
 
+def test_groups_that_had_no_test_are_not_said_to_be_neutral(tmp_path):
+    corpus = texts(KINDNESS, 6).assign(year=lambda rows: 1990 + rows.index % 20)
+    summary = profile(tmp_path, corpus, unit="year", period="decade").summary()
+    assert "no group has enough independent text for a test" in summary and "By decade:" in summary
+
+
 def test_what_could_not_be_done_is_said(tmp_path):
     corpus = texts(KINDNESS, 40).assign(by="folka")
     ratings = pd.DataFrame({"group": NAMES, "liked": [-99, *list(KINDNESS.values())[1:]]})
@@ -156,6 +162,7 @@ def test_what_could_not_be_done_is_said(tmp_path):
     )
     assert found.notes[0].startswith("No by is called “folkb”, “folkc”")
     assert "On odd there is no cell for “folka” and “folkb”" in found.summary()
+    assert "left out of an attribute’s poles, for that group: “folkb”." in found.summary()
     assert found.ratings.at[0, "wild"] == "folka (-99)"
     every = profile(tmp_path, corpus, ratings=ratings).ratings.iloc[0]
     assert every["groups"] == 11 and every["r"] > 0.7

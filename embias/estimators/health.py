@@ -55,10 +55,7 @@ def _word_table(
                 len(match.test.lists[key].words) > 1 and word["share_of_list"] > MOST,
                 f"{word['share_of_list']:.0%} of its list",
             ),
-            (
-                local and word["top_unit_share"] > MOST,
-                f"{word['top_unit_share']:.0%} from {word['top_unit']}",
-            ),
+            (local and word["top_unit_share"] > MOST, f"mostly from {word['top_unit']}"),
             (word["lower_case_share"] > MOST, f"{word['lower_case_share']:.0%} in lower case"),
         ]
         return "; ".join(text for raised, text in found if raised)

@@ -58,10 +58,7 @@ class View:
     @cached_property
     def unit(self) -> str:
         """What a unit is, such as 'senator' or 'state and year'."""
-        columns = list(self.result.unit_columns)
-        if period := self.result.settings.period:
-            columns[-1] = period if period.isalpha() else "period"
-        return listing(columns) or "unit"
+        return listing(self.result.unit_columns) or "unit"
 
     @cached_property
     def overall(self) -> Row:

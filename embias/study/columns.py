@@ -28,7 +28,7 @@ from ..inputs.units import check_key_column, match_units, unit_key
 from ..methods.designs import Clusters, lies_within
 from ..methods.spans import span_positions
 from ..methods.vectors import Array
-from .layout import Layout, as_years, layout_of
+from .layout import Layout, as_years, layout_of, unit_names
 from .sources import input_path
 
 # %% ../../nbs/study/columns.ipynb #6190c81c
@@ -137,9 +137,7 @@ class Columns:
         self._read: dict[tuple[str, Kind], tuple[pd.Series, Array | None]] = {}
         self._coded = cache(partial(_coded, self.corpus))
         self._others: dict[bytes, list[Clusters]] = {}
-        period = settings.period and (settings.period if settings.period.isalpha() else "period")
-        *first, last = self.corpus.unit_columns or ("unit",)
-        self.unit_names = (*first, period or last)
+        self.unit_names = unit_names(self.corpus.unit_columns or ("unit",), settings.period)
 
     @cached_property
     def layout(self) -> Layout:

@@ -91,7 +91,7 @@ def candidates_of(
     found = expand_all(settings.cosine_with, reference.vectors, settings.language)
     named = words.isin([word for each in found.values() for word in each[:50]]).to_numpy()
     itself = words.index.isin(reference.rows[own] if len(own) == 1 else [])
-    local = (present.sum(axis=0) >= 3) & ~itself & ~words.str.startswith(("@", "<", "["))
+    local = (present.sum(axis=0) >= 3) & ~itself & ~words.str.startswith(("@", "<", "[", "'"))
     rows = np.flatnonzero(named | (local & settings.quote_text))
     vectors = unit_length(reference.vectors.matrix[rows].astype(float))
     lacking = [word for word, each in found.items() if not each]
