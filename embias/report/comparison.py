@@ -32,7 +32,7 @@ def clearest_first(effects: pd.DataFrame) -> list[dict[Any, Any]]:
     lead = order.index[order["covariate"] == effects["covariate"].iloc[0]][0]
     return effects.loc[[lead, *order.index.drop(lead)]].to_dict("records")
 
-
+# %% ../../nbs/report/comparison.ipynb #d660f12e
 def markers_for(result: CompareResult, effect: dict[str, Any]) -> pd.DataFrame:
     """The words that mark either side of an effect. Where passages are quoted, those that have one."""
     if (table := result.markers).empty:

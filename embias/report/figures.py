@@ -33,7 +33,7 @@ def axis(view: View, upright: bool = False, estimate: str = "") -> str:
         f"{title}\n(higher: {high})" if upright else f"{title}\n← {low}          {high} →"
     )
 
-
+# %% ../../nbs/report/figures.ipynb #470e6681
 def overall(view: View) -> Figure:
     """Who is named, by fifth of the surroundings' lean."""
     shares, say = view.result.curve["share"].to_numpy(), view.say

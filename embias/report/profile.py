@@ -25,14 +25,14 @@ def ranked(result: ProfileResult, attribute: str) -> pd.DataFrame:
     cells = cells if cells["rare"].all() else cells[~cells["rare"]]
     return cells.sort_values(["shrunken", "association"], ascending=False)
 
-
+# %% ../../nbs/report/profile.ipynb #1649fdc9
 def sharing_words(result: ProfileResult) -> list[str]:
     """The groups that have a word in common with some pole."""
     lists = result.lists.assign(word=result.lists["used"].str.split(", ")).explode("word")
     is_pole = lists["attribute"] != ""
     return lists["list"][~is_pole & lists["word"].isin(lists["word"][is_pole])].unique().tolist()
 
-
+# %% ../../nbs/report/profile.ipynb #0f740973
 def leading_rating(result: ProfileResult) -> dict[str, Any] | None:
     """The clearest correlation with a rating, if there is one."""
     tested = result.ratings.dropna(subset="r") if len(result.ratings) else result.ratings

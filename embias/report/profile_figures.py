@@ -62,7 +62,7 @@ def _scatter(points: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
             label.remove()
     return figure
 
-
+# %% ../../nbs/report/profile_figures.ipynb #d9f74cac
 def _axis(result: ProfileResult, cells: pd.DataFrame) -> str:
     attribute = next(
         (a for a in result.attributes if a.label in cells["attribute"].to_numpy()),
@@ -99,7 +99,7 @@ def ranking(result: ProfileResult, cells: pd.DataFrame, most: int = 24) -> Figur
         )
     return forest(rows, _axis(result, cells), spacing=0.2)
 
-
+# %% ../../nbs/report/profile_figures.ipynb #5084adb1
 def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
     """Groups against units. A dot marks a cell that is clear after the correction."""
     cells = result.associations[result.associations["attribute"] == attribute]

@@ -31,7 +31,7 @@ def colours_of(audited: Audited) -> dict[str, str]:
     colours += [to_hex(colormaps["tab20b"](shade)) for shade in (12, 0, 6, 8, 17, 4, 2, 15)]
     return fixed | dict(zip(methods, colours, strict=False))
 
-
+# %% ../../nbs/report/tradeoff.ipynb #35af9723
 _PANELS = {
     "association": "Social association left\n(less is better)",
     "gender_association": "Gender association left\n(less is better)",

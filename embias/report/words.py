@@ -36,7 +36,7 @@ def figure(result: WordsResult) -> "Figure":
     axes.xaxis.set_major_formatter("{x:,g}")
     return drawn
 
-
+# %% ../../nbs/report/words.ipynb #8e4c8006
 def account(result: WordsResult) -> Account:
     return first_screen("words/screen.txt", result).account
 
