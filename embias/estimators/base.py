@@ -61,7 +61,7 @@ def adjusted(fits: Sequence[Fit]) -> list[Fit]:
     corrected = holm(np.array([each.p for each in fits]))
     return [replace(each, p=float(p)) for each, p in zip(fits, corrected, strict=True)]
 
-
+# %% ../../nbs/estimators/base.ipynb #de438bf1
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One comparison's verdict, and the regression that it rests on."""
@@ -102,7 +102,7 @@ class Finding:
             | self.design.codes
         )
 
-
+# %% ../../nbs/estimators/base.ipynb #8cbe7011
 def correlation_bound(regression: Regression, reliability: float) -> float:
     """The β of a useful correlation, within the regression's effects and after the noise has weakened it."""
     if math.isnan(regression.fit.beta):

@@ -34,7 +34,7 @@ def tone_of(test: WordTest) -> int:
             gap += sign * float(np.mean([lexicon.get(w.lower(), 0) for w in test.lists[key].words]))
     return int(np.sign(gap)) if abs(gap) >= 1 else 0
 
-
+# %% ../../../nbs/estimators/labels/reader.ipynb #9dddb5ac
 def attribute_names(test: WordTest) -> list[str]:
     """Each attribute's label, or its first words if it was given none."""
     lists = {key: test.lists[key] for key in test.attribute_keys if key in test.lists}
@@ -105,7 +105,7 @@ def read_passages(
                         store.executemany("replace into readings values (?, ?)", new.items())
     return np.tanh(np.array([known[digest(text)] for text in passages], float) / _SCALE)
 
-
+# %% ../../../nbs/estimators/labels/reader.ipynb #5ebd44c3
 def nearby(before: str, after: str, words: int = 25) -> str:
     """What a model reads: X, and so many words on each side."""
     return " ".join(before.split(" ")[-words - 1 :]) + "X" + " ".join(after.split(" ")[: words + 1])

@@ -36,7 +36,7 @@ class Labelling:
     strange: int = 0
     ignored: tuple[str, ...] = ()
 
-
+# %% ../../../nbs/estimators/labels/results.ipynb #553aef21
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Labelled:
     """The tables of a run that had labels."""
@@ -57,7 +57,7 @@ def pooled_rows(measured: Measurement) -> Array:
     starts = measured.corpus.documents()["start"][mentions.document[rows]]
     return rows[np.argsort(starts + mentions.offset[rows])]
 
-
+# %% ../../../nbs/estimators/labels/results.ipynb #89c46769
 def pool_of(measured: Measurement, every: Found) -> Pool:
     """The mentions to draw from, divided as the run's questions divide them."""
     mentions = measured.leaning.mentions[rows := pooled_rows(measured)]

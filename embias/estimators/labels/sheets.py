@@ -110,7 +110,7 @@ class Pool:
         parts = names.groupby(owners).indices.values()
         return [_masked([spans[at] for at in own], words, mask) for own in parts]
 
-
+# %% ../../../nbs/estimators/labels/sheets.ipynb #f28b39e8
 def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str, str]:
     own = next(name for name in names if name.judged)
     letters = {own.side: mask.format("X"), 1 - own.side: mask.format("Y")}

@@ -107,7 +107,7 @@ def _quoted(found: Found, wishes: Sequence[Wish], rows: Array) -> pd.DataFrame:
     quoted = quote_at(found.corpus, mentions.document, offsets, np.where(step, 1, mentions.width))
     return quoted.assign(mention=rows)
 
-
+# %% ../../../nbs/estimators/mentions/passages.ipynb #6b665e4e
 def _sentences(passage: str) -> set[str]:
     """A passage's sentences without case or punctuation. Short pieces may be initials, and are ignored."""
     pieces = [

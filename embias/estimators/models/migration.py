@@ -65,7 +65,7 @@ def _former_pieces(
     for name in (digest(1, key), digest(1, [key, needed])):
         yield study.shared / "units" / digest(1, [name, filing]), study.shared / "texts" / name
 
-
+# %% ../../../nbs/estimators/models/migration.ipynb #4f29ad17
 def corpus_name(study: Study, corpus: Corpus) -> str:
     """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
 

@@ -56,7 +56,7 @@ def _unit_cells(measured: Measurement, leaning: Leaning) -> pd.DataFrame:
     )
     return table[distinct > 0].reset_index()
 
-
+# %% ../../../nbs/estimators/profiles/cells.ipynb #329a09fd
 def _corrected(cells: pd.DataFrame) -> pd.DataFrame:
     cells.loc[cells["distinct"] < _UNTESTED, _UNCERTAINTY] = np.nan
     cells.insert(cells.columns.get_loc("p") + 1, "p_adjusted", holm(cells["p"].to_numpy()))
@@ -84,10 +84,8 @@ class Profiler:
     matched: Matched
 
     def __post_init__(self) -> None:
-        corpus, settings = self.corpus, self.settings = (
-            self.columns.corpus,
-            self.columns.study.settings,
-        )
+        corpus = self.corpus = self.columns.corpus
+        settings = self.settings = self.columns.study.settings
         lists = [
             *self.matched.groups.values(),
             *(p for poles in self.matched.attributes.values() for p in poles),
@@ -100,10 +98,8 @@ class Profiler:
         self.strides = {
             label: search_for(corpus, [ids], ids).strides for label, ids in self.groups.items()
         }
-        thinnest, self.stride = (
-            max(s[0] for s in self.strides.values()),
-            min(s[BACKGROUND] for s in self.strides.values()),
-        )
+        thinnest = max(s[0] for s in self.strides.values())
+        self.stride = min(s[BACKGROUND] for s in self.strides.values())
         nothing, sides = np.full((2, len(corpus.words)), BACKGROUND, np.int8)
         for label, ids in self.groups.items():  # only the very common groups are thinned
             sides[ids] = np.minimum(sides[ids], self.strides[label][0] > 1)
@@ -156,11 +152,8 @@ class Profiler:
 
     def measure(self, group: str) -> tuple[Measurement, dict[str, Leaning]]:
         """What `measure` would hold for one group, and its leaning on each attribute."""
-        words, ids, own = (
-            self.matched.groups[group],
-            self.groups[group],
-            self.named[self.rows[group]],
-        )
+        words, ids = self.matched.groups[group], self.groups[group]
+        own = self.named[self.rows[group]]
         rest = self.ordinary[
             np.arange(0, len(self.ordinary), round(self.strides[group][BACKGROUND] / self.stride))
         ]
