@@ -159,17 +159,13 @@ def _articles(text: str) -> Iterator[Part]:
         day = (dated[-1] if newer else dated[0]) if dated else 0
         body = leading.end() if leading else lines[day].end()
         labelled = dict(regex.findall(r"(?mi)^(byline|section):(.*)", text[start:body]))
+        below_date = top[day + 1 :][-1:] if leading else []
+        headline = top[max(0, day - 2) : day - 1] if newer else below_date
         fields = (
             {
                 "source": top[day - 1] if day else "",
                 "date": "".join(_DATE.findall("".join(top[day : day + 1]))[:1]),
-                "headline": "".join(
-                    top[max(0, day - 2) : day - 1]
-                    if newer
-                    else top[day + 1 :][-1:]
-                    if leading
-                    else ""
-                ),
+                "headline": "".join(headline),
             }
             | dict.fromkeys(["byline", "section"], "")
             | {k.lower(): v.strip() for k, v in labelled.items()}

@@ -176,7 +176,7 @@ def measure(
         ["measure", "study"], values, name, default_name(corpus, "study"), workspace, report
     )
 
-
+# %% ../../nbs/runner/interface.ipynb #abf5766a
 def run_study(
     corpus: Table,
     *,

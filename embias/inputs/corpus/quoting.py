@@ -76,7 +76,7 @@ def _passage(text: str, edges: Array, pieces: list[int], span: tuple[int, int]) 
     passage = text[left:right]
     return right - len(passage.lstrip()), left + len(passage.rstrip())
 
-
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #d1dc7fb6
 class _Sizes(dict[str, int]):
     """The number of tokens in each piece, worked out when it is first asked for."""
 
@@ -191,7 +191,7 @@ def mask_private(text: str) -> str:
     """`text` without its handles, links, telephone numbers, and the names in its email addresses."""
     return _PRIVATE.sub(_mask, text) if _SIGNS.search(text) else text
 
-
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #2fae298f
 def masked_parts(passage: str, start: int, end: int) -> tuple[str, str, str]:
     """What stands before `passage[start:end]`, that, and what follows, all masked as one text."""
     whole = mask_private(passage)
