@@ -258,7 +258,9 @@ def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs)
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
     def stored():
-        kinds = "study/baseline", "study/unit", "audit/correction"
+        kinds = ["study/baseline", "study/unit"]
+        if release != "d64ec38":  # which keyed a debiaser's fit by a hash of its own source code
+            kinds.append("audit/correction")
         return {
             path: path.stat().st_mtime_ns
             for kind in kinds

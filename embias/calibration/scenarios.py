@@ -66,12 +66,12 @@ _MODELS: dict[str, dict[str, Any]] = {
 _STRONG = {"kind": "unrelated", "through": "both", "units": 60, "passages": 500}
 _BRIEF = {"units": 24, "passages": 400}
 _FOR_MENTIONS = [
-    Scenario("no association", 50, {"kind": "null", **_BRIEF}),
-    Scenario("clustered", 50, {"kind": "null", "document_passages": 10, **_BRIEF}),
-    Scenario("strong and unrelated", 50, _STRONG | {"strength": 2.0}),
-    Scenario("strong and unrelated, reversed", 50, _STRONG | {"strength": -2.0}),
-    Scenario("word choice, kept", 50, {"kind": "kept", **_BRIEF}),
-    Scenario("word choice, picked", 50, {"kind": "picked", **_BRIEF}),
+    Scenario("no association", 200, {"kind": "null", **_BRIEF}),
+    Scenario("clustered", 200, {"kind": "null", "document_passages": 10, **_BRIEF}),
+    Scenario("strong and unrelated", 200, _STRONG | {"strength": 2.0}),
+    Scenario("strong and unrelated, reversed", 200, _STRONG | {"strength": -2.0}),
+    Scenario("word choice, kept", 200, {"kind": "kept", **_BRIEF}),
+    Scenario("word choice, picked", 200, {"kind": "picked", **_BRIEF}),
     Scenario("planted effect", 40, {"kind": "planted", **_SMALL}),
     Scenario("planted effect, reversed", 40, {"kind": "planted", "strength": -1.0, **_SMALL}),
     Scenario("planted effect, unlisted", 40, {"kind": "planted", "through": "unlisted", **_SMALL}),
@@ -79,7 +79,7 @@ _FOR_MENTIONS = [
 _SIZES = [
     Scenario(
         f"{words:,} words",
-        20,
+        40,
         {"kind": "planted", "units": 20, "passages": words // 400, "shares": (0.2, 0.5)},
     )
     for words in (10_000, 30_000, 100_000, 300_000)

@@ -105,7 +105,7 @@ def design_of(
 def groups_of_column(values: pd.Series, clusters: Array, settings: Settings) -> pd.Categorical:
     """Each mention's group."""
     if values.dtype.kind != "f":
-        return pd.Categorical(values, levels_of(values, settings))
+        return pd.Categorical(values).set_categories(levels_of(values, settings))
     distinct = np.unique(values)
     if len(distinct) == 2:
         cut, labels = distinct[0], [f"{values.name} = {each:g}" for each in distinct]
