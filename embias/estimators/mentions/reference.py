@@ -52,9 +52,19 @@ _LEAST_COVERAGE = 0.1
 
 
 def _in_our_order(counts: Array) -> bool:
-    """Whether this corpus's counts of the vectors' words, in their order, hardly ever rise."""
-    steps = np.diff(counts[counts >= 5].astype(np.int64))
-    return bool((steps < 0).sum() >= 20 and (steps > 0).mean() < 0.2)
+    """Whether this corpus's counts of the vectors' words follow their order more closely than chance allows."""
+    from scipy import stats  # slow to import, and seldom needed
+
+    # Rare words are cut off by place. A cut by their own counts would make those that remain alike.
+    typical = pd.Series(counts).rolling(21, center=True, min_periods=1).median()
+    common = counts[: (typical >= 10).sum()].astype(np.int64)
+    # Texts made from templates have equal counts, in whatever order.
+    if len(np.unique(common)) < 10 or stats.spearmanr(common, range(len(common)))[0] > -0.7:
+        return False
+    totals = common[1:] + common[:-1]
+    close = np.abs(np.diff(common)) <= np.sqrt(totals) / 2
+    chance = 1 - 2 * stats.binom.cdf(np.ceil(totals / 2 - np.sqrt(totals) / 4) - 1, totals, 0.5)
+    return bool((close - chance).sum() > 3 * np.sqrt((chance * (1 - chance)).sum()))
 
 
 def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
