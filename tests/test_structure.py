@@ -101,6 +101,7 @@ def test_the_base_install_needs_no_extra():
     program = f"import sys; [__import__(name) for name in {modules}]; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).split()
     assert "embias.runner.cli" in loaded and not set(extras) & set(loaded)
+    assert "scipy.stats" not in loaded  # it would add a second to every run
 
 
 def test_no_notebook_keeps_a_warning_or_a_progress_bar():

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from ..core.settings.combined import Settings
 from .results import Judgement
@@ -44,7 +44,7 @@ def mark_differences(ranking: pd.DataFrame) -> tuple[pd.DataFrame, Spread]:
     gaps = values - ((values / variances).sum() - values / variances) / others
     # A unit's own interval knows how few clusters it has, so the test borrows its degree of caution.
     caution = 1.96 * ranking["se"] / (ranking["ci_high"] - ranking["estimate"])
-    p = holm(2 * stats.norm.sf(caution.to_numpy() * np.abs(gaps) / np.sqrt(variances + 1 / others)))
+    p = holm(2 * special.ndtr(-caution.to_numpy() * np.abs(gaps) / np.sqrt(variances + 1 / others)))
     marked = ranking.assign(differs=np.where(p < ALPHA, np.where(gaps > 0, "higher", "lower"), ""))
     return marked, spread_of(values, variances)
 

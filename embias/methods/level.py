@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from .vectors import Array
 
@@ -25,7 +25,7 @@ class Estimate:
 
     @classmethod
     def from_error(cls, value: float, error: float, freedom: float) -> "Estimate":
-        margin = stats.t.ppf(0.975, freedom) * error if freedom > 0 else math.nan
+        margin = special.stdtrit(freedom, 0.975) * error if freedom > 0 else math.nan
         return cls(float(value), float(value - margin), float(value + margin))
 
     @property

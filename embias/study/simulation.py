@@ -16,7 +16,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from scipy.stats import zscore
 
 from ..core.errors import InputError, nearest
 from ..inputs.tokens import encode_texts, tokenise
@@ -146,7 +145,8 @@ def _truth(kind: str, shares: Array, strength: float, curved: bool, seed: int) -
     random, units = np.random.default_rng([seed, 0]), len(shares)
     share = random.permutation(shares)
     z, noise = random.standard_normal((2, units))
-    outcome = -zscore(np.log(share) if curved else share) + (kind == "planted") * z + 0.75 * noise
+    felt = np.log(share) if curved else share
+    outcome = (felt.mean() - felt) / felt.std() + (kind == "planted") * z + 0.75 * noise
     return pd.DataFrame(
         {
             "unit": [f"simulated-{number:0{len(str(units))}}" for number in range(1, units + 1)],

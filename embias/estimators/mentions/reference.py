@@ -52,7 +52,7 @@ _LEAST_COVERAGE = 0.1
 
 
 def _in_our_order(counts: Array) -> bool:
-    """Whether this corpus's counts of the vectors' words follow their order more closely than chance allows."""
+    """Whether this corpus's counts follow the vectors' order more closely than chance allows."""
     from scipy import stats  # slow to import, and seldom needed
 
     # Rare words are cut off by place. A cut by their own counts would make those that remain alike.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from ...core.errors import InputError, nearest
 from ...core.settings.combined import Settings
@@ -70,8 +70,8 @@ def correlation(
         np.corrcoef(rest.T)[0, 1].clip(-1 + 1e-12, 1 - 1e-12),
         len(rows) - controls.shape[1] - 1,
     )
-    low, high = np.tanh(np.arctanh(r) + stats.norm.ppf([0.025, 0.975]) / math.sqrt(freedom - 1))
-    return r, low, high, 2 * stats.t.sf(abs(r) * math.sqrt(freedom / (1 - r**2)), freedom)
+    low, high = np.tanh(np.arctanh(r) + special.ndtri([0.025, 0.975]) / math.sqrt(freedom - 1))
+    return r, low, high, 2 * special.stdtr(freedom, -abs(r) * math.sqrt(freedom / (1 - r**2)))
 
 
 def correlate(cells: pd.DataFrame, ratings: pd.DataFrame, frequency: pd.Series) -> pd.DataFrame:
