@@ -2070,6 +2070,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'embias/methods/designs.py'),
                                         'embias.methods.designs._is_testable': ( 'methods/designs.html#_is_testable',
                                                                                  'embias/methods/designs.py'),
+                                        'embias.methods.designs._nearly_respells': ( 'methods/designs.html#_nearly_respells',
+                                                                                     'embias/methods/designs.py'),
                                         'embias.methods.designs.agreement': ('methods/designs.html#agreement', 'embias/methods/designs.py'),
                                         'embias.methods.designs.in_fifths': ('methods/designs.html#in_fifths', 'embias/methods/designs.py'),
                                         'embias.methods.designs.levels_of_variation': ( 'methods/designs.html#levels_of_variation',

@@ -102,6 +102,20 @@ def test_units_that_are_alike_within_districts_are_resampled_by_district(tmp_pat
     assert (found["resampled"], found["why"]) == ("district", "similar")
 
 
+@pytest.mark.parametrize(
+    ("independents", "resampled", "expected"), [(1, "unit", "survives"), (9, "party", "too_noisy")]
+)
+def test_a_column_that_nearly_respells_the_outcome_is_no_level(
+    tmp_path, independents, resampled, expected
+):
+    table = pd.DataFrame({"unit": NAMES, "caucus": ["D", "R"] * 20, "strength": [-1, 1] * 20})
+    table["party"] = table["caucus"].mask(table.index.isin(range(0, 2 * independents, 2)), "I")
+    table = table.sample(frac=1, random_state=0)
+    texts, outcomes = speeches(table, 10)[["unit", "text"]], table.drop(columns="strength")
+    found = verdict(tmp_path, texts, outcomes=outcomes, outcome="caucus")
+    assert (found["resampled"], found["verdict"]) == (resampled, expected)
+
+
 def test_a_date_of_named_units_is_a_trend(tmp_path):
     texts = speeches(speakers().assign(year=1900 + 4 * np.arange(16)))
     found = verdict(tmp_path, texts, unit="speaker", outcome="year")

@@ -244,11 +244,11 @@ def test_senators_praise_their_own_party(senate, shared):
         unit="senator",
         test=shared / "data/wordlists/party-praise.toml",
         outcomes=outcomes,
-        outcome=["nominate_dim1", "party"],
+        outcome=["nominate_dim1", "party", "caucus"],
     )
     joined = result.units.merge(pd.read_csv(outcomes), left_on="unit", right_on="senator")
     assert joined["association"].corr(joined["nominate_dim1"]) >= 0.75
-    assert result.verdicts["verdict"].tolist() == ["survives"] * 2
+    assert result.verdicts["verdict"].tolist() == ["survives"] * 3
 
 
 def test_senators_names_are_too_noisy_and_a_note_names_them(senate, shared):

@@ -148,6 +148,12 @@ def _is_testable(values: Array, clusters: Array) -> bool:
     )
 
 
+def _nearly_respells(values: Array, clusters: Array) -> bool:
+    """Whether one cluster for each value of the outcome holds nine rows in ten."""
+    largest = pd.Series(np.bincount(clusters)[clusters]).groupby(values).max()
+    return bool(largest.sum() >= _CONSTANT * len(values))
+
+
 def _is_a_measurement(clusters: Clusters) -> bool:
     return bool((pd.to_numeric(pd.Series(clusters.labels[:20]), errors="coerce") % 1 > 0).any())
 
@@ -164,8 +170,11 @@ def levels_of_variation(outcome: pd.Series, candidates: Iterable[Clusters]) -> l
     seen = [(each, codes) for each, codes in seen if codes.max(initial=0) >= distinct - measured]
     constant = [pair for pair in seen if agreement(values, pair[1]) >= _CONSTANT]
     testable = [pair for pair in constant if _is_testable(values, pair[1])]
+    constant = testable or [
+        pair for pair in constant if measured or not _nearly_respells(values, pair[1])
+    ]
     if constant:
-        found = sorted((each for each, _ in testable or constant), key=_is_a_measurement)
+        found = sorted((each for each, _ in constant), key=_is_a_measurement)
         return [
             replace(each, why="constant")
             for place, each in enumerate(found)
