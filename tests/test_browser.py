@@ -8,11 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from running import wait_for
 from talk import measure, speakers, speeches
 
+import embias
 from embias.report.study import write
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -148,11 +148,11 @@ def test_run_all_in_jupyterlab_with_a_changed_parameter(browser, lab, tmp_path):
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
     )
-    page.locator(".cm-line", has_text="score = None").click()
+    page.locator(".cm-line", has_text="window = None").click()
     page.keyboard.press("End")
     for _ in "None":
         page.keyboard.press("Backspace")
-    page.keyboard.insert_text('"effect_size"')
+    page.keyboard.insert_text("2")
     page.locator(".lm-MenuBar-itemLabel").get_by_text("Run", exact=True).click()
     page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
     page.wait_for_function(
@@ -168,6 +168,10 @@ def test_run_all_in_jupyterlab_with_a_changed_parameter(browser, lab, tmp_path):
         "jupyterapp.shell.currentWidget.sessionContext.kernelDisplayStatus == 'idle'"
     )
     assert page.evaluate("errors") == []
-    (table,) = tmp_path.glob("data/tiny/draft/*/units.csv")
-    units = pd.read_csv(table)
-    assert units["score"].tolist() == pytest.approx(units["effect_size"].tolist())
+    shown = page.locator(".jp-RenderedHTML tr", has_text="association").first.inner_text()
+    asked = {"unit": "president", "test": "gender-career", "workspace": tmp_path, "report": False}
+    narrow, usual = (
+        embias.measure("example:sotu", window=window, **asked).overall.at[0, "association"]
+        for window in (2, 6)
+    )
+    assert float(shown.split()[1]) == round(narrow, 3) != round(usual, 3)
