@@ -15,7 +15,7 @@ import json, sys, time, embias
 for settings in json.loads(sys.argv[1]):
     start = time.process_time()
     result = embias.run_study(**settings, report=False, jobs=1)
-    print(f"  {time.process_time() - start:.1f} CPU-s in this session:", *result.verdicts["verdict"])
+    print(f"  {time.process_time() - start:.1f} CPU-s in this process:", *result.verdicts["verdict"])
 """
 
 

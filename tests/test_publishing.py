@@ -47,6 +47,21 @@ def test_another_question_under_a_chosen_name_keeps_the_earlier_report(tmp_path)
     assert (page.parent / "earlier/1/figures/time.png").read_text() == "first"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "stays"),
+    [
+        ("p\n0.00502\n", "p\n0.00504\n", True),
+        ("p\n0.005\n", "p\n0.006\n", False),
+        ("passage\na\nb\nc\nd\ne\n", "passage\na\nb\nc\nd\nz\n", True),
+        ("passage\na\nb\nc\nd\ne\n", "passage\na\nb\nx\ny\nz\n", False),
+    ],
+)
+def test_a_report_that_differs_only_by_rounding_stays(tmp_path, before, after, stays):
+    render(tmp_path, table=before)
+    page = render(tmp_path, table=after)
+    assert page.with_name("overall.csv").read_text() == (before if stays else after)
+
+
 def test_the_users_files_links_folders_and_edits_stay(tmp_path):
     report = render(tmp_path).parent
     (report / ".git/refs/tags").mkdir(parents=True)

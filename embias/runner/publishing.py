@@ -88,16 +88,26 @@ def _set_aside(report: Path, names: list[str]) -> None:
     say(f"The report that was in reports/{report.name} is now in its earlier/{earlier.name}.")
 
 # %% ../../nbs/runner/publishing.ipynb #79c6d2b0
+def _agree(new: pd.DataFrame, old: pd.DataFrame) -> bool:
+    if "passage" in new and list(new) == list(old):  # the last digits choose among near ties
+        return len(new) == len(old) and (~new["passage"].isin(old["passage"])).sum() <= len(new) / 5
+    try:
+        pd.testing.assert_frame_equal(new, old, rtol=1e-4, atol=2e-4)
+    except AssertionError:
+        return False
+    return True
+
+
 def _says_the_same(fresh: Path, record: dict[str, Any], report: Path, old: dict[str, Any]) -> bool:
     if any(record[key] != old.get(key) for key in record.keys() - {"date", "timings", "versions"}):
         return False
     try:
-        for path in fresh.glob("*.csv"):
-            tables = pd.read_csv(path), pd.read_csv(report / path.name)
-            pd.testing.assert_frame_equal(*tables, rtol=1e-4, atol=1e-6)
-    except (AssertionError, OSError, ValueError):
+        return all(
+            _agree(pd.read_csv(path), pd.read_csv(report / path.name))
+            for path in fresh.glob("*.csv")
+        )
+    except (OSError, ValueError):
         return False
-    return True
 
 # %% ../../nbs/runner/publishing.ipynb #76d9a476
 def _place_for(report: Path, name: str, content: str) -> Path:
