@@ -117,7 +117,7 @@ def test_mistakes_are_explained(small, tmp_path):
 def test_a_missing_extra_prints_the_command(monkeypatch):
     for module in ("torch", "huggingface_hub"):
         monkeypatch.setitem(sys.modules, module, None)
-    encoder_module._hub_revision.cache_clear()
+    encoder_module._hub_commit.cache_clear()
     with pytest.raises(InputError, match=r'pip install ".\[contextual\]"'):
         open_vectors(SMALL, words=["rose"], only=True)
 

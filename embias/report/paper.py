@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from ..core.formatting import are_figures, as_text
+from ..core.formatting import are_figures, as_text, listing
 from ..core.wording import close_up
 from ..methods.vectors import Array
 
@@ -217,6 +217,15 @@ def _reference(work: dict[str, str]) -> str:
     return ". ".join(filter(None, parts)).replace("--", "–") + "."
 
 
+def _surnames(work: dict[str, str]) -> list[str]:
+    return [author.partition(",")[0] for author in work["author"].split(" and ")]
+
+
+def _authors_in_brief(work: dict[str, str]) -> str:
+    names = _surnames(work)
+    return f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
+
+
 class Citations:
     """Cites a work when it is called with a key, and remembers which it has cited."""
 
@@ -226,9 +235,15 @@ class Citations:
     def __call__(self, key: str, in_sentence: bool = False) -> str:
         work = _library()[key]
         self._cited.add(key)
-        names = [author.partition(",")[0] for author in work["author"].split(" and ")]
-        who = f"{names[0]} et al." if names[2:] else " and ".join(names)
+        who = _authors_in_brief(work)
         return f"{who} ({work['year']})" if in_sentence else f"{who} {work['year']}"
+
+    def add_named_in(self, text: str) -> None:
+        """Remember the works that `text` names in its own words, as a word list's source does."""
+        for key, work in _library().items():
+            for who in (_authors_in_brief(work), listing(_surnames(work))):
+                if f"{who} ({work['year']})" in text:
+                    self._cited.add(key)
 
     @property
     def references(self) -> dict[str, str]:
@@ -241,10 +256,12 @@ def save_paper(
     folder: Path, methods: str, cite: Citations, tables: Sequence[PaperTable], stem: str
 ) -> None:
     """Write the methods and their references, and the `tables` as STEM.tex and STEM.docx."""
-    files, references = {}, cite.references
+    cite.add_named_in(methods)
+    references = cite.references
+    files = {}
     scripts = "For scripts other than Latin, use LuaLaTeX."
     if methods:
-        keys = rf"\nocite{{{','.join(references)}}}" * bool(references)
+        keys = rf"\nocite{{{','.join(references)}}}" if references else ""
         files["methods.txt"] = "\n\n".join([methods, *references.values()])
         files["methods.tex"] = f"% {scripts}\n{{\\sloppy {tex(methods)}{keys}\\par}}"
     if references:
