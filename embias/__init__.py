@@ -8,9 +8,13 @@ __all__ = []
 # %% ../nbs/api.ipynb #81c3a334
 import importlib as _importlib
 import typing as _typing
+import warnings as _warnings
 
 # %% ../nbs/api.ipynb #69f0adec
 __version__ = "0.1.0"
+
+# In Jupyter, importing pooch or transformers makes tqdm advise installing widgets. We use none.
+_warnings.filterwarnings("ignore", "IProgress not found")
 
 _HOMES = {
     "core.errors": ["InputError"],

@@ -54,7 +54,8 @@ def check_question(run: Run) -> None:
     """Refuse whatever can be refused before the long work."""
     if run.settings.job in ("measure", "study") and run.settings.estimator != "models":
         check_regression_settings(run.settings)
-        match_of(run)
+        if "test" in run.settings.model_fields_set:  # this stage can be run without a question
+            match_of(run)
     if run.settings.estimator != "models":
         for name in named_columns(run.settings):
             columns_of(run).read(name, "categories")

@@ -100,10 +100,11 @@ def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeyp
     saved = nbformat.read(result.folder / "notebooks/03_weat.ipynb", as_version=4)
     shown = json.dumps([cell.get("outputs") for cell in saved.cells])
     assert str(round(result.overall.at[0, "association"], 3)) in shown
-    next(cell for cell in saved.cells if cell.id == "injected").source += "\nwindow = 2"
     saved.cells.append(nbformat.v4.new_code_cell("print(fit.beta)"))
     saved.cells = [cell for cell in saved.cells if "models" not in cell.metadata.get("tags", [])]
-    rerun = papermill.execute_notebook(saved, None, language="python", progress_bar=False)
+    rerun = papermill.execute_notebook(
+        saved, None, {"window": 2}, language="python", progress_bar=False
+    )
     narrow = measure(tmp_path, TEXTS, unit="speaker", window=2).overall.at[0, "association"]
     assert float(rerun.cells[-1].outputs[0].text) == pytest.approx(narrow)
     assert narrow != pytest.approx(result.overall.at[0, "association"], rel=0.01)

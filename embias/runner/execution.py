@@ -23,6 +23,15 @@ from ..core.settings.combined import Settings
 from ..core.settings.files import packaged
 
 # %% ../../nbs/runner/execution.ipynb #9872a914
+def _tags(cell: nbformat.NotebookNode) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def _should_run(cell: nbformat.NotebookNode, wanted: set[str]) -> bool:
+    """A cell runs if it has tags and all of them apply. A cell with none is documentation."""
+    return bool(_tags(cell)) and _tags(cell).issubset(wanted)
+
+
 def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
     """A stage's parameters and those `run` cells that these settings call for, with no outputs."""
     applies = {
@@ -37,9 +46,7 @@ def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
     }
     wanted = {"parameters", "run", *filter(applies.get, applies)}
     notebook = nbformat.read(packaged(f"nbs/{stage}.ipynb"), as_version=4)
-    notebook.cells = [
-        cell for cell in notebook.cells if set() < set(cell.metadata.get("tags", [])) <= wanted
-    ]
+    notebook.cells = [cell for cell in notebook.cells if _should_run(cell, wanted)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = []
@@ -84,10 +91,8 @@ def _is_mendable(name: str) -> bool:
     return name in (kind.__name__ for kind in kinds)
 
 
-_ON_STARTING = (
-    "__import__('warnings').filterwarnings('ignore', 'IProgress'); "  # tqdm's advice to add widgets
-    "__import__('gc').set_threshold(200_000)"  # importing and drawing make many objects that all live
-)
+# Importing and drawing make many objects that all live on, so collecting them only costs time.
+_ON_STARTING = "__import__('gc').set_threshold(200_000)"
 _OUT_OF_MEMORY = (
     "The stage {} ran out of memory or was killed. Finished work is kept: run it again."
 )
@@ -128,14 +133,15 @@ def execute_stage(
 
 # %% ../../nbs/runner/execution.ipynb #670f1394
 def tidy(notebook: nbformat.NotebookNode, parameters: dict[str, str]) -> nbformat.NotebookNode:
-    """The executed notebook, ready to save, with `parameters` in place of those that it was given."""
+    """The executed notebook, ready to save, with `parameters` as the values in its own cell."""
     notebook.metadata.pop("papermill", None)
     notebook.metadata.pop("language_info", None)
+    notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in _tags(cell)]
     for cell in notebook.cells:
         cell.metadata.pop("papermill", None)
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.source = "\n".join(f"{name} = {value!r}" for name, value in parameters.items())
-            cell.id = "injected"
+        if "parameters" in _tags(cell):
+            for name, value in parameters.items():
+                cell.source = cell.source.replace(f"\n{name} = None", f"\n{name} = {value!r}")
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     return notebook
