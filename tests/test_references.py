@@ -14,7 +14,7 @@ from embias.report.paper import Citations
 # "Holm 1979", "van Loon et al. (2022)" or "Osgood, Suci and Tannenbaum (1957)": a surname, and the year.
 NAMED = re.compile(r"([A-Z]\w+)(?: et al\.)? \(?((?:19|20)\d\d)\b")
 # Methods that go by a name of their own, and the author who must then be cited.
-AUTHORS = {"word2vec": "Mikolov", "GloVe": "Pennington", "MoritzLaurer": "Laurer"}
+AUTHORS = {"word2vec": "Mikolov", " GloVe": "Pennington", "MoritzLaurer": "Laurer"}
 
 
 def unlisted(paragraph, references):
