@@ -11,7 +11,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 import embias
 from benchmarks.common import WORK, shared_data
 from embias.core.settings.labels import DEFAULT_READER
-from embias.estimators.labels.reader import TONE, nearby, read_passages
+from embias.estimators.labels.reader import TONE, EntailmentReader, nearby, read_passages
 from embias.estimators.mentions import leans
 
 SMALL_READER = "hf:MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
@@ -49,7 +49,7 @@ def plain_leans(table, more):
 def model_labels(table, source):
     passages = list(map(nearby, table["before"], table["after"]))
     start = time.process_time()
-    labels = read_passages(passages, source, TONE, WORK / "readings")
+    labels = read_passages(passages, EntailmentReader(source, TONE), WORK / "readings")
     rate = len(passages) / (time.process_time() - start)
     print(f"  {source}: {rate:.0f} mentions a CPU-second, if they were not cached", flush=True)
     return labels

@@ -7,7 +7,6 @@ __all__ = ['readers_of', 'readings_table', 'correction_of', 'with_labels', 'resu
 
 # %% ../nbs/07_labels.ipynb #bc82bdde
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,12 +14,11 @@ import pandas as pd
 from . import confounds
 from .confounds import StudyResult
 from .core.errors import InputError
-from .core.formatting import listing
 from .core.workers import say
 from .estimators.base import verdict_tables
 from .estimators.labels.correction import Corrected, Reading, agreement_of, correct
-from .estimators.labels.filled import MODEL, Filled, read_sheet
-from .estimators.labels.reader import nearby, read_passages, statements_of
+from .estimators.labels.filled import Filled, read_sheet
+from .estimators.labels.reader import open_reader, read_passages
 from .estimators.labels.results import Labelling, pooled_rows
 from .estimators.labels.sheets import Pool
 from .estimators.mentions.judging import judge_values
@@ -34,15 +32,17 @@ def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) ->
     drawn, chances = pool.draw(run.settings.reader_budget, run.settings.seed)
     pool.check_enough(drawn, "The reader would get", "Raise reader_budget, or list more words.")
     rows = np.union1d(drawn, np.flatnonzero(people.weights)) if people else drawn
-    say(f"{source} labels {len(rows):,} of {len(chances):,} mentions")
-    passages, labels = [nearby(*parts) for parts in pool.masked(rows, "{}")], np.nan * chances
-    labels[rows] = read_passages(passages, source, statements_of(run.test), run.shared / "readings")
+    reader = open_reader(source, run.test)
+    say(f"{len(rows):,} of {len(chances):,} mentions are labelled by {reader.name}")
+    passages = [reader.passage(*parts) for parts in pool.masked(rows, reader.mask)]
+    labels = np.full(len(chances), np.nan)
+    labels[rows] = read_passages(passages, reader, run.shared / "readings", run.settings.readings)
     return Reading(labels, np.bincount(drawn, 1 / chances[drawn], len(labels)))
 
 
 def readers_of(run: Run, pool: Pool) -> Filled:
     """The sheet's labels and the model's."""
-    filled = read_sheet(Path(run.settings.labels), pool) if run.settings.labels else Filled({})
+    filled = read_sheet(run.settings, pool) if run.settings.labels else Filled({})
     if not (source := run.settings.reader):
         return filled
     model = _model_reading(run, pool, source, filled.people)
@@ -91,10 +91,11 @@ def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
 def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> Labelling:
     side, reading, source = pool.side, corrected.reading, run.settings.reader
     alone = correct(side, np.zeros(len(side)), reading).difference(pool.clusters)
+    reader = open_reader(source, run.test) if source else None
     return Labelling(
-        coders=tuple(name for name in readers.columns if not MODEL.search(name)),
-        model=source[3:] if source else listing(n for n in readers.columns if MODEL.search(n)),
-        statements=tuple(statements_of(run.test)) if source else (),
+        coders=readers.coders,
+        model=reader.name if reader else run.settings.model_labels or "",
+        statements=tuple(reader.statements) if reader else (),
         model_labels=int((readers.model.weights > 0).sum()) if readers.model else 0,
         means=tuple(np.bincount(side, corrected.values(side)) / np.bincount(side)),
         scale=(np.nanmin(reading.labels), np.nanmax(reading.labels)),

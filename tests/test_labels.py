@@ -1,5 +1,6 @@
 """Sheets, the labels that come back on them, a model that reads, and the answer that they correct."""
 
+import json
 import os
 import re
 
@@ -211,7 +212,7 @@ RETURNS = {
     "german.csv": lambda s, p: s.astype({"label": float}).to_csv(p, sep=";", decimal=","),
     "windows.csv": lambda s, p: s.assign(passage="café – x").to_csv(p, encoding="cp1252"),
     "words.csv": lambda s, p: s.assign(label=s["label"].map(WORDS), notes="hard").to_csv(p),
-    "coders.csv": lambda s, p: s.assign(label=None, Anna=s["label"], Ben=s["label"][:90]).to_csv(p),
+    "coders.csv": lambda s, p: s.assign(label2=s["label"][:90]).to_csv(p),
     "stacked.csv": lambda s, p: p.write_text(s.to_csv() + s[:100].to_csv(), encoding="utf-8"),
     "bare.jsonl": lambda s, p: s[["mention", "label"]].to_json(p, orient="records", lines=True),
     "capitals.csv": lambda s, p: s.rename(columns=str.title).assign(confidence=0.5).to_csv(p),
@@ -224,6 +225,114 @@ def test_a_sheet_as_it_comes_back_gives_the_same_answer(measure, sheet, correcte
     numbers = ["estimate", "ci_low", "labels"]
     found = measure(labels=tmp_path / name).labelled[numbers]
     assert np.allclose(found, corrected.labelled[numbers])
+
+
+def label_studio_csv(sheet):
+    """Two annotations of each task, as its CSV export has them."""
+    rows = pd.concat([sheet.assign(annotator=1), sheet.assign(annotator=2)], ignore_index=True)
+    return rows.assign(annotation_id=rows.index + 1, id=rows.index // 2, lead_time=rows.index / 7)
+
+
+def label_studio_json(sheet):
+    def annotation(word, cancelled):
+        result = [{"from_name": "label", "type": "choices", "value": {"choices": [word]}}]
+        return {"id": 7, "completed_by": 1, "was_cancelled": cancelled, "result": result}
+
+    tasks = [
+        {
+            "data": row | {"label": ""},
+            "annotations": [annotation(WORDS[row["label"]], False), annotation("Praise", True)],
+        }
+        for row in sheet.to_dict("records")
+    ]
+    return json.dumps(tasks)
+
+
+def turk_batch(sheet):
+    """One worker's answers were approved. Two gave the opposite, and are rejected in either way."""
+    inputs = sheet.assign(label=None).add_prefix("Input.")
+    workers = [("W1", "Approved", "", 1), ("W2", "Rejected", "", -1), ("W3", "Submitted", "x", -1)]
+    return pd.concat(
+        inputs.assign(
+            WorkerId=who, AssignmentStatus=status, Reject=mark, WorkTimeInSeconds=9
+        ).assign(**{"Answer.tone": sign * sheet["label"], "Answer.comment": "fine"})
+        for who, status, mark, sign in workers
+    )
+
+
+RATINGS = {label: json.dumps([{"rating": label + 2}]) for label in (-1, 0, 1)}
+EXPORTS = {
+    "studio.csv": (lambda s: label_studio_csv(s).to_csv(), {}),
+    "studio.json": (label_studio_json, {}),
+    "stars.csv": (lambda s: label_studio_csv(s.replace({"label": RATINGS})).to_csv(), {}),
+    "named.csv": (
+        lambda s: label_studio_csv(s.assign(label=None, tone=s["label"])).to_csv(),
+        {"coders": "tone"},
+    ),
+    "turk.csv": (lambda s: turk_batch(s).to_csv(), {}),
+    "chosen.csv": (lambda s: s.assign(old_label=-s["label"]).to_csv(), {"coders": ["label"]}),
+    "people.csv": (
+        lambda s: s.assign(label=None, Anna=s["label"], model_coder=s["label"][:90]).to_csv(),
+        {"coders": ["Anna", "model_coder"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_gives_the_same_answer(measure, sheet, corrected, tmp_path, name):
+    export, settings = EXPORTS[name]
+    (tmp_path / name).write_text(export(sheet), encoding="utf-8")
+    result = measure(labels=tmp_path / name, **settings)
+    assert result.labelled["estimate"][0] == pytest.approx(corrected.labelled["estimate"][0])
+    assert result.labelled["labels"][0] == 300 and not result.labelling.model
+
+
+def test_a_column_that_could_be_meant_is_asked_about(measure, sheet):
+    labels = sheet["label"]
+    doubtful = {
+        "sentiment_label": sheet.assign(sentiment_label=-labels),
+        "gpt": sheet.assign(gpt=0.4 * labels + 3),
+        "Ben": sheet.assign(label=labels[:150], Ben=labels[150:]),
+        "tone": label_studio_csv(sheet.assign(label=None, tone=labels.map(WORDS))),
+    }
+    for name, returned in doubtful.items():
+        with pytest.raises(InputError, match=f": '{name}' could hold labels"):
+            measure(labels=returned)
+
+
+@pytest.mark.parametrize(("code", "count", "shift"), [(9, 20, 3), (-99, 90, 0), ("DK", 5, 0)])
+def test_a_code_for_missing_is_no_label(measure, sheet, code, count, shift):
+    labels = (1 + shift // 3) * sheet["label"] + shift
+    if shift:
+        labels = labels.mask((labels == 3) & (sheet.index % 2 == 0), 2 + sheet.index % 4)
+    coded = sheet.assign(label=labels.astype(object).mask(sheet.index < count, code))
+    meant = measure(labels=sheet.assign(label=labels.mask(sheet.index < count)))
+    assert measure(labels=coded, missing=str(code)).labelled.equals(meant.labelled)
+    with pytest.raises(InputError, match=f"set missing = {code}"):
+        measure(labels=coded)
+
+
+def test_coders_on_different_scales_are_not_averaged(measure, sheet):
+    labels = sheet["label"]
+    stacked = pd.concat([sheet.assign(coder="A"), sheet.assign(coder="B", label=labels + 2)])
+    for returned in (sheet.assign(label2=2 * labels[:150] + 3), stacked):
+        with pytest.raises(InputError, match="cannot be averaged"):
+            measure(labels=returned)
+
+
+def test_rows_left_empty_for_neither_are_asked_about(measure, sheet):
+    marks = sheet["label"].replace(0, np.nan)
+    marked = sheet.assign(label=marks)
+    for returned in (
+        marked,
+        marked.sort_values("label"),
+        marked.dropna(),
+        sheet.assign(label2=marks),
+    ):
+        with pytest.raises(InputError, match=r"write 0|0 for neither"):
+            measure(labels=returned)
+    forced = sheet.assign(label=marks.fillna(-1)[:200]).sort_values("mention")
+    assert measure(labels=forced).labelled["labels"][0] == 200
 
 
 def test_part_of_a_sheet_and_a_second_batch(measure, plain, sheet):
@@ -240,14 +349,17 @@ def test_coders_are_averaged_and_a_column_from_a_model_is_corrected(measure, pla
     large, random = fill(plain.sample(1200), plain), np.random.default_rng(0)
     guess = large["label"] + 0.5 * large["passage"].str.contains("meeting")
     slips = large["label"].where(random.random(1200) < 0.8, 0)
-    result = measure(labels=large.assign(label=large["label"][:150], label2=slips[:150], gpt=guess))
+    returned = large.assign(label=large["label"][:150], label2=slips[:150], gpt=guess)
+    result = measure(labels=returned, model_labels="gpt")
     assert result.labelling.coders == ("label", "label2") and result.labelling.narrowing > 0.3
     pair = result.agreement.query("reader == 'label' and against == 'label2' and group == 'Reds'")
     reds = result.readings.query("group == 'Reds'").dropna()
     kappa = cohen_kappa_score(reds["by label"], reds["by label2"], weights="quadratic")
     assert pair["kappa"].item() == pytest.approx(kappa)
-    alone = measure(labels=large.assign(label=None, gpt=guess))
+    alone = measure(labels=large.assign(label=None, gpt=guess), model_labels="gpt")
     assert "model-labelled" in alone.account.answer[0]
+    rows = pd.concat([large[:150].assign(coder="Anna"), large.assign(coder="gpt", label=guess)])
+    assert measure(labels=rows, model_labels="gpt").labelling.coders == ("Anna",)
 
 
 def test_sheets_that_can_correct_nothing_are_refused(measure, plain, sheet):
@@ -313,7 +425,7 @@ def test_one_group_has_a_mean_label(measure):
 def test_a_page_on_one_group_and_a_model_keeps_to_quote_text(measure, tmp_path):
     asked = {"test": {key: TEST[key] for key in ("groups", "x", "a")}, "quote_text": False}
     sheet = fill((first := measure(**asked)).sample(100), first)
-    result = measure(**asked, labels=sheet.rename(columns={"label": "llm"}))
+    result = measure(**asked, labels=sheet.rename(columns={"label": "llm"}), model_labels="llm")
     write(result, tmp_path)
     page = text_of(tmp_path / "index.html")
     assert "100 model-labelled mentions" in page and "leans towards “Praise”" in page
@@ -381,6 +493,7 @@ def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model
 def test_a_real_model_reads_tone_and_resumes(model, tmp_path, monkeypatch):
     kind = [f"X did {count} wonderful and generous things." for count in range(2, 42)]
     passages = kind + [f"X told {count} vile and shameful lies." for count in range(2, 42)]
+    entailing = reader.EntailmentReader(model, reader.TONE)
     real, read = reader._Model.log_odds, []
 
     def stopping(self, chunk, statement):
@@ -391,11 +504,10 @@ def test_a_real_model_reads_tone_and_resumes(model, tmp_path, monkeypatch):
 
     monkeypatch.setattr(reader._Model, "log_odds", stopping)
     with pytest.raises(KeyboardInterrupt):
-        reader.read_passages(passages, model, reader.TONE, tmp_path)
-    labels = [reader.read_passages(passages, model, reader.TONE, tmp_path) for _ in range(2)]
+        reader.read_passages(passages, entailing, tmp_path)
+    labels = [reader.read_passages(passages, entailing, tmp_path) for _ in range(2)]
     assert read == [64, 64, 16, 16, 16] and (labels[0] == labels[1]).all()
     assert labels[0][:40].min() > 0.5 and labels[0][40:].max() < -0.5
     with pytest.raises(InputError, match="not an entailment model"):
-        reader.read_passages(
-            kind, "hf:sentence-transformers/all-MiniLM-L6-v2", reader.TONE, tmp_path
-        )
+        other = reader.EntailmentReader("hf:sentence-transformers/all-MiniLM-L6-v2", reader.TONE)
+        reader.read_passages(kind, other, tmp_path)

@@ -11,6 +11,7 @@ import codecs
 import io
 import json
 import os
+import shlex
 import sys
 import textwrap
 from dataclasses import asdict
@@ -325,6 +326,11 @@ def _sample(
     study = open_study(*where, estimator="mentions", labels="", reader="")
     save_sheet(result_of(freeze(study)).sample(size, seed), output)
     print(output)
+    saved = os.path.relpath(folder / "settings.ini")
+    again = ["embias", "run", "--settings", saved, "--set", f"labels={output}"]
+    if study.root.resolve() != Path.cwd():
+        again += ["--workspace", os.path.relpath(study.root)]
+    print("This command hands it back:", shlex.join(again), sep="\n", file=sys.stderr)
 
 # %% ../../nbs/runner/cli.ipynb #069f9d75
 @app.command("locate")

@@ -24,6 +24,7 @@ from ..core.settings.combined import make_settings, setting_name
 from ..core.settings.files import anchor_paths
 from ..core.settings.jobs import refuse_idle
 from ..core.workspace import Study
+from ..estimators.labels.functions import enter_function
 from ..estimators.profiles.vectors import holds_vectors
 from ..inputs.texts import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
@@ -89,6 +90,8 @@ def default_name(source: Any, otherwise: str) -> str:
 # %% ../../nbs/runner/interface.ipynb #d231ad7c
 def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Study:
     """A study from keyword arguments. Paths are relative to the working directory."""
+    if callable(values.get("reader")):
+        values = values | {"reader": enter_function(values["reader"])}
     given = {
         key: values[key]
         for key in (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings")

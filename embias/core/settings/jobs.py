@@ -79,7 +79,8 @@ def _idle(settings: Settings) -> dict[str, str]:
             "estimator = both",
         ),
         ({"reference"}, settings.estimator != "models", "estimator = both"),
-        ({"reader_budget"}, settings.reader, "a reader"),
+        ({"reader_budget", "readings"}, settings.reader, "a reader"),
+        ({"coders", "model_labels"}, settings.labels, "a sheet of labels"),
         ({"errors"}, settings.errors != "classical" or settings.job == "study", "a study's models"),
         (_OUTCOMES - {"outcomes"}, settings.outcomes, "a table of outcomes"),
     ]

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from .base import Group, IsPath
+from .base import Group, IsPath, Names
 
 # %% ../../../nbs/core/settings/labels.ipynb #df725a93
 DEFAULT_READER = "hf:MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
@@ -20,8 +20,18 @@ class LabelSettings(Group):
     """Labels"""
 
     labels: Annotated[str | None, IsPath()] = Field(None, description="A filled coding sheet.")
+    coders: Names = Field(
+        (), description="The sheet's columns of people's labels. Empty: label, label2 and so on."
+    )
+    model_labels: str | None = Field(
+        None, description="The sheet's column of a model's labels, or its name as a `coder`."
+    )
     reader: str | None = Field(
-        None, description="An entailment model to label a sample: default, or hf:NAME."
+        None, description="A model to label a sample: default, hf:NAME or, in Python, a function."
+    )
+    readings: Annotated[str | None, IsPath()] = Field(
+        None,
+        description="The reader's answers, as a report keeps them, so that none is made again.",
     )
     reader_budget: int = Field(2000, ge=20, description="How many mentions the reader labels.")
 
@@ -30,6 +40,6 @@ class LabelSettings(Group):
     def _named(cls, reader: Any) -> Any:
         if str(reader).lower() in ("default", "true", "yes"):
             return DEFAULT_READER
-        if reader and not str(reader).startswith("hf:"):
+        if reader and not str(reader).startswith(("hf:", "function:")):
             raise ValueError("write default, or hf: and a model's name or folder")
         return reader or None

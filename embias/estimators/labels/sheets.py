@@ -157,8 +157,10 @@ def draw_sheet(pool: Pool | None, size: int, seed: int = 0) -> pd.DataFrame:
         chance=[float(f"{chance:.5g}") for chance in chances[rows]],
         drawn=f"{len(rows)} of {len(chances)} with seed {seed}, for {meaning(pool.test)}",
     )
-    sheet.loc[0, "instruction"] = f"{words.instruction(attribute_names(pool.test))} {promise}"
-    say(promise)
+    sheet.loc[0, "instruction"] = " ".join(
+        [words.instruction(attribute_names(pool.test)), promise, words.handing_back()]
+    )
+    say(f"{promise} {words.handing_back()}")
     return sheet
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #f4f2fb06
@@ -189,5 +191,8 @@ def save_sheet(sheet: pd.DataFrame, path: Path | str) -> None:
     if path.exists():
         raise InputError(f"{path} exists, and may hold labels. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
-        file.write(content.getvalue())
+    try:
+        path.write_bytes(content.getvalue())
+    except OSError:
+        path.unlink(missing_ok=True)  # a part of a sheet would block the next try
+        raise
