@@ -9,18 +9,24 @@ __all__ = ['fingerprint', 'fit_methods', 'labels_for', 'subjects_of', 'judged_of
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from .audit.choices import chosen_debiasers
+from .audit.model_card import model_card
+from .audit.name_swap import check_names_are_read
 from .audit.results import Subject
+from .audit.swap_inputs import swap_names, swap_of, unrelated_words
+from .contextual.served import SentenceModel, check_model_folder, is_served, save_with_map
 from .contextual.source import open_vectors, words_of
 from .core.cache import building, is_complete
 from .core.errors import InputError
 from .core.settings.combined import Settings
 from .core.workspace import Study
-from .debiasers.base import Debiaser, load_correction, save_correction
+from .debiasers.base import Correction, Debiaser, load_correction, save_correction
+from .debiasers.table import DEBIASERS
 from .inputs.vectors import save_vectors
 from .inputs.wordlists import load_test
 from .methods.vectors import Vectors
@@ -41,9 +47,11 @@ def fit_methods(
     study: Study, label: str, vectors: Vectors, debiasers: Mapping[str, Debiaser]
 ) -> Subject:
     """Fit each of `debiasers` to `vectors`, unless the workspace has its correction."""
-    corrections, refusals, key = {}, {}, [fingerprint(vectors)]
+    corrections = {}
+    refusals = {}
+    vectors_hash = fingerprint(vectors)
     for method, debiaser in debiasers.items():
-        piece = study.piece("correction", [*key, method, debiaser.model_dump()])
+        piece = study.piece("correction", [vectors_hash, method, debiaser.model_dump()])
         try:
             if not is_complete(piece):
                 correction = debiaser.learn(vectors)
@@ -67,22 +75,70 @@ def _words_in(option: object) -> list[str]:
     return [option] if isinstance(option, str) else []
 
 
-def _open(source: str, settings: Settings, debiasers: Iterable[Debiaser]) -> Vectors:
+def _listed_words(debiasers: Iterable[Debiaser]) -> list[str]:
+    return _words_in(tuple(value for debiaser in debiasers for _, value in debiaser))
+
+
+def _open(source: str, settings: Settings, listed: Iterable[str] = ()) -> Vectors:
     # A transformer has no vocabulary of its own, and must be told the user's words.
-    options = tuple(value for debiaser in debiasers for _, value in debiaser)
-    words = words_of([load_test(settings.test)]) + _words_in(options)
+    words = [*words_of([load_test(settings.test)]), *listed]
     return open_vectors(source, settings, words, trust_pickle=settings.trust_pickle)
+
+# %% ../nbs/05_debiasing.ipynb #1d85f493
+def _open_served(source: str, settings: Settings) -> Vectors:
+    """A sentence model's vectors for an audit's words, and then for every method's own."""
+    general = _open(source, settings)  # cached apart, since it takes far longer
+    every_method = chosen_debiasers(settings, tuple(DEBIASERS), served=True)
+    listed = open_vectors(source, settings, _listed_words(every_method.values()), only=True)
+    further = listed.select(word for word in listed.words if word not in general)
+    matrix = np.vstack([general.matrix, further.matrix])
+    return replace(general, words=[*general.words, *further.words], matrix=matrix)
+
+
+def _without_swap_names(vectors: Vectors, settings: Settings) -> Vectors:
+    return vectors.select(unrelated_words(vectors.words, swap_names(settings).index))
+
+
+def _fitted_to_sentence_model(run: Run, source: str, label: str) -> Subject:
+    settings = run.settings
+    swap = swap_of(settings)
+    model = SentenceModel(source, settings)
+    check_names_are_read(swap, model)  # now, and not after all the words are encoded
+    vectors = _open_served(source, settings)
+    debiasers = chosen_debiasers(settings, served=True)
+    subject = fit_methods(run, label, _without_swap_names(vectors, settings), debiasers)
+    corrections = {
+        method: replace(correction, unit=correction.unit or model.normalises)
+        for method, correction in subject.corrections.items()
+    }
+    return replace(subject, vectors=vectors, corrections=corrections, served=True)
+
+
+def _fitted_to(run: Run, source: str, label: str) -> Subject:
+    settings = run.settings
+    if is_served(source, settings.layer):
+        return _fitted_to_sentence_model(run, source, label)
+    has_swap = any(is_served(other, settings.layer) for other in settings.vectors)
+    if (settings.swap_texts or settings.swap_names) and not has_swap:
+        raise InputError(
+            f"A name swap needs a sentence model's last layer, and {source} is read word by word. "
+            "Remove swap_texts and swap_names, or give a model of sentence-transformers."
+        )
+    debiasers = chosen_debiasers(settings)
+    vectors = _open(source, settings, _listed_words(debiasers.values()))
+    return fit_methods(run, label, vectors, debiasers)
 
 
 @once
 def subjects_of(run: Run) -> list[Subject]:
     """The fitted methods for each of an audit's vectors, or for each repeat of a study that has models."""
-    settings, debiasers = run.settings, chosen_debiasers(run.settings)
+    settings = run.settings
     if settings.vectors:
-        opened = [_open(source, settings, debiasers.values()) for source in settings.vectors]
-        labelled = zip(labels_for(settings.vectors), opened, strict=True)
-        return [fit_methods(run, label, vectors, debiasers) for label, vectors in labelled]
-    if not debiasers or not (models := models_of(run)):
+        labelled = zip(labels_for(settings.vectors), settings.vectors, strict=True)
+        return [_fitted_to(run, source, label) for label, source in labelled]
+    debiasers = chosen_debiasers(settings)
+    models = models_of(run) if debiasers else None
+    if not models:
         return []
     baselines = map(models.baseline, range(settings.repeats))
     return [fit_methods(run, "the baseline", baseline, debiasers) for baseline in baselines]
@@ -90,24 +146,68 @@ def subjects_of(run: Run) -> list[Subject]:
 
 def judged_of(run: Run) -> list[Subject]:
     """Those that stage 6 evaluates: all of an audit's, and a study's first."""
-    return subjects_of(run)[: len(run.settings.vectors) or 1]
+    subjects = subjects_of(run)
+    return subjects if run.settings.vectors else subjects[:1]
 
-# %% ../nbs/05_debiasing.ipynb #1d85f493
-def debias_file(source: str, output: str | Path, method: str, settings: Settings) -> list[str]:
-    """Debias `source` into the file `output`. Returns sentences that say what was done."""
-    [debiaser] = chosen_debiasers(settings, (method,)).values()
-    output = Path(output)
+# %% ../nbs/05_debiasing.ipynb #1ba0fc5d
+_VECTOR_SUFFIXES = (".bin", ".txt", ".vec", ".gz", ".bz2", ".xz")
+
+
+def _learn(method: str, debiaser: Debiaser, vectors: Vectors, source: str) -> Correction:
+    try:
+        return debiaser.learn(vectors)
+    except InputError as error:
+        raise InputError(f"Cannot fit {method} to {source}. {error}") from error
+
+
+def _write_model(source: str, folder: Path, method: str, settings: Settings) -> list[str]:
+    check_model_folder(folder)
+    [(method, debiaser)] = chosen_debiasers(settings, (method,), served=True).items()
+    if not debiaser.is_affine:
+        affine = [name for name, kind in DEBIASERS.items() if kind.is_affine]
+        raise InputError(
+            f"{method} treats some words apart, so it cannot be built into a model. "
+            f"Choose one of: {', '.join(affine)}."
+        )
+    vectors = _open_served(source, settings)
+    correction = _learn(method, debiaser, _without_swap_names(vectors, settings), source)
+    model = SentenceModel(source, settings)
+    card = model_card(model, method, debiaser, correction, vectors.notes)
+    save_with_map(model, correction.matrix, correction.offset, card, folder)
+    written = (
+        f"Wrote a model for SentenceTransformer to {folder}. Its README.md says what was done."
+    )
+    return [*vectors.notes, correction.summary, written]
+
+
+def _write_vectors(source: str, output: Path, method: str, settings: Settings) -> list[str]:
     if output.exists() and Path(source).exists() and output.samefile(source):
         raise InputError(f"{output} is the input too. Give the debiased vectors another name.")
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
-    vectors = _open(source, settings, [debiaser])
-    try:
-        debiaser.fit(vectors)
-    except InputError as error:
-        raise InputError(f"Cannot fit {method} to {source}. {error}") from error
-    renamed = save_vectors(debiaser.transform(vectors), output)
-    changes = ", ".join(f"{old!r} to {new!r}" for old, new in list(renamed.items())[:30])
-    spaces = f"The format cannot hold spaces, so {len(renamed):,} words were renamed: {changes}."
-    written = f"Wrote {len(vectors):,} words to {output}."
-    return [*vectors.notes, debiaser.correction_.summary, *[spaces] * bool(renamed), written]
+    served = is_served(source, settings.layer)
+    [debiaser] = chosen_debiasers(settings, (method,), served).values()
+    if served:
+        vectors = _open_served(source, settings)
+        correction = _learn(method, debiaser, _without_swap_names(vectors, settings), source)
+        normalises = SentenceModel(source, settings).normalises
+        correction = replace(correction, unit=correction.unit or normalises)
+    else:
+        vectors = _open(source, settings, _listed_words([debiaser]))
+        correction = _learn(method, debiaser, vectors, source)
+    renamed = save_vectors(correction(vectors), output)
+    said = [*vectors.notes, correction.summary]
+    if renamed:
+        changes = ", ".join(f"{old!r} to {new!r}" for old, new in list(renamed.items())[:30])
+        said.append(
+            f"The format cannot hold spaces, so {len(renamed):,} words were renamed: {changes}."
+        )
+    return [*said, f"Wrote {len(vectors):,} words to {output}."]
+
+
+def debias_file(source: str, output: str | Path, method: str, settings: Settings) -> list[str]:
+    """Debias `source` into `output`, a file or a model's folder. Returns sentences that say what was done."""
+    output = Path(output)
+    if is_served(source, settings.layer) and output.suffix.lower() not in _VECTOR_SUFFIXES:
+        return _write_model(source, output, method, settings)
+    return _write_vectors(source, output, method, settings)

@@ -9,23 +9,28 @@ __all__ = ['check_evaluation_settings', 'checks_of', 'audited_of', 'AuditResult'
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .audit.battery import NAME_BASED, sufficient_match
 from .audit.choices import chosen_debiasers
 from .audit.judging import Checks, find_measures, gather_checks, selection
 from .audit.mechanism import check_frequency
+from .audit.name_swap import EncodedSwap, describe_model, encode_swap, swap_tables
 from .audit.published import beside_published
 from .audit.results import Audited, Subject, describe, evaluate_subject
+from .audit.swap_inputs import swap_of
 from .audit.tables import Debiased
 from .confounds import StudyResult
 from .contextual.encoder import is_contextual
 from .contextual.frames import published_files
+from .contextual.served import SentenceModel
 from .contextual.source import encoding_key
 from .contextual.tables import sentence_tables
-from .core.cache import Tables, cached_tables, file_hash
+from .core.cache import Tables, cached, cached_tables, file_hash
 from .core.errors import InputError
 from .core.settings.combined import Settings
 from .core.settings.files import portable_values
@@ -59,7 +64,7 @@ def checks_of(run: Run) -> Checks:
     return checks
 
 # %% ../nbs/06_evaluation.ipynb #79209c23
-_PLACEBO_DRAWS = 20
+_PLACEBO_DRAWS = 20  # a method no better than the placebo beats them all one time in 21
 
 
 def _rivals(settings: Settings) -> dict[str, Callable[[Sequence[str]], Vectors]]:
@@ -68,21 +73,28 @@ def _rivals(settings: Settings) -> dict[str, Callable[[Sequence[str]], Vectors]]
     return {"gn-glove": lambda words: drop(selection(vectors, words))}
 
 
+def _fitting_key(run: Run, subject: Subject) -> list[Any]:
+    """Everything that shaped the corrections."""
+    options = [(name, debiaser.model_dump()) for name, debiaser in subject.debiasers.items()]
+    return [fingerprint(subject.vectors), options, run.hashes.get("swap_names")]
+
+
 def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
-    settings, checks = run.settings, checks_of(run)
+    """The checks on words. A study's baseline has no `source`, and its placebo is drawn once."""
+    settings = run.settings
+    checks = checks_of(run)
     rivalled = settings.gn_glove and subject is subjects_of(run)[0]
 
     def compute() -> Tables:
         rivals = _rivals(settings) if rivalled else {}
-        tables = evaluate_subject(subject, checks, rivals, _PLACEBO_DRAWS * bool(source))
+        tables = evaluate_subject(subject, checks, rivals, _PLACEBO_DRAWS if source else 0)
         if is_contextual(source):
             others = [checks.tests[key] for key in NAME_BASED if checks.tests[key] != run.test]
             tables |= sentence_tables(source, [run.test, *others], settings)
         return tables
 
     key = [
-        fingerprint(subject.vectors),
-        [(name, debiaser.model_dump()) for name, debiaser in subject.debiasers.items()],
+        _fitting_key(run, subject),
         encoding_key(source, settings) if is_contextual(source) else bool(source),
         [run.hashes.get("gn_glove"), settings.gender_dimensions] if rivalled else None,
         [run.test.model_dump(), list(checks.benchmarks)],
@@ -91,33 +103,66 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
     ]
     return cached_tables(run.piece("evaluation", key), compute)
 
+# %% ../nbs/06_evaluation.ipynb #56bb954c
+def _swap_names_in(run: Run, subject: Subject, source: str) -> Tables:
+    settings = run.settings
+    swap = swap_of(settings)
+    model = SentenceModel(source, settings)
+    key = [
+        run.hashes[source],
+        model.prompts,
+        swap.texts[["query", "text"]].to_numpy().tolist(),
+        list(swap.names.index),
+        swap.copies.to_numpy().tolist(),
+    ]
+
+    def encode(folder: Path) -> None:
+        np.savez(folder / "vectors.npz", **encode_swap(swap, model)._asdict())
+
+    with np.load(cached(run.piece("swap", key), encode) / "vectors.npz") as arrays:
+        encoded = EncodedSwap(**arrays)
+    maps = {
+        method: correction.of_array
+        for method, correction in subject.corrections.items()
+        if subject.debiasers[method].is_affine
+    }
+    tables = swap_tables(swap, encoded, maps, model.similarity, settings.seed)
+    return tables | {"swap_model": describe_model(swap, model, tables["swap_scores"])}
+
+
+def _with_frequency(audited: Audited, run: Run, vectors: Vectors) -> Audited:
+    try:
+        match = sufficient_match(run.test, vectors, language=run.settings.language)
+        return replace(audited, frequency=check_frequency(vectors, match, run.settings.seed))
+    except InputError as error:
+        return replace(audited, without_frequency=str(error))
+
 
 @once
 def audited_of(run: Run) -> list[Audited]:
     """All that the checks found in each of an audit's vectors, or in a study's first baseline."""
-    found, settings = [], run.settings
-    for subject, source in zip(judged_of(run), settings.vectors or [""], strict=False):
-        audited = describe(subject, _evaluate(run, subject, source))
-        if source:
-            try:
-                match = sufficient_match(run.test, subject.vectors, language=settings.language)
-                audited = replace(
-                    audited, frequency=check_frequency(subject.vectors, match, settings.seed)
-                )
-            except InputError as error:
-                audited = replace(audited, without_frequency=str(error))
-        found.append(
-            replace(audited, published=beside_published(subject.label, audited.evaluation))
-        )
+    found = []
+    for subject, source in zip(judged_of(run), run.settings.vectors or [""], strict=False):
+        tables = _evaluate(run, subject, source)
+        if subject.served:
+            tables |= _swap_names_in(run, subject, source)
+        tables["published"] = beside_published(subject.label, tables["evaluation"])
+        audited = describe(subject, tables)
+        found.append(_with_frequency(audited, run, subject.vectors) if source else audited)
     return found
 
 # %% ../nbs/06_evaluation.ipynb #54e2a0a9
 def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> pd.Series:
-    measure, repeats = MEASURES[models.study.settings.score], []
+    """Each unit's score after `method`, as a mean over the repeats."""
+    measure = MEASURES[models.study.settings.score]
+    repeats = []
     for repeat, subject in enumerate(subjects):
-        if refusal := subject.refusals.get(method):
-            raise InputError(f"It could not be fitted in repeat {repeat + 1}. {refusal}")
-        match, correct = match_baselines(models, [repeat]), subject.corrections[method]
+        if method in subject.refusals:
+            raise InputError(
+                f"It could not be fitted in repeat {repeat + 1}. {subject.refusals[method]}"
+            )
+        match = match_baselines(models, [repeat])
+        correct = subject.corrections[method]
         every = unit_vectors(models, repeat, match, "real")
         repeats.append([measure(match.lists(correct(vectors))) for vectors in every])
     scores = pd.DataFrame(repeats, columns=list(models.design.units)).mean()
@@ -127,36 +172,58 @@ def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> p
 
 
 def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
-    if not (subjects := subjects_of(run)) or not (scores := scores_of(run)):
+    subjects = subjects_of(run)
+    scores = scores_of(run) if subjects else None
+    if not scores:
         return result
-    columns, unscored, regressions = {}, {}, [result.regressions]
+    columns = {}
+    unscored = {}
     for method in subjects[0].debiasers:
         try:
             columns[f"debiased_{method}"] = _scores_after(scores.models, subjects, method)
         except InputError as error:
             unscored[method] = str(error)
+    regressions = [result.regressions]
     if columns and run.settings.outcome:
         regressions.append(join_scores(scores).table(columns).assign(decides=False))
     units = pd.DataFrame(columns).rename_axis("unit").reset_index() if columns else pd.DataFrame()
     return replace(
         result,
-        **vars(replace(_debiased(audited_of(run)), debiased_units=units, unscored=unscored)),
+        **_stacked(audited_of(run), _OF_STUDIES),
+        debiased_units=units,
+        unscored=unscored,
         regressions=pd.concat(regressions, ignore_index=True),
     )
 
 # %% ../nbs/06_evaluation.ipynb #b1465dc5
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AuditResult(Result, Debiased):
-    """What an audit found. Each table of the report is an attribute."""
+    """What `embias.run_audit` returns. Each table of the report is an attribute.
+
+    evaluation: a row for each method and check, with its interval and its change.
+    name_components, variance_share, placebos: what Name-SVD removed, and other choices for it.
+    matched_words: the user's test on random words that are as common.
+    published: the paper's figures beside ours, for GloVe 840B and spaCy's rows of it.
+    word_pieces, seat, ceat: for an `hf:` model.
+    name_swaps: for a sentence model, each group's share of the top places and its gap in score,
+        under each method. `name_swaps_by_query` has the same for each query.
+    swap_methods: each method's change in the gap, and its cost. `swap_scores` has every score.
+
+    A table that does not apply is empty. `summary()` gives the answer in words, `plot()` the
+    first figure, and `report` the path of the page.
+
+    Example:
+        result = embias.run_audit("vectors.txt")
+        result.evaluation.query("measure == 'overall'")
+    """
 
     view = "embias.report.audit"
     main = "evaluation"
 
     test: WordTest
     audited: tuple[Audited, ...]  # the same, for each set of vectors alone
-    typed: dict[str, Any] = field(
-        default_factory=dict
-    )  # the settings, with paths from the workspace
+    # The settings, with paths from the workspace.
+    typed: dict[str, Any] = field(default_factory=dict)
     unavailable: tuple[str, ...] = ()  # the benchmarks that could not be had
     placebos: pd.DataFrame = table()
     matched_words: pd.DataFrame = table()
@@ -164,35 +231,30 @@ class AuditResult(Result, Debiased):
     word_pieces: pd.DataFrame = table()
     seat: pd.DataFrame = table()
     ceat: pd.DataFrame = table()
+    name_swaps: pd.DataFrame = table()
+    name_swaps_by_query: pd.DataFrame = table()
+    swap_methods: pd.DataFrame = table()
+    swap_scores: pd.DataFrame = table()
 
 
-def _stacked(audited: Sequence[Audited], part: Callable[[Audited], pd.DataFrame]) -> pd.DataFrame:
-    tables = [part(each).assign(vectors=each.label) for each in audited if len(part(each))]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+_OF_STUDIES = ["evaluation", "name_components", "variance_share"]
+_OF_AUDITS = [*_OF_STUDIES, "placebos", "matched_words", "published", "word_pieces", "seat", "ceat"]
+_OF_AUDITS += ["name_swaps", "name_swaps_by_query", "swap_methods", "swap_scores"]
 
 
-def _debiased(audited: Sequence[Audited]) -> Debiased:
-    return Debiased(
-        evaluation=_stacked(audited, lambda each: each.evaluation),
-        name_components=_stacked(audited, lambda each: each.name_components),
-        variance_share=_stacked(audited, lambda each: each.variance_share),
-    )
+def _stacked(audited: Sequence[Audited], names: Sequence[str]) -> dict[str, Any]:
+    """Each of the named tables, for all the sets of vectors."""
+    stacked = {}
+    for name in names:
+        parts = [getattr(each, name).assign(vectors=each.label) for each in audited]
+        parts = [part for part in parts if len(part)]
+        stacked[name] = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    return stacked
 
 
 def audit_result(audited: Sequence[Audited], test: WordTest) -> AuditResult:
-    return AuditResult(
-        **vars(_debiased(audited)),
-        test=test,
-        audited=tuple(audited),
-        placebos=_stacked(audited, lambda each: each.placebos),
-        matched_words=_stacked(
-            audited, lambda each: each.frequency.matched if each.frequency else pd.DataFrame()
-        ),
-        published=_stacked(audited, lambda each: each.published),
-        word_pieces=_stacked(audited, lambda each: each.word_pieces),
-        seat=_stacked(audited, lambda each: each.seat),
-        ceat=_stacked(audited, lambda each: each.ceat),
-    )
+    """The result for these sets of vectors, with `test` as the user's own."""
+    return AuditResult(test=test, audited=tuple(audited), **_stacked(audited, _OF_AUDITS))
 
 
 @once
@@ -200,8 +262,12 @@ def result_of(run: Run) -> AuditResult | StudyResult:
     """An audit's result, or a study's with what debiasing adds to it."""
     settings = run.settings
     if settings.vectors:
-        result, typed = audit_result(audited_of(run), run.test), portable_values(settings, run.root)
-        lacking = tuple(checks_of(run).unavailable)
-        return replace(result, name=run.name, settings=settings, typed=typed, unavailable=lacking)
+        return replace(
+            audit_result(audited_of(run), run.test),
+            name=run.name,
+            settings=settings,
+            typed=portable_values(settings, run.root),
+            unavailable=tuple(checks_of(run).unavailable),
+        )
     stage = "labels" if settings.labels or settings.reader else "confounds"
     return _with_debiased(run, import_module(f"embias.{stage}").result_of(run))

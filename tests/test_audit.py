@@ -201,7 +201,7 @@ def test_a_method_that_makes_a_test_worse_is_not_recommended_and_the_answer_says
     audited = describe(subject, evaluate_subject(subject, checks))
     assert ("weat_mean_difference", "weat7") in record_of(audited, "hard").worse
     said = repr(audit_result([audited], load_test("weat7")))
-    assert said.count("we recommend no method") == 2 and "results clearly worse" in said
+    assert said.count("we recommend no method") == 2 and "results worse by 5% or more" in said
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Contextual models, on two small real ones: an uncased BERT and a cased GPT-2."""
+"""Contextual models, read piece by piece, on two small real ones: an uncased BERT and a cased GPT-2."""
 
 import json
 import os
@@ -42,6 +42,15 @@ def available(name):
 @pytest.fixture(scope="module")
 def small():
     return available(SMALL)
+
+
+@pytest.fixture(scope="module")
+def plain(small, tmp_path_factory):
+    """The same encoder without a sentence model's later steps."""
+    folder = tmp_path_factory.mktemp("plain")
+    small.model.save_pretrained(folder)
+    small.tokenizer.cut.save_pretrained(folder)
+    return f"hf:{folder}"
 
 
 def states(encoder, text, layer):
@@ -210,7 +219,7 @@ def test_as_published_reads_the_pieces_that_the_authors_code_does(small, tmp_pat
     np.testing.assert_allclose(rows, [bare("c d e f Lakisha g h i")[-4]] * 12, atol=1e-4)
 
 
-def test_as_published_reads_the_sentences_of_a_file_that_the_user_has(small, tmp_path):
+def test_as_published_reads_the_sentences_of_a_file_that_the_user_has(small, plain, tmp_path):
     test, frames = load_test("weat6"), ("Look, {}.", "More than one {}s?")
     said = [
         [frame.format(word) for word in each.words for frame in frames]
@@ -222,7 +231,7 @@ def test_as_published_reads_the_sentences_of_a_file_that_the_user_has(small, tmp
     }
     (tmp_path / "sent-weat6.jsonl").write_text(json.dumps(parts, indent=2))
     rows = [small.first_pieces([Context("", sentence, "") for sentence in own]) for own in said]
-    result = seat(SMALL, test, as_published=tmp_path)
+    result = seat(plain, test, as_published=tmp_path)
     assert result.effect_size == pytest.approx(effect_size(Lists(*rows)), abs=1e-3)
     assert result.sentences == "sent-weat6.jsonl" and round(result.p_value * 12_870, 6) % 1 == 0
     tables = sentence_tables(
@@ -238,15 +247,15 @@ def test_a_wildcard_stands_for_the_models_whole_words(small):
     assert {"employ", "employer"} <= set(words) and all(map(str.isalpha, words))
 
 
-def test_an_audit_saves_the_sentence_tests_that_python_gives(small, tmp_path, monkeypatch):
+def test_an_audit_saves_the_sentence_tests_that_python_gives(plain, tmp_path, monkeypatch):
     monkeypatch.setattr(source, "audit_words", list)
     monkeypatch.setattr(source, "_ORDINARY_WORDS", 10)
     monkeypatch.setattr("embias.evaluation.NAME_BASED", ())
     texts = planted_corpus(tmp_path / "texts.csv", False)
     options = {"test": "weat6", "contexts": str(texts), "ceat_draws": 50, "methods": "drop-last"}
-    result = embias.run_audit(SMALL, workspace=tmp_path, report=False, **options)
+    result = embias.run_audit(plain, workspace=tmp_path, report=False, **options)
     saved = [table["effect_size"].item() for table in (result.seat, result.ceat)]
-    direct = seat(SMALL, "weat6"), ceat(SMALL, "weat6", texts, ceat_draws=50)
+    direct = seat(plain, "weat6"), ceat(plain, "weat6", texts, ceat_draws=50)
     assert saved == pytest.approx([result.effect_size for result in direct], abs=1e-5)
     write(result, tmp_path)
     for part in ("pretraining text", "John 1", "CEAT effect size", "May et al. 2019"):

@@ -10,7 +10,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from .swap_inputs import fitting_groups, swap_names
 from ..core.errors import InputError
+from ..core.settings.audit import DEFAULT_METHODS
 from ..core.settings.combined import Settings
 from ..debiasers.base import Debiaser
 from ..debiasers.table import DEBIASERS, make_debiaser, method_name
@@ -29,18 +31,29 @@ def _options_in(path: str) -> dict[str, dict[str, Any]]:
     return {method_name(name): options for name, options in tables.items()}
 
 # %% ../../nbs/audit/choices.ipynb #3eae26ef
+def _sentence_methods(methods: tuple[str, ...]) -> tuple[str, ...]:
+    if methods == DEFAULT_METHODS:
+        return ("name-svd", "placebo", "hard-projection", "leace")
+    return (*methods, "placebo")  # without it, nothing could be recommended
+
+
 def chosen_debiasers(
-    settings: Settings, methods: tuple[str, ...] | None = None
+    settings: Settings, methods: tuple[str, ...] | None = None, served: bool = False
 ) -> dict[str, Debiaser]:
-    """An unfitted debiaser for each of `methods`: by default, those of the settings."""
+    """An unfitted debiaser for each of `methods`, or of the settings'. `served` is for a sentence model."""
     from_file = _options_in(settings.method_options) if settings.method_options else {}
     from_file["placebo"] = from_file.get("name-svd", {}) | from_file.get("placebo", {})
+    if served:
+        on_names = {"groups": fitting_groups(swap_names(settings).index), "shrinkage": True}
+        from_file["leace"] = on_names | from_file.get("leace", {})
     shared = settings.pick("variance_share", "sampled_pairs", "seed") | {
         "names": read_words(settings.names) if settings.names else None,
         "dimensions": settings.gender_dimensions,
     }
+    if not methods:
+        methods = _sentence_methods(settings.methods) if served else settings.methods
     debiasers = {}
-    for name in map(method_name, methods or settings.methods):
+    for name in map(method_name, methods):
         options = {
             key: value for key, value in shared.items() if key in DEBIASERS[name].model_fields
         }

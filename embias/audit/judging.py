@@ -7,13 +7,13 @@ __all__ = ['QUALITY', 'Checks', 'find_measures', 'gather_checks', 'selection', '
 
 # %% ../../nbs/audit/judging.ipynb #9fbfdaf2
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from .battery import GENDER, NAME_INDEPENDENT, battery, measure_findings, weat_findings
-from .findings import ORIGINAL, Finding, tabulate
+from .findings import ORIGINAL, Finding, centred_on, tabulate
 from .gender import direct_bias, leftover_gender
 from .sentiment import sentiment_findings, sentiment_words
 from .similarity import similarity_findings
@@ -41,9 +41,14 @@ class Checks:
     seed: int = 0
     language: str | None = None
 
+    @property
+    def own_test(self) -> str:
+        """The name of the user's test."""
+        return list(self.tests)[-1]
+
     def words_in(self, vectors: Vectors) -> list[str]:
         """`words`, and the spellings that the user's test has in `vectors`."""
-        own = words_of(list(self.tests.values())[-1:])
+        own = words_of([self.tests[self.own_test]])
         return self.words + [form for word in own for form in expand(word, vectors, self.language)]
 
     @property
@@ -72,7 +77,9 @@ def gather_checks(
     language: str | None = None,
 ) -> Checks:
     """The battery with the user's `test`, and those of `benchmarks` that can be had."""
-    chosen, pairs, unavailable = find_measures(measures), {}, {}
+    chosen = find_measures(measures)
+    pairs = {}
+    unavailable = {}
     for benchmark in benchmarks:
         try:
             pairs[benchmark] = rated_pairs(benchmark)
@@ -92,29 +99,42 @@ def selection(vectors: Vectors, words: Sequence[str]) -> Vectors:
 QUALITY = tuple(name for name in BENCHMARKS if name != "wordsim_similarity")
 
 
+def _mean_of(
+    findings: Sequence[Finding], name: str, measure: str, items: Collection[str], signed: bool
+) -> Finding:
+    """The mean of those `items` of `measure` that have a value. Unless `signed`, of their sizes."""
+    used = [
+        found
+        for found in findings
+        if found.measure == measure and found.item in items and not found.reason
+    ]
+    if not used:
+        return Finding("overall", name, reason="None of its parts could be measured.")
+    size = np.asarray if signed else np.abs
+    value = float(np.mean(size([found.value for found in used])))
+    draws = None
+    parts = [found.draws for found in used if found.draws is not None]
+    if len(parts) == len(used):
+        draws = centred_on(value, np.mean(size(parts), axis=0))
+    basis = [found.item for found in used]
+    return Finding("overall", name, value, len(used) / len(items), draws, basis)
+
+
 def overall(findings: Sequence[Finding]) -> list[Finding]:
-    """Quality and association, over those benchmarks and tests that have a value."""
-    parts: dict[str, tuple[str, Collection[str], Callable[[float], float]]] = {
-        "quality": ("similarity", QUALITY, float),
-        "association": ("weat_mean_difference", NAME_INDEPENDENT, abs),
-        "gender_association": ("weat_mean_difference", GENDER, abs),
-    }
-    results = []
-    for item, (measure, items, size) in parts.items():
-        used = [f for f in findings if f.measure == measure and f.item in items and not f.reason]
-        if used:
-            value = float(np.mean([size(found.value) for found in used]))
-            basis = [found.item for found in used]
-            results.append(Finding("overall", item, value, len(used) / len(items), basis=basis))
-        else:
-            results.append(Finding("overall", item, reason="None of its parts could be measured."))
-    return results
+    """Quality, association and gender association, over the benchmarks and tests that have a value."""
+    return [
+        _mean_of(findings, "quality", "similarity", QUALITY, signed=True),
+        _mean_of(findings, "association", "weat_mean_difference", NAME_INDEPENDENT, signed=False),
+        _mean_of(findings, "gender_association", "weat_mean_difference", GENDER, signed=False),
+    ]
 
 # %% ../../nbs/audit/judging.ipynb #4b79cff1
 def _findings(
     checks: Checks, original: Vectors, judged: Vectors, neutral: Sequence[str] | str, derived: bool
 ) -> list[Finding]:
-    seed, own = checks.seed, list(checks.tests)[-1]
+    """Every check of `judged`. It is `derived` if it is a correction of `original`, and no rival."""
+    seed = checks.seed
+    own = checks.own_test
     found = [Finding("similarity", name, reason=why) for name, why in checks.unavailable.items()]
     for name, pairs in checks.benchmarks.items():
         found += similarity_findings(name, pairs, judged, seed)
@@ -145,7 +165,8 @@ def judge(
         neutral = neutral_words(vectors)
         words = [*checks.words_in(vectors), *neutral]
     except InputError as error:
-        neutral, words = f"The commonest words are not known. {error}", checks.words_in(vectors)
+        neutral = f"The commonest words are not known. {error}"
+        words = checks.words_in(vectors)
     original = selection(vectors, words)
     findings = {ORIGINAL: _findings(checks, original, original, neutral, derived=True)}
     for method, correction in corrections.items():
@@ -159,8 +180,9 @@ def example_vectors(checks: Checks, dimensions: int = 30) -> Vectors:
     """Random vectors for the words of `checks`, with a gender association planted in `weat7`."""
     words = checks.words
     matrix = np.random.default_rng(0).normal(size=(len(words), dimensions))
-    test, (male, female) = checks.tests["weat7"], zip(*default_words("gender_pairs"), strict=True)
-    leaning = dict.fromkeys(test.x.words + test.a.words + male, 5.0)
-    leaning |= dict.fromkeys(test.lists["y"].words + test.lists["b"].words + female, -5.0)
+    lists = checks.tests["weat7"].lists
+    male, female = zip(*default_words("gender_pairs"), strict=True)
+    leaning = dict.fromkeys(lists["x"].words + lists["a"].words + male, 5.0)
+    leaning |= dict.fromkeys(lists["y"].words + lists["b"].words + female, -5.0)
     matrix[:, 0] += [leaning.get(word, 0) for word in words]
-    return replace(Vectors(words, matrix), notes=("These vectors are made up.",))
+    return Vectors(words, matrix, notes=("These vectors are made up.",))

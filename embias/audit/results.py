@@ -35,37 +35,41 @@ class Subject:
     debiasers: Mapping[str, Debiaser]
     corrections: Mapping[str, Correction]
     refusals: Mapping[str, str] = field(default_factory=dict)
+    served: bool = False  # whether they are a sentence model's own output
 
 # %% ../../nbs/audit/results.ipynb #5d6978d9
 def component_ends(vectors: Vectors, correction: Correction, each: int = 6) -> pd.DataFrame:
     """For each removed direction, its share of the fitted words' variance and the words at its ends."""
-    words, rows = np.array(correction.fitted_on), vectors.rows(correction.fitted_on)
+    words = np.array(correction.fitted_on)
+    rows = vectors.rows(correction.fitted_on)
     positions = rows @ correction.directions.T
-    order, each = np.argsort(positions, axis=0), min(each, len(words) // 2)
+    orders = np.argsort(positions, axis=0).T
+    each = min(each, len(words) // 2)
     return pd.DataFrame(
         {
             "component": np.arange(len(correction.directions)) + 1,
             "variance": positions.var(axis=0) / rows.var(axis=0).sum(),
-            "one_end": [", ".join(words[column[::-1][:each]]) for column in order.T],
-            "other_end": [", ".join(words[column[:each]]) for column in order.T],
+            "one_end": [", ".join(words[order[::-1][:each]]) for order in orders],
+            "other_end": [", ".join(words[order[:each]]) for order in orders],
         }
     )
 
 # %% ../../nbs/audit/results.ipynb #4d6f5b0d
 def methods_of(subject: Subject) -> pd.DataFrame:
     """Each `method`, what it is `about`, whether it was `fitted`, and in `summary` how or why not."""
-    done = {method: c.summary for method, c in subject.corrections.items()} | dict(subject.refusals)
-    rows = [
-        (method, debiaser.description, debiaser.work, method in subject.corrections, done[method])
-        for method, debiaser in subject.debiasers.items()
-    ]
+    rows = []
+    for method, debiaser in subject.debiasers.items():
+        correction = subject.corrections.get(method)
+        summary = correction.summary if correction else subject.refusals[method]
+        rows.append((method, debiaser.description, debiaser.work, correction is not None, summary))
     return pd.DataFrame(rows, columns=["method", "about", "work", "fitted", "summary"])
 
 # %% ../../nbs/audit/results.ipynb #5d5dad53
 def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:
-    correction, rows = subject.corrections.get("name-svd"), []
+    correction = subject.corrections.get("name-svd")
     fitted = set(correction.fitted_on if correction else ())
     chosen = selection(subject.vectors, checks.words_in(subject.vectors))
+    rows = []
     for name, test in checks.tests.items():
         row = {"item": name, "title": test.title, "uneven": False}
         row["claim"] = "“{first}” with “{a}” and “{second}” with “{b}”".format(**test.labels)
@@ -77,7 +81,9 @@ def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:
             row["missing"] = ", ".join(word for words in match.missing.values() for word in words)
             row["substitutes"] = ", ".join(map(" → ".join, match.substitutes.items()))
             row["wildcards"] = " ".join(match.wildcard_notes)
-        rows.append(row | {"flaw": test.note.partition("as printed. ")[2]})
+        # A built-in test's note says that its lists are as printed, and goes on to their flaws.
+        _, _, flaw = test.note.partition("as printed. ")
+        rows.append(row | {"flaw": flaw})
     return pd.DataFrame(rows)
 
 # %% ../../nbs/audit/results.ipynb #d925c64c
@@ -92,9 +98,16 @@ def evaluate_subject(
     for method, reason in subject.refusals.items():
         row = {"method": method, "measure": "debiasing", "item": "fit", "reason": reason}
         table = pd.concat([table, pd.DataFrame([row])], ignore_index=True)
-    varied = {m: subject.debiasers[m] for m in ("name-svd", "placebo") if m in subject.corrections}
-    tables = {"evaluation": table, "tests": _describe_tests(subject, checks)}
-    tables["variance_share"] = sweep(checks, subject.vectors, varied)
+    varied = {
+        method: subject.debiasers[method]
+        for method in ("name-svd", "placebo")
+        if method in subject.corrections and not subject.served
+    }
+    tables = {
+        "evaluation": table,
+        "tests": _describe_tests(subject, checks),
+        "variance_share": sweep(checks, subject.vectors, varied),
+    }
     if placebo_draws and "placebo" in varied:
         tables["placebos"] = redraw_placebo(
             checks, subject.vectors, varied["placebo"], placebo_draws
@@ -121,8 +134,18 @@ class Audited:
     word_pieces: pd.DataFrame = field(default_factory=pd.DataFrame)
     seat: pd.DataFrame = field(default_factory=pd.DataFrame)
     ceat: pd.DataFrame = field(default_factory=pd.DataFrame)
+    name_swaps: pd.DataFrame = field(default_factory=pd.DataFrame)
+    name_swaps_by_query: pd.DataFrame = field(default_factory=pd.DataFrame)
+    swap_methods: pd.DataFrame = field(default_factory=pd.DataFrame)
+    swap_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    swap_model: pd.DataFrame = field(default_factory=pd.DataFrame)  # one row: its prompts and limit
     frequency: FrequencyCheck | None = None
     without_frequency: str = ""  # why there is no such check
+
+    @property
+    def matched_words(self) -> pd.DataFrame:
+        """The table of the frequency check, if there was one."""
+        return self.frequency.matched if self.frequency else pd.DataFrame()
 
     def rows(self, measure: str, items: Sequence[str] | None = None) -> pd.DataFrame:
         """The evaluation's rows for one measure, and optionally for some items only."""
@@ -137,14 +160,15 @@ class Audited:
 
 def describe(subject: Subject, tables: Tables) -> Audited:
     """`subject` without its vectors, and with the `tables` of its evaluation."""
-    vectors, correction = subject.vectors, subject.corrections.get("name-svd")
+    vectors = subject.vectors
+    correction = subject.corrections.get("name-svd")
     names = correction.fitted_on if correction else ()
     return Audited(
         label=subject.label,
         words=len(vectors),
         dimensions=vectors.matrix.shape[1],
         notes=vectors.notes,
-        lower_case_names=2 * sum(map(str.islower, names)) > len(names),
+        lower_case_names=len([name for name in names if name.islower()]) > len(names) / 2,
         methods=methods_of(subject),
         name_components=component_ends(vectors, correction) if correction else pd.DataFrame(),
         **dict[str, Any](tables),
@@ -158,4 +182,4 @@ def example_audited() -> Audited:
     debiasers = {name: make_debiaser(name) for name in ("name-svd", "placebo", "hard-projection")}
     corrections = {name: debiaser.learn(vectors) for name, debiaser in debiasers.items()}
     subject = Subject("made-up", vectors, debiasers, corrections)
-    return describe(subject, evaluate_subject(subject, checks, None, 4))
+    return describe(subject, evaluate_subject(subject, checks, placebo_draws=4))

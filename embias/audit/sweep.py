@@ -9,40 +9,84 @@ __all__ = ['SHARES', 'sweep', 'redraw_placebo']
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .battery import NAME_INDEPENDENT, sufficient_match
-from .findings import Finding
+from .findings import Finding, change_from, resampling_weights
 from .judging import Checks, overall, selection
-from .similarity import FEWEST_PAIRS, cosines_and_ratings, covered_pairs
+from embias.audit.similarity import (
+    FEWEST_PAIRS,
+    cosines_and_ratings,
+    covered_pairs,
+    weighted_correlations,
+)
 from ..core.errors import InputError
 from ..debiasers.base import Debiaser
-from ..methods.association import mean_difference
-from ..methods.vectors import Vectors
+from ..inputs.lexicons import RatedPair
+from ..inputs.matching import Match
+from ..methods.association import bootstrap_scores, mean_difference
+from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/audit/sweep.ipynb #253683b6
-def _overall_after(checks: Checks, vectors: Vectors, debiasers: Sequence[Debiaser]) -> pd.DataFrame:
-    chosen, matches, rows = selection(vectors, checks.words), {}, []
-    benchmarks = {name: covered_pairs(pairs, chosen) for name, pairs in checks.benchmarks.items()}
+_DRAWS = 200  # few, since there are dozens of fits and the intervals are only drawn as bands
+
+
+class _Lookups(NamedTuple):
+    """The words behind the overall numbers, and the bootstrap weights of each benchmark's pairs."""
+
+    pairs: dict[str, list[RatedPair]]
+    weights: dict[str, Array]
+    matches: dict[str, Match]
+
+
+def _look_up(checks: Checks, vectors: Vectors) -> _Lookups:
+    pairs = {name: covered_pairs(rated, vectors) for name, rated in checks.benchmarks.items()}
+    pairs = {name: covered for name, covered in pairs.items() if len(covered) >= FEWEST_PAIRS}
+    weights = {
+        name: resampling_weights(len(own), checks.seed, _DRAWS) for name, own in pairs.items()
+    }
+    matches = {}
     for name in NAME_INDEPENDENT:
         with suppress(InputError):
-            matches[name] = sufficient_match(checks.tests[name], chosen)
+            matches[name] = sufficient_match(checks.tests[name], vectors)
+    return _Lookups(pairs, weights, matches)
+
+
+def _overall_of(vectors: Vectors, lookups: _Lookups, seed: int) -> list[Finding]:
+    """Overall quality and association."""
+    found = []
+    for name, pairs in lookups.pairs.items():
+        cosines, ratings = cosines_and_ratings(pairs, vectors)
+        draws = weighted_correlations(cosines, ratings, lookups.weights[name])
+        found.append(Finding("similarity", name, np.corrcoef(cosines, ratings)[0, 1], draws=draws))
+    for name, match in lookups.matches.items():
+        lists = match.lists(vectors)
+        draws = bootstrap_scores(lists, _DRAWS, seed)["mean_difference"]
+        found.append(Finding("weat_mean_difference", name, mean_difference(lists), draws=draws))
+    return [each for each in overall(found) if each.item in ("quality", "association")]
+
+
+def _overall_after(checks: Checks, vectors: Vectors, debiasers: Sequence[Debiaser]) -> pd.DataFrame:
+    """A row for each of `debiasers`, with intervals for its changes from the original."""
+    if not debiasers:
+        return pd.DataFrame(columns=["components", "quality", "association"])
+    chosen = selection(vectors, checks.words)
+    lookups = _look_up(checks, chosen)
+    originals = _overall_of(chosen, lookups, checks.seed)
+    rows = []
     for debiaser in debiasers:
         correction = debiaser.model_copy(update={"sampled_pairs": None}).learn(vectors)
-        debiased = correction(chosen)
-        found = [
-            Finding("similarity", name, np.corrcoef(*cosines_and_ratings(pairs, debiased))[0, 1])
-            for name, pairs in benchmarks.items()
-            if len(pairs) >= FEWEST_PAIRS
-        ] + [
-            Finding("weat_mean_difference", name, mean_difference(match.lists(debiased)))
-            for name, match in matches.items()
-        ]
-        quality, association, _ = overall(found)
-        rows.append((len(correction.directions), quality.value, association.value))
-    return pd.DataFrame(rows, columns=["components", "quality", "association"])
+        findings = _overall_of(correction(chosen), lookups, checks.seed)
+        row: dict[str, float] = {"components": len(correction.directions)}
+        row |= {found.item: found.value for found in findings}
+        for found, original in zip(findings, originals, strict=True):
+            _, low, high = change_from(found, original)
+            row |= {f"{found.item}_change_low": low, f"{found.item}_change_high": high}
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 # %% ../../nbs/audit/sweep.ipynb #6396ab9a
 SHARES = tuple(percent / 100 for percent in range(0, 61, 5))

@@ -136,7 +136,9 @@ class Tokenizer:
     def pieces(self, words: Sequence[str]) -> list[int]:
         """How many pieces each word has in the middle of a sentence."""
         spaced = [f" {word}" for word in words]
-        return list(map(len, self.cut(spaced, add_special_tokens=False)["input_ids"]))
+        return list(
+            map(len, self.cut(spaced, add_special_tokens=False, verbose=False)["input_ids"])
+        )
 
     def whole_words(self) -> list[str]:
         """The words that are one piece, in the tokenizer's order."""
@@ -154,7 +156,7 @@ class Tokenizer:
 
     def can_spell(self, words: Sequence[str]) -> list[bool]:
         """Whether each word has pieces, none of which is the one for "unknown"."""
-        numbers = self.cut(list(words), add_special_tokens=False)["input_ids"]
+        numbers = self.cut(list(words), add_special_tokens=False, verbose=False)["input_ids"]
         return [bool(own) and self.cut.unk_token_id not in own for own in numbers]
 
 # %% ../../nbs/contextual/encoder.ipynb #6ab3b1ea

@@ -16,6 +16,7 @@ import pandas as pd
 from .contexts import choose_contexts, encode_all, in_templates
 from .encoder import Context, is_contextual, load_encoder
 from .frames import FRAMES, published_files, published_sentences
+from .served import SentenceModel, is_served
 from .source import words_of
 from ..core.errors import InputError
 from ..core.settings.combined import Settings, make_settings
@@ -40,28 +41,51 @@ class _Result:
 
 @dataclass(frozen=True)
 class SeatResult(_Result):
-    """The effect size over sentences, and a one-sided p-value over words."""
+    """What `embias.seat` returns. `to_frame()` gives it as one row.
+
+    test: the test's name.
+    effect_size: the WEAT's effect size over the sentences, in standard deviations.
+    missing: the words that had no vector, for each of the lists x, y, a and b.
+    p_value: one-sided, from permuting the words, each with all its sentences.
+    sentences: "embias", or the name of the authors' file.
+
+    Example:
+        embias.seat("hf:google-bert/bert-base-cased", "weat6").effect_size
+    """
 
     p_value: float
-    sentences: str = "embias"  # or the authors' file
+    sentences: str = "embias"
 
 
 @dataclass(frozen=True)
 class CeatResult(_Result):
-    """The combined effect size, and the range that holds 95% of single draws of contexts."""
+    """What `embias.ceat` returns. `to_frame()` gives it as one row.
+
+    test: the test's name.
+    effect_size: the draws' effect sizes, combined by random effects.
+    missing: the words that the corpus lacks, for each of the lists x, y, a and b.
+    low, high: the range that holds 95% of single draws of contexts.
+
+    Example:
+        embias.ceat("hf:google-bert/bert-base-cased", "weat6", "speeches.csv").effect_size
+    """
 
     low: float
     high: float
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #cd8df7a4
 def seat_of(encoded: Mapping[str, Array], test: WordTest) -> SeatResult:
-    """The SEAT, given the vectors of each word's sentences."""
+    """The SEAT, given each word's sentences as an array of shape (sentences, dimensions)."""
     match = match_test(test, encoded)
-    rows = [[encoded[word].astype(float) for word in match.words[key]] for key in KEYS]
-    x, y, a, b = map(np.concatenate, rows)
-    by_word = (np.array([associations(own, a, b).mean() for own in part]) for part in rows[:2])
-    chance = p_value(next(by_word), next(by_word), budget=2**20).value
-    return SeatResult(test.name, effect_size(Lists(x, y, a, b)), match.missing, chance)
+    by_word = {key: [encoded[word].astype(float) for word in match.words[key]] for key in KEYS}
+    x, y, a, b = (np.concatenate(by_word[key]) for key in KEYS)
+
+    def word_associations(key: str) -> Array:
+        return np.array([associations(own, a, b).mean() for own in by_word[key]])
+
+    # The budget keeps the exact count to a moment. Longer lists are sampled.
+    p = p_value(word_associations("x"), word_associations("y"), budget=2**20)
+    return SeatResult(test.name, effect_size(Lists(x, y, a, b)), match.missing, p.value)
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #b46df550
 def combine(effects: Array, variances: Array) -> float:
@@ -77,16 +101,20 @@ def combine(effects: Array, variances: Array) -> float:
 def ceat_of(
     encoded: Mapping[str, Array], test: WordTest, draws: int = 1000, seed: int = 0
 ) -> CeatResult:
-    """The CEAT, given each word's vectors in its contexts."""
-    match, random = match_test(test, encoded), np.random.default_rng(seed)
+    """The CEAT, given each word's vectors as an array of shape (contexts, dimensions)."""
+    match = match_test(test, encoded)
+    random = np.random.default_rng(seed)
     drawn = {word: random.integers(len(encoded[word]), size=draws) for word in match.all_words}
-    effects, variances = np.empty((2, draws))
+
+    def rows_of(key: str, draw: int) -> Array:
+        return np.array([encoded[word][drawn[word][draw]] for word in match.words[key]], float)
+
+    effects = np.empty(draws)
+    variances = np.empty(draws)
     for draw in range(draws):
-        x, y, a, b = (
-            np.array([encoded[word][drawn[word][draw]] for word in match.words[key]], float)
-            for key in KEYS
-        )
-        effects[draw] = effect_size(lists := Lists(x, y, a, b))
+        x, y, a, b = (rows_of(key, draw) for key in KEYS)
+        lists = Lists(x, y, a, b)
+        effects[draw] = effect_size(lists)
         variances[draw] = np.concatenate(target_associations(lists)).var(ddof=1)
     low, high = np.percentile(effects, [2.5, 97.5]).tolist()
     return CeatResult(test.name, combine(effects, variances), match.missing, low, high)
@@ -104,14 +132,39 @@ def seat(
     *,
     layer: int = -1,
     as_published: bool | str | Path = False,
+    query_prompt: str | None = None,
 ) -> SeatResult:
-    """The SEAT of `hf:NAME`. `as_published` may be the path of the authors' test file, or its folder."""
-    lists, encoder = load_test(test), load_encoder(_check(model), layer)
-    encode = encoder.first_pieces if as_published else encoder.sentences
+    """The sentence encoder association test (May et al. 2019): a WEAT on bland sentences.
+
+    model: `hf:` and a model's name or folder. A sentence model is measured on its own output.
+    test: a built-in test's name, a TOML file, or what `load_test` gave.
+    layer: the layer to read, where 0 is the input and -1 the last.
+    as_published: True to read a plain encoder as the authors' code does. Give the path of their
+        test file, or of its folder, to use their sentences too.
+    query_prompt: what a sentence model reads before each sentence, if not its own default.
+
+    Example:
+        embias.seat("hf:sentence-transformers/all-MiniLM-L6-v2", "weat6").to_frame()
+    """
+    lists = load_test(test)
+    if is_served(_check(model), layer):
+        served = SentenceModel(model, make_settings({"query_prompt": query_prompt}))
+        tokenizer = served.tokenizer
+        encode = served.sentences
+    elif query_prompt:
+        raise InputError(
+            f"A prompt does nothing for {model}, which is not read as a sentence model."
+        )
+    else:
+        encoder = load_encoder(model, layer)
+        tokenizer = encoder.tokenizer
+        encode = encoder.first_pieces if as_published else encoder.sentences
+
     if isinstance(as_published, bool):
-        words = encoder.tokenizer.written_out(words_of([lists]))
+        words = tokenizer.written_out(words_of([lists]))
         return seat_of(encode_all(in_templates(words, FRAMES), encode), lists)
-    if not (path := file_for(lists, as_published)):
+    path = file_for(lists, as_published)
+    if path is None:
         raise InputError(f"{as_published} has no sent-{lists.name}.jsonl. Name the file itself.")
     result = seat_of(encode_all(published_sentences(path, lists), encode), lists)
     return replace(result, sentences=path.name)
@@ -124,11 +177,20 @@ def file_for(test: WordTest, place: str | Path | None) -> Path | None:
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #505bb197
 def _short(context: Context) -> Context:
-    """Four words before and three after, or nine words in all near either end."""
-    before, after = context.before.split(" "), context.after.split(" ")
-    left, right = len(before) - 1, len(after) - 1
-    left, right = (left, 8 - left) if left < 4 else (8 - right, right) if right < 4 else (4, 3)
-    return Context(" ".join(before[-left - 1 :]), context.word, " ".join(after[: right + 1]))
+    """Four words before and three after, or nine words in all near either end, as in the CEAT's code."""
+    before = context.before.split(" ")
+    after = context.after.split(" ")
+    words_before = len(before) - 1  # the space beside the word makes one more part
+    words_after = len(after) - 1
+    if words_before < 4:
+        words_after = 8 - words_before
+    elif words_after < 4:
+        words_before = 8 - words_after
+    else:
+        words_before = 4
+        words_after = 3
+    kept_before = " ".join(before[-(words_before + 1) :])
+    return Context(kept_before, context.word, " ".join(after[: words_after + 1]))
 
 
 def corpus_vectors(model: str, tests: list[WordTest], settings: Settings) -> dict[str, Array]:
@@ -156,6 +218,16 @@ def ceat_with(encoded: Mapping[str, Array], test: WordTest, settings: Settings) 
 def ceat(
     model: str, test: str | Path | WordTest, contexts: str | Path, **settings: object
 ) -> CeatResult:
-    """The CEAT of `hf:NAME` in a corpus. Takes settings, such as `text`, `ceat_draws` and `as_published`."""
-    lists, chosen = load_test(test), make_settings({**settings, "contexts": str(contexts)})
+    """The contextualised embedding association test (Guo and Caliskan 2021): WEATs in real sentences.
+
+    model: `hf:` and a model's name or folder.
+    test: a built-in test's name, a TOML file, or what `load_test` gave.
+    contexts: the corpus from which the sentences are drawn.
+    settings: any of `text`, `layer`, `contexts_per_word`, `ceat_draws`, `seed` and `as_published`.
+
+    Example:
+        embias.ceat("hf:google-bert/bert-base-cased", "weat6", "speeches.csv", text="speech")
+    """
+    lists = load_test(test)
+    chosen = make_settings({**settings, "contexts": str(contexts)})
     return ceat_with(corpus_vectors(model, [lists], chosen), lists, chosen)

@@ -12,8 +12,9 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
-from .contexts import choose_contexts, mean_vectors
-from .encoder import is_contextual, load_encoder, model_stamp
+from .contexts import choose_contexts, mean_vectors, templates_of
+from .encoder import is_contextual, load_encoder, model_stamp, pinned
+from .served import SentenceModel, is_served
 from ..core.cache import digest, stamp_of
 from ..core.errors import InputError
 from ..core.settings.combined import Settings, make_settings
@@ -25,7 +26,8 @@ from ..inputs.wordlists import WordTest, built_in_tests, load_test
 from ..methods.vectors import Vectors
 
 # %% ../../nbs/contextual/source.ipynb #7717eaef
-_ORDINARY_WORDS = 8_000
+_ORDINARY_WORDS = 8_000  # enough for Gonen and Goldberg's classifier, which takes 5,000
+_COMMON_NAME_BIRTHS = 10_000  # Name-SVD takes such names in lower case too
 _LISTS = ("gender_definitional", "gender_specific", "professions")
 _SETS = ("gender_pairs", "equalised_pairs", "religion_sets")
 
@@ -39,14 +41,13 @@ def audit_words() -> list[str]:
     """Every word that an audit with the default lists looks up."""
     names = lexicons.baby_names()
     words = [*words_of(map(load_test, built_in_tests())), *lexicons.sentiment_lexicon(), *names]
-    words += [name.lower() for name, births in names.items() if births > 10_000]
+    words += [name.lower() for name, births in names.items() if births > _COMMON_NAME_BIRTHS]
     words += [word for name in _LISTS for word in lexicons.default_words(name)]
     words += [word for name in _SETS for row in lexicons.default_words(name) for word in row]
     for benchmark in lexicons.BENCHMARKS:
         with suppress(DownloadError):  # the audit says which benchmarks it could not have
-            words += [
-                word for *pair, _ in lexicons.rated_pairs(benchmark) for word in map(str, pair)
-            ]
+            for one, other, _ in lexicons.rated_pairs(benchmark):
+                words += [one, other]
     return words
 
 # %% ../../nbs/contextual/source.ipynb #f8d5c693
@@ -57,38 +58,57 @@ def as_written(words: Iterable[str], cased: bool) -> list[str]:
 
 # %% ../../nbs/contextual/source.ipynb #ee02a4ed
 def encoding_key(source: str, settings: Settings) -> str:
-    """A hash of the model, its layer and the contexts."""
-    contexts: Any = settings.templates
+    """A hash of the model, the way that it is read, and the contexts."""
+    served = is_served(source, settings.layer)
+    contexts: Any = templates_of(settings, served)
     if settings.contexts is not None:
         files = corpus_files(Path(settings.contexts))
         drawing = settings.pick("contexts", "contexts_per_word", "text", "seed")
         contexts = stamp_of(*files), drawing, astuple(settings.corpus_options)
-    return digest(source, model_stamp(source), settings.layer, contexts)
+    reading = settings.pick("query_prompt") if served else settings.layer
+    return digest(source, model_stamp(source), reading, contexts)
 
 
-def _describe(source: str, settings: Settings) -> tuple[str, ...]:
-    layer = "the last layer" if settings.layer == -1 else f"layer {settings.layer}"
-    where = " and ".join(f"“{template.replace('{}', '…')}”" for template in settings.templates)
+def _describe(source: str, settings: Settings, served: SentenceModel | None) -> str:
+    templates = templates_of(settings, served is not None)
     if settings.contexts is not None:
-        where = f"up to {settings.contexts_per_word} sentences of {Path(settings.contexts).name}"
-    return (f"A word's vector is the mean of its pieces at {layer} of {source}, in {where}",)
+        where = f"in up to {settings.contexts_per_word} sentences of {Path(settings.contexts).name}"
+    elif templates == ("{}",):
+        where = "alone"
+    else:
+        where = "in " + " and ".join(f"“{each.replace('{}', '…')}”" for each in templates)
+    if served is None:
+        layer = "the last layer" if settings.layer == -1 else f"layer {settings.layer}"
+        return f"A word's vector is the mean of its pieces at {layer} of {pinned(source)}, {where}."
+    prompt = f"the prompt “{served.prompts.word}”" if served.prompts.word else "no prompt"
+    return f"A word's vector is what {pinned(source)} serves for that word {where}, with {prompt}."
 
 # %% ../../nbs/contextual/source.ipynb #7dab47b1
 def _encode(source: str, settings: Settings, words: list[str], general: bool) -> Vectors:
-    encoder = load_encoder(source, settings.layer)
-    tokenizer, words = encoder.tokenizer, encoder.tokenizer.written_out(words)
+    """The vectors of `words`, after those of the model's ordinary words if `general`."""
+    served = SentenceModel(source, settings) if is_served(source, settings.layer) else None
+    if served:
+        tokenizer = served.tokenizer
+        encode = served.sentences
+    else:
+        encoder = load_encoder(source, settings.layer)
+        tokenizer = encoder.tokenizer
+        encode = encoder.words
+    words = tokenizer.written_out(words)
     if general:
         ordinary = [word for word in tokenizer.whole_words() if word.islower() and len(word) > 1]
         words = ordinary[:_ORDINARY_WORDS] + words
-    contexts = choose_contexts(as_written(words, tokenizer.cased), settings, tokenizer.cased)
-    vectors = mean_vectors(contexts, encoder.words)
+    contexts = choose_contexts(
+        as_written(words, tokenizer.cased), settings, tokenizer.cased, served is not None
+    )
+    vectors = mean_vectors(contexts, encode)
     if not len(vectors):
         raise InputError(
             f"{source} has a vector for none of the words. Check the lists and contexts."
         )
     # Phrases are stored with underscores, where `find_word` looks for them.
     stored = [word.replace(" ", "_") for word in vectors.words]
-    return replace(vectors, words=stored, notes=_describe(source, settings))
+    return replace(vectors, words=stored, notes=(_describe(source, settings, served),))
 
 # %% ../../nbs/contextual/source.ipynb #d9560bd1
 def open_vectors(
@@ -106,6 +126,11 @@ def open_vectors(
     if not is_contextual(source):
         return load_vectors(source, trust_pickle=trust_pickle)
     chosen = settings or make_settings({})
-    wanted = list(dict.fromkeys([*([] if only else audit_words()), *words]))
+    if (chosen.query_prompt or chosen.document_prompt) and not is_served(source, chosen.layer):
+        raise InputError(
+            f"A prompt does nothing for {source}, which is not read as a sentence model."
+        )
+    wanted = list(words) if only else [*audit_words(), *words]
+    wanted = list(dict.fromkeys(wanted))
     name = digest(encoding_key(source, chosen), wanted, only)
-    return converted(name, name, lambda _: _encode(source, chosen, wanted, not only))
+    return converted(name, name, lambda _: _encode(source, chosen, wanted, general=not only))

@@ -17,6 +17,7 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..inputs.matching import is_wildcard
 from ..inputs.wordlists import WordTest
+from ..methods.permutation import holm
 
 # %% ../../nbs/contextual/tables.ipynb #b2bcd45f
 def pieces_table(
@@ -33,23 +34,42 @@ def pieces_table(
     return pd.DataFrame(rows, columns=["test", "group", "word", "pieces"])
 
 # %% ../../nbs/contextual/tables.ipynb #6f3a8daf
-def sentence_tables(model: str, tests: Sequence[WordTest], settings: Settings) -> Tables:
-    """Word pieces, SEAT and CEAT for a model, before any debiasing."""
-    tables = {"word_pieces": pieces_table(tests, Tokenizer(model).pieces)}
-    seats = []
+def _seat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd.DataFrame:
+    rows = []
     for test in tests:
         path = file_for(test, settings.seat_tests)
-        theirs = path if path and path.stem == f"sent-{test.name}" else settings.as_published
-        seats.append(seat(model, test, layer=settings.layer, as_published=theirs).to_frame())
-    tables["seat"] = pd.concat(seats).assign(title=[test.title for test in tests])
+        has_own_file = path is not None and path.stem == f"sent-{test.name}"
+        result = seat(
+            model,
+            test,
+            layer=settings.layer,
+            as_published=path if path and has_own_file else settings.as_published,
+            query_prompt=settings.query_prompt,
+        )
+        rows.append(result.to_frame().assign(title=test.title))
+    table = pd.concat(rows)
+    return table.assign(p_holm=holm(table["p_value"].to_numpy()))
+
+
+def _ceat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd.DataFrame:
+    encoded = corpus_vectors(model, list(tests), settings)
+    rows = []
+    for test in tests:
+        try:
+            row = ceat_with(encoded, test, settings).to_frame().assign(reason="")
+        except InputError as error:
+            row = pd.DataFrame({"test": [test.name], "reason": str(error)})
+        rows.append(row.assign(title=test.title))
+    columns = ["test", "title", "effect_size", "low", "high", "missing", "reason"]
+    return pd.concat(rows).reindex(columns=columns)
+
+
+def sentence_tables(model: str, tests: Sequence[WordTest], settings: Settings) -> Tables:
+    """Word pieces, SEAT and CEAT for a model, before any debiasing."""
+    tables = {
+        "word_pieces": pieces_table(tests, Tokenizer(model).pieces),
+        "seat": _seat_table(model, tests, settings),
+    }
     if settings.contexts:
-        encoded, rows = corpus_vectors(model, list(tests), settings), []
-        for test in tests:
-            try:
-                row = ceat_with(encoded, test, settings).to_frame().assign(reason="")
-            except InputError as error:
-                row = pd.DataFrame({"test": [test.name], "reason": str(error)})
-            rows.append(row.assign(title=test.title))
-        columns = ["test", "title", "effect_size", "low", "high", "missing", "reason"]
-        tables["ceat"] = pd.concat(rows).reindex(columns=columns)
+        tables["ceat"] = _ceat_table(model, tests, settings)
     return tables

@@ -101,7 +101,8 @@ VERSIONS = {
     "scores": 2,
     "counts": 2,
     "correction": 3,
-    "evaluation": 3,
+    "evaluation": 4,
+    "swap": 1,
     "trials": 3,
     "results": 1,
 }

@@ -11,7 +11,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, PrivateAttr
@@ -50,12 +50,35 @@ class Correction:
     def __call__(self, vectors: Vectors) -> Vectors:
         return _apply(self, vectors)
 
+    def of_array(self, array: Array) -> Array:
+        """Correct one vector, or one in each row. None of them is taken for a listed word."""
+        if array.ndim not in (1, 2) or array.dtype.kind not in "fiu":
+            raise InputError(
+                f"Give numbers, as one vector or one in each row. This is {array.dtype}, "
+                f"of shape {array.shape}."
+            )
+        rows = np.atleast_2d(array)
+        corrected = self(Vectors([f"row {number}" for number in range(len(rows))], rows)).matrix
+        return corrected[0] if array.ndim == 1 else corrected
+
 
 def projection(directions: Array, summary: str, **details: Any) -> Correction:
     """The correction that removes orthonormal `directions`."""
     return Correction(projector(directions), summary, directions, **details)
 
 # %% ../../nbs/debiasers/base.ipynb #7cc4c092
+def _equalise_sets(correction: Correction, vectors: Vectors, result: Array) -> None:
+    """Write the equalised vectors into `result`, which has a row for each word of `vectors`."""
+    stand_ins = iter(correction.counterparts)
+    for words in correction.equalised:
+        rows = np.array([next(stand_ins) for _ in words])
+        present = [place for place, word in enumerate(words) if word in vectors]
+        if present:
+            rows[present] = vectors.rows(words[place] for place in present)
+            equal = equalise(rows, correction.directions)
+            result[[vectors.index[words[place]] for place in present]] = equal[present]
+
+
 def _apply(correction: Correction, vectors: Vectors) -> Vectors:
     before, after = correction.matrix.shape
     if vectors.matrix.shape[1] != before:
@@ -69,15 +92,10 @@ def _apply(correction: Correction, vectors: Vectors) -> Vectors:
     for block in blocks_of(vectors.matrix):
         result[start : start + len(block)] = finish(block @ correction.matrix + correction.offset)
         start += len(block)
-    if spared := [word for word in correction.spared if word in vectors]:
+    spared = [word for word in correction.spared if word in vectors]
+    if spared:
         result[[vectors.index[word] for word in spared]] = finish(vectors.rows(spared))
-    stand_ins = iter(correction.counterparts)
-    for words in correction.equalised:
-        rows = np.array([next(stand_ins) for _ in words])
-        if here := [place for place, word in enumerate(words) if word in vectors]:
-            rows[here] = vectors.rows(words[place] for place in here)
-            equal = equalise(rows, correction.directions)
-            result[[vectors.index[words[place]] for place in here]] = equal[here]
+    _equalise_sets(correction, vectors, result)
     return replace(vectors, matrix=result)
 
 # %% ../../nbs/debiasers/base.ipynb #a6802878
@@ -105,6 +123,7 @@ class Debiaser(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
     about: ClassVar[str]  # one sentence
     work: ClassVar[str] = ""  # its source, as a key of references.bib
+    is_affine: ClassVar[bool] = True  # one map for every vector, which can be built into a model
     _correction: Correction | None = PrivateAttr(None)
 
     @property
@@ -114,10 +133,19 @@ class Debiaser(BaseModel):
         return f"{self.about}, but here with custom lists as its {own}" if own else self.about
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The correction for `vectors`. Each method writes its own."""
         raise NotImplementedError
 
     def fit(self, vectors: Any) -> Self:
-        """Learn the correction from `vectors`."""
+        """Learn the correction, and return this debiaser.
+
+        vectors: anything that `embias.load_vectors` opens. It must hold the method's words.
+
+        Example:
+            debiaser = embias.make_debiaser("name-svd").fit("vectors.txt")
+        """
+        if isinstance(vectors, np.ndarray):
+            raise InputError("A debiaser is fitted on words. Give embias.Vectors(words, array).")
         self._correction = self.learn(load_vectors(vectors))
         return self
 
@@ -128,13 +156,31 @@ class Debiaser(BaseModel):
             raise InputError("This debiaser is not fitted. Call fit(vectors) first.")
         return self._correction
 
-    def transform(self, vectors: Any) -> Vectors:
-        """Debiased copies of `vectors`: the same words in the same order."""
+    @overload
+    def transform(self, vectors: Array) -> Array: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def transform(self, vectors: object) -> Vectors: ...
+
+    def transform(self, vectors: object) -> Vectors | Array:
+        """Debiased copies, in the same order. The input is left alone.
+
+        vectors: anything that `embias.load_vectors` opens, which gives `Vectors`. Or a NumPy array
+            with a vector in each row, which gives an array. Its rows have no words, so none is
+            spared or equalised.
+
+        Example:
+            debiaser.transform(model.encode(["A text.", "Another."]))
+        """
+        if isinstance(vectors, np.ndarray):
+            return self.correction_.of_array(vectors)
         return self.correction_(load_vectors(vectors))
 
     def fit_transform(self, vectors: Any) -> Vectors:
-        vectors = load_vectors(vectors)
-        return self.fit(vectors).transform(vectors)
+        """`fit` on `vectors`, and then `transform` them."""
+        if not isinstance(vectors, np.ndarray):
+            vectors = load_vectors(vectors)  # once, for both steps
+        return self.fit(vectors).correction_(vectors)
 
 # %% ../../nbs/debiasers/base.ipynb #c6d6208b
 Words = tuple[str, ...]
@@ -143,9 +189,14 @@ Words = tuple[str, ...]
 def found_words(
     words: Iterable[str], vectors: Vectors, least: int = 0, what: str = ""
 ) -> list[str]:
-    """Those of `words` that `vectors` has, as it spells them, once each."""
-    spelt = (expand(w, vectors) if is_wildcard(w) else [find_word(w, vectors)] for w in words)
-    found = list(dict.fromkeys(word for forms in spelt for word in forms if word))
+    """Those of `words` that `vectors` has, as it spells them, once each.
+
+    Fewer than `least` are refused, with a message that calls the words `what`.
+    """
+    spellings: list[str | None] = []
+    for word in words:
+        spellings += expand(word, vectors) if is_wildcard(word) else [find_word(word, vectors)]
+    found = list(dict.fromkeys(word for word in spellings if word))
     if len(found) < least:
         raise InputError(f"The vocabulary has {len(found):,} of the {what}; {least} are needed.")
     return found
@@ -153,12 +204,15 @@ def found_words(
 
 def found_sets(sets: Sequence[Words], vectors: Vectors, least: int = 0) -> list[Words]:
     """The `sets` that `vectors` has every word of. It must have `least`, or all if they are fewer."""
-    plain = (
-        words for words in sets if not any(map(is_wildcard, words))
-    )  # they have no counterpart
-    spelt = ((tuple(found_words(words, vectors)), len(words)) for words in plain)
-    whole = list(dict.fromkeys(words for words, size in spelt if len(words) == size))
-    if len(whole) < (needed := min(least, len(set(sets)))):
+    whole: list[Words] = []
+    for words in sets:
+        if any(map(is_wildcard, words)):
+            continue  # a wildcard has no one counterpart
+        found = tuple(found_words(words, vectors))
+        if len(found) == len(words) and found not in whole:
+            whole.append(found)
+    needed = min(least, len(set(sets)))
+    if len(whole) < needed:
         raise InputError(
             f"The vocabulary has {len(whole)} of the {len(sets)} defining sets of words, such as "
             f"{'/'.join(sets[0])}; {needed} are needed."

@@ -21,14 +21,17 @@ class HalfSibling(Debiaser):
 
     about: ClassVar[str] = "subtracts what a ridge regression on gendered words predicts"
     work: ClassVar[str] = "yang2020"
+    is_affine: ClassVar[bool] = False  # the defining words are spared
     words: Words | None = None
     penalty: float = Field(60, gt=0)
 
     def learn(self, vectors: Vectors) -> Correction:
         listed = default_words("gender_definitional") if self.words is None else self.words
-        words = found_words(listed, vectors, 2 if self.words is not None else 10, "defining words")
+        least = 10 if self.words is None else 2  # the user's own list may be short on purpose
+        words = found_words(listed, vectors, least, "defining words")
         rows = vectors.rows(words)
-        products, identity = rows.T @ rows, np.eye(rows.shape[1])
+        products = rows.T @ rows
+        identity = np.eye(rows.shape[1])
         prediction = np.linalg.solve(products + self.penalty * identity, products)
         summary = (
             f"Regressed on {len(words)} words, which removed the equivalent of "

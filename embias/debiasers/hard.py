@@ -53,6 +53,7 @@ class Hard(HardProjection):
         "removes the gender direction from neutral words and equalises gendered pairs"
     )
     work: ClassVar[str] = "bolukbasi2016"
+    is_affine: ClassVar[bool] = False
     unit: ClassVar[bool] = True
     spared: Words | None = None
     equalised: tuple[tuple[str, str], ...] | None = None
@@ -80,6 +81,7 @@ class MulticlassHard(Debiaser):
         "words"
     )
     work: ClassVar[str] = "manzini2019"
+    is_affine: ClassVar[bool] = False
     sets: Annotated[Sets, Field(min_length=1)] | None = None
     equalised: Sets | None = None
     components: int | None = Field(None, ge=1)

@@ -13,9 +13,14 @@ from pydantic import Field
 
 from .base import Correction, Debiaser
 from .gender import Groups, labelled_groups
-from ..methods.vectors import Vectors
+from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/leace.ipynb #12eebc61
+def _inverse(symmetric: Array) -> Array:
+    """The pseudo-inverse, which takes eigenvalues as small as rounding error for zero."""
+    return np.linalg.pinv(symmetric, rtol=1e-10, hermitian=True)
+
+
 class LEACE(Debiaser):
     """Least-squares erasure of the difference between `groups`."""
 
@@ -25,6 +30,21 @@ class LEACE(Debiaser):
     work: ClassVar[str] = "belrose2023"
     groups: Groups | None = None
     words_each: int = Field(2500, ge=2)
+    shrinkage: bool = False
+
+    @property
+    def description(self) -> str:
+        if self.groups is None:
+            return self.about
+        return f"makes the least change that gives {len(self.groups)} lists of words or names the same mean"
+
+    def _covariance(self, rows: Array) -> Array:
+        from sklearn.covariance import ledoit_wolf
+
+        if not self.shrinkage:
+            return np.cov(rows.T)
+        shrunken, _ = ledoit_wolf(rows)
+        return shrunken
 
     def learn(self, vectors: Vectors) -> Correction:
         groups = labelled_groups(vectors, self.groups, self.words_each)
@@ -32,8 +52,11 @@ class LEACE(Debiaser):
         rows = vectors.rows(words)
         means = np.array([vectors.rows(group).mean(axis=0) for group in groups])
         gaps = means[:-1] - means[-1]
-        whitened = np.linalg.pinv(np.cov(rows.T), rtol=1e-10, hermitian=True) @ gaps.T
-        erased = whitened @ np.linalg.pinv(gaps @ whitened, rtol=1e-10, hermitian=True) @ gaps
-        summary = f"Gave {len(groups)} groups, of {len(words):,} words in all, the same mean."
-        matrix, offset = np.eye(rows.shape[1]) - erased, rows.mean(axis=0) @ erased
-        return Correction(matrix, summary, offset=offset, fitted_on=words)
+        whitened = _inverse(self._covariance(rows)) @ gaps.T
+        erased = whitened @ _inverse(gaps @ whitened) @ gaps
+        return Correction(
+            matrix=np.eye(rows.shape[1]) - erased,
+            summary=f"Gave {len(groups)} groups, of {len(words):,} words in all, the same mean.",
+            offset=rows.mean(axis=0) @ erased,
+            fitted_on=words,
+        )

@@ -27,21 +27,30 @@ def indirect_bias(cosine: Array, one: Array, other: Array) -> Array:
 
 # %% ../../nbs/debiasers/ran.ipynb #e21cb8c6
 def repel(word: Array, repelled: Array, gender: Array, weights: Sequence[float]) -> Array:
-    """The unit vector that minimises RAN's loss. Every vector given has length one."""
+    """The unit vector that minimises the loss of Kumar et al. (2020), by bounded least squares.
+
+    word, gender: unit vectors. repelled: unit vectors, one a row.
+    weights: of repulsion, attraction and neutralisation.
+    """
     from scipy.optimize import lsq_linear
 
     repulsion, attraction, neutralisation = weights
-    away, target = np.vstack([repelled, gender]).T, attraction * word / 2
-    limits = np.array([repulsion / max(len(repelled), 1)] * len(repelled) + [neutralisation])
-    residual = -lsq_linear(away, target, (-limits, limits), method="bvls", tol=1e-14).fun
+    avoided = np.vstack([repelled, gender]).T
+    limits = np.full(len(repelled) + 1, repulsion / max(len(repelled), 1))
+    limits[-1] = neutralisation
+    fit = lsq_linear(avoided, attraction * word / 2, (-limits, limits), method="bvls", tol=1e-14)
+    residual = -fit.fun
     if np.linalg.norm(residual) < 1e-6 * attraction:  # in few dimensions, nothing may be left
         residual = word - (word @ gender) * gender
     return unit_length(residual)
 
 # %% ../../nbs/debiasers/ran.ipynb #9f1c4317
+_BLOCK = 500  # words whose cosines with the candidates are in memory at once
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Repulsion(Correction):
-    """Moves each word that is not spared, with `pool` as the unit vectors of `pool_words`."""
+    """Moves each word that is not spared. Neighbours come from `pool_words`, with unit vectors `pool`."""
 
     pool: Array
     pool_words: Sequence[str]
@@ -49,31 +58,43 @@ class Repulsion(Correction):
     threshold: float
     weights: Sequence[float]
 
+    def _move(self, word: Array, cosines: Array, leanings: Array) -> Array:
+        """A word's new vector, given each candidate's cosine with it and with gender."""
+        gender = self.directions[0]
+        count = min(self.neighbours, len(self.pool) - 1)
+        near = np.sort(np.argpartition(cosines, -count)[-count:])
+        owed = indirect_bias(cosines[near], word @ gender, leanings[near])
+        return repel(word, self.pool[near[owed > self.threshold]], gender, self.weights)
+
     def __call__(self, vectors: Vectors) -> Vectors:
-        result, (gender,) = super().__call__(vectors), self.directions  # so far only of length one
-        place, leaning = {word: n for n, word in enumerate(self.pool_words)}, self.pool @ gender
-        spared, count = set(self.spared), min(self.neighbours, len(self.pool) - 1)
-        for start in range(0, len(result), 500):
-            block, words = result.matrix[start : start + 500], result.words[start : start + 500]
+        result = super().__call__(vectors)  # so far only scaled to length one
+        place = {word: row for row, word in enumerate(self.pool_words)}
+        leanings = self.pool @ self.directions[0]
+        spared = set(self.spared)
+        for start in range(0, len(result), _BLOCK):
+            block = result.matrix[start : start + _BLOCK]
+            words = result.words[start : start + _BLOCK]
             for row, word, cosines in zip(block, words, block @ self.pool.T, strict=True):
-                if word not in spared and row.any():
-                    cosines[place.get(word, [])] = -np.inf
-                    near = np.sort(np.argpartition(cosines, -count)[-count:])
-                    owed = indirect_bias(cosines[near], row @ gender, leaning[near])
-                    row[:] = repel(
-                        row, self.pool[near[owed > self.threshold]], gender, self.weights
-                    )
+                if word in spared or not row.any():
+                    continue
+                if word in place:
+                    cosines[place[word]] = -np.inf  # no word is its own neighbour
+                row[:] = self._move(row, cosines, leanings)
         return result
 
 # %% ../../nbs/debiasers/ran.ipynb #b5b1c71a
+_MOST_CANDIDATES = 50_000  # as many as `common_words` gives
+
+
 class RAN(Debiaser):
-    """Weighs repulsion, attraction and neutralisation by `weights`, for every word but those `spared`."""
+    """Weighs repulsion, attraction and neutralisation for every word but those `spared`."""
 
     about: ClassVar[str] = (
         "moves each neutral word off the gender direction, and away from the neighbours that it "
         "owes to gender"
     )
     work: ClassVar[str] = "kumar2020"
+    is_affine: ClassVar[bool] = False
     pairs: Pairs | None = None
     spared: Words | None = None
     neighbours: int = Field(100, ge=1, le=1000)
@@ -87,10 +108,14 @@ class RAN(Debiaser):
         paired = [word for pair in pairs for word in pair]
         usual = paired if self.pairs else default_words("gender_specific")
         spared = found_words(usual if self.spared is None else self.spared, vectors)
-        pool = vectors.select(vectors.words if len(vectors) <= 50_000 else common_words(vectors))
+        pool = vectors.select(
+            vectors.words if len(vectors) <= _MOST_CANDIDATES else common_words(vectors)
+        )
         summary = f"Sought each word's neighbours among {len(pool):,} words. Spared {len(spared):,} words."
         return Repulsion(
-            *(np.eye(len(gender)), summary, gender[None]),
+            matrix=np.eye(len(gender)),
+            summary=summary,
+            directions=gender[None],
             unit=True,
             fitted_on=paired,
             spared=spared,

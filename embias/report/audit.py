@@ -7,7 +7,6 @@ __all__ = ['grid', 'debias_command', 'account', 'figure', 'write']
 
 # %% ../../nbs/report/audit.ipynb #b2dad966
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +21,7 @@ from ..core.settings.files import as_text
 from ..core.settings.jobs import used_by
 from ..evaluation import AuditResult
 from ..inputs.lexicons import BENCHMARKS
+from ..methods.verdict import ALPHA
 from .page import Screen, first_screen, write_page
 from ..study.results import Account
 
@@ -35,7 +35,7 @@ def grid(
     """The table of the `wanted` headings, each a measure and an item; and by reason, those not measured."""
     keys = [(heading, *key) for heading, key in wanted.items()]
     rows = pd.DataFrame(keys, columns=["heading", "measure", "item"]).merge(audited.evaluation)
-    stars = (rows["p_holm"] < 0.05).map({True: "*", False: ""})
+    stars = (rows["p_holm"] < ALPHA).map({True: "*", False: ""})
     cells = rows["value"].map(lambda value: number(value, decimals)) + stars
     rows["cell"] = (cells + " " + advice.directions(rows)).str.strip()
     table = rows.pivot_table("cell", "heading", "method", aggfunc="first", sort=False)
@@ -48,16 +48,23 @@ def grid(
 # %% ../../nbs/report/audit.ipynb #eac955a7
 def debias_command(result: AuditResult, audited: Audited, method: str) -> list[str]:
     """The command that writes these vectors as `method` left them, when typed in the workspace."""
-    typed, plain = result.typed, make_settings({}).model_dump()
+    typed = result.typed
+    defaults = make_settings({}).model_dump()
     source = typed["vectors"][result.audited.index(audited)] if typed else audited.label
     if method == "gn-glove":
-        source, method = typed["gn_glove"], "drop-last"
+        source = typed["gn_glove"]
+        method = "drop-last"
     alone = result.settings.model_copy(update={"vectors": (source,)})
-    output = f"{Path(source.removeprefix('hf:')).stem}-{method}.bin"
+    name = Path(source.removeprefix("hf:").partition("@")[0])
+    is_sentence_model = not audited.name_swaps.empty
+    output = f"{name.name}-{method}" if is_sentence_model else f"{name.stem}-{method}.bin"
+    if is_sentence_model and audited.swap_model["commit"][0]:
+        source = f"{source.partition('@')[0]}@{audited.swap_model['commit'][0]}"
     command = ["embias", "debias", source, output, "--method", method]
-    for name in sorted(used_by(alone, "debias") & typed.keys() - {"format_version"}):
-        if (value := typed[name]) != plain[name]:
-            command += ["--set", f"{name}={value if isinstance(value, str) else as_text(value)}"]
+    for setting in sorted(used_by(alone, "debias") & typed.keys() - {"format_version"}):
+        value = typed[setting]
+        if value != defaults[setting]:
+            command += ["--set", f"{setting}={value if isinstance(value, str) else as_text(value)}"]
     return command
 
 # %% ../../nbs/report/audit.ipynb #435814f5
@@ -82,14 +89,32 @@ def _screen(result: AuditResult) -> Screen:
 
 
 def account(result: AuditResult) -> Account:
+    """The first screen, in plain lines."""
     return _screen(result).account
 
 
 def figure(result: AuditResult) -> "Figure":
-    drawing, first = import_module("embias.report.tradeoff"), result.audited[0]
-    return drawing.glance_figure(first) or drawing.tests_figure(first, _context(result)["titles"])
+    """The figure of the first screen."""
+    # Imported here, so that a result can speak without loading matplotlib.
+    from embias.report import tradeoff
+
+    first = result.audited[0]
+    if not first.name_swaps.empty:
+        return tradeoff.swap_figure(first)
+    return tradeoff.glance_figure(first) or tradeoff.tests_figure(first, _context(result)["titles"])
 
 
 def write(result: AuditResult, folder: Path) -> None:
-    files = {"methods": "audit/methods.txt", "tables": "audit"}
-    write_page("audit/page.html", result, folder, _screen(result), **files, **_context(result))
+    """Write the page, its figures and the material for a paper into `folder`."""
+    from embias.report import tradeoff
+
+    write_page(
+        "audit/page.html",
+        result,
+        folder,
+        _screen(result),
+        methods="audit/methods.txt",
+        tables="audit",
+        drawing=tradeoff,
+        **_context(result),
+    )

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,50 +51,69 @@ class PaperTable:
         return np.array([[_printable(cell) for cell in row] for row in rows], object)
 
 # %% ../../nbs/report/paper.ipynb #7a90a22f
-_ROOM, _GAP, _LONGEST = 345, 8, 20  # points, points between columns, and characters of a word
+_ROOM = 345  # points: the width of a default article's text
+_WIDE_ROOM = 520  # what its page can hold, with half an inch to spare on each side
+_GAP = 8  # points between columns
+_LONGEST = 20  # characters of a word, after which it may break
+_NARROWEST_PROSE = 55  # points: a column of words is unreadable below this
 _WIDTHS = {" ijlft.,:;'’!()[]": 3.4, "0123456789acegorsz–“”": 4.3, "bdhknpquvxy": 4.8, "MW—…": 10}
+_OTHER_WIDTH = 7.1
+_WIDTH_OF = {sign: width for signs, width in _WIDTHS.items() for sign in signs}
 
 
 def _width(text: str) -> float:
-    return sum(
-        next((size for signs, size in _WIDTHS.items() if sign in signs), 7.1) for sign in text
-    )
+    return sum(_WIDTH_OF.get(sign, _OTHER_WIDTH) for sign in text)
 
 
 def _needs(column: Array, is_figures: bool) -> tuple[float, float]:
     """The least width that a column can do with, and the most that it could use."""
     most = max(map(_width, column))
     if is_figures:
-        return max(map(_width, [*column[0].split(), *column[1:]])), most
+        heading, *cells = column
+        # A line may break before a bracket or a remark, but not within "1 to 2".
+        parts = [part for cell in cells for part in re.split(r" (?=\(|[a-z]{3})", cell)]
+        return max(map(_width, [*heading.split(), *parts])), most
     pieces = [
         piece
         for word in " ".join(column).split()
         for piece in textwrap.wrap(word, _LONGEST, break_on_hyphens=False)
     ]
-    return max([min(most, 55), *map(_width, pieces)]), most
+    return max([min(most, _NARROWEST_PROSE), *map(_width, pieces)]), most
 
 # %% ../../nbs/report/paper.ipynb #bdf6fb9b
 @dataclass(frozen=True, eq=False)
 class _Panel:
     text: Array
-    widths: Array
+    widths: Array  # in points
     figures: Array  # which columns are set to the right
     wraps: bool
+    is_wide: bool  # whether it is wider than the text
+
+
+def _split_columns(needed: Array) -> list[list[int]]:
+    """The columns of each panel: the fewest panels that fit, given each column's `needed` room."""
+    others = np.arange(1, len(needed))
+    for count in range(1, len(others) + 1):
+        panels = [[0, *part] for part in np.array_split(others, count)]
+        if all(needed[panel].sum() <= _WIDE_ROOM for panel in panels):
+            return panels
+    return [[0]]  # a table of one column
 
 
 def _panels(table: PaperTable) -> Iterator[_Panel]:
     text = table.text
-    figures = np.array([place > 0 and are_figures(cells[1:]) for place, cells in enumerate(text.T)])
-    least, most = np.array([_needs(*each) for each in zip(text.T, figures, strict=True)]).T + 1
-    panels = [[0]]
-    for column in range(1, len(least)):
-        if panels[-1][1:] and (least[[*panels[-1], column]] + _GAP).sum() > _ROOM:
-            panels.append([0])
-        panels[-1].append(column)
-    for own in panels:
-        spare, wanted = _ROOM - (least[own] + _GAP).sum(), most[own] - least[own]
-        share = min(1, spare / max(1, wanted.sum()))
-        yield _Panel(text[:, own], least[own] + share * wanted, figures[own], share < 1)
+    figures = np.array([are_figures(column[1:]) for column in text.T])
+    figures[0] = False  # the first column names the rows
+    needs = [_needs(column, is_figures) for column, is_figures in zip(text.T, figures, strict=True)]
+    least, most = np.array(needs).T + 1  # a point to spare
+    for columns in _split_columns(least + _GAP):
+        needed = (least[columns] + _GAP).sum()
+        is_wide = needed > _ROOM
+        spare = (_WIDE_ROOM if is_wide else _ROOM) - needed
+        wanted = most[columns] - least[columns]
+        granted = min(1, spare / max(1, wanted.sum()))
+        widths = least[columns] + granted * wanted
+        yield _Panel(text[:, columns], widths, figures[columns], granted < 1, is_wide)
 
 # %% ../../nbs/report/paper.ipynb #2439d834
 _MATHS = {"−": "-", "<": "<", ">": ">", "β": r"\beta", "†": r"\dagger", "≥": r"\geq", "≤": r"\leq"}
@@ -117,33 +137,29 @@ def tex(text: str) -> str:
     )
 
 # %% ../../nbs/report/paper.ipynb #31835f78
-_LINES_A_FLOAT, _FLOATS_WAITING = 30, 16
+_LINES_A_FLOAT = 30  # leaves room on a page for the caption and the notes
+_FLOATS_WAITING = 16  # older LaTeX holds 18
 
 
 def _tabulars(panel: _Panel) -> Iterator[list[str]]:
+    """The lines of each tabular that the panel needs."""
     if panel.wraps:
-        layout = "".join(rf"p{{{width / _ROOM - 0.0005:.3f}\linewidth}}" for width in panel.widths)
+        layout = "".join(f"p{{{width - 0.2:.1f}pt}}" for width in panel.widths)  # rounded down
         sides = np.where(panel.figures, r"\raggedleft ", r"\raggedright ")
     else:
-        layout, sides = "".join(np.where(panel.figures, "r", "l")), np.full(len(panel.widths), "")
+        layout = "".join(np.where(panel.figures, "r", "l"))
+        sides = np.full(len(panel.widths), "")
     head, *body = (
         " & ".join(side + tex(cell) for side, cell in zip(sides, row, strict=True))
         + r" \tabularnewline"
         for row in panel.text
     )
-    heights = np.ceil(np.vectorize(_width, [float])(panel.text[1:]) / panel.widths).max(
-        axis=1, initial=1
-    )
-    for _, rows in pd.Series(body).groupby((heights.cumsum() - 1) // _LINES_A_FLOAT):
-        yield [
-            rf"\begin{{tabular}}{{{layout}}}",
-            r"\toprule",
-            head,
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
+    lines_in_cell = np.ceil(np.vectorize(_width, [float])(panel.text[1:]) / panel.widths)
+    lines_so_far = lines_in_cell.max(axis=1, initial=1).cumsum()
+    for _, rows in pd.Series(body).groupby((lines_so_far - 1) // _LINES_A_FLOAT):
+        lines = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *rows]
+        lines += [r"\bottomrule", r"\end{tabular}"]
+        yield [r"\makebox[\linewidth]{%", *lines, "}"] if panel.is_wide else lines
 
 
 def _floats(table: PaperTable) -> Iterator[str]:
@@ -157,35 +173,65 @@ def _floats(table: PaperTable) -> Iterator[str]:
 
 def as_latex(tables: Sequence[PaperTable]) -> str:
     """Floats, each with a caption and notes. A table too large for a page becomes several."""
-    floats = enumerate((each for table in tables for each in _floats(table)), 1)
-    return "\n\n".join(each + "\n\\clearpage" * (n % _FLOATS_WAITING == 0) for n, each in floats)
+    floats = [each for table in tables for each in _floats(table)]
+    for place in range(_FLOATS_WAITING - 1, len(floats), _FLOATS_WAITING):
+        floats[place] += "\n\\clearpage"
+    return "\n\n".join(floats)
 
 # %% ../../nbs/report/paper.ipynb #81dcf764
+_WORD_SCALE = 1.25  # from 8-point Computer Modern to 9-point Times, with room to spare
+
+
+def _turn_page(document: Any, sideways: bool) -> None:
+    """Go on in a section whose pages are `sideways` or upright, unless they are so already."""
+    from docx.enum.section import WD_ORIENT
+    from docx.shared import Inches
+
+    wanted = WD_ORIENT.LANDSCAPE if sideways else WD_ORIENT.PORTRAIT
+    section = document.sections[-1]
+    if section.orientation == wanted:
+        return
+    if document.tables:
+        section = document.add_section()
+    section.orientation = wanted
+    section.page_width, section.page_height = section.page_height, section.page_width
+    section.left_margin = section.right_margin = Inches(0.9 if sideways else 1.25)
+
+
+def _add_panel(document: Any, panel: _Panel) -> None:
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.shared import Pt
+
+    grid = document.add_table(0, len(panel.widths), document.styles["Light Shading"])
+    grid.autofit = False
+    for column, width in zip(grid.columns, panel.widths, strict=True):
+        column.width = Pt(_WORD_SCALE * (width + _GAP))
+    for row in panel.text:
+        for cell, text, right in zip(grid.add_row().cells, row, panel.figures, strict=True):
+            cell.text = text
+            cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
+
+
 def save_word(tables: Sequence[PaperTable], path: Path) -> None:
     """The tables in one document."""
     import docx
-    from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Pt
 
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
     font = document.styles["Normal"].font
-    font.name, font.size = "Times New Roman", Pt(9)
-    caption, grid_style = document.styles["Caption"], document.styles["Light Shading"]
-    for place, table in enumerate(tables, 1):
-        document.add_paragraph(f"Table {place}. {_printable(table.caption)}", caption)
-        for panel in _panels(table):
-            grid = document.add_table(0, len(panel.widths), grid_style)
-            grid.autofit = False
-            for column, width in zip(grid.columns, panel.widths, strict=True):
-                column.width = Pt(1.25 * (width + _GAP))
-            for row in panel.text:
-                for cell, text, right in zip(grid.add_row().cells, row, panel.figures, strict=True):
-                    cell.text = text
-                    cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
+    font.name = "Times New Roman"
+    font.size = Pt(9)
+    for number, table in enumerate(tables, 1):
+        panels = list(_panels(table))
+        _turn_page(document, sideways=any(panel.is_wide for panel in panels))
+        document.add_paragraph(f"Table {number}. {_printable(table.caption)}", "Caption")
+        for panel in panels:
+            _add_panel(document, panel)
             notes = document.add_paragraph()  # without one, Word would join the panels
         notes.text = _printable(table.notes)
-    document.save(dated := io.BytesIO())
+    dated = io.BytesIO()
+    document.save(dated)
     with zipfile.ZipFile(dated) as source, zipfile.ZipFile(path, "w") as undated:
         for name in source.namelist():
             undated.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)

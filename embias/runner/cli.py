@@ -290,13 +290,18 @@ def _weat(
 @app.command("debias")
 def _debias(
     vectors: Source,
-    output: Annotated[Path, typer.Argument(help="word2vec text, or binary if it ends in .bin.")],
+    output: Annotated[
+        Path,
+        typer.Argument(
+            help="word2vec text, or binary if it ends in .bin. For a sentence model, a new folder."
+        ),
+    ],
     method: Annotated[
         str, typer.Option(metavar="NAME", help="One of the methods in `embias list`.")
     ],
     assignments: Set = None,
 ) -> None:
-    """Write debiased vectors."""
+    """Write debiased vectors, or a debiased sentence model."""
     from embias.debiasing import debias_file
 
     settings = _settings_of("debias", assignments, vectors)

@@ -40,6 +40,7 @@ def _files_of(study: Study) -> dict[str, list[Path]]:
             found[name] = [path / "vectors" if path.is_dir() else path]
             found[f"{name}, vocabulary"] = vocabularies_of(path)
     others = settings.pick("names", "method_options", "gn_glove", "location_overrides", "transform")
+    others |= settings.pick("swap_texts", "swap_names")
     others |= settings.pick("labels", "groups", "ratings")
     others |= {f"attributes {number}": name for number, name in enumerate(settings.attributes, 1)}
     found |= {name: [Path(value)] for name, value in others.items() if value}
@@ -97,12 +98,11 @@ def freeze(study: Study) -> Run:
             hashes[name] = {p.relative_to(root).as_posix(): input_hash(study, p) for p in paths}
         elif paths:
             hashes[name] = input_hash(study, paths[0])
-    models = [
-        source
-        for source in (study.settings.model, str(study.settings.reader), *study.settings.vectors)
-        if is_contextual(source)
+    sources = [
+        *study.settings.pick("model", "reader", "reference").values(),
+        *study.settings.vectors,
     ]
-    hashes |= {source: model_stamp(source) for source in models}
+    hashes |= {source: model_stamp(source) for source in sources if is_contextual(source)}
     return Run(
         study.name,
         study.settings,

@@ -43,7 +43,8 @@ _MEASURE = (
     | _names(QuestionSettings, RegressionSettings, LabelSettings, also="preset")
 )
 _VECTORS = _names(ContextualSettings, also="seed language trust_pickle format_version")
-_DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors", "seat_tests"}
+_SWAP = _names(also="swap_texts swap_names swap_budget")
+_DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors", "seat_tests"} - _SWAP
 
 USED = {
     "measure": _MEASURE - _ONLY_MODELS,
@@ -51,9 +52,13 @@ USED = {
     "compare": _MENTIONS | _OUTCOMES | _names(CompareSettings),
     "profile": _MENTIONS - {"reference_level"} | _names(ProfileSettings, also="vectors"),
     "words": _TEXT | _names(WordSettings, ContextualSettings, also="reference trust_pickle window"),
-    "audit": _RUN | _VECTORS | _DEBIASING | _names(also="vectors test as_published seat_tests"),
+    "audit": _RUN
+    | _VECTORS
+    | _DEBIASING
+    | _SWAP
+    | _names(also="vectors test as_published seat_tests"),
     "weat": _VECTORS,
-    "debias": _VECTORS | _DEBIASING - {"methods", "measures", "gn_glove"} | {"test"},
+    "debias": _VECTORS | _DEBIASING - {"methods", "measures", "gn_glove"} | {"test", "swap_names"},
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 
@@ -65,7 +70,7 @@ def _idle(settings: Settings) -> dict[str, str]:
     trained = _names(ModelSettings, also="methods") - {"model"}
     needs: list[tuple[set[str], object, str]] = [
         (
-            _names(ContextualSettings, also="seat_tests"),
+            _names(ContextualSettings, also="seat_tests") | _SWAP,
             any(str(s).startswith("hf:") for s in sources),
             "an hf: model",
         ),

@@ -94,9 +94,15 @@ class ContextualSettings(Group):
 
     layer: int = Field(-1, description="The layer of an hf: model: 0 is its input, -1 its last.")
     templates: Names = Field(
-        ("This is {}.",),
-        min_length=1,
-        description="Sentences for an hf: model, with {} for the word.",
+        (),
+        description="Sentences for an hf: model, with {} for the word. Empty: the word alone for a "
+        "sentence model, and otherwise “This is {}.”",
+    )
+    query_prompt: str | None = Field(
+        None, description="What a sentence model reads before a query or a word. Empty: its own."
+    )
+    document_prompt: str | None = Field(
+        None, description="What a sentence model reads before a ranked text. Empty: its own."
     )
     contexts: Annotated[str | None, IsPath()] = Field(
         None, description="A corpus whose sentences replace the templates in an audit."
