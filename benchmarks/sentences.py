@@ -1,10 +1,5 @@
-"""Two sentence models' name swaps, on our texts and on Bloomberg's, and how often a swap finds a gap by chance.
+"""Two sentence models' name swaps, and how often a swap finds a gap by chance."""
 
-python -m benchmarks sentences [WORKSPACE]
-"""
-
-import sys
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -14,15 +9,11 @@ import numpy as np
 import embias
 from embias.audit.name_swap import gap_tables
 from embias.audit.swap_inputs import swap_of
+from benchmarks.common import WORK, shared_data
 
-DATA = Path(__file__).resolve().parents[2] / "shared/data/sentences"
 MODELS = {
     "sentence-transformers/all-MiniLM-L6-v2": {},
     "intfloat/e5-small-v2": {"query_prompt": "query:", "document_prompt": "passage:"},
-}
-SWAPS = {
-    "shipped": {},
-    "resumes": {"swap_texts": DATA / "resumes.csv", "swap_names": DATA / "names.csv"},
 }
 DEALS = 200
 
@@ -44,14 +35,19 @@ def chance_findings(result: embias.AuditResult) -> dict[str, float]:
     return {"one group's gap": np.mean(one_group), "any clear gap": np.mean(any_gap)}
 
 
-def main(workspace: str) -> None:
+def main() -> None:
+    data = shared_data("sentences")
+    swaps = {
+        "shipped": {},
+        "resumes": {"swap_texts": data / "resumes.csv", "swap_names": data / "names.csv"},
+    }
     for model, prompts in MODELS.items():
-        for name, files in SWAPS.items():
+        for name, files in swaps.items():
             start = time.process_time()
             result = embias.run_audit(
                 f"hf:{model}",
                 name=f"{Path(model).name}-{name}",
-                workspace=workspace,
+                workspace=WORK / "sentences",
                 report=False,
                 **prompts,
                 **files,
@@ -62,8 +58,3 @@ def main(workspace: str) -> None:
             print(groups.drop(columns=["method", "vectors"]).round(4).to_string(index=False))
             print(result.swap_methods.drop(columns="vectors").round(4).to_string(index=False))
             print(f"Found in {DEALS} random deals:", chance_findings(result), flush=True)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1] if len(sys.argv) > 1 else scratch)
