@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import embias
+from benchmarks.common import WORK, shared_data
 from embias.audit.name_swap import gap_tables
 from embias.audit.swap_inputs import swap_of
-from benchmarks.common import WORK, shared_data
 
 MODELS = {
     "sentence-transformers/all-MiniLM-L6-v2": {},
