@@ -7,10 +7,16 @@ INSTALL ?= $(BIN)/python -m pip install
 comma := ,
 INSTALLED := .venv/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test test-python test-notebooks export check docs benchmarks
+.PHONY: run examples test test-python test-notebooks export check docs benchmarks
 
 run: .venv/installed
-	$(BIN)/embias run addresses
+	$(BIN)/embias run addresses --workspace build
+
+# Renders the committed examples in reports/ afresh. The audit needs the spacy and frequencies
+# extras, and: .venv/bin/python -m spacy download en_core_web_lg
+EXAMPLES ?= addresses liberty titles occupations sotu simulated-null simulated-planted en-core-web-lg
+examples: $(INSTALLED)
+	for name in $(EXAMPLES); do rm -rf reports/$$name && $(BIN)/embias run $$name || exit 1; done
 
 test: test-python test-notebooks
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from .audit.tables import Debiased
 from .core.workers import say
-from .corpus import Read, corpus_of, read_of
+from .corpus import Read, corpus_of, read_of, withholding
 from .estimators.labels.results import Labelled, pool_of
 from .estimators.labels.sheets import draw_sheet
 from .estimators.mentions.estimator import judgement_from_mentions
@@ -64,6 +64,7 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
 
 
 @once
+@withholding
 def result_of(run: Run) -> StudyResult:
     """All that stages 1 to 4 found."""
     planned, estimates, judgement = plan_of(run), estimates_of(run), judgement_of(run)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from .contextual.source import open_vectors
 from .core.errors import InputError
-from .corpus import Read, corpus_of, read_of
+from .corpus import Read, corpus_of, read_of, withholding
 from .estimators.mentions.table import Found
 from .estimators.profiles.cells import Profiler
 from .estimators.profiles.lists import Attribute, Matched, lists_of, match_lists
@@ -85,6 +85,7 @@ def profiler_of(run: Run) -> Profiler | None:
 
 # %% ../nbs/09_profiles.ipynb #74ae2931
 @once
+@withholding
 def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
     settings, matched, (groups, attributes) = run.settings, matched_of(run), lists_of(run.settings)

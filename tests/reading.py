@@ -56,6 +56,9 @@ def run_commands(page):
     with contextlib.chdir(page.parents[2]):
         for command in commands:
             program, *arguments = shlex.split(command)
+            if arguments[-1].startswith("labels="):  # it hands back a sheet that nobody has filled
+                assert Path(arguments[-1].removeprefix("labels=")).is_file()
+                continue
             assert program == "embias" and not run_here(*arguments), command
     return commands
 

@@ -1,6 +1,9 @@
 """embias replaces only what it wrote for the same question, and what nobody has changed since."""
 
+import errno
 import json
+import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from talk import TEST, speakers, speeches
 import embias
 from embias.core.settings.combined import Settings
 from embias.core.workspace import Study
+from embias.runner.packing import Packed
 from embias.runner.publishing import claim, publish
 from embias.runner.record import question_of
 from embias.study.run import freeze
@@ -17,14 +21,14 @@ from embias.study.run import freeze
 
 def render(root, text="first", named=False, table="p\n0.5\n", **settings):
     """Publish a made-up report, and give its page."""
-    run = claim(freeze(Study("talks", Settings(**settings), root)), named)
+    run = claim(freeze(Study("talks", Settings(**settings), root)), Packed(), named)
     with tempfile.TemporaryDirectory() as fresh:
         Path(fresh, "figures").mkdir()
         for name in ("index.html", "methods.txt", "figures/time.png"):
             Path(fresh, name).write_text(text)
         Path(fresh, "overall.csv").write_text(table)
         said = {"name": "talks", "title": "", "question": "Why?", "answer": [text], "date": table}
-        return publish(Path(fresh), run, question_of(run) | said | {"format_version": 2})
+        return publish(Path(fresh), run, question_of(run, Packed()) | said | {"format_version": 2})
 
 
 def test_a_second_question_gets_a_folder_of_its_own_and_a_repeated_one_finds_it(tmp_path):
@@ -47,19 +51,32 @@ def test_another_question_under_a_chosen_name_keeps_the_earlier_report(tmp_path)
     assert (page.parent / "earlier/1/figures/time.png").read_text() == "first"
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "stays"),
-    [
-        ("p\n0.00502\n", "p\n0.00504\n", True),
-        ("p\n0.005\n", "p\n0.006\n", False),
-        ("passage\na\nb\nc\nd\ne\n", "passage\na\nb\nc\nd\nz\n", True),
-        ("passage\na\nb\nc\nd\ne\n", "passage\na\nb\nx\ny\nz\n", False),
-    ],
-)
-def test_a_report_that_differs_only_by_rounding_stays(tmp_path, before, after, stays):
-    render(tmp_path, table=before)
-    page = render(tmp_path, table=after)
-    assert page.with_name("overall.csv").read_text() == (before if stays else after)
+def test_a_report_is_always_its_runs_own(tmp_path):
+    render(tmp_path, table="p\n0.00502\n")
+    page = render(tmp_path, table="p\n0.00504\n")
+    assert page.with_name("overall.csv").read_text() == "p\n0.00504\n"
+
+
+@pytest.mark.parametrize("failing", [1, 3, 4])
+def test_a_full_disk_leaves_the_old_report_whole(tmp_path, monkeypatch, failing):
+    report = render(tmp_path).parent
+    before = {path: path.read_bytes() for path in report.rglob("*") if path.is_file()}
+    moved = []
+
+    def move(source, target):
+        moved.append(target)
+        if len(moved) == failing:
+            target.touch()
+            raise OSError(errno.ENOSPC, "No space left on device")
+        os.rename(source, target)
+
+    with monkeypatch.context() as patched, pytest.raises(OSError, match="No space"):
+        patched.setattr(shutil, "move", move)
+        render(tmp_path, "second")
+    assert {path: path.read_bytes() for path in report.rglob("*") if path.is_file()} == before
+    (report / "overall.csv").write_text("")
+    render(tmp_path, "third")
+    assert (report / "overall.csv").read_text() and not list(report.glob("*.new.*"))
 
 
 def test_the_users_files_links_folders_and_edits_stay(tmp_path):
@@ -114,15 +131,6 @@ def test_a_record_cannot_lead_outside_its_folder(tmp_path):
     assert (tmp_path / "thesis.tex").read_text() == "Chapter 1"
 
 
-def test_rounding_and_the_date_change_no_file(tmp_path):
-    report = render(tmp_path).parent
-    before = (report / "run.json").read_bytes()
-    render(tmp_path, table="p\n0.50000001\n")
-    assert (report / "run.json").read_bytes() == before
-    render(tmp_path, table="p\n0.51\n")
-    assert (report / "overall.csv").read_text() == "p\n0.51\n"
-
-
 def test_a_folder_that_is_not_ours_is_never_used(tmp_path):
     (tmp_path / "reports/talks").mkdir(parents=True)
     (tmp_path / "reports/talks/draft.txt").write_text("Mine")
@@ -135,9 +143,9 @@ def test_a_numbered_report_is_repeated_in_its_own_folder(tmp_path):
     speeches(speakers()).to_csv(tmp_path / "talks.csv")
     first = render(tmp_path)
     second = embias.measure(tmp_path / "talks.csv", test=TEST, workspace=tmp_path).report
-    before = {path: path.read_bytes() for path in second.parent.rglob("*.*")}
+    before = {path: path.read_bytes() for path in second.parent.rglob("*.csv")}
     again = embias.run(settings=second.with_name("settings.ini"), workspace=tmp_path).report
     assert (
         again == second == tmp_path / "reports/talks-2/index.html" and first.read_text() == "first"
     )
-    assert {path: path.read_bytes() for path in second.parent.rglob("*.*")} == before
+    assert {path: path.read_bytes() for path in second.parent.rglob("*.csv")} == before

@@ -110,14 +110,15 @@ def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeyp
     assert narrow != pytest.approx(result.overall.at[0, "association"], rel=0.01)
 
 
-def test_no_table_is_left_from_an_earlier_run(tmp_path):
+def test_the_users_files_stay_beside_the_tables_of_a_run_with_no_report(tmp_path):
     first = measure(tmp_path, TEXTS, unit="speaker")
-    (first.folder / "trend.csv").write_text("slope\n1\n")
+    (first.folder / "notes.txt").write_text("Ask about Ohio.")
+    (first.folder / "units.csv").write_text("Mine")
     again, other = (measure(tmp_path, TEXTS, unit="speaker", window=each) for each in (None, 3))
-    assert {path.stem for path in again.folder.iterdir()} == set(
-        again.tables
-    ) and "trend" not in again.tables
     assert again.folder == first.folder != other.folder
+    assert {path.stem for path in again.folder.glob("*.csv")} == {*again.tables, "units.new"}
+    assert (again.folder / "units.csv").read_text() == "Mine"
+    assert (again.folder / "notes.txt").read_text() == "Ask about Ohio."
 
 
 def test_an_input_that_changes_under_a_run_is_refused(tmp_path):

@@ -104,7 +104,7 @@ VERSIONS = {
     "evaluation": 4,
     "swap": 1,
     "trials": 3,
-    "results": 1,
+    "results": 2,
 }
 Tables = dict[str, pd.DataFrame]
 

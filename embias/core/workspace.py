@@ -22,8 +22,14 @@ def _check_inputs_are_apart(study: "Study") -> None:
     data, report = study.data.resolve(), study.report.resolve()
     for path in input_paths(study.settings):
         place = Path(os.path.realpath(path))
-        ours = place.is_relative_to(data / "inputs")  # a DataFrame that we saved
-        if not ours and (place.is_relative_to(data) or place.is_relative_to(report)):
+        # We keep DataFrames in inputs/ and earlier reports in earlier/. In a report, no file of the
+        # user's is replaced, but a folder or a pattern would take in our tables.
+        is_safe = (
+            place.is_relative_to(data / "inputs")
+            or place.is_relative_to(data / "earlier")
+            or (place.is_relative_to(report) and place.is_file() and (report / "run.json").exists())
+        )
+        if not is_safe and (place.is_relative_to(data) or place.is_relative_to(report)):
             raise InputError(
                 f"{path} is an input, but lies where a study called '{study.name}' keeps its "
                 "work. Give the study another name, with --name."

@@ -325,13 +325,14 @@ def _sample(
     folder = report.absolute().parent if report.is_file() else report.absolute()
     if not (folder / "run.json").is_file():
         raise InputError(f"{report} is not a report's folder. Name one, such as reports/speeches.")
-    where = None, folder / "settings.ini", folder.parent.parent
-    if (job := open_study(*where).settings.job) not in ("measure", "study"):
+    settings = folder / "settings.ini"
+    job = open_study(None, settings).settings.job
+    if job not in ("measure", "study"):
         raise InputError(f"{report} is a report of {job}. A sheet is drawn from one of measure.")
-    study = open_study(*where, estimator="mentions", labels="", reader="")
+    study = open_study(None, settings, estimator="mentions", labels="", reader="")
     save_sheet(result_of(freeze(study)).sample(size, seed), output)
     print(output)
-    saved = os.path.relpath(folder / "settings.ini")
+    saved = os.path.relpath(settings)
     again = ["embias", "run", "--settings", saved, "--set", f"labels={output}"]
     if study.root.resolve() != Path.cwd():
         again += ["--workspace", os.path.relpath(study.root)]

@@ -20,7 +20,7 @@ import pandas as pd
 from ..confounds import StudyResult
 from ..core.cache import file_hash
 from ..core.errors import InputError
-from ..core.settings.combined import make_settings, setting_name
+from ..core.settings.combined import Settings, make_settings, setting_name
 from ..core.settings.files import anchor_paths
 from ..core.settings.jobs import refuse_idle
 from ..core.workspace import Study
@@ -29,6 +29,7 @@ from ..estimators.profiles.vectors import holds_vectors
 from ..inputs.texts import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest, load_test
+from .folders import outside_reports
 from .pipeline import compute, run_pipeline
 from .workspace import open_study
 from ..study.preparing import corpus_columns
@@ -49,37 +50,63 @@ _SUFFIXES = {
     "groups": ".json",
     "attributes": ".json",
 }
+_INPUTS = (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings")  # the others are tables
+
+
+def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> None:
+    if setting in ("vectors", "reference"):
+        save_vectors(load_vectors(value), path)
+    elif setting == "test" and isinstance(value, WordTest | Mapping):
+        save_test(load_test(value), path)
+    elif setting in ("groups", "attributes"):
+        path.write_text(json.dumps(value, default=list, ensure_ascii=False), encoding="utf-8")
+    elif not isinstance(value, pd.DataFrame):
+        raise InputError(
+            f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
+        )
+    else:
+        frame = value.reset_index(
+            [name for name in value.index.names if name and name not in value]
+        )
+        if setting == "corpus":
+            columns = list(frame.columns) if settings.locate else corpus_columns(settings)
+            save_corpus(frame, columns, settings.corpus_options, path)
+        else:
+            save_table(frame, settings.outcomes_options, path)
 
 
 def _stored(study: Study, setting: str, value: Any) -> str:
     """The path of `value`, which is written to the workspace unless it is a path or a name."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
-    settings = study.settings
-    (folder := study.data / "inputs").mkdir(parents=True, exist_ok=True)
+    folder = study.data / "inputs"
+    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         path = Path(scratch) / (setting + _SUFFIXES.get(setting, ".parquet"))
-        if setting in ("vectors", "reference"):
-            save_vectors(load_vectors(value), path)
-        elif setting == "test" and isinstance(value, WordTest | Mapping):
-            save_test(load_test(value), path)
-        elif setting in ("groups", "attributes"):
-            path.write_text(json.dumps(value, default=list, ensure_ascii=False), encoding="utf-8")
-        elif not isinstance(value, pd.DataFrame):
-            raise InputError(
-                f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
-            )
-        else:
-            frame = value.reset_index(
-                [name for name in value.index.names if name and name not in value]
-            )
-            if setting == "corpus":
-                columns = list(frame.columns) if settings.locate else corpus_columns(settings)
-                save_corpus(frame, columns, settings.corpus_options, path)
-            else:
-                save_table(frame, settings.outcomes_options, path)
-        (kept := folder / file_hash(path)[:16]).mkdir(exist_ok=True)
+        _write_object(study.settings, setting, value, path)
+        kept = folder / file_hash(path)[:16]
+        kept.mkdir(exist_ok=True)
         return str(path.replace(kept / path.name))
+
+
+def _split_inputs(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The values that may be objects to store, and the others. A function as reader gets its name."""
+    inputs = {name: values[name] for name in _INPUTS if values.get(name) is not None}
+    others = {name: value for name, value in values.items() if name not in inputs}
+    if callable(others.get("reader")):
+        others["reader"] = enter_function(others["reader"])
+    return inputs, others
+
+
+def _stored_inputs(study: Study, inputs: dict[str, Any]) -> dict[str, Any]:
+    """`inputs` with a path in the place of each object."""
+    paths: dict[str, Any] = {}
+    for name, value in inputs.items():
+        if name in ("vectors", "attributes") and isinstance(value, list | tuple):
+            paths[name] = [_stored(study, name, each) for each in value]
+        else:
+            paths[name] = _stored(study, name, value)
+    return paths
 
 # %% ../../nbs/runner/interface.ipynb #b3b7994c
 def default_name(source: Any, otherwise: str) -> str:
@@ -90,30 +117,14 @@ def default_name(source: Any, otherwise: str) -> str:
 # %% ../../nbs/runner/interface.ipynb #d231ad7c
 def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Study:
     """A study from keyword arguments. Paths are relative to the working directory."""
-    if callable(values.get("reader")):
-        values = values | {"reader": enter_function(values["reader"])}
-    given = {
-        key: values[key]
-        for key in (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings")
-        if values.get(key) is not None
-    }
-    rest = anchor_paths(
-        {key: value for key, value in values.items() if key not in given}, Path.cwd(), "Settings"
-    )
+    inputs, others = _split_inputs(values)
+    others = anchor_paths(others, Path.cwd(), "Settings")
     # Whether there are outcomes decides which columns the corpus must have.
-    early = make_settings(rest).model_copy(
-        update={"outcomes": "table" if "outcomes" in given else None}
-    )
-    study = Study(name, early, Path(workspace).absolute())
-    paths = {
-        key: [_stored(study, key, each) for each in value]
-        if key in ("vectors", "attributes") and isinstance(value, list | tuple)
-        else _stored(study, key, value)
-        for key, value in given.items()
-    }
-    return Study(
-        name, make_settings(rest | anchor_paths(paths, Path.cwd(), "Settings")), study.root
-    )
+    outcomes = "table" if "outcomes" in inputs else None
+    early = make_settings(others).model_copy(update={"outcomes": outcomes})
+    root = outside_reports(Path(workspace))
+    paths = anchor_paths(_stored_inputs(Study(name, early, root), inputs), Path.cwd(), "Settings")
+    return Study(name, make_settings(others | paths), root)
 
 # %% ../../nbs/runner/interface.ipynb #08da8f05
 Table: TypeAlias = str | Path | pd.DataFrame
@@ -157,20 +168,34 @@ def measure(
     report: bool = True,
     **settings: Any,
 ) -> StudyResult:
-    """Measure from the mentions how `corpus` ties a test's groups to its attributes.
+    """Measure how a corpus ties a test's groups to its attributes.
 
-    corpus: a DataFrame, a file, a pattern of files or a folder. Its texts are in the column `text`.
-    test: a built-in test's name, a test file, or a dict that is shaped as that file is.
-    unit: the column or columns whose values each get an estimate, such as a speaker or a place.
-    period: bins the last unit column by date: "month", "quarter", "year", "decade" or "5 years".
-    outcome: the columns that the association may vary with, in the corpus or in `outcomes`.
-    outcomes: a table with a row for each unit.
-    controls: sets of control columns, as {"name": ["column", …]}.
-    window: the context words on each side of a mention. The default is 6.
-    labels: a filled coding sheet from `result.sample`, which corrects the estimate.
-    name, workspace: the report goes into WORKSPACE/reports/NAME/.
-    report: whether to run the stage notebooks and render a report. The tables are the same.
-    settings: any other of this job's settings, which `embias list` describes.
+    Each mention of a group is scored by the words around it. The result says whether the groups'
+    scores differ, in the whole corpus and in each unit, and whether that varies with an outcome.
+
+    Args:
+        corpus: A DataFrame, a file, a pattern of files or a folder. Its texts are in the column `text`.
+        test: A built-in test's name, a test file, or a dict that is shaped as that file is.
+        unit: The column or columns whose values each get an estimate, such as a speaker or a place.
+        period: Bins the last unit column by date: "month", "quarter", "year", "decade" or "5 years".
+        outcome: The columns that the association may vary with, in the corpus or in `outcomes`.
+        outcomes: A table with a row for each unit.
+        controls: Sets of control columns, as `{"name": ["column", …]}`.
+        window: The context words on each side of a mention. The default is 6.
+        labels: A filled coding sheet from `result.sample`, which corrects the estimate.
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+            Among them, `reader` may be a function from a list of passages to a number for each.
+
+    Returns:
+        A `StudyResult`. Printing it gives the answer. Its tables include `overall`, `units`,
+        `verdicts` and `mentions`, and `report` is the path of its page.
+
+    Example:
+        >>> result = embias.measure("example:sotu", test="gender-career", unit="president", report=False)
+        >>> association = result.overall["association"][0]
     """
     values = {"corpus": corpus, "test": test, "unit": unit, "period": period, "window": window}
     values |= {"outcome": outcome, "outcomes": outcomes, "controls": controls, "labels": labels}
@@ -195,11 +220,30 @@ def run_study(
     report: bool = True,
     **settings: Any,
 ) -> StudyResult:
-    """As `measure`, and train van Loon et al.'s model for each unit beside it.
+    """Measure as `measure` does, and train van Loon et al.'s (2022) model for each unit beside it.
 
-    sample_size: the tokens drawn from each unit for its model. Smaller units get no model.
-    repeats: how many times to sample and train afresh. The default is 5.
-    corpus, test, unit, outcome, outcomes, controls, name, workspace, report, settings: as in `measure`.
+    The mentions decide the verdicts. The models show whether word frequency would have misled that
+    paper's method. Training takes minutes to hours, and a run that is stopped goes on where it was.
+
+    Args:
+        corpus: A DataFrame, a file, a pattern of files or a folder. Its texts are in the column `text`.
+        test: A built-in test's name, a test file, or a dict that is shaped as that file is.
+        unit: The column or columns whose values each get an estimate, such as a speaker or a place.
+        outcome: The columns that the association may vary with, in the corpus or in `outcomes`.
+        outcomes: A table with a row for each unit.
+        controls: Sets of control columns, as `{"name": ["column", …]}`.
+        sample_size: The tokens drawn from each unit for its model. Smaller units get no model.
+        repeats: How many times to sample and train afresh. The default is 5.
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+
+    Returns:
+        A `StudyResult`, whose `units` and `regressions` also have the models' scores.
+
+    Example:
+        >>> result = embias.run_study("speeches.csv", test="gender-career", unit="speaker")  # doctest: +SKIP
     """
     values = {"corpus": corpus, "test": test, "unit": unit, "sample_size": sample_size}
     values |= {"outcome": outcome, "outcomes": outcomes, "controls": controls, "repeats": repeats}
@@ -226,13 +270,32 @@ def compare(
     report: bool = True,
     **settings: Any,
 ) -> "CompareResult":
-    """Ask how the use of `word` in `corpus` differs `by` its covariates.
+    """Ask how groups of speakers use a word differently.
 
-    word: a word, a phrase or a pattern such as "immigr*", or several to pool.
-    by: the covariates: columns of the corpus or of `outcomes`, with "a:b" for an interaction.
-    corpus, unit, outcomes, window, name, workspace, report, settings: as in `measure`.
+    Each mention gets a vector from the words around it, and those are regressed on the covariates
+    (Rodriguez, Spirling and Stewart 2023). The word is then ranked among equally common words.
+
+    Args:
+        corpus: A DataFrame, a file, a pattern of files or a folder. Its texts are in the column `text`.
+        word: A word, a phrase or a pattern such as "immigr*", or several to pool.
+        by: The covariates: columns of the corpus or of `outcomes`, with "a:b" for an interaction.
+        unit: The column or columns by which the corpus is joined to `outcomes`.
+        outcomes: A table with a row for each unit.
+        window: The context words on each side of a mention. The default is 6.
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+
+    Returns:
+        A `CompareResult`. `effects` has a row for each term, and `markers` the words that differ.
+
+    Example:
+        >>> result = embias.compare("example:sotu", word="liberty", by="year", report=False)
+        >>> p = result.effects["p"][0]
     """
-    if not (words := make_settings({"word": word}).word):
+    words = make_settings({"word": word}).word
+    if not words:
         raise InputError("There is nothing to compare. Name a word, with word = ... or --word.")
     values = {
         "corpus": corpus,
@@ -256,12 +319,22 @@ def run_audit(
     report: bool = True,
     **settings: Any,
 ) -> "AuditResult":
-    """Debias and evaluate one set of vectors, or a list of several.
+    """Debias word vectors, and measure what each method removes, keeps and only hides.
 
-    vectors: a file, a name, a DataFrame or gensim's `KeyedVectors`.
-    methods: the debiasers to compare, from `embias list`.
-    test: a test to examine closely, besides the built-in ones.
-    name, workspace, report, settings: as in `measure`.
+    Args:
+        vectors: A file, a name, a DataFrame or gensim's `KeyedVectors`, or a list of several.
+        methods: The debiasers to compare, from `embias list`.
+        test: A test to examine closely, besides the built-in ones.
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+
+    Returns:
+        An `AuditResult`. `evaluation` has every measure, before and after each method.
+
+    Example:
+        >>> result = embias.run_audit("vectors.txt", methods=["name-svd", "leace"])  # doctest: +SKIP
     """
     several = list(vectors) if isinstance(vectors, list | tuple) else [vectors]
     values = {"vectors": several, "methods": methods, "test": test} | settings
@@ -281,11 +354,25 @@ def words(
     report: bool = True,
     **settings: Any,
 ) -> "WordsResult":
-    """Show how `corpus` uses some words: counts, spellings, phrases, neighbours and passages.
+    """Show how a corpus uses some words, so that you can settle a list before you see its result.
 
-    words: words, phrases, or patterns such as "nurs*". Each is looked up by itself.
-    exclude: phrases within which a word does not count, such as "secretary of".
-    corpus, unit, name, workspace, report, settings: as in `measure`.
+    Args:
+        corpus: A DataFrame, a file, a pattern of files or a folder. Its texts are in the column `text`.
+        words: Words, phrases, or patterns such as "nurs*". Each is looked up by itself.
+        unit: The column or columns over which to show each word's spread.
+        exclude: Phrases within which a word does not count, such as "secretary of".
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+
+    Returns:
+        A `WordsResult`, with `counts`, `spellings`, `phrases`, `neighbours` and a `concordance`.
+
+    Example:
+        >>> result = embias.words("example:sotu", ["secretary", "farmer*"], report=False)
+        >>> result.counts["word"].tolist()
+        ['secretary', 'farmer*']
     """
     if not make_settings({"words": words}).words:
         raise InputError("There is nothing to look up. Name a word.")
@@ -310,12 +397,27 @@ def profile(
 ) -> "ProfileResult":
     """Place each of many groups on each of several attributes.
 
-    corpus: as in `measure`, or word vectors as in `run_audit`.
-    groups: a list of words, {label: words}, or a file. By default, the rows of `ratings`.
-    attributes: {label: (high_words, low_words)}, a file, or built-in names such as "warmth".
-    unit, period: as in `measure`. There is then a table for each unit.
-    ratings: a table with a row for each group, such as a census share, to correlate with.
-    name, workspace, report, settings: as in `measure`.
+    Args:
+        corpus: A corpus, as for `measure`, or word vectors, as for `run_audit`.
+        groups: A list of words, `{label: words}`, or a file. By default, the rows of `ratings`.
+        attributes: `{label: (high_words, low_words)}`, a file, or built-in names such as "warmth".
+        unit: The column or columns whose values each get an estimate, such as a speaker or a place.
+        period: Bins the last unit column by date: "month", "quarter", "year", "decade" or "5 years".
+        ratings: A table with a row for each group, such as a census share, to correlate with.
+        name: The report's folder. By default it is made from the input's name.
+        workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **settings: Any other setting of this job. `embias list` describes them all.
+
+    Returns:
+        A `ProfileResult`. `overall` has a row for each group and attribute, and `associations`
+        one for each unit too.
+
+    Example:
+        >>> jobs = ["farmers", "soldiers", "workers", "teachers"]
+        >>> result = embias.profile("example:sotu", groups=jobs, attributes="evaluation", report=False)
+        >>> len(result.overall)
+        4
     """
     values = {
         "groups": groups,
@@ -344,8 +446,32 @@ def run(
     report: bool = True,
     **overrides: Any,
 ) -> Any:
-    """Run a section of settings.ini: the first, if none is named. The result is its job's."""
-    opened = open_study(study, settings, workspace, **overrides)
+    """Run a study that a settings file describes, or repeat a report from its own `settings.ini`.
+
+    Args:
+        study: The section's name. By default, the file's first.
+        settings: The file. By default the nearest `settings.ini`, or else the examples.
+        workspace: The folder that gets `reports/` and `data/`. By default the file's own or, for a
+            report's settings, the workspace that the report lies in.
+        report: Whether to run the stage notebooks and render a report. The tables are the same.
+        **overrides: Settings that replace the file's. A table may be a DataFrame.
+
+    Returns:
+        The result of the section's job, such as a `StudyResult`.
+
+    Example:
+        >>> result = embias.run("addresses", window=3, report=False)
+        >>> result.settings.window
+        3
+    """
+    inputs, others = _split_inputs(overrides)
+    # As in `make_study`, a first study stores the objects. Until then each has a name in its place.
+    waiting = {
+        name: value if isinstance(value, str | os.PathLike) else "object:waiting"
+        for name, value in inputs.items()
+    }
+    early = open_study(study, settings, workspace, **others, **waiting)
+    opened = open_study(study, settings, workspace, **others, **_stored_inputs(early, inputs))
     return run_pipeline(opened) if report else compute(opened)
 
 # %% ../../nbs/runner/interface.ipynb #c2eca3ef
@@ -358,7 +484,23 @@ def calibrate(
     workspace: str | Path = ".",
     **overrides: Any,
 ) -> "Calibration":
-    """Measure error rates on known-truth corpora: made of a named study's text, or else of ours."""
+    """Measure how often each method finds something, on corpora whose truth is known.
+
+    Args:
+        study: A section whose text and sizes the corpora are made of. By default they are simulated.
+        suite: The scenarios, such as "mentions" for `measure`. By default "quick", or "design"
+            for a study. `embias calibrate --help` lists them.
+        corpora: How many corpora to make for each scenario. Finished ones are kept.
+        settings: The file that holds `study`.
+        workspace: The folder that gets `reports/calibration/`, and `data/` for the stored work.
+        **overrides: Settings that replace the section's, or the defaults.
+
+    Returns:
+        A `Calibration`, with the `rates` for each scenario and method.
+
+    Example:
+        >>> calibration = embias.calibrate(suite="mentions", corpora=100)  # doctest: +SKIP
+    """
     from embias.calibration.running import run_calibration
 
     if study is None:

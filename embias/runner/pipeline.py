@@ -24,7 +24,9 @@ from ..core.settings.files import write_settings
 from ..core.settings.jobs import own_values
 from ..core.workers import say
 from ..core.workspace import Study
-from .publishing import claim, publish
+from ..estimators.labels.functions import entered_function
+from .packing import pack_inputs, pack_readings
+from .publishing import claim, publish, publish_tables
 from .record import describe_run
 from ..study.results import Result
 from ..study.run import Run, freeze
@@ -32,46 +34,46 @@ from ..study.run import Run, freeze
 # %% ../../nbs/runner/pipeline.ipynb #f8c1c1b1
 def stages_of(study: Study) -> list[str]:
     """The notebooks that a study needs, in order."""
-    settings, text = study.settings, ["01_corpus", "02_training"]
+    settings = study.settings
     if bool(settings.vectors) == bool(settings.corpus):
         has = "both" if settings.vectors else "neither"
         raise InputError(
             f"'{study.name}' has {has} of corpus (for a study) and vectors (for an audit). Set one."
         )
-    labelling = ["07_labels"] * bool(settings.labels or settings.reader)
-    measuring, debiasing = (
-        [*text, "03_weat", "04_confounds", *labelling],
-        ["05_debiasing", "06_evaluation"],
-    )
+    stages = ["01_corpus", "02_training"] if settings.corpus else []
+    if settings.job in ("measure", "study"):
+        stages += ["03_weat", "04_confounds"]
+        if settings.labels or settings.reader:
+            stages.append("07_labels")
     # A frozen model holds only the test's words, which is too few to fit a correction on.
-    debiasable = bool(settings.methods) and not settings.model.startswith("hf:")
-    return {
-        "measure": measuring,
-        "study": measuring + debiasing * debiasable,
-        "audit": debiasing,
-        "compare": [*text, "08_usage"],
-        "profile": [*text * bool(settings.corpus), "09_profiles"],
-        "words": [*text, "10_vocabulary"],
-    }[settings.job]
+    is_debiased = bool(settings.methods) and not settings.model.startswith("hf:")
+    if settings.job == "audit" or (settings.job == "study" and is_debiased):
+        stages += ["05_debiasing", "06_evaluation"]
+    last = {"compare": "08_usage", "profile": "09_profiles", "words": "10_vocabulary"}
+    if settings.job in last:
+        stages.append(last[settings.job])
+    return stages
 
 # %% ../../nbs/runner/pipeline.ipynb #b210d17f
 def _checked(study: Study) -> Run:
-    if "06_evaluation" in stages_of(
-        study
-    ):  # a misspelt method must not wait for a night's training
+    if "06_evaluation" in stages_of(study):
+        # A misspelt method must not wait for a night's training.
         import_module("embias.evaluation").check_evaluation_settings(study.settings)
     return freeze(study)
+
+
+def _result_after(stage: str, run: Run) -> Result:
+    _, _, module = stage.partition("_")
+    return import_module(f"embias.{module}").result_of(run)
 
 
 def compute(study: Study) -> Result:
     """A study's result, with its tables as CSV files."""
     run = _checked(study)
-    result: Result = import_module(f"embias.{stages_of(run)[-1][3:]}").result_of(run)
+    result = _result_after(stages_of(run)[-1], run)
     run.check_inputs()
     folder = run.piece("results", [own_values(run.settings), run.hashes, run.test.model_dump()])
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True, exist_ok=True)
-    result.write_tables(folder)
+    publish_tables(result, folder)
     return replace(result, folder=folder)
 
 # %% ../../nbs/runner/pipeline.ipynb #cf006af4
@@ -108,11 +110,10 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
 
     from embias.runner.execution import execute_stage, one_kernel, run_cells, tidy
 
-    stages, timings, report = stages_of(run), {}, scratch / "report"
+    report = scratch / "report"
     (report / "notebooks").mkdir(parents=True)
     write_settings(scratch / "settings.ini", run.name, run.settings)
-    lasting = run.settings.model_copy(update={"scheduler": None})  # its address will not last
-    write_settings(report / "settings.ini", run.name, lasting, run.report)
+    timings = {}
     given = {
         "study": run.name,
         "settings": str(scratch / "settings.ini"),
@@ -121,7 +122,7 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     saved = given | {"settings": f"reports/{run.report.name}/settings.ini", "workspace": "."}
     last = f"from {__name__} import hand_over\nhand_over(result, {str(scratch)!r}, {str(run.report)!r})"
     with one_kernel() as kernel:
-        for stage in stages:
+        for stage in stages_of(run):
             start = time.perf_counter()
             notebook = execute_stage(stage, run_cells(stage, run.settings), given, kernel)
             nbformat.write(tidy(notebook, saved), report / "notebooks" / f"{stage}.ipynb")
@@ -134,8 +135,16 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
 def run_pipeline(study: Study, named: bool = True) -> Result:
     """Run a study's notebooks, and publish its report. Unless it was `named`, it may get a number."""
     with _alone(study), tempfile.TemporaryDirectory(prefix=".building-", dir=study.data) as scratch:
-        run = claim(_checked(study), named)
+        fresh = Path(scratch) / "report"
+        fresh.mkdir()
+        run = _checked(study)
+        packed = pack_inputs(run, fresh)
+        run = claim(run, packed, named)
+        write_settings(fresh / "settings.ini", run.name, packed.settings(run), run.report)
+        if entered_function(str(run.settings.reader)):
+            _result_after("07_labels", run)  # the kernel has no such function, so it reads here
         result, timings = _execute(run, Path(scratch))
+        pack_readings(run, fresh)
         run.check_inputs()
-        page = publish(Path(scratch) / "report", run, describe_run(run, result, timings))
+        page = publish(fresh, run, describe_run(run, packed, result, timings))
     return replace(result, folder=run.report, report=page)

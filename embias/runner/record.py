@@ -9,18 +9,18 @@ __all__ = ['question_of', 'asks_the_same', 'describe_run']
 import datetime
 import json
 import platform
+from contextlib import suppress
 from dataclasses import asdict
-from importlib import metadata, resources
-from pathlib import Path
+from importlib import metadata
 from typing import Any
 
 import pandas as pd
 
 from .. import __version__
-from ..core.cache import digest
 from ..core.settings.files import portable_values
 from ..corpus import Read
 from ..estimators.results import Estimates
+from .packing import Packed
 from ..study.results import Result
 from ..study.run import Run
 
@@ -32,70 +32,74 @@ _PACKAGES = (
 
 
 def _versions() -> dict[str, str]:
-    installed = {each.name.lower(): each.version for each in metadata.distributions()}
-    ours = {
-        "python": platform.python_version(),
-        "embias": __version__,
-    }
-    return ours | {name: installed[name] for name in _PACKAGES.split() if name in installed}
+    versions = {"python": platform.python_version(), "embias": __version__}
+    for name in _PACKAGES.split():
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
 
 # %% ../../nbs/runner/record.ipynb #fb9d872c
-def question_of(run: Run) -> dict[str, Any]:
+def question_of(run: Run, packed: Packed) -> dict[str, Any]:
     """The part of a run's record that says what was asked."""
-    settings = portable_values(run.settings, run.report)
-    asked = {"kind": run.settings.job, "settings": settings | {"scheduler": None}}
-    return json.loads(json.dumps(asked | {"test": run.test.model_dump()}))
+    settings = packed.settings(run)
+    asked = {
+        "kind": settings.job,
+        "settings": portable_values(settings, run.report),
+        "test": run.test.model_dump(),
+        "inputs": {path: mark for path, mark in packed.hashes.items() if path != settings.test},
+    }
+    return json.loads(json.dumps(asked))
 
 
 def _agree(ours: Any, theirs: Any) -> bool:
+    """Whether two values are equal, but for keys that only one of them has."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return all(_agree(ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
     return bool(ours == theirs)
 
 
-def asks_the_same(run: Run, record: dict[str, Any]) -> bool:
-    """Whether `record` is that of a run which asked what this one does."""
-    ours, theirs = question_of(run), record.get("settings", {})
-    ignored = {"jobs", "title", "format_version", *["window"] * (record.get("format_version") == 1)}
-    same = [
-        value == theirs[name]
-        for name, value in ours["settings"].items()
-        if name in theirs.keys() - ignored
-    ]
+def asks_the_same(question: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Whether `record` is that of a run which asked `question`, from `question_of`."""
+    ignored = {
+        "jobs",
+        "title",
+        "format_version",
+        "readings",
+        "test",
+    }  # the test's words are compared
+    if record.get("format_version") == 1:
+        ignored.add("window")
+    ours = question["settings"]
+    theirs = record.get("settings", {})
     return (
-        ours["kind"] == record.get("kind")
-        and all(same)
-        and _agree(ours["test"], record.get("test"))
+        question["kind"] == record.get("kind")
+        and all(ours[name] == theirs[name] for name in (ours.keys() & theirs.keys()) - ignored)
+        and _agree(question["test"], record.get("test"))
+        and question["inputs"] == record.get("inputs", {})
     )
 
 # %% ../../nbs/runner/record.ipynb #b8775e1a
-def _wording(run: Run, stages: list[str]) -> str:
-    from embias.runner.execution import run_cells
-
-    package = Path(str(resources.files("embias")))
-    paths = [*package.glob("report/**/*.py"), *package.glob("resources/templates/**/*.*")]
-    cells = [cell.source for stage in stages for cell in run_cells(stage, run.settings).cells]
-    return digest([path.read_text("utf-8") for path in sorted(paths)], cells)
-
-
-def describe_run(run: Run, result: Result, timings: dict[str, float]) -> dict[str, Any]:
+def describe_run(
+    run: Run, packed: Packed, result: Result, timings: dict[str, float]
+) -> dict[str, Any]:
     """The record of a finished run."""
     verdicts = result.tables.get("verdicts", pd.DataFrame()).filter(
         ["outcome", "verdict", "reason"]
     )
-    record = {"format_version": 2, "name": run.name} | asdict(result.account) | question_of(run)
+    record = {"format_version": 3, "name": run.name} | asdict(result.account)
+    record |= question_of(run, packed)
     record |= {
         "date": datetime.date.today().isoformat(),
         "seeds": {"seed": run.settings.seed},
         "versions": _versions(),
-        "wording": _wording(run, list(timings)),
         "input_hashes": run.hashes,
         "verdicts": verdicts.to_dict("records"),
         "timings": timings,
     }
     if isinstance(result, Read):
         record["rows"] = {"read": result.rows, "dropped": result.dropped}
-    if isinstance(result, Estimates) and (models := result.from_models):
+    if isinstance(result, Estimates) and result.from_models:
+        models = result.from_models
         record["seeds"] = {"seed": run.settings.seed, "baselines": models.seeds}
         record["design"] = {
             "sample_size": models.sample_size,

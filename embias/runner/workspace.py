@@ -6,11 +6,14 @@
 __all__ = ['open_study', 'find_saved_settings', 'shared_run', 'open_run']
 
 # %% ../../nbs/runner/workspace.ipynb #7b6f813c
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..core.settings.combined import setting_name
 from ..core.settings.files import nearest_settings_file, packaged, read_sections, read_settings
 from ..core.workspace import Study
+from .folders import is_report, outside_reports, with_inputs_found
 
 if TYPE_CHECKING:  # the command line opens a study before it loads any library
     from embias.study.run import Run
@@ -27,10 +30,16 @@ def open_study(
     path = own or packaged("settings.ini")
     name = next(iter(read_sections(path))) if study is None else str(study)
     given = {setting: value for setting, value in overrides.items() if value is not None}
-    root = Path(workspace) if workspace else own.parent if own else Path.cwd()
+    root = outside_reports(Path(workspace or (own.parent if own else Path.cwd())))
+    values = read_settings(path, name, given)
+    if not is_report(path.parent):
+        return Study(name, values, root)
+    report = Path(os.path.abspath(path.parent))
+    values = with_inputs_found(values, report, {setting_name(each, "Settings") for each in given})
     # The settings that lie beside a report are for that report, whatever its folder is called.
-    beside = path.parent.name if path.parent.parent == root.absolute() / "reports" else None
-    return Study(name, read_settings(path, name, given), root.absolute(), folder=beside)
+    if report.is_relative_to(root / "reports"):
+        return Study(name, values, root, folder=report.relative_to(root / "reports").parts[0])
+    return Study(name, values, root)
 
 # %% ../../nbs/runner/workspace.ipynb #e48e344a
 def find_saved_settings(
@@ -40,7 +49,10 @@ def find_saved_settings(
     start = Path.cwd()
     if settings:
         holding = (folder for folder in (start, *start.parents) if (folder / settings).is_file())
-        start = next(holding, start)
+        found = next(holding, None)
+        if found is None and Path(settings).name == "settings.ini" and is_report(start.parent):
+            return start.parent / "settings.ini", start / workspace if workspace else None
+        start = found or start
     return (start / settings if settings else None, start / workspace if workspace else None)
 
 # %% ../../nbs/runner/workspace.ipynb #14908fbd

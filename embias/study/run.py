@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from ..contextual.encoder import is_contextual, model_stamp
 from ..core.cache import stamp_of
 from ..core.errors import InputError
+from ..core.settings.files import path_settings
 from ..core.workspace import Study, input_hash
 from ..inputs.texts import corpus_files
 from ..inputs.vector_formats.matrices import vocabularies_of
@@ -24,26 +25,37 @@ from ..inputs.wordlists import WordTest, load_test
 from .sources import input_path
 
 # %% ../../nbs/study/run.ipynb #5a4d88dc
+def _numbered(name: str, value: str | tuple[str, ...]) -> dict[str, str]:
+    """A setting's value under its name, or each of its values under a numbered one."""
+    if isinstance(value, str):
+        return {name: value}
+    return {f"{name} {number}": each for number, each in enumerate(value, 1)}
+
+
+def _files_of_vectors(label: str, source: str) -> dict[str, list[Path]]:
+    if is_contextual(source):
+        return {}
+    path = locate_vectors(source)[0]
+    matrix = path / "vectors" if path.is_dir() else path  # a folder is a spaCy model's
+    return {label: [matrix], f"{label}, vocabulary": vocabularies_of(path)}
+
+
 def _files_of(study: Study) -> dict[str, list[Path]]:
     """The files behind each setting that names any."""
-    settings, found = study.settings, {}
-    if settings.corpus:
-        found["corpus"] = corpus_files(input_path(study, "corpus"))
-    if settings.contexts:
-        found["contexts"] = corpus_files(Path(settings.contexts))
-    if settings.outcomes:
-        found["outcomes"] = [input_path(study, "outcomes")]
-    sources = {f"vectors {number}": source for number, source in enumerate(settings.vectors, 1)}
-    for name, source in (sources | settings.pick("reference")).items():
-        if source and not source.startswith("hf:"):
-            path = locate_vectors(source)[0]
-            found[name] = [path / "vectors" if path.is_dir() else path]
-            found[f"{name}, vocabulary"] = vocabularies_of(path)
-    others = settings.pick("names", "method_options", "gn_glove", "location_overrides", "transform")
-    others |= settings.pick("swap_texts", "swap_names")
-    others |= settings.pick("labels", "groups", "ratings")
-    others |= {f"attributes {number}": name for number, name in enumerate(settings.attributes, 1)}
-    found |= {name: [Path(value)] for name, value in others.items() if value}
+    settings = study.settings
+    found = {}
+    for name, value in path_settings(settings).items():
+        if name == "corpus":
+            found[name] = corpus_files(input_path(study, name))
+        elif name == "contexts":
+            found[name] = corpus_files(Path(value))
+        elif name == "outcomes":
+            found[name] = [input_path(study, name)]
+        elif name in ("vectors", "reference"):
+            for label, source in _numbered(name, value).items():
+                found |= _files_of_vectors(label, source)
+        elif name != "test":
+            found |= {label: [Path(each)] for label, each in _numbered(name, value).items()}
     return {name: [path for path in paths if path.is_file()] for name, paths in found.items()}
 
 
@@ -91,18 +103,20 @@ def freeze(study: Study) -> Run:
     if isinstance(study, Run):
         return study
     files = _files_of(study)
-    stamps, hashes = _stamps(files), dict[str, Any]()
+    stamps = _stamps(files)
+    hashes: dict[str, Any] = {}
     for name, paths in files.items():
         if name in ("corpus", "contexts") and paths:
             root = os.path.commonpath([path.parent for path in paths])
             hashes[name] = {p.relative_to(root).as_posix(): input_hash(study, p) for p in paths}
         elif paths:
             hashes[name] = input_hash(study, paths[0])
-    sources = [
-        *study.settings.pick("model", "reader", "reference").values(),
-        *study.settings.vectors,
+    models = [
+        source
+        for source in (study.settings.model, str(study.settings.reader), *study.settings.vectors)
+        if is_contextual(source)
     ]
-    hashes |= {source: model_stamp(source) for source in sources if is_contextual(source)}
+    hashes |= {source: model_stamp(source) for source in models}
     return Run(
         study.name,
         study.settings,
