@@ -3023,6 +3023,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                 'embias/runner/publishing.py'),
                                           'embias.runner.publishing._replace_files': ( 'runner/publishing.html#_replace_files',
                                                                                        'embias/runner/publishing.py'),
+                                          'embias.runner.publishing._restore_settings': ( 'runner/publishing.html#_restore_settings',
+                                                                                          'embias/runner/publishing.py'),
                                           'embias.runner.publishing._set_aside': ( 'runner/publishing.html#_set_aside',
                                                                                    'embias/runner/publishing.py'),
                                           'embias.runner.publishing._signed': ( 'runner/publishing.html#_signed',

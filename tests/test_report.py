@@ -213,7 +213,7 @@ def test_minimum_respondents_filters_units(rendered):
 def test_every_command_on_a_page_runs_as_printed(tmp_path):
     settings = {"unit": "speaker", "outcome": "strength", "name": "my talks (1)", "report": True}
     page = measure(tmp_path, speeches(speakers()), **settings).report
-    assert [command.split()[1] for command in run_commands(page)] == ["sample", "run"]
+    assert [command.split()[1] for command in run_commands(page)] == ["sample", "run", "run"]
     assert (tmp_path / "my talks (1)-sheet.xlsx").exists()
     assert [path.name for path in (tmp_path / "reports").glob("*/")] == ["my talks (1)"]
 

@@ -19,10 +19,10 @@ from ..core.settings.combined import Settings
 from ..core.settings.files import path_settings
 
 # %% ../../nbs/runner/folders.ipynb #1828380d
-def read_record(report: Path) -> dict[str, Any]:
-    """A report's run.json. Empty if it has none that can be read."""
+def read_record(report: Path, name: str = "run.json") -> dict[str, Any]:
+    """A report's record. Empty if it has none that can be read."""
     try:
-        return dict(json.loads((report / "run.json").read_bytes()))
+        return dict(json.loads((report / name).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 

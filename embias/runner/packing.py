@@ -97,7 +97,7 @@ _PACKERS: dict[str, Callable[[Run, Path, Path], Path]] = {
 }
 
 # %% ../../nbs/runner/packing.ipynb #5ec98ef6
-_LEFT_BEHIND = {"corpus", "contexts", "vectors", "reference", "gn_glove"}
+_LEFT_BEHIND = {"corpus", "contexts", "swap_texts", "vectors", "reference", "gn_glove"}
 READINGS = "inputs/readings.csv"
 
 
@@ -138,12 +138,13 @@ def pack_inputs(run: Run, report: Path) -> Packed:
             packed.paths[name] = pack(name, value, name)
     if run.settings.reader:
         packed.paths["readings"] = READINGS
+        (report / READINGS).parent.mkdir(exist_ok=True)
+        (report / READINGS).touch()  # so that the page lists it: `pack_readings` fills it
     return packed
 
 
 def pack_readings(run: Run, report: Path) -> None:
     """Add the reader's answers to `report`, once they have been made."""
     if run.settings.reader:
-        (report / READINGS).parent.mkdir(exist_ok=True)
         reader = open_reader(run.settings.reader, run.test)
         save_readings(reader, run.shared / "readings", report / READINGS)

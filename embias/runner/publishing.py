@@ -19,6 +19,8 @@ from typing import Any
 
 from ..core.cache import digest, file_hash
 from ..core.errors import InputError
+from ..core.settings.combined import make_settings
+from ..core.settings.files import write_settings
 from ..core.workers import say
 from .folders import read_record
 from .packing import Packed
@@ -146,11 +148,23 @@ def _redirect(report: Path, was: Path, root: Path) -> None:
         scratch.replace(path)
 
 
+def _restore_settings(report: Path) -> None:
+    """Write a report's settings.ini from its record, if the user has edited it to ask something else."""
+    record = read_record(report)
+    path = report / "settings.ini"
+    if "inputs" not in record or path.name in _untouched(report, record["files"]):
+        return
+    if path.exists():
+        path.rename(report / "settings.edited.ini")
+    write_settings(path, record["name"], make_settings(record["settings"]))
+
+
 def _set_aside(run: Run, names: list[str], earlier: Path) -> None:
     place = _next_in(earlier)
     for name in names:
         _move(run.report / name, place / name)
     shutil.copy(run.report / "run.json", place)
+    _restore_settings(place)
     _redirect(place, run.report, run.root)
     say(
         f"The report that was in reports/{run.report.name} is now in {place.relative_to(run.root)}."
@@ -246,7 +260,7 @@ def publish_tables(result: Result, folder: Path) -> None:
     """Write a result's tables into `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     record_path = folder.with_suffix(".json")
-    hashes = json.loads(record_path.read_bytes())["files"] if record_path.is_file() else {}
+    hashes = read_record(folder.parent, record_path.name).get("files", {})
     with tempfile.TemporaryDirectory(prefix=_ARRIVING, dir=folder.parent) as scratch:
         result.write_tables(Path(scratch))
         ours = _untouched(folder, hashes)

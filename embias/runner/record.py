@@ -86,7 +86,7 @@ def describe_run(
     verdicts = result.tables.get("verdicts", pd.DataFrame()).filter(
         ["outcome", "verdict", "reason"]
     )
-    record = {"format_version": 3, "name": run.name} | asdict(result.account)
+    record = {"format_version": 2, "name": run.name} | asdict(result.account)
     record |= question_of(run, packed)
     record |= {
         "date": datetime.date.today().isoformat(),

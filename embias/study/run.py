@@ -111,12 +111,11 @@ def freeze(study: Study) -> Run:
             hashes[name] = {p.relative_to(root).as_posix(): input_hash(study, p) for p in paths}
         elif paths:
             hashes[name] = input_hash(study, paths[0])
-    models = [
-        source
-        for source in (study.settings.model, str(study.settings.reader), *study.settings.vectors)
-        if is_contextual(source)
+    sources = [
+        *study.settings.pick("model", "reader", "reference").values(),
+        *study.settings.vectors,
     ]
-    hashes |= {source: model_stamp(source) for source in models}
+    hashes |= {source: model_stamp(source) for source in sources if is_contextual(source)}
     return Run(
         study.name,
         study.settings,
