@@ -1,31 +1,43 @@
-"""`embias run tiny` with every result cached, which leaves only the rendering of its report.
+"""What a report adds to a small run: `embias measure` on the example texts, with one and without.
 
 Set EMBIAS_BENCHMARK_RELEASE to another checkout of embias to time that beside this one.
 """
 
 import os
 import sys
-from functools import partial
+from pathlib import Path
 
-from benchmarks.common import ROOT, WORK, alternate, timed_command
+from benchmarks.common import ROOT, WORK, spread, timed_command
+
+ROUNDS = 7
 
 
-def render(checkout, name, *options):
+def measure(checkout, *options):
     program = "from embias.runner.cli import main; main()"
-    command = ["run", "tiny", "--settings", f"{checkout}/settings.ini", "--workspace", WORK / name]
+    question = [ROOT / "data/examples/texts.csv", "--test", "gender-career", "--unit", "district"]
+    command = ["measure", *question, "--workspace", WORK / f"rendering-{checkout.name}", *options]
     # -P, or the working directory's embias would stand before the one on PYTHONPATH.
-    return timed_command(
-        sys.executable, "-P", "-c", program, *command, *options, PYTHONPATH=str(checkout)
-    )
+    return timed_command(sys.executable, "-P", "-c", program, *command, PYTHONPATH=str(checkout))
 
 
 def main():
-    contenders = {
-        "study": partial(render, ROOT, "rendering"),
-        "measure": partial(render, ROOT, "rendering", "--set", "estimator=mentions"),
-    }
-    if baseline := os.environ.get("EMBIAS_BENCHMARK_RELEASE"):
-        contenders["baseline's study"] = partial(render, baseline, "rendering-baseline")
-    for fill_cache in contenders.values():
-        fill_cache()
-    alternate(contenders, rounds=2)
+    checkouts = {"this": ROOT}
+    if os.environ.get("EMBIAS_BENCHMARK_RELEASE"):
+        checkouts["the release"] = Path(os.environ["EMBIAS_BENCHMARK_RELEASE"])
+    added = {name: {"wall": [], "CPU": []} for name in checkouts}
+    for checkout in checkouts.values():
+        measure(checkout)  # fills the cache
+    for _ in range(ROUNDS):
+        for name, checkout in checkouts.items():
+            with_report = measure(checkout)
+            without = measure(checkout, "--no-report")
+            added[name]["wall"].append(with_report.wall - without.wall)
+            added[name]["CPU"].append(with_report.cpu - without.cpu)
+    for name, clocks in added.items():
+        for clock, seconds in clocks.items():
+            ratios = [
+                theirs / ours for theirs, ours in zip(seconds, added["this"][clock], strict=True)
+            ]
+            print(
+                f"{name}: a report adds {spread(seconds)} s of {clock} time, ratio {spread(ratios)}"
+            )

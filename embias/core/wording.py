@@ -64,6 +64,8 @@ def _environment(escaped: bool) -> jinja2.Environment:
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         trim_blocks=True,
         auto_reload=False,
+        # Compiling the templates would take a third of a small report's rendering.
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"embias-{escaped}-%s.cache"),
     )
     environment.filters |= _FILTERS
     environment.tests["known"] = _known

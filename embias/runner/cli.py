@@ -8,6 +8,7 @@ __all__ = ['app', 'Set', 'Workspace', 'Jobs', 'Scheduler', 'SettingsFile', 'Name
 
 # %% ../../nbs/runner/cli.ipynb #101fc3f2
 import codecs
+import gc
 import io
 import json
 import os
@@ -453,6 +454,7 @@ def main() -> None:
             stream.reconfigure(errors="embias")
     # If this optional checker of IRIs is installed, importing nbformat spends 2 s on its grammar.
     sys.modules.setdefault("rfc3987_syntax", cast(Any, None))
+    gc.set_threshold(200_000)  # importing makes many objects that all live on
     try:
         app(prog_name="embias")
     except InputError as error:

@@ -9,7 +9,6 @@ __all__ = ['stages_of', 'compute', 'hand_over', 'run_pipeline']
 import pickle
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -108,12 +107,11 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     # Imported here, because the notebooks' libraries take seconds to load.
     import nbformat
 
-    from embias.runner.execution import execute_stage, one_kernel, run_cells, tidy
+    from embias.runner.execution import execute_stages, run_cells
 
     report = scratch / "report"
     (report / "notebooks").mkdir(parents=True)
     write_settings(scratch / "settings.ini", run.name, run.settings)
-    timings = {}
     given = {
         "study": run.name,
         "settings": str(scratch / "settings.ini"),
@@ -121,14 +119,10 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     }
     saved = given | {"settings": f"reports/{run.report.name}/settings.ini", "workspace": "."}
     last = f"from {__name__} import hand_over\nhand_over(result, {str(scratch)!r}, {str(run.report)!r})"
-    with one_kernel() as kernel:
-        for stage in stages_of(run):
-            start = time.perf_counter()
-            notebook = execute_stage(stage, run_cells(stage, run.settings), given, kernel)
-            nbformat.write(tidy(notebook, saved), report / "notebooks" / f"{stage}.ipynb")
-            timings[stage] = round(time.perf_counter() - start, 1)
-        notebook.cells = [nbformat.v4.new_code_cell(last)]
-        execute_stage("report", notebook, {}, kernel)
+    notebooks = {stage: run_cells(stage, run.settings) for stage in stages_of(run)}
+    timings = execute_stages(notebooks, given, saved, last)
+    for stage, notebook in notebooks.items():
+        nbformat.write(notebook, report / "notebooks" / f"{stage}.ipynb")
     return pickle.loads((scratch / "result").read_bytes()), timings
 
 
