@@ -73,7 +73,8 @@ def reference_for(run: Run) -> Reference | None:
 def models_of(run: Run) -> Models | None:
     """The per-unit models, trained now unless the workspace has them. None if the run has none."""
     check_question(run)
-    return None if isinstance(planned := plan_of(run), str) else train_missing(planned)
+    planned = plan_of(run)
+    return train_missing(planned) if isinstance(planned, Models) else None
 
 # %% ../nbs/02_training.ipynb #fdcd2ea1
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ class ReferenceFacts:
 
 
 def reference_facts(run: Run) -> ReferenceFacts | None:
-    if (reference := reference_for(run)) is None:
+    """What a report says of the run's reference vectors. None if it has none."""
+    reference = reference_for(run)
+    if reference is None:
         return None
     words, dimensions = reference.vectors.matrix.shape
     return ReferenceFacts(words, dimensions, float(reference.coverage), reference.vectors.notes)

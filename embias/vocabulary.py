@@ -22,7 +22,21 @@ from .training import reference_for
 # %% ../nbs/10_vocabulary.ipynb #54545e41
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WordsResult(Result, Read):
-    """How a corpus uses some words. Each table of the report is an attribute."""
+    """How a corpus uses some words, as `embias.words` returns it.
+
+    Attributes:
+        counts: A row for each word, with how often it is used.
+        spellings: The forms that each word or pattern has in the text.
+        spread: Each word's uses in each unit.
+        phrases: The phrases that each word is most often part of.
+        neighbours: The words that are used most like it, by the cosine of their vectors.
+        concordance: Twenty of its uses, drawn at random.
+        excluded: How many uses each phrase of `exclude` removed.
+        mentions: A row for every use.
+
+    Example:
+        >>> embias.words("example:sotu", "secretary", report=False).phrases.head()  # doctest: +SKIP
+    """
 
     view = "embias.report.words"
     main = "counts"
@@ -34,9 +48,8 @@ class WordsResult(Result, Read):
     neighbours: pd.DataFrame = table()
     concordance: pd.DataFrame = table()
     excluded: pd.DataFrame = table()
-    instead: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # the like of a word that never occurs
+    # For each word that never occurs, the words that are spelt like it.
+    instead: dict[str, list[str]] = field(default_factory=dict)
     stored: Corpus | None = None
 
     @cached_property
@@ -48,40 +61,54 @@ class WordsResult(Result, Read):
         return lookup.mentions_of(self.stored, uses, self.settings.window).in_order()
 
 # %% ../nbs/10_vocabulary.ipynb #a8a7c741
-@once
-def result_of(run: Run) -> WordsResult:
-    """All that there is to say of the run's words."""
-    stored, settings, reference = corpus_of(run), run.settings, reference_for(run)
+_CONTEXTS = 5_000  # of each word, for its neighbours: more would hardly move their mean
+_QUOTED = 20  # uses of each word, which is about a page
+
+
+def _neighbours(run: Run, uses: pd.DataFrame) -> pd.DataFrame:
+    reference = reference_for(run)
     assert reference is not None
-    uses = lookup.uses_of(stored, settings)
-    spread, shown = lookup.spread_of(stored, uses), uses if settings.quote_text else uses[:0]
-    counts, common = (
-        lookup.counts_of(stored, uses, spread),
-        reference.vectors.words if settings.quote_text else [],
-    )
-    sample = lookup.mentions_of(stored, lookup.drawn(shown, 5_000, settings.seed), settings.window)
-    near = [
+    drawn = lookup.drawn(uses, _CONTEXTS, run.settings.seed)
+    sample = lookup.mentions_of(corpus_of(run), drawn, run.settings.window)
+    tables = [
         lookup.neighbours_of(reference, sample.mentions[sample.group == word]).assign(word=word)
         for word in sample.group.unique()
     ]
-    quoted = lookup.mentions_of(stored, lookup.drawn(shown, 20, settings.seed), 1)
     columns = ["word", "neighbour", "cosine", "count"]
+    if not tables:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(tables, ignore_index=True)[columns]
+
+
+def _spelt_alike(run: Run, absent: pd.Series) -> dict[str, list[str]]:
+    """For each word that never occurs, up to two common words that may have been meant."""
+    reference = reference_for(run)
+    assert reference is not None
+    common = reference.vectors.words if run.settings.quote_text else []
+    return {word: get_close_matches(word.lower(), common, n=2, cutoff=0.8) for word in absent}
+
+
+@once
+def result_of(run: Run) -> WordsResult:
+    """All that there is to say of the run's words."""
+    settings = run.settings
+    stored = corpus_of(run)
+    uses = lookup.uses_of(stored, settings)
+    spread = lookup.spread_of(stored, uses)
+    counts = lookup.counts_of(stored, uses, spread)
+    quotable = uses if settings.quote_text else uses.head(0)
+    quoted = lookup.mentions_of(stored, lookup.drawn(quotable, _QUOTED, settings.seed), 1)
     return WordsResult(
         **vars(read_of(run)),
         name=run.name,
         settings=settings,
         counts=counts,
-        spellings=lookup.spellings_of(shown),
+        spellings=lookup.spellings_of(quotable),
         spread=spread,
-        phrases=lookup.phrases_of(stored, shown),
-        neighbours=pd.concat(near, ignore_index=True)[columns]
-        if near
-        else pd.DataFrame(columns=columns),
+        phrases=lookup.phrases_of(stored, quotable),
+        neighbours=_neighbours(run, quotable),
         concordance=quoted.masked().drop(columns="lean").rename(columns={"group": "word"}),
         excluded=stored.excluded,
-        instead={
-            word: get_close_matches(word.lower(), common, 2, 0.8)
-            for word in counts["word"][counts["count"] == 0]
-        },
+        instead=_spelt_alike(run, counts["word"][counts["count"] == 0]),
         stored=stored,
     )

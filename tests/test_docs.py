@@ -82,7 +82,7 @@ def test_the_pages_on_corpora_and_then_the_readme_run_in_order(tmp_path):
     (tmp_path / "nbs").symlink_to(ROOT / "nbs")
     for name in ["corpus", "word-lists", "papermill", "profile"]:
         assert run_page(ROOT / "docs" / f"{name}.md") >= 3
-    assert run_here("run", "--settings", "reports/speeches/settings.ini") == 0
+    assert run_page(ROOT / "docs/reports.md") == 2 and Path("package/data").is_dir()
     write_vectors()
     assert run_page(ROOT / "README.md") >= 1
     made = {path.parent.name for path in tmp_path.glob("reports/*/run.json")}

@@ -46,9 +46,8 @@ def study(tmp_path_factory):
     TEXTS.to_csv(root / "texts/corpus.csv", index=False)
     speakers().assign(text=SENTENCE).to_csv(root / "outcomes.csv", index=False)
     (root / "good.txt").write_text("\n".join(GOOD))
-    (root / "test.toml").write_text(
-        f'groups = "targets"\nx = ["reds*"]\ny = ["blues"]\na.file = "good.txt"\nb = {BAD}'
-    )
+    lists = f'x = ["reds*"]\ny = ["blues"]\na.file = "good.txt"\nb = {BAD}'
+    (root / "test.toml").write_text(f'groups = "targets"\n{lists}')
     asked = {
         "test": root / "test.toml",
         "unit": "speaker",

@@ -18,12 +18,17 @@ import pandas as pd
 from markupsafe import escape
 
 # %% ../../nbs/core/formatting.ipynb #3df6e64e
+def _decimals_to_show(size: float) -> int:
+    """Two, or as many as it takes to show two significant digits of `size`."""
+    return max(2, 1 - math.floor(math.log10(abs(size))))
+
+
 def number(value: float, decimals: int | None = None) -> str:
     """A number for a reader, with a true minus sign. A missing one is a dash."""
     if not math.isfinite(value):
         return "–"
     if decimals is None:
-        decimals = min(6, max(2, 1 - math.floor(math.log10(abs(value))))) if value else 2
+        decimals = min(6, _decimals_to_show(value)) if value else 2
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
@@ -47,13 +52,18 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     names = [str(item) for item in items]
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
-    return ", ".join(names[:-1]) + " and " + names[-1] if len(names) > 1 else "".join(names)
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 # %% ../../nbs/core/formatting.ipynb #c29d1f58
 def decimals_for(low: float, high: float) -> int | None:
     """The decimals that an estimate with this interval deserves."""
     margin = (high - low) / 2
-    return min(8, max(2, 1 - math.floor(math.log10(3 * margin)))) if 0 < margin < math.inf else None
+    if not 0 < margin < math.inf:
+        return None
+    # Two digits of a margin that starts with 1 to 3, and one digit of a larger one.
+    return min(8, _decimals_to_show(3 * margin))
 
 
 def estimate_text(value: float, low: float, high: float, p: float = math.nan) -> str:
@@ -67,17 +77,22 @@ def estimate_columns(rows: pd.DataFrame, value: str, heading: str) -> dict[str, 
     """Columns of text for a `value` and its interval, to one precision, and for `p` if it has one."""
     decimals = decimals_for(0, (rows["ci_high"] - rows["ci_low"]).astype(float).median())
     ends = rows[["ci_low", "ci_high"]].to_numpy(float)
-    return {
+    columns = {
         heading: [number(each, decimals) for each in rows[value]],
         "95% interval": [
             "–" if math.isnan(low) else interval(low, high, decimals) for low, high in ends
         ],
-    } | ({"p": [p_cell(p) for p in rows["p"]]} if "p" in rows else {})
+    }
+    if "p" in rows:
+        columns["p"] = [p_cell(p) for p in rows["p"]]
+    return columns
 
 # %% ../../nbs/core/formatting.ipynb #66bbf138
 def counted(count: float, noun: str, plural: str = "") -> str:
     """A count with its noun, such as '1 test' or '2,000 tests'."""
-    return f"{count:,.0f} {noun if count == 1 else plural or f'{noun}s'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,.0f} {plural or noun + 's'}"
 
 
 def share_of(count: int, total: int, noun: str, plural: str = "") -> str:
@@ -85,10 +100,11 @@ def share_of(count: int, total: int, noun: str, plural: str = "") -> str:
     if total == 1:
         return f"the one {noun}" if count else f"no {noun}"
     if total == 2 and count != 1:
-        return f"both {plural or f'{noun}s'}" if count else f"neither {noun}"
+        return f"both {plural or noun + 's'}" if count else f"neither {noun}"
     if count == total:
         return f"all {counted(total, noun, plural)}"
-    return f"{f'{count:,}' if count else 'none'} of the {counted(total, noun, plural)}"
+    some = f"{count:,}" if count else "none"
+    return f"{some} of the {counted(total, noun, plural)}"
 
 
 def shorten(text: object, most: int = 32) -> str:
@@ -109,7 +125,7 @@ def save_table(frame: pd.DataFrame, path: Path) -> None:
 def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     """An escaped HTML table, without the index. Columns of figures are aligned to the right."""
     cells = as_text(frame)
-    figures = [position and are_figures(column) for position, column in enumerate(cells.T)]
+    figures = [position > 0 and are_figures(column) for position, column in enumerate(cells.T)]
     classes = [' class="number"' if is_figure else "" for is_figure in figures]
 
     def row(tag: str, values: Any) -> str:
@@ -137,9 +153,11 @@ def _cell(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return number(value)
-    return (
-        f"{value:,}" if isinstance(value, int) else value if isinstance(value, str) else str(value)
-    )
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, str):
+        return value  # str() would make plain text of Markup
+    return str(value)
 
 
 def as_text(frame: pd.DataFrame) -> Any:

@@ -17,7 +17,7 @@ import pandas as pd
 from . import formatting
 
 # %% ../../nbs/core/wording.ipynb #84b3e77d
-class _Loader(jinja2.PackageLoader):
+class _UnindentingLoader(jinja2.PackageLoader):
     def get_source(self, environment: jinja2.Environment, template: str) -> Any:
         source, *rest = super().get_source(environment, template)
         return re.sub(r"(?m)^ +", "", source), *rest
@@ -58,7 +58,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 @cache
 def _environment(escaped: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=_Loader("embias", "resources/templates"),
+        loader=_UnindentingLoader("embias", "resources/templates"),
         autoescape=escaped,
         undefined=jinja2.StrictUndefined,
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
@@ -108,7 +108,8 @@ def phrases(name: str, /, **context: Any) -> Phrases:
 # %% ../../nbs/core/wording.ipynb #ac74769e
 def with_reasons(verdicts: pd.DataFrame) -> pd.DataFrame:
     """A table of verdicts with a `reason` and a `next_step` for each."""
-    why, rows = phrases("study/reasons.txt"), verdicts.to_dict("records")
+    why = phrases("study/reasons.txt")
+    rows = verdicts.to_dict("records")
     return verdicts.assign(
         reason=list(map(why.reason, rows)), next_step=list(map(why.next_step, rows))
     )

@@ -19,7 +19,8 @@ from .settings.files import input_paths
 
 # %% ../../nbs/core/workspace.ipynb #d6d8fa1c
 def _check_inputs_are_apart(study: "Study") -> None:
-    data, report = study.data.resolve(), study.report.resolve()
+    data = study.data.resolve()
+    report = study.report.resolve()
     for path in input_paths(study.settings):
         place = Path(os.path.realpath(path))
         # We keep DataFrames in inputs/ and earlier reports in earlier/. In a report, no file of the
@@ -48,9 +49,8 @@ class Study:
     name: str
     settings: Settings
     root: Path
-    folder: str | None = field(
-        default=None, kw_only=True, compare=False
-    )  # the report's, if not `name`
+    # The name of the report's folder, if that is not `name`.
+    folder: str | None = field(default=None, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         taken = self.name.lower() in ("examples", "index.html")
@@ -78,10 +78,13 @@ class Study:
         return piece_in(self.data, kind, key)
 
 # %% ../../nbs/core/workspace.ipynb #e1a15247
+_LARGE = 16 * 2**20  # bytes: a smaller file is hashed in a few hundredths of a second
+
+
 def input_hash(study: Study, path: Path) -> str:
     """An input file's SHA-256, read again only after the file has changed."""
     status = path.stat()
-    if status.st_size < 2**24:
+    if status.st_size < _LARGE:
         return file_hash(path)
     piece = piece_in(study.shared, "hashes", [str(path), status.st_ino, stamp_of(path)])
     cached(piece, lambda folder: (folder / "hash").write_text(file_hash(path)))

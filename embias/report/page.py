@@ -149,7 +149,8 @@ def write_page(
 
     `methods` names the template of that paragraph, and `tables` the LaTeX and Word files.
     """
-    kept, cite = _Kept(folder, tables), Citations()
+    kept = _Kept(folder, tables)
+    cite = Citations()
     context = _about(result) | {"screen": screen, "cite": cite, "module": import_module} | context
     tools = {"kept": kept, "masked_parts": masked_parts, "shell": shlex.join}
     frame = {

@@ -22,8 +22,15 @@ from matplotlib.figure import Figure
 from ..core.formatting import shorten
 
 # %% ../../nbs/report/style.ipynb #343d61d0
-BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, GREY, INK = "#CC79A7", "#56B4E9", "#8A8A8A", "#222222"
+# Okabe and Ito's colours, which readers with the common kinds of colour blindness can tell apart.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#8A8A8A"
+INK = "#222222"
 PALETTE = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK, GREY]
 WIDTH = 6.4  # inches: a journal's text block, and legible on a phone
 
@@ -48,7 +55,8 @@ def png_of(figure: Figure, dpi: int = 100) -> bytes:
 def save_figure(figure: Figure, path: Path) -> bytes:
     """Write PATH.png and PATH.pdf, neither of which holds a date. Returns the image."""
     path.parent.mkdir(exist_ok=True)
-    Path(f"{path}.png").write_bytes(image := png_of(figure, 130))
+    image = png_of(figure, dpi=130)
+    Path(f"{path}.png").write_bytes(image)
     figure.set_layout_engine(None)  # laid out already, and that is half of the work
     with _drawing():
         figure.savefig(
@@ -87,8 +95,9 @@ def extent(rows: pd.DataFrame) -> tuple[float, float]:
     reach = (rows["ci_high"] - rows["ci_low"]).median()
     low, high = rows["estimate"].agg(["min", "max"])
     ends = rows[["ci_low", "ci_high"]].stack().clip(low - reach, high + reach)
-    low, high = np.nanmin([0, low, *ends]), np.nanmax([0, high, *ends])
-    margin = 0.04 * (high - low) or 1
+    low = np.nanmin([0, low, *ends])
+    high = np.nanmax([0, high, *ends])
+    margin = 0.04 * (high - low) if high > low else 1
     return low - margin, high + margin
 
 

@@ -76,15 +76,19 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
         earlier = options.get(name) or []
         if isinstance(Settings.model_fields[name].default, tuple) and (earlier or len(values) > 1):
             options[name] = [*earlier, *(item for value in values for item in split_list(value))]
+        elif name == "controls":  # a set of controls a line
+            options[name] = "\n".join([*earlier, *values])
         else:
-            options[name] = "\n".join([*earlier, *values]) if name == "controls" else values[-1]
+            options[name] = values[-1]
     return {name: value for name, value in options.items() if value is not None}
 
 # %% ../../nbs/runner/cli.ipynb #3c47daf2
 def _settings_file(chosen: Path | None) -> Path:
-    return chosen or (
-        Path("settings.ini") if Path("settings.ini").exists() else packaged("settings.ini")
-    )
+    if chosen:
+        return chosen
+    if Path("settings.ini").exists():
+        return Path("settings.ini")
+    return packaged("settings.ini")
 
 
 def _show_result(result: Any) -> None:
@@ -103,11 +107,13 @@ def _run(
     scheduler: Scheduler = None,
 ) -> None:
     """Render studies from settings.ini: the first, if none is named."""
-    values, path = _values(assignments, jobs=jobs, scheduler=scheduler), _settings_file(settings)
+    values = _values(assignments, jobs=jobs, scheduler=scheduler)
+    path = _settings_file(settings)
     names: list[str | None] = [*studies] if studies else [None]
-    for study in [open_study(name, path, workspace, **values) for name in names]:
-        from embias.runner.pipeline import compute, run_pipeline
+    opened = [open_study(name, path, workspace, **values) for name in names]
+    from embias.runner.pipeline import compute, run_pipeline
 
+    for study in opened:
         _show_result(run_pipeline(study) if report else compute(study))
 
 
@@ -245,11 +251,9 @@ def _profile(
     """Place each of many groups on each of several attributes."""
     from embias.runner.interface import profile
 
-    listed = [
-        each
-        for given in attributes or ()
-        for each in ([given] if Path(given).is_file() else split_list(given))
-    ]
+    listed: list[str] = []
+    for given in attributes or ():
+        listed += [given] if Path(given).is_file() else split_list(given)  # a name may hold a comma
     named = {
         "groups": groups,
         "attributes": listed or None,
@@ -280,7 +284,8 @@ def _weat(
     from embias.contextual.source import open_vectors, words_of
     from embias.inputs.wordlists import load_test
 
-    settings, chosen = _settings_of("weat", assignments, vectors), load_test(test)
+    settings = _settings_of("weat", assignments, vectors)
+    chosen = load_test(test)
     loaded = open_vectors(
         vectors, settings, words_of([chosen]), only=True, trust_pickle=settings.trust_pickle
     )

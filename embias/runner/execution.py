@@ -44,7 +44,7 @@ def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
         "quotes": settings.quote_text,
         settings.job: True,
     }
-    wanted = {"parameters", "run", *filter(applies.get, applies)}
+    wanted = {"parameters", "run"} | {tag for tag, is_so in applies.items() if is_so}
     notebook = nbformat.read(packaged(f"nbs/{stage}.ipynb"), as_version=4)
     notebook.cells = [cell for cell in notebook.cells if _should_run(cell, wanted)]
     for cell in notebook.cells:
@@ -97,11 +97,13 @@ def one_kernel() -> Iterator[AsyncKernelManager]:
             run_sync(kernel.shutdown_kernel)(now=True)
 
 # %% ../../nbs/runner/execution.ipynb #de17fa82
+def _is_of_kind(name: str, kind: type[Exception]) -> bool:
+    """Whether `name` is that of `kind`, or of one of its subclasses."""
+    return name == kind.__name__ or any(_is_of_kind(name, each) for each in kind.__subclasses__())
+
+
 def _is_mendable(name: str) -> bool:
-    kinds: list[type[Exception]] = [InputError, OSError]
-    for kind in kinds:
-        kinds += kind.__subclasses__()
-    return name in (kind.__name__ for kind in kinds)
+    return _is_of_kind(name, InputError) or _is_of_kind(name, OSError)
 
 
 _OUT_OF_MEMORY = "The run ran out of memory or was killed. Finished work is kept: run it again."

@@ -37,9 +37,13 @@ def from_json_text(value: Any) -> Any:
 
 def split_list(value: Any) -> Any:
     """Text as a tuple of items: JSON, one a line if there are several lines, else between commas."""
-    if not isinstance(value := from_json_text(value), str):
-        single = isinstance(value, int | float | os.PathLike)
-        return (value,) if single else tuple(value) if isinstance(value, list) else value
+    value = from_json_text(value)
+    if isinstance(value, int | float | os.PathLike):
+        return (value,)
+    if isinstance(value, list):
+        return tuple(value)
+    if not isinstance(value, str):
+        return value  # pydantic accepts it, or says what is wrong
     items = (item.strip().rstrip(",") for item in value.split("\n" if "\n" in value else ","))
     return tuple(item for item in items if item)
 

@@ -130,7 +130,8 @@ def make_settings(values: Mapping[str, Any], source: str = "Settings") -> Settin
     given = {name: value for name, value in named.items() if value is not None and value != ""}
     preset = VAN_LOON_STATED | VAN_LOON_ASSUMED if given.get("preset") else {}
     try:
-        if (settings := Settings(**preset | given)).job == "study" and "window" in given:
+        settings = Settings(**preset | given)
+        if settings.job == "study" and "window" in given:  # it is then the models' too
             return Settings(**preset | {"model_window": given["window"]} | given)
         return settings
     except ValidationError as error:

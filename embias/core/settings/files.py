@@ -93,14 +93,18 @@ def _plain_value(value: str, source: str) -> str:
     if value.startswith('json "'):
         with suppress(ValueError):
             return json.loads(value.removeprefix("json "))
-    if swallowed := re.search(r"\n(\w+) *=", value):
+    swallowed = re.search(r"\n(\w+) *=", value)
+    if swallowed:
         raise InputError(
             f"{source}: the line of '{swallowed[1]}' is indented, which makes it part of the "
             "setting above. Remove the spaces before it."
         )
-    if quoted := re.fullmatch(r"""(["'])((?:(?!\1).)*)\1(?:[ \t]+[#;].*)?""", value):
+    quoted = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1(?:[ \t]+[#;].*)?""", value)
+    if quoted:
         return quoted[2]
-    if doubtful := re.search(r".*(?:[,:] +# .*\Z|:(?:.*,)? +# .*)", value):
+    # A # after a comma or a colon may start the name of a column, such as "# of posts".
+    doubtful = re.search(r".*(?:[,:] +# .*\Z|:(?:.*,)? +# .*)", value)
+    if doubtful:
         raise InputError(
             f"{source}: in '{doubtful[0]}', # could start a comment or a name. Put a comment on a "
             'line of its own, or write the list as JSON: ["income", "# of posts"].'
@@ -148,55 +152,81 @@ def _upgraded(section: dict[str, Any]) -> dict[str, Any]:
     return section | {"window": "" if window == str(unasked) else window}
 
 
+def _is_saved_format_1(section: dict[str, Any]) -> bool:
+    """Such a section has settings of every job, which nobody would type together."""
+    return section.get("format_version") == "1" and {"scheduler", "x_max"} <= section.keys()
+
+
+def _idle_lines(section: dict[str, Any], as_filed: Settings) -> set[str]:
+    """The lines of a section that change a default, and that its job does not read."""
+    defaults = make_settings({})
+    changed = {
+        name
+        for name, value in section.items()
+        if value != "" and getattr(as_filed, name) != getattr(defaults, name)
+    }
+    return changed - used_by(as_filed)
+
+
 def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Settings:
     """One study's settings. Paths in `overrides` are relative to the working directory."""
-    sections, source = read_sections(path, shared=True), f"{path} [{study}]"
+    source = f"{path} [{study}]"
+    sections = read_sections(path, shared=True)
     shared = sections.pop("DEFAULT", {})
     if study not in sections:
         raise InputError(f"{path} has no study '{study}'. {nearest(study, sections)}")
-    section, changes = sections[study], anchor_paths(overrides, Path.cwd(), "Settings")
+    section = sections[study]
     filed = shared | section
-    if section.get("format_version") == "1" and {"scheduler", "x_max"} <= section.keys():
+    if _is_saved_format_1(section):
         make_settings(filed | {"window": None}, source)  # so that a mistake names the file
-        filed, section = _upgraded(filed), {}
+        filed = _upgraded(filed)
+        section = {}  # none of its lines was typed, so none is a mistake
+
+    changes = anchor_paths(overrides, Path.cwd(), "Settings")
     if changes.get("window"):  # it is for the models too
         changes.setdefault("model_window", "")
-    settings, plain = make_settings(filed | changes, source), make_settings({})
+    settings = make_settings(filed | changes, source)
+
     # A line is idle only if it also is without the overrides, which may have changed the job.
     as_filed = make_settings(filed, source) if section and changes else settings
-    typed = [
-        name
-        for name in section
-        if section[name] != "" and getattr(as_filed, name) != getattr(plain, name)
-    ]
-    refuse_idle(set(typed) - used_by(as_filed), settings, source=source)
+    refuse_idle(_idle_lines(section, as_filed), settings, source=source)
     refuse_idle([name for name, value in changes.items() if value != ""], settings)
     own = used_by(settings) - {"format_version"}
-    return make_settings({k: v for k, v in (filed | changes).items() if k in own}, source)
+    values = {name: value for name, value in (filed | changes).items() if name in own}
+    return make_settings(values, source)
 
 # %% ../../../nbs/core/settings/files.ipynb #be4d32d5
 def _is_plain(text: str) -> bool:
     return bool(re.fullmatch(r"[\w./{][\w ./{}()*+%-]*(?<! )", text))
 
 
+def _text_as_typed(text: str) -> str:
+    if text == "\t":  # white space around a value would be stripped
+        return "tab"
+    if not text.isprintable() or '"' in text:
+        return f"json {json.dumps(text)}"
+    if text != text.strip() or re.search(r"[#;']|^\[", text):
+        return f'"{text}"'
+    return text
+
+
 def as_text(value: Any) -> str:
     """A setting's value as it is typed in settings.ini, quoted if plain text would change it."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return _text_as_typed(value)
     if isinstance(value, dict):
         if all(_is_plain(text) for name, columns in value.items() for text in (name, *columns)):
             return "".join(f"\n{name}: {', '.join(columns)}" for name, columns in value.items())
-    elif isinstance(value, tuple):
+        return json.dumps(value)
+    if isinstance(value, tuple):
         if all(_is_plain(str(item)) for item in value):
             return ", ".join(map(str, value))
-    elif not isinstance(value, str):
-        return (
-            "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-        )
-    elif value == "\t":  # white space around a value would be stripped
-        return "tab"
-    elif value.isprintable() and '"' not in value:
-        safe = value == value.strip() and not re.search(r"[#;']|^\[", value)
-        return value if safe else f'"{value}"'
-    return "json " * isinstance(value, str) + json.dumps(value)
+        return json.dumps(value)
+    return str(value)
 
 
 def write_settings(path: Path, study: str, settings: Settings, folder: Path | None = None) -> None:
@@ -207,7 +237,7 @@ def write_settings(path: Path, study: str, settings: Settings, folder: Path | No
     emptied = {
         name: "[]"
         for name, value in values.items()
-        if value == () != Settings.model_fields[name].default
+        if value == () and Settings.model_fields[name].default != ()
     }
     parser[study] = {name: as_text(value) for name, value in values.items()} | emptied
     with path.open("w", encoding="utf-8") as file:

@@ -65,7 +65,8 @@ USED = {
 # %% ../../../nbs/core/settings/jobs.ipynb #5289a012
 def _idle(settings: Settings) -> dict[str, str]:
     """The settings that the others leave with nothing to do, each with what it lacks."""
-    model, sources = settings.model, (settings.model, settings.reference, *settings.vectors)
+    model = settings.model
+    sources = (model, settings.reference, *settings.vectors)
     frozen = model.startswith("hf:")
     trained = _names(ModelSettings, also="methods") - {"model"}
     needs: list[tuple[set[str], object, str]] = [

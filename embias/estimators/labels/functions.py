@@ -7,7 +7,6 @@ __all__ = ['ReaderFunction', 'fingerprint', 'enter_function', 'entered_function'
 
 # %% ../../../nbs/estimators/labels/functions.ipynb #84d52f9a
 import inspect
-import pickle
 from collections.abc import Callable, Iterable
 from functools import partial
 from types import CodeType
@@ -72,7 +71,7 @@ def _state(value: Any, module: str, seen: tuple[int, ...] = ()) -> Any:
         return [_state(part, module, (*seen, id(value))) for part in parts]
     try:
         return joblib.hash(value)
-    except (pickle.PicklingError, TypeError, AttributeError):
+    except Exception:  # an object may refuse to be pickled with any error
         if isinstance(value, dict):  # such as a client beside its options
             return [_state(part, module, (*seen, id(value))) for part in [*value, *value.values()]]
         return type(value).__qualname__
