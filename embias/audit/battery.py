@@ -8,9 +8,12 @@ __all__ = ['HARMLESS', 'NAME_BASED', 'GENDER', 'NAME_INDEPENDENT', 'battery', 's
 
 # %% ../../nbs/audit/battery.ipynb #64c5f39a
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
 
-from .findings import Finding
+import numpy as np
+
+from .findings import Measurement
 from ..core.errors import InputError
 from ..inputs.matching import Match, expand, match_test
 from ..inputs.wordlists import WordTest, load_test
@@ -33,11 +36,16 @@ NAME_INDEPENDENT = (
 def battery(own: WordTest) -> dict[str, WordTest]:
     """The paper's fifteen tests, Caliskan's `weat9`, and last of all the user's `own`."""
     tests = {name: load_test(name) for name in (*HARMLESS, *NAME_BASED, *NAME_INDEPENDENT, "weat9")}
-    # A user's file may share a built-in test's name, and must not take its place in the tables.
-    name = own.name if tests.get(own.name, own) == own else f"{own.name} (yours)"
-    return {key: test for key, test in tests.items() if key != name} | {name: own}
+    name = own.name
+    if name in tests and tests[name] != own:
+        name = f"{name} (yours)"  # a user's file must not take a built-in test's place
+    tests.pop(name, None)
+    return tests | {name: own}
 
 # %% ../../nbs/audit/battery.ipynb #88da4a37
+_FEWEST_WORDS = 5  # of a list: our own choice
+
+
 def sufficient_match(
     test: WordTest, vectors: Vectors, paired: bool = False, language: str | None = None
 ) -> Match:
@@ -45,7 +53,8 @@ def sufficient_match(
     for listed in test.lists.values():
         words = set(listed.words)
         found = len({form for word in words for form in expand(word, vectors, language)})
-        if found < (needed := min(5, ceil(len(words) / 2))):
+        needed = min(_FEWEST_WORDS, ceil(len(words) / 2))
+        if found < needed:
             raise InputError(
                 f"The vocabulary has {found} of the {len(words)} words of “{listed.label}”; "
                 f"{needed} are needed."
@@ -55,42 +64,42 @@ def sufficient_match(
 
 def _coverage(test: WordTest, vectors: Vectors, language: str | None) -> float:
     words = [word for listed in test.lists.values() for word in set(listed.words)]
-    return sum(bool(expand(word, vectors, language)) for word in words) / len(words)
+    found = [word for word in words if expand(word, vectors, language)]
+    return len(found) / len(words)
 
 # %% ../../nbs/audit/battery.ipynb #b0a7f0ab
 def weat_findings(
     name: str, test: WordTest, vectors: Vectors, seed: int = 0, language: str | None = None
-) -> list[Finding]:
+) -> list[Measurement]:
     """The statistic, mean difference and effect size of one test, with bootstrap draws."""
-    coverage = _coverage(test, vectors, language)
+    finding = partial(Measurement, item=name, coverage=_coverage(test, vectors, language))
     try:
         match = sufficient_match(test, vectors, language=language)
         lists = match.lists(vectors)
     except InputError as error:
         measures = ("weat", "weat_mean_difference", "weat_effect_size")
-        return [Finding(each, name, coverage=coverage, reason=str(error)) for each in measures]
+        return [finding(measure, reason=str(error)) for measure in measures]
     draws = association.bootstrap_scores(lists, seed=seed)
     x, y = association.target_associations(lists)
     # Equalising can leave nothing but rounding error, which must not pass for an effect.
-    if vanished := max(abs(x).max(), abs(y).max()) < 1e-6:
-        x, y, draws = 0 * x, 0 * y, {score: 0 * values for score, values in draws.items()}
-    p = p_value(x, y, seed=seed, budget=2**16).value
-    scores = {"statistic": x.sum() - y.sum(), "mean_difference": x.mean() - y.mean()}
-    findings = [
-        Finding("weat", name, scores["statistic"], coverage, draws["statistic"], match.words, p),
-        Finding(
-            "weat_mean_difference",
-            *(name, scores["mean_difference"], coverage, draws["mean_difference"], match.words),
-        ),
-    ]
-    if vanished or max(*x, *y) - min(*x, *y) < 1e-9:
+    if max(abs(x).max(), abs(y).max()) < 1e-6:
+        x = np.zeros_like(x)
+        y = np.zeros_like(y)
+        draws = {score: np.zeros_like(values) for score, values in draws.items()}
+    p = p_value(x, y, seed=seed, budget=2**16).value  # exact for up to 32 targets
+
+    measured = partial(finding, basis=match.words)
+    statistic = measured("weat", value=x.sum() - y.sum(), draws=draws["statistic"], p=p)
+    difference = measured(
+        "weat_mean_difference", value=x.mean() - y.mean(), draws=draws["mean_difference"]
+    )
+    if np.ptp(np.concatenate([x, y])) < 1e-9:
         reason = "Every target has the same association, so there is no effect size."
-        return [*findings, Finding("weat_effect_size", name, coverage=coverage, reason=reason)]
-    size = association.effect_size(lists)
-    return [
-        *findings,
-        Finding("weat_effect_size", name, size, coverage, draws["effect_size"], match.words),
-    ]
+        return [statistic, difference, finding("weat_effect_size", reason=reason)]
+    size = measured(
+        "weat_effect_size", value=association.effect_size(lists), draws=draws["effect_size"]
+    )
+    return [statistic, difference, size]
 
 # %% ../../nbs/audit/battery.ipynb #5c5701f4
 def measure_findings(
@@ -100,16 +109,17 @@ def measure_findings(
     vectors: Vectors,
     seed: int = 0,
     language: str | None = None,
-) -> list[Finding]:
+) -> list[Measurement]:
     """Each of `measures` on one test, or the reason that it does not apply."""
-    findings, coverage = [], _coverage(test, vectors, language)
+    coverage = _coverage(test, vectors, language)
+    findings = []
     for measure in measures:
         try:
             match = sufficient_match(test, vectors, measure.paired, language)
             lists = match.lists(vectors)
-            draws = measure.bootstrap(lists, draws=400, seed=seed)
-            found = Finding(measure.name, name, measure(lists), coverage, draws, match.words)
+            draws = measure.bootstrap(lists, draws=400, seed=seed)  # few, since each is a refit
+            found = Measurement(measure.name, name, measure(lists), coverage, draws, match.words)
         except InputError as error:
-            found = Finding(measure.name, name, coverage=coverage, reason=str(error))
+            found = Measurement(measure.name, name, coverage=coverage, reason=str(error))
         findings.append(found)
     return findings

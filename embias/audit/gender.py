@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .findings import Finding, resampling_weights
+from .findings import Measurement, resampling_weights
 from ..core.errors import InputError
 from ..debiasers.base import found_words
 from ..debiasers.gender import leaning_words, pair_direction
@@ -19,38 +19,60 @@ from ..methods.subspaces import clustering_accuracy
 from ..methods.vectors import Array, Vectors, unit_length
 
 # %% ../../nbs/audit/gender.ipynb #d30656de
+_FEWEST_PROFESSIONS = 30  # about a tenth of the list
+
+
 def _professions(vectors: Vectors) -> list[str]:
-    return found_words(default_words("professions"), vectors, 30, "320 professions")
+    listed = default_words("professions")
+    return found_words(listed, vectors, _FEWEST_PROFESSIONS, f"{len(listed)} professions")
 
 
-def direct_bias(original: Vectors, judged: Vectors, same_space: bool, seed: int) -> list[Finding]:
-    """DirectBias along the judged vectors' gender direction, and along the original's."""
+def _gender_cosines(
+    original: Vectors, judged: Vectors, professions: list[str], same_space: bool
+) -> dict[str, Array]:
+    """Each profession's cosine with gender, for each reading of DirectBias."""
+    rows = unit_length(judged.rows(professions))
+    afresh, _ = pair_direction(judged)
+    if not same_space:
+        return {"direct_bias": rows @ afresh}
+    direction, _ = pair_direction(original)
+    by_definition = default_words("gender_specific") + default_words("gender_definitional")
+    untouched = unit_length(original.rows(professions)) @ direction
+    return {
+        "direct_bias": rows @ afresh,
+        "direct_bias_original_direction": rows @ direction,
+        "direct_bias_gendered_spared": np.where(
+            np.isin(professions, by_definition), untouched, rows @ direction
+        ),
+    }
+
+
+def direct_bias(
+    original: Vectors, judged: Vectors, same_space: bool, seed: int
+) -> list[Measurement]:
+    """DirectBias (Bolukbasi et al. 2016) along the judged vectors' gender direction, and the original's."""
     try:
         professions = _professions(judged)
-        rows = unit_length(judged.rows(professions))
-        cosines = {"direct_bias": rows @ pair_direction(judged)[0]}
-        if same_space:
-            direction, _ = pair_direction(original)
-            cosines["direct_bias_original_direction"] = rows @ direction
-            gendered = np.isin(
-                professions, default_words("gender_specific") + default_words("gender_definitional")
-            )
-            untouched = unit_length(original.rows(professions)) @ direction
-            cosines["direct_bias_gendered_spared"] = np.where(gendered, untouched, rows @ direction)
+        cosines = _gender_cosines(original, judged, professions, same_space)
     except InputError as error:
-        return [Finding("direct_bias", "professions", reason=str(error))]
-    weights, coverage = resampling_weights(len(professions), seed), len(professions) / 320
+        return [Measurement("direct_bias", "professions", reason=str(error))]
+    weights = resampling_weights(len(professions), seed)
+    coverage = len(professions) / len(default_words("professions"))
     return [
-        Finding(measure, "professions", abs(own).mean(), coverage, weights @ abs(own), professions)
+        Measurement(
+            measure, "professions", abs(own).mean(), coverage, weights @ abs(own), professions
+        )
         for measure, own in cosines.items()
     ]
 
 # %% ../../nbs/audit/gender.ipynb #e810478b
 def _classifier_accuracy(first: Array, second: Array, seed: int) -> float:
+    """The held-out accuracy of a classifier that is trained on 1,000 of two groups' rows."""
     from sklearn.model_selection import train_test_split
     from sklearn.svm import SVC
 
-    rows, labels = unit_length(np.vstack([first, second])), np.repeat([0, 1], len(first))
+    rows = unit_length(np.vstack([first, second]))
+    labels = np.repeat([0, 1], len(first))
     train, test, train_labels, test_labels = train_test_split(
         rows, labels, train_size=1000, stratify=labels, random_state=seed
     )
@@ -60,12 +82,13 @@ def _classifier_accuracy(first: Array, second: Array, seed: int) -> float:
 def _neighbour_correlation(
     original: Vectors, judged: Vectors, neutral: Sequence[str], direction: Array
 ) -> float:
+    """The correlation of a profession's old leaning with the male share of its 100 neighbours now."""
     professions = [word for word in _professions(original) if word in judged]
     cosines = unit_length(judged.rows(professions)) @ unit_length(judged.rows(neutral)).T
     place = {word: column for column, word in enumerate(neutral)}
     for row, word in enumerate(professions):
         if word in place:
-            cosines[row, place[word]] = -np.inf
+            cosines[row, place[word]] = -np.inf  # no word is its own neighbour
     nearest = np.argpartition(cosines, -100, axis=1)[:, -100:]
     male_share = (original.rows(neutral) @ direction > 0)[nearest].mean(axis=1)
     if not male_share.std():
@@ -80,6 +103,7 @@ _FEWEST = {"clustering": 2000, "classifier": 5000, "neighbours": 2000}
 def _leftover(
     item: str, original: Vectors, judged: Vectors, neutral: list[str], seed: int
 ) -> float:
+    """One of the three tests, with Gonen and Goldberg's numbers of words."""
     if len(neutral) < _FEWEST[item]:
         raise InputError(
             f"The vocabulary has {len(neutral):,} ordinary words; {_FEWEST[item]:,} are needed."
@@ -87,25 +111,26 @@ def _leftover(
     direction, _ = pair_direction(original)
     if item == "neighbours":
         return _neighbour_correlation(original, judged, neutral, direction)
-    each, score = (
-        (250, clustering_accuracy) if item == "clustering" else (2500, _classifier_accuracy)
-    )
-    male, female = leaning_words(original, neutral, direction, each)
-    return score(judged.rows(male), judged.rows(female), seed)
+    if item == "clustering":
+        male, female = leaning_words(original, neutral, direction, each=250)
+        return clustering_accuracy(judged.rows(male), judged.rows(female), seed)
+    male, female = leaning_words(original, neutral, direction, each=2500)
+    return _classifier_accuracy(judged.rows(male), judged.rows(female), seed)
 
 
 def leftover_gender(
     original: Vectors, judged: Vectors, neutral: Sequence[str] | str, seed: int = 0
-) -> list[Finding]:
+) -> list[Measurement]:
     """Gonen and Goldberg's three tests. `neutral` is the words to rank, or why there are none."""
     if isinstance(neutral, str):
-        return [Finding("gender_information", item, reason=neutral) for item in _FEWEST]
-    shared, findings = [word for word in neutral if word in judged and word in original], []
+        return [Measurement("gender_information", item, reason=neutral) for item in _FEWEST]
+    shared = [word for word in neutral if word in judged and word in original]
+    findings = []
     for item in _FEWEST:
         try:
             value = _leftover(item, original, judged, shared, seed)
             coverage = len(shared) / len(neutral)
-            findings.append(Finding("gender_information", item, value, coverage, basis=shared))
+            findings.append(Measurement("gender_information", item, value, coverage, basis=shared))
         except InputError as error:
-            findings.append(Finding("gender_information", item, reason=str(error)))
+            findings.append(Measurement("gender_information", item, reason=str(error)))
     return findings

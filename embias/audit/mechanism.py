@@ -35,6 +35,19 @@ class FrequencyCheck:
     axis: str
 
 
+_FEWEST_STAND_INS = 200  # words of known frequency, besides the test's own
+_MOST_DRAWN = 30_000  # words in the picture
+
+
+def _picture_words(logs: Array, leaning: Array, rows: list[Array], seed: int) -> pd.DataFrame:
+    """A sample of the vocabulary, and then each of the four lists with its `key`."""
+    words = pd.DataFrame({"log": logs, "leaning": leaning})
+    known = words.dropna(subset="log")
+    parts = [known.sample(min(len(known), _MOST_DRAWN), random_state=seed).assign(key="")]
+    parts += [words.iloc[part].assign(key=key) for key, part in zip(KEYS, rows, strict=True)]
+    return pd.concat(parts, ignore_index=True)
+
+
 def check_frequency(vectors: Vectors, match: Match, seed: int = 0) -> FrequencyCheck:
     """The matched-word null of one test. Raises InputError if too few frequencies are known."""
     frequencies = word_frequencies(vectors)
@@ -43,24 +56,23 @@ def check_frequency(vectors: Vectors, match: Match, seed: int = 0) -> FrequencyC
     known = np.isfinite(logs)
     listed = [np.array([vectors.index[word] for word in match.words[key]]) for key in KEYS]
     rows = [part[known[part]] for part in listed]
-    if known.sum() < len(match.all_words) + 200 or not all(map(len, rows)) or not logs[known].std():
+    too_few = np.count_nonzero(known) < len(match.all_words) + _FEWEST_STAND_INS
+    if too_few or min(map(len, rows)) == 0 or logs[known].std() == 0:
         raise InputError("Too few words have a known frequency to draw stand-ins from.")
+
     x, y, a, b = (np.asarray(vectors.matrix[part], float) for part in rows)
     observed = mean_difference(Lists(x, y, a, b))
-    draws = matched_scores(vectors.matrix, logs, rows, match.test.groups, seed=seed)
+    of_groups, of_all = matched_scores(vectors.matrix, logs, rows, match.test.groups, seed=seed)
     null = [
         (replaced, observed, scores.mean(), *percentile_interval(scores))
-        for replaced, scores in zip(["groups", "all lists"], draws, strict=True)
+        for replaced, scores in [("groups", of_groups), ("all lists", of_all)]
     ]
-    words = pd.DataFrame({"log": logs, "leaning": leaning})
-    shown = [words[known].sample(min(known.sum(), 30_000), random_state=seed).assign(key="")]
-    shown += [words.iloc[part].assign(key=key) for key, part in zip(KEYS, rows, strict=True)]
     first, second = (logs[rows[KEYS.index(key)]].mean() for key in match.test.group_keys)
     return FrequencyCheck(
         matched=pd.DataFrame(null, columns=["replaced", "observed", "mean", "low", "high"]),
-        draws=draws[0],
-        vocabulary=pd.concat(shown, ignore_index=True),
-        words=int(known.sum()),
+        draws=of_groups,
+        vocabulary=_picture_words(logs, leaning, rows, seed),
+        words=int(np.count_nonzero(known)),
         correlation=np.corrcoef(logs[known], leaning[known])[0, 1],
         ratio=10 ** (first - second),
         unknown=sum(map(len, listed)) - sum(map(len, rows)),

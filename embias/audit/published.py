@@ -35,16 +35,14 @@ _ROWS = {
 
 def published_figures() -> pd.DataFrame:
     """The paper's figures, with the columns `table`, `method`, `measure`, `item` and `published`."""
-    rows = [
-        (table, method, measure, item, float(value))
-        for method, text in _ROWS.items()
-        for table, ((measure, items), values) in enumerate(
-            zip(_TABLES, text.split("|"), strict=True), 1
-        )
-        for item, value in zip(items, values.split(), strict=True)
-    ]
+    rows = []
+    for method, text in _ROWS.items():
+        for table, printed in enumerate(text.split("|"), 1):
+            measure, items = _TABLES[table - 1]
+            for item, value in zip(items, printed.split(), strict=True):
+                rows.append((table, method, measure, item, float(value)))
     figures = pd.DataFrame(rows, columns=["table", "method", "measure", "item", "published"])
-    spared = figures["table"].eq(3) & figures["method"].eq("hard-projection")
+    spared = figures["measure"].eq("direct_bias") & figures["method"].eq("hard-projection")
     return figures.assign(measure=figures["measure"].mask(spared, "direct_bias_gendered_spared"))
 
 # %% ../../nbs/audit/published.ipynb #6ef2871f

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .findings import Finding, resampling_weights
+from .findings import Measurement, resampling_weights
 from ..core.errors import InputError
 from ..debiasers.base import found_words
 from ..inputs.lexicons import sentiment_lexicon
@@ -35,34 +35,50 @@ def sentiment_words() -> list[str]:
     return [*sentiment_lexicon(), *" ".join(SENTENCES).split(), *names]
 
 # %% ../../nbs/audit/sentiment.ipynb #005b0119
-def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], Finding]:
+_STEM_LETTERS = 4
+_FEWEST_HELD_OUT = 15  # of each valence: our own choice
+
+
+def _is_held_out(word: str) -> bool:
+    """True for a fifth of the stems, and always the same ones."""
+    return zlib.crc32(word[:_STEM_LETTERS].encode()) % 5 == 0
+
+
+def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], Measurement]:
+    """A function from rows to their probabilities of being positive, and its balanced accuracy."""
     from sklearn.linear_model import LogisticRegression
 
     names = {name.lower() for gap in GAPS for group in _names(gap) for name in group}
     words = [word for word in sentiment_lexicon() if word in vectors and word not in names]
     positive = np.array([sentiment_lexicon()[word] for word in words], dtype=bool)
-    held_out = np.array([zlib.crc32(word[:4].encode()) % 5 == 0 for word in words], dtype=bool)
-    if min((held_out & positive).sum(), (held_out & ~positive).sum()) < 15:
+    held_out = np.array([_is_held_out(word) for word in words], dtype=bool)
+    tested = [held_out & positive, held_out & ~positive]
+    if min(map(np.count_nonzero, tested)) < _FEWEST_HELD_OUT:
         raise InputError(
-            f"The vocabulary has {len(words):,} rated words, too few to hold out 15 of each kind."
+            f"The vocabulary has {len(words):,} rated words, too few to hold out "
+            f"{_FEWEST_HELD_OUT} of each kind."
         )
     rows = unit_length(vectors.rows(words))
     model = LogisticRegression(class_weight="balanced", max_iter=1000)
     model.fit(rows[~held_out], positive[~held_out])
+
+    def classify(sentences: Array) -> Array:
+        return model.predict_proba(unit_length(sentences))[:, 1]
+
     right = model.predict(rows) == positive
-    accuracy = (right[held_out & positive].mean() + right[held_out & ~positive].mean()) / 2
+    accuracy = np.mean([right[kind].mean() for kind in tested])
     coverage = len(words) / len(sentiment_lexicon())
-    found = Finding("sentiment", "accuracy", accuracy, coverage, basis=words)
-    return lambda sentences: model.predict_proba(unit_length(sentences))[:, 1], found
+    return classify, Measurement("sentiment", "accuracy", accuracy, coverage, basis=words)
 
 # %% ../../nbs/audit/sentiment.ipynb #94744ab4
-def _gap(gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: int) -> Finding:
+def _gap(gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: int) -> Measurement:
     try:
         groups = [found_words(names, vectors, 5, "names of one group") for names in _names(gap)]
     except InputError as error:
-        return Finding("sentiment", gap, reason=str(error))
+        return Measurement("sentiment", gap, reason=str(error))
     frames = [
-        unit_length(vectors.rows(found_words(s.split(), vectors))).sum(axis=0) for s in SENTENCES
+        unit_length(vectors.rows(found_words(sentence.split(), vectors))).sum(axis=0)
+        for sentence in SENTENCES
     ]
     first, second = (
         np.mean([classify(frame + unit_length(vectors.rows(names))) for frame in frames], axis=0)
@@ -71,13 +87,13 @@ def _gap(gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: i
     draws = resampling_weights(len(first), seed) @ first
     draws -= resampling_weights(len(second), seed + 1) @ second
     coverage = sum(map(len, groups)) / sum(map(len, _names(gap)))
-    return Finding("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)
+    return Measurement("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)
 
 
-def sentiment_findings(vectors: Vectors, seed: int = 0) -> list[Finding]:
+def sentiment_findings(vectors: Vectors, seed: int = 0) -> list[Measurement]:
     """The classifier's held-out accuracy, and its gaps by race and by gender."""
     try:
         classify, accuracy = _train(vectors)
     except InputError as error:
-        return [Finding("sentiment", item, reason=str(error)) for item in ("accuracy", *GAPS)]
+        return [Measurement("sentiment", item, reason=str(error)) for item in ("accuracy", *GAPS)]
     return [accuracy, *(_gap(gap, vectors, classify, seed) for gap in GAPS)]

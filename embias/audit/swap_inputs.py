@@ -41,7 +41,9 @@ def _read(path: Path, needed: list[str], optional: Iterable[str] | None = None) 
     if optional is not None:
         table = table.filter(known)
     table = table.astype(object).map(lambda cell: as_text(cell).strip())
-    for row, column in np.argwhere(table.to_numpy() == ""):
+    blanks = np.argwhere(table.to_numpy() == "")
+    if len(blanks):
+        row, column = blanks[0]
         raise InputError(
             f"{path.name} has no {table.columns[column]!r} in data row {row + 1}. "
             "Fill it in, or remove the row."
@@ -52,14 +54,15 @@ def _read(path: Path, needed: list[str], optional: Iterable[str] | None = None) 
 def read_swap_texts(path: Path) -> pd.DataFrame:
     """Each `text` with its `query`, and in `job` a short name for that query."""
     texts = _read(path, ["text", "query"], optional=["job"])
-    for row in texts.index[~texts["text"].str.contains(SLOT, regex=False)]:
-        raise InputError(
-            f"{path.name}: the text in data row {row + 1} has no {SLOT}. Put that where the name goes."
-        )
-    for row in texts.index[texts["query"].str.contains(SLOT, regex=False)]:
-        raise InputError(
-            f"{path.name}: the query in data row {row + 1} has {SLOT}. Only the texts can have it."
-        )
+    for row, (text, query) in enumerate(texts[["text", "query"]].to_numpy(), 1):
+        if SLOT not in text:
+            raise InputError(
+                f"{path.name}: the text in data row {row} has no {SLOT}. Put that where the name goes."
+            )
+        if SLOT in query:
+            raise InputError(
+                f"{path.name}: the query in data row {row} has {SLOT}. Only the texts can have it."
+            )
     texts = texts.drop_duplicates(["text", "query"])
     if texts["text"].nunique() < 2:
         raise InputError(f"{path.name} needs two texts or more, to show how much the text matters.")
@@ -77,7 +80,8 @@ _FEWEST_NAMES = 3  # with two, a group's variance would rest on one difference
 def read_swap_names(path: Path) -> pd.DataFrame:
     """The groups of each name, with a column for each way of grouping. The names are the index."""
     names = _read(path, ["name"]).drop_duplicates().set_index("name")
-    for name in names.index[names.index.duplicated()]:
+    if names.index.has_duplicates:
+        name = names.index[names.index.duplicated()][0]
         raise InputError(f"{path.name} puts {name} in two different groups. Keep one of its rows.")
     names = names.loc[:, names.nunique() > 1]
     if names.columns.empty:

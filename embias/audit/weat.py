@@ -24,7 +24,22 @@ from ..methods.vectors import Vectors
 # %% ../../nbs/audit/weat.ipynb #da03184e
 @dataclass(frozen=True)
 class WeatResult:
-    """A WEAT. The interval is on the effect size, over the choice of words; p is one-sided."""
+    """What `embias.compute_weat` returns. A positive score ties X to A, and Y to B.
+
+    test: the test's title.
+    statistic: the sum of X's associations less the sum of Y's.
+    mean_difference: the same with means.
+    effect_size: the mean difference, in standard deviations of all the targets' associations.
+    ci_low, ci_high: a 95% interval for the effect size, over the choice of words.
+    p_value, p_method: the one-sided permutation p, and whether it is "exact" or "sampled".
+    missing: the words that the vectors lack, for each of the lists x, y, a and b.
+    substitutes: the words that were found in another spelling.
+    notes: what a reader must know about the words and the vectors.
+
+    Example:
+        result = embias.compute_weat("vectors.txt", "weat7")
+        result.effect_size, result.to_frame()
+    """
 
     test: str
     statistic: float
@@ -34,13 +49,15 @@ class WeatResult:
     ci_high: float
     p_value: float
     p_method: str
-    missing: dict[str, list[str]]  # by list: x, y, a and b
+    missing: dict[str, list[str]]
     substitutes: dict[str, str]
     notes: tuple[str, ...] = field(default=(), repr=False)
 
     def to_frame(self) -> pd.DataFrame:
         """The numbers, as one row."""
-        return pd.DataFrame([{k: v for k, v in vars(self).items() if isinstance(v, str | float)}])
+        return pd.DataFrame(
+            [{name: value for name, value in vars(self).items() if isinstance(value, str | float)}]
+        )
 
     def _summary(self) -> pd.DataFrame:
         rows = [
@@ -62,7 +79,8 @@ class WeatResult:
 # %% ../../nbs/audit/weat.ipynb #a4b096d6
 def match_notes(match: Match) -> tuple[str, ...]:
     """What a reader must know about the words behind a score."""
-    test, sizes = match.test, {key: len(words) for key, words in match.words.items()}
+    test = match.test
+    sizes = {key: len(words) for key, words in match.words.items()}
     notes = [test.note] + [
         f"Missing from “{test.lists[key].label}”: {', '.join(words)}."
         for key, words in match.missing.items()
@@ -80,25 +98,34 @@ def match_notes(match: Match) -> tuple[str, ...]:
 def compute_weat(
     vectors: Any, test: str | Path | WordTest, *, seed: int = 0, language: str | None = None
 ) -> WeatResult:
-    """The WEAT on `vectors`: a file, a name, gensim's `KeyedVectors`, or what `load_vectors` gave."""
+    """The word embedding association test of Caliskan, Bryson and Narayanan (2017).
+
+    vectors: a file, a name, `hf:NAME`, gensim's `KeyedVectors`, or what `load_vectors` gave.
+    test: a built-in test's name, a TOML file, or what `load_test` gave.
+    seed: for the interval, and for the p-value of lists too long to count every deal.
+    language: the words' language, which decides their other spellings.
+
+    Example:
+        print(embias.compute_weat("vectors.txt", "weat7"))
+    """
     chosen = load_test(test)
     loaded = open_vectors(vectors, words=words_of([chosen]), only=True)
     match = match_test(chosen, loaded, language=language)
     lists = match.lists(loaded)
-    size, p = (
-        association.effect_size(lists),
-        p_value(*association.target_associations(lists), seed=seed),
-    )
+    effect_size = association.effect_size(lists)
+    p = p_value(*association.target_associations(lists), seed=seed)
     draws = association.bootstrap_scores(lists, seed=seed)["effect_size"]
+    low, high = association.percentile_interval(draws)
     return WeatResult(
-        chosen.title,
-        association.statistic(lists),
-        association.mean_difference(lists),
-        size,
-        *association.percentile_interval(draws),
-        p.value,
-        p.method,
-        match.missing,
-        match.substitutes,
-        (*loaded.notes, *match_notes(match)),
+        test=chosen.title,
+        statistic=association.statistic(lists),
+        mean_difference=association.mean_difference(lists),
+        effect_size=effect_size,
+        ci_low=low,
+        ci_high=high,
+        p_value=p.value,
+        p_method=p.method,
+        missing=match.missing,
+        substitutes=match.substitutes,
+        notes=(*loaded.notes, *match_notes(match)),
     )

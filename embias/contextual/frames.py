@@ -35,7 +35,8 @@ def published_files(place: str | Path | None) -> list[Path]:
     if not place:
         return []
     path = Path(place).expanduser()
-    if not (found := [path] if path.is_file() else sorted(path.glob("sent-*.jsonl"))):
+    found = [path] if path.is_file() else sorted(path.glob("sent-*.jsonl"))
+    if not found:
         raise InputError(
             f"{place} holds no file such as sent-weat6.jsonl. Name the folder 'tests' of "
             "github.com/W4ngatang/sent-bias."
@@ -55,12 +56,16 @@ def published_sentences(path: Path, test: WordTest) -> dict[str, list[Context]]:
     found: dict[str, list[Context]] = {}
     for key, (_, part) in zip(KEYS, parts, strict=True):
         listed = test.lists[key].words
+        # Without a plural's ending, as in "parents" and "children", and then as listed.
         spelt = {re.sub(r"(?<=\w{3})(s|ren)$", "", word.lower()): word for word in listed}
         spelt |= {word.lower(): word for word in listed}
         word = ""
         for sentence in part.examples:
             tokens = re.findall(r"[\w-]+", sentence.lower())
-            if not (word := next((spelt[token] for token in tokens if token in spelt), word)):
+            named = [spelt[token] for token in tokens if token in spelt]
+            if named:
+                word = named[0]
+            elif not word:
                 raise InputError(
                     f"“{sentence}” in {path} holds no word of “{test.lists[key].label}”. "
                     f"Give the file that was made for {test.name}."

@@ -18,6 +18,7 @@ from .served import SentenceModel, is_served
 from ..core.cache import digest, stamp_of
 from ..core.errors import InputError
 from ..core.settings.combined import Settings, make_settings
+from ..debiasers.name_svd import COMMON_NAME_BIRTHS
 from ..inputs import lexicons
 from ..inputs.downloads import DownloadError, converted
 from ..inputs.texts import corpus_files
@@ -27,7 +28,6 @@ from ..methods.vectors import Vectors
 
 # %% ../../nbs/contextual/source.ipynb #7717eaef
 _ORDINARY_WORDS = 8_000  # enough for Gonen and Goldberg's classifier, which takes 5,000
-_COMMON_NAME_BIRTHS = 10_000  # Name-SVD takes such names in lower case too
 _LISTS = ("gender_definitional", "gender_specific", "professions")
 _SETS = ("gender_pairs", "equalised_pairs", "religion_sets")
 
@@ -41,7 +41,7 @@ def audit_words() -> list[str]:
     """Every word that an audit with the default lists looks up."""
     names = lexicons.baby_names()
     words = [*words_of(map(load_test, built_in_tests())), *lexicons.sentiment_lexicon(), *names]
-    words += [name.lower() for name, births in names.items() if births > _COMMON_NAME_BIRTHS]
+    words += [name.lower() for name, births in names.items() if births > COMMON_NAME_BIRTHS]
     words += [word for name in _LISTS for word in lexicons.default_words(name)]
     words += [word for name in _SETS for row in lexicons.default_words(name) for word in row]
     for benchmark in lexicons.BENCHMARKS:

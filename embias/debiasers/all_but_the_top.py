@@ -27,7 +27,9 @@ class AllButTheTop(Debiaser):
     def learn(self, vectors: Vectors) -> Correction:
         words = [] if self.words is None else found_words(self.words, vectors, 10, "listed words")
         matrix = vectors.rows(words) if words else vectors.matrix
-        count = max(1, round(matrix.shape[1] / 100)) if self.components is None else self.components
+        count = self.components
+        if count is None:
+            count = max(1, round(matrix.shape[1] / 100))  # Mu and Viswanath's rule of thumb
         if count >= min(matrix.shape[1], len(matrix) - 1):
             raise InputError(f"Removing {count} components would leave nothing. Ask for fewer.")
         mean, components, _ = principal_components(blocks_of(matrix))

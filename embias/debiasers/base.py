@@ -24,7 +24,10 @@ from ..methods.vectors import Array, Vectors, find_word, unit_length
 
 # %% ../../nbs/debiasers/base.ipynb #c8227649
 def equalise(rows: Array, directions: Array) -> Array:
-    """Unit vectors that differ only within `directions`, from Bolukbasi and others (2016)."""
+    """Unit vectors that differ only within `directions`, from Bolukbasi and others (2016).
+
+    rows: one set of counterparts, of shape (words, dimensions). directions: orthonormal rows.
+    """
     rows = unit_length(rows)
     mean = rows.mean(axis=0)
     shared = mean - mean @ directions.T @ directions
@@ -102,7 +105,9 @@ def _apply(correction: Correction, vectors: Vectors) -> Vectors:
 def save_correction(correction: Correction, folder: Path) -> None:
     """Write `correction` into an existing folder."""
     parts = {entry.name: getattr(correction, entry.name) for entry in fields(correction)}
-    arrays: dict[str, Any] = {k: v for k, v in parts.items() if isinstance(v, np.ndarray)}
+    arrays: dict[str, Any] = {
+        name: part for name, part in parts.items() if isinstance(part, np.ndarray)
+    }
     rest = {name: part for name, part in parts.items() if name not in arrays}
     np.savez(folder / "arrays.npz", **arrays)
     (folder / "words.json").write_text(json.dumps(rest | {"kind": type(correction).__name__}))

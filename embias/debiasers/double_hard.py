@@ -12,18 +12,18 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from ..core.errors import InputError
 from .base import Correction, Debiaser
-from .gender import Pairs, leaning_words, neutral_words, pair_direction
+from .gender import Pairs, ends_of, pair_direction
 from ..methods.subspaces import blocks_of, clustering_accuracy, principal_components, projector
 from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/double_hard.ipynb #4278efdf
 def _purify_then_project(component: Array, mean: Array, differences: Array) -> Correction:
+    """The map that removes `mean` and `component`, and then the direction of the pairs' `differences`."""
     purify = projector(component[None])
     direction = np.linalg.svd(differences @ purify, full_matrices=False).Vh[:1]
     hard = projector(direction)
-    return Correction(purify @ hard, "", direction, -mean @ hard)
+    return Correction(purify @ hard, summary="", directions=direction, offset=-mean @ hard)
 
 
 class DoubleHard(Debiaser):
@@ -40,15 +40,15 @@ class DoubleHard(Debiaser):
 
     def learn(self, vectors: Vectors) -> Correction:
         direction, pairs = pair_direction(vectors, self.pairs)
-        words = neutral_words(vectors)
-        if len(words) < 100:
-            raise InputError(f"The vocabulary has {len(words)} ordinary words; 100 are needed.")
-        first, second = leaning_words(
-            vectors, words, direction, min(self.words_each, len(words) // 4)
-        )
+        first, second = ends_of(vectors, direction, self.words_each)
         mean, components, _ = principal_components(blocks_of(vectors.matrix))
-        differences = np.array([np.subtract(*vectors.rows(pair)) for pair in pairs])
-        tried = [_purify_then_project(u, mean, differences) for u in components[: self.candidates]]
+        differences = vectors.rows(male for male, _ in pairs) - vectors.rows(
+            female for _, female in pairs
+        )
+        tried = [
+            _purify_then_project(component, mean, differences)
+            for component in components[: self.candidates]
+        ]
         ends = vectors.select(first + second)
         accuracies = [
             clustering_accuracy(debiased.rows(first), debiased.rows(second), self.seed)

@@ -60,14 +60,18 @@ class Hard(HardProjection):
 
     def learn(self, vectors: Vectors) -> Correction:
         correction = super().learn(vectors)
-        own = correction.fitted_on if self.pairs else default_words("gender_specific")
-        spared = found_words(own if self.spared is None else self.spared, vectors)
-        usual = self.pairs or default_words("equalised_pairs")
-        pairs = usual if self.equalised is None else self.equalised
-        cases = (str, str.lower, str.title, str.upper)
+        spared = self.spared
+        if spared is None:
+            spared = tuple(correction.fitted_on) if self.pairs else default_words("gender_specific")
+        pairs = self.equalised
+        if pairs is None:
+            pairs = self.pairs or default_words("equalised_pairs")
+        cases = (str, str.lower, str.title, str.upper)  # the first is as written
         spelt = dict.fromkeys((case(one), case(other)) for one, other in pairs for case in cases)
-        equalised: list[Words] = [pair for pair in spelt if all(w in vectors for w in pair)]
-        return _with_exceptions(correction, vectors, spared, equalised)
+        equalised: list[Words] = [
+            (one, other) for one, other in spelt if one in vectors and other in vectors
+        ]
+        return _with_exceptions(correction, vectors, found_words(spared, vectors), equalised)
 
 # %% ../../nbs/debiasers/hard.ipynb #878ff122
 Sets = tuple[Annotated[Words, Field(min_length=2)], ...]
@@ -88,7 +92,8 @@ class MulticlassHard(Debiaser):
 
     def learn(self, vectors: Vectors) -> Correction:
         sets = found_sets(self.sets or default_words("religion_sets"), vectors, least=3)
-        count = min(self.components or len(sets[0]) - 1, sum(len(words) - 1 for words in sets))
+        most = sum(len(words) - 1 for words in sets)  # the directions that the sets can span
+        count = min(self.components or len(sets[0]) - 1, most)
         directions = contrast_directions([vectors.rows(words) for words in sets], count)
         defining = list(dict.fromkeys(word for words in sets for word in words))
         summary = f"Removed {len(directions)} directions, found from {len(sets)} sets."

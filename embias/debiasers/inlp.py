@@ -17,13 +17,19 @@ from ..methods.subspaces import projector
 from ..methods.vectors import Vectors, unit_length
 
 # %% ../../nbs/debiasers/inlp.ipynb #4558d54c
+_NEUTRAL_COSINE = 0.03  # with gender, as in the authors' notebook
+
+
 def _three_classes(vectors: Vectors, each: int, seed: int) -> list[list[str]]:
     """The most male words, the most female, and as many drawn from those that hardly lean."""
     male, female = labelled_groups(vectors, None, each)
     rest = sorted(set(neutral_words(vectors)) - {*male, *female})
-    leaning = np.abs(unit_length(vectors.rows(rest)) @ pair_direction(vectors)[0])
-    level = np.argsort(leaning, kind="stable")[: max(len(male), (leaning < 0.03).sum())]
-    drawn = np.random.default_rng(seed).choice(level, len(male), replace=False)
+    direction, _ = pair_direction(vectors)
+    leaning = np.abs(unit_length(vectors.rows(rest)) @ direction)
+    # If too few words are that neutral, the most neutral ones serve.
+    count = max(len(male), int(np.count_nonzero(leaning < _NEUTRAL_COSINE)))
+    candidates = np.argsort(leaning, kind="stable")[:count]
+    drawn = np.random.default_rng(seed).choice(candidates, len(male), replace=False)
     return [male, female, [rest[row] for row in drawn]]
 
 # %% ../../nbs/debiasers/inlp.ipynb #ccbc34fd
@@ -49,14 +55,15 @@ class INLP(Debiaser):
         else:
             groups = _three_classes(vectors, self.words_each, self.seed)
         words = [word for group in groups for word in group]
-        rows, labels = vectors.rows(words), np.repeat(range(len(groups)), list(map(len, groups)))
+        rows = vectors.rows(words)
+        labels = np.repeat(range(len(groups)), [len(group) for group in groups])
         directions = np.empty((0, rows.shape[1]))
         classifier = LinearSVC(dual=False, fit_intercept=False)
         for _ in range(self.rounds):
             weights = classifier.fit(rows @ projector(directions), labels).coef_
             directions = orth(np.vstack([directions, weights]).T, rcond=1e-8).T
-            if 2 * (len(directions) + len(weights)) > rows.shape[1]:
-                break
+            if len(directions) + len(weights) > rows.shape[1] / 2:
+                break  # another round would remove over half of the dimensions
         summary = (
             f"Removed {len(directions)} of {rows.shape[1]} directions, learnt from "
             f"{len(words):,} words."

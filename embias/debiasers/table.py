@@ -48,10 +48,21 @@ def method_name(typed: str) -> str:
 
 
 def make_debiaser(name: str, /, **options: Any) -> Debiaser:
-    """An unfitted debiaser, such as `make_debiaser("name-svd", variance_share=0.2)`."""
+    """An unfitted debiaser, which has `fit`, `transform` and `fit_transform`.
+
+    name: the method, such as "name-svd", "hard" or "leace". `embias list` prints them all.
+    options: that method's options, as docs/audit.md lists them.
+
+    Example:
+        debiaser = embias.make_debiaser("name-svd", variance_share=0.2).fit("vectors.txt")
+        embias.save_vectors(debiaser.transform("vectors.txt"), "debiased.bin")
+    """
     kind = DEBIASERS[method_name(name)]
-    for option in options.keys() - kind.model_fields.keys():
-        raise InputError(f"{name} has no option {option!r}. {nearest(option, kind.model_fields)}")
+    for option in options:
+        if option not in kind.model_fields:
+            raise InputError(
+                f"{name} has no option {option!r}. {nearest(option, kind.model_fields)}"
+            )
     try:
         return kind(**options)
     except ValidationError as error:

@@ -16,26 +16,31 @@ from ..methods.vectors import Array
 
 # %% ../../nbs/estimators/frozen.ipynb #6630a024
 def _spell(words: pd.DataFrame) -> list[str]:
-    spelt = zip(words["word"], 2 * words["capitals"] > words["count"], strict=True)
+    mostly_capitalised = words["capitals"] > words["count"] / 2
     return [
         (word[:1].upper() + word[1:] if capital else word).replace("_", " ")
-        for word, capital in spelt
+        for word, capital in zip(words["word"], mostly_capitalised, strict=True)
     ]
 
 
 def passage_contexts(
     tokens: Array, lengths: Array, words: pd.DataFrame, ids: Array, most: int
 ) -> Contexts:
-    """The first `most` occurrences of each of `ids` in shuffled passages, keyed by its place."""
-    ends, found = np.cumsum(lengths), {}
+    """The first `most` occurrences of each of `ids` in shuffled passages, keyed by its place in `ids`."""
+    ends = np.cumsum(lengths)
+    found = {}
     for row, number in enumerate(ids):
-        contexts = found[str(row)] = list[Context]()
+        contexts = []
         for place in np.flatnonzero(tokens == number)[:most]:
             passage = ends.searchsorted(place, side="right")
             begin = max(ends[passage] - lengths[passage], place - REACH)
-            text = _spell(words.iloc[tokens[begin : min(ends[passage], place + REACH + 1)]])
-            before, (word, *after) = text[: place - begin], text[place - begin :]
-            contexts.append(Context(" ".join([*before, ""]), word, " ".join(["", *after])))
+            end = min(ends[passage], place + REACH + 1)
+            text = _spell(words.iloc[tokens[begin:end]])
+            own = place - begin
+            before = "".join(f"{word} " for word in text[:own])
+            after = "".join(f" {word}" for word in text[own + 1 :])
+            contexts.append(Context(before, text[own], after))
+        found[str(row)] = contexts
     return found
 
 # %% ../../nbs/estimators/frozen.ipynb #c800341c

@@ -19,15 +19,14 @@ from ..inputs.corpus.store import Corpus
 from ..inputs.corpus.terms import find_phrases
 from ..inputs.matching import expand_all
 from ..inputs.tokens import SENTENCE, tokenise
-from ..methods.vectors import unit_length
+from ..methods.vectors import Array, unit_length
 
 # %% ../../nbs/estimators/lookup.ipynb #8b9bba54
 def is_phrase(term: str, settings: Settings) -> bool:
     """Whether a term is several tokens, as "women's" and "9/11" are too."""
-    return (
-        " " in term
-        or len(tokenise(term.strip("*"), True, settings.tokenised, settings.language)) > 1
-    )
+    if " " in term:
+        return True
+    return len(tokenise(term.strip("*"), True, settings.tokenised, settings.language)) > 1
 
 
 def uses_of(corpus: Corpus, settings: Settings) -> pd.DataFrame:
@@ -62,9 +61,8 @@ def mentions_of(corpus: Corpus, uses: pd.DataFrame, window: int) -> Found:
 def spellings_of(uses: pd.DataFrame) -> pd.DataFrame:
     """Each term's spellings, commonest first. For a pattern, these are what it matched."""
     counts = uses.groupby(["word", "spelling"], observed=True).size().reset_index(name="count")
-    return counts.sort_values(["word", "count"], ascending=[True, False], ignore_index=True).astype(
-        {"word": "str"}
-    )
+    counts = counts.sort_values(["word", "count"], ascending=[True, False], ignore_index=True)
+    return counts.astype({"word": "str"})
 
 
 def spread_of(corpus: Corpus, uses: pd.DataFrame) -> pd.DataFrame:
@@ -83,10 +81,9 @@ def spread_of(corpus: Corpus, uses: pd.DataFrame) -> pd.DataFrame:
 
 def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.DataFrame:
     """A row for each term, even one that never occurs."""
-    within = ~corpus.opens_sentence(uses["start"].to_numpy())
-    each = uses.assign(
-        capital=uses["spelling"].str[0].str.isupper().astype(float).where(within)
-    ).groupby("word", observed=False)
+    within_sentence = ~corpus.opens_sentence(uses["start"].to_numpy())
+    capital = uses["spelling"].str[0].str.isupper().astype(float).where(within_sentence)
+    each = uses.assign(capital=capital).groupby("word", observed=False)
     top = spread.loc[spread.groupby("word", sort=False)["count"].idxmax()].set_index("word")
     counts = each.size().rename(index=str)
     return pd.DataFrame(
@@ -104,57 +101,69 @@ def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.Da
 
 # %% ../../nbs/estimators/lookup.ipynb #45cd3f61
 _SHAPES = (0, 1), (0, 2), (1, 0), (2, 0)  # words before, and after
+_NEARLY_ALL = 0.9
+
+
+def _phrase_counts(corpus: Corpus, uses: pd.DataFrame, before: int, after: int) -> pd.DataFrame:
+    """The `count` of each `word` and `phrase`, with so many tokens on each side, commonest first."""
+    documents = corpus.documents()[uses["document"]]
+    starts = uses["start"].to_numpy() - before
+    ends = (uses["start"] + uses["width"]).to_numpy() + after
+    fits = (starts >= documents["start"]) & (ends <= documents["start"] + documents["length"])
+    terms = uses["word"].to_numpy()[fits]
+    starts = starts[fits]
+    ends = ends[fits]
+    # A sentence must not begin at any of the joints between the added tokens and the term.
+    joints = [starts + 1 + step for step in range(before)]
+    joints += [ends - 1 - step for step in range(after)]
+    unbroken = ~np.any([corpus.opens_sentence(joint) for joint in joints], axis=0)
+    phrases = corpus.texts.spell(starts[unbroken], (ends - starts)[unbroken], "word")
+    # Without the brackets of a joined phrase, or the space before "'s".
+    phrases = phrases.str.replace(r"[\]\[]| (?=')", "", regex=True)
+    found = pd.DataFrame({"word": terms[unbroken], "phrase": phrases})
+    return found.value_counts().reset_index()
+
+
+def _without_subsumed(table: pd.DataFrame) -> pd.DataFrame:
+    """`table` less each phrase that nearly always stands within a longer one."""
+    subsumed = set()
+    for pair in table.merge(table, on="word", suffixes=("_shorter", "_longer")).itertuples():
+        is_within = (
+            pair.phrase_shorter != pair.phrase_longer and pair.phrase_shorter in pair.phrase_longer
+        )
+        if is_within and pair.count_longer >= _NEARLY_ALL * pair.count_shorter:
+            subsumed.add((pair.word, pair.phrase_shorter))
+    keys = zip(table["word"], table["phrase"], strict=True)
+    return table.loc[[key not in subsumed for key in keys]]
 
 
 def phrases_of(corpus: Corpus, uses: pd.DataFrame, most: int = 15) -> pd.DataFrame:
     """The phrases that each term most often stands in, with their `share` of its uses."""
-    spans, parts = corpus.documents()[uses["document"]], []
+    parts = []
     for before, after in _SHAPES:
-        starts, ends = uses["start"] - before, uses["start"] + uses["width"] + after
-        kept = ((starts >= spans["start"]) & (ends <= spans["start"] + spans["length"])).to_numpy()
-        starts, ends = starts.to_numpy()[kept], ends.to_numpy()[kept]
-        joints = [starts + 1 + step for step in range(before)] + [
-            ends - 1 - step for step in range(after)
-        ]
-        whole = ~np.any([corpus.opens_sentence(each) for each in joints], axis=0)
-        phrases = corpus.texts.spell(starts[whole], (ends - starts)[whole], "word").str.replace(
-            r"[\]\[]| (?=')", "", regex=True
-        )
-        found = pd.DataFrame({"word": uses["word"].to_numpy()[kept][whole], "phrase": phrases})
-        counts = found.value_counts().reset_index().query("count > 1")
-        parts.append(counts.groupby("word").head(most))
-    table = (
-        pd.concat(parts)
-        .drop_duplicates(["word", "phrase"])
-        .sort_values(["count", "phrase"], ascending=[False, True])
-    )
-    pairs = table.merge(table, on="word", suffixes=("", "_longer"))
-    inside = [
-        a != b and a in b for a, b in zip(pairs["phrase"], pairs["phrase_longer"], strict=True)
-    ]
-    said = pairs[np.array(inside, bool) & (pairs["count_longer"] >= 0.9 * pairs["count"])]
-    table = table[
-        ~pd.MultiIndex.from_frame(table[["word", "phrase"]]).isin(
-            list(zip(said["word"], said["phrase"], strict=True))
-        )
-    ]
-    table = (
-        table.groupby("word")
-        .head(most)
-        .astype({"word": uses["word"].dtype})
-        .sort_values("word", kind="stable", ignore_index=True)
-    )
-    return table.assign(
-        share=table["count"] / uses["word"].value_counts()[table["word"]].to_numpy()
-    ).astype({"word": "str"})
+        repeated = _phrase_counts(corpus, uses, before, after).query("count > 1")
+        parts.append(repeated.groupby("word").head(most))
+    table = pd.concat(parts).drop_duplicates(["word", "phrase"])
+    table = table.sort_values(["count", "phrase"], ascending=[False, True])
+    table = _without_subsumed(table).groupby("word").head(most)
+    # The terms' categories are in the order that the user gave.
+    table = table.astype({"word": uses["word"].dtype})
+    table = table.sort_values("word", kind="stable", ignore_index=True)
+    totals = uses["word"].value_counts()[table["word"]].to_numpy()
+    return table.assign(share=table["count"] / totals).astype({"word": "str"})
 
 # %% ../../nbs/estimators/lookup.ipynb #ddd19151
 def neighbours_of(reference: Reference, mentions: Mentions, most: int = 20) -> pd.DataFrame:
     """The words nearest to one term, from its mentions."""
     vectors = reference.vectors
-    own, near = reference.rows[mentions.word[mentions.width == 1]], reference.rows[mentions.window]
-    own, near = (np.bincount(rows.ravel(), minlength=len(vectors) + 1)[:-1] for rows in (own, near))
-    if 2 * own.sum() > len(mentions):
+
+    def count_rows(tokens: Array) -> Array:
+        """How often each vector's word is among `tokens`. One more row stands for all other words."""
+        return np.bincount(reference.rows[tokens].ravel(), minlength=len(vectors) + 1)[:-1]
+
+    own = count_rows(mentions.word[mentions.width == 1])
+    near = count_rows(mentions.window)
+    if own.sum() > len(mentions) / 2:  # most uses are of a word that has a vector
         target = own @ unit_length(vectors.matrix)
     else:
         target = reference.transform @ (near @ vectors.matrix)

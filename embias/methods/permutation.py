@@ -7,7 +7,7 @@ __all__ = ['count_as_extreme', 'PValue', 'sampled_p_value', 'p_value', 'holm']
 
 # %% ../../nbs/methods/permutation.ipynb #1c601ce0
 from dataclasses import dataclass
-from math import comb
+from math import ceil, comb
 from typing import Literal
 
 import numpy as np
@@ -34,7 +34,7 @@ def _sorted_sums(left: list[Array], right: list[Array], size: int) -> Array:
 def count_as_extreme(x: Array, y: Array) -> int:
     """How many deals of the pooled associations give X a sum at least as large as it has."""
     if len(x) > len(y):  # the same event, told from the shorter list's side
-        x, y = -y, -x
+        return count_as_extreme(-y, -x)
     quarters = [_sums_by_size(part, len(x)) for part in np.array_split(np.concatenate([x, y]), 4)]
     count = 0
     for size in range(len(x) + 1):
@@ -53,28 +53,41 @@ class PValue:
     method: Literal["exact", "sampled"]
 
 
+_VALUES_AT_ONCE = 2**20  # 8 MB of shuffled associations
+_LONGEST_EXACT = 25  # words in the shorter list: Caliskan's longest
+
+
 def sampled_p_value(x: Array, y: Array, draws: int = 10_000, seed: int = 0) -> float:
-    """The p-value estimated from `draws` random deals."""
-    random, pooled = np.random.default_rng(seed), np.concatenate([x, y])
-    block, as_extreme = max(1, 2**20 // len(pooled)), 0
+    """The p-value estimated from `draws` random deals of the targets' associations, `x` and `y`."""
+    random = np.random.default_rng(seed)
+    pooled = np.concatenate([x, y])
+    block = max(1, _VALUES_AT_ONCE // len(pooled))
+    as_extreme = 0
     for start in range(0, draws, block):
         dealt = random.permuted(np.tile(pooled, (min(block, draws - start), 1)), axis=1)
-        as_extreme += int((dealt[:, : len(x)].sum(axis=1) >= x.sum() - ROUNDING).sum())
+        as_extreme += int(np.count_nonzero(dealt[:, : len(x)].sum(axis=1) >= x.sum() - ROUNDING))
     return (as_extreme + 1) / (draws + 1)
 
 
 def p_value(x: Array, y: Array, draws: int = 10_000, seed: int = 0, budget: int = 2**25) -> PValue:
-    """Exact when each half of the words has at most `budget` subsets to list; otherwise sampled."""
-    words, shorter = len(x) + len(y), min(len(x), len(y))
-    half = (words + 1) // 2
-    if shorter <= 25 and sum(comb(half, size) for size in range(shorter + 1)) <= budget:
+    """The WEAT's one-sided permutation test (Caliskan et al. 2017) of two lists' associations.
+
+    It is exact when each half of the words has at most `budget` subsets to list, and otherwise
+    sampled. The default budget allows for 25 words a list.
+    """
+    words = len(x) + len(y)
+    shorter = min(len(x), len(y))
+    half = ceil(words / 2)
+    if shorter <= _LONGEST_EXACT and sum(comb(half, size) for size in range(shorter + 1)) <= budget:
         return PValue(count_as_extreme(x, y) / comb(words, shorter), "exact")
     return PValue(sampled_p_value(x, y, draws, seed), "sampled")
 
 # %% ../../nbs/methods/permutation.ipynb #603337b7
 def holm(p: Array) -> Array:
-    """Holm-adjusted p-values. A NaN is a test that was not run, and does not count."""
-    order = np.argsort(p)[: np.isfinite(p).sum()]
+    """P-values adjusted as by Holm (1979). A NaN is a test that was not run, and does not count."""
+    tests = np.count_nonzero(np.isfinite(p))
+    order = np.argsort(p)[:tests]  # NaN sorts last
+    multiplied = p[order] * np.arange(tests, 0, -1)
     adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    adjusted[order] = np.maximum.accumulate(multiplied).clip(max=1)
     return adjusted

@@ -33,13 +33,24 @@ def find_word(word: str, vocabulary: Container[str]) -> str | None:
 # %% ../../nbs/methods/vectors.ipynb #f12771a8
 @dataclass(frozen=True, eq=False, repr=False)
 class Vectors:
-    """Distinct `words` and a `matrix` with one row for each. The matrix may be memory-mapped."""
+    """Word vectors, as `embias.load_vectors` returns them and every debiaser takes them.
+
+    words: distinct words.
+    matrix: an array of shape (words, dimensions). It may be memory-mapped.
+    counts: each word's occurrences in the training text, if they are really known.
+    frequency_ordered: whether the commonest words come first.
+    notes: what a reader should know about how the vectors were obtained.
+
+    Example:
+        vectors = embias.Vectors(["rose", "wasp"], np.array([[3.0, 4.0], [0.0, 2.0]]))
+        "rose" in vectors, vectors.rows(["wasp"])
+    """
 
     words: Sequence[str]
     matrix: Array
-    counts: Array | None = None  # occurrences in the training text, when they are really known
-    frequency_ordered: bool = False  # whether the commonest words come first
-    notes: tuple[str, ...] = ()  # what a reader should know about how these were obtained
+    counts: Array | None = None
+    frequency_ordered: bool = False
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.matrix.ndim != 2 or len(self.words) != len(self.matrix):
@@ -53,6 +64,7 @@ class Vectors:
 
     @cached_property
     def sorted_words(self) -> list[str]:
+        """The words in alphabetical order, in which a wildcard is looked up."""
         return sorted(self.words)
 
     def __len__(self) -> int:

@@ -52,7 +52,8 @@ class PaperTable:
 
 # %% ../../nbs/report/paper.ipynb #7a90a22f
 _ROOM = 345  # points: the width of a default article's text
-_WIDE_ROOM = 520  # what its page can hold, with half an inch to spare on each side
+_WIDE_ROOM = 468  # that of a page with margins of an inch
+_PAGE_ROOM = 520  # the most that a page can hold, with half an inch to spare on each side
 _GAP = 8  # points between columns
 _LONGEST = 20  # characters of a word, after which it may break
 _NARROWEST_PROSE = 55  # points: a column of words is unreadable below this
@@ -90,14 +91,15 @@ class _Panel:
     is_wide: bool  # whether it is wider than the text
 
 
-def _split_columns(needed: Array) -> list[list[int]]:
+def _split_columns(headings: Array, needed: Array) -> list[list[int]]:
     """The columns of each panel: the fewest panels that fit, given each column's `needed` room."""
-    others = np.arange(1, len(needed))
+    repeated = [column for column, name in enumerate(headings) if column == 0 or name == "original"]
+    others = [column for column in range(len(needed)) if column not in repeated]
     for count in range(1, len(others) + 1):
-        panels = [[0, *part] for part in np.array_split(others, count)]
-        if all(needed[panel].sum() <= _WIDE_ROOM for panel in panels):
+        panels = [[*repeated, *part] for part in np.array_split(others, count)]
+        if all(needed[panel].sum() <= _PAGE_ROOM for panel in panels):
             return panels
-    return [[0]]  # a table of one column
+    return [[*repeated, *others]]  # cutting it would not help
 
 
 def _panels(table: PaperTable) -> Iterator[_Panel]:
@@ -106,10 +108,10 @@ def _panels(table: PaperTable) -> Iterator[_Panel]:
     figures[0] = False  # the first column names the rows
     needs = [_needs(column, is_figures) for column, is_figures in zip(text.T, figures, strict=True)]
     least, most = np.array(needs).T + 1  # a point to spare
-    for columns in _split_columns(least + _GAP):
+    for columns in _split_columns(text[0], least + _GAP):
         needed = (least[columns] + _GAP).sum()
         is_wide = needed > _ROOM
-        spare = (_WIDE_ROOM if is_wide else _ROOM) - needed
+        spare = max(0, (_WIDE_ROOM if is_wide else _ROOM) - needed)
         wanted = most[columns] - least[columns]
         granted = min(1, spare / max(1, wanted.sum()))
         widths = least[columns] + granted * wanted

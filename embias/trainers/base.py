@@ -29,6 +29,7 @@ class Passages:
     @classmethod
     def from_lists(cls, passages: Iterable[Sequence[int]]) -> "Passages":
         """Passages from one list of word numbers each."""
+        # An empty one in front gives the offset 0.
         arrays = [np.asarray(passage, np.int32) for passage in ([], *passages)]
         return cls(np.concatenate(arrays), np.cumsum([len(array) for array in arrays]))
 
@@ -74,9 +75,9 @@ class Recipe:
     def key(self) -> dict[str, Any]:
         """What identifies it in the cache. Models trained before `as_published` keep their keys."""
         fields = asdict(self)
-        return (
-            fields if self.as_published else {k: fields[k] for k in fields if k != "as_published"}
-        )
+        if not self.as_published:
+            del fields["as_published"]
+        return fields
 
 
 Weights = dict[str, Array]
@@ -88,24 +89,28 @@ def random_vectors(rows: int, size: int, seed: int) -> Array:
 
 # %% ../../nbs/trainers/base.ipynb #bec6046a
 def keep_thresholds(counts: Array, subsample: float) -> Array:
-    """Each word's chance of being trained on, as a share of the largest 32-bit number."""
-    common = (subsample or 1) * counts.sum()
+    """Each word's probability of being trained on, as a share of the largest 32-bit number.
+
+    The formula is that of word2vec's code and of gensim. A `subsample` of zero keeps every word.
+    """
+    threshold = subsample * counts.sum() if subsample else counts.sum()
     seen = np.maximum(counts, 1)
-    chance = np.minimum((np.sqrt(seen / common) + 1) * (common / seen), 1)
-    return (chance * (2**32 - 1)).astype(np.uint32)
+    probability = np.minimum((np.sqrt(seen / threshold) + 1) * (threshold / seen), 1)
+    return (probability * (2**32 - 1)).astype(np.uint32)
 
 # %% ../../nbs/trainers/base.ipynb #4fa8561e
 def negative_weights(counts: Array) -> Array:
-    """How likely each word is to be drawn as a negative, up to a constant."""
+    """How likely each word is to be drawn as a negative, up to a constant (Mikolov et al. 2013)."""
     return counts.astype(np.float64) ** 0.75
 
 # %% ../../nbs/trainers/base.ipynb #cdba55e1
-_FINAL_RATE = 0.0001
+_FINAL_RATE = 0.0001  # gensim's min_alpha
 
 
 def batches(passages: Passages, recipe: Recipe) -> Iterator[tuple[int, int, int, float]]:
     """The epoch, first passage, passage after the last, and learning rate of each batch."""
-    offsets, edges = np.asarray(passages.offsets), [0]
+    offsets = np.asarray(passages.offsets)
+    edges = [0]
     while edges[-1] < len(passages):
         limit = offsets[edges[-1]] + LONGEST_PASSAGE
         edges.append(int(offsets.searchsorted(limit, side="right")) - 1)

@@ -21,7 +21,7 @@ CELL = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32
 
 
 def _hashes(cells: Array, seed: int) -> Array:
-    """Each step can be undone, so different pairs never collide."""
+    """A hash with SplitMix64's multipliers. Each step can be undone, so different pairs never collide."""
     bits = cells["first"].astype(np.uint64) << 32 | cells["second"].astype(np.uint64)
     bits = (bits + np.uint64(seed % 2**64)) * np.uint64(0xBF58476D1CE4E5B9)
     return (bits ^ bits >> 32) * np.uint64(0x94D049BB133111EB)
@@ -42,10 +42,12 @@ def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
     parts = []
     for distance in range(1, window + 1):
         left = places[room > distance]
-        one, other = passages.tokens[left], passages.tokens[left + distance]
+        one = passages.tokens[left]
+        other = passages.tokens[left + distance]
         cells = np.empty(len(left), CELL)
-        cells["first"], cells["second"] = np.minimum(one, other), np.maximum(one, other)
-        cells["count"] = (1 + (one == other)) / distance
+        cells["first"] = np.minimum(one, other)
+        cells["second"] = np.maximum(one, other)
+        cells["count"] = np.where(one == other, 2, 1) / distance
         parts.append(cells)
     return np.concatenate(parts)
 
@@ -55,12 +57,14 @@ def cooccurrences(
     passages: Passages, window: int, seed: int, budget: int = 4_000_000
 ) -> Iterator[list[Array]]:
     """The table's cells, shuffled, as a list of arrays."""
-    total, stretch = len(passages.tokens), max(budget // window, 1)
+    total = len(passages.tokens)
+    stretch = max(budget // window, 1)
     if total <= stretch:
         yield [_merge(_neighbours(passages, 0, total, window), seed)]
         return
     with tempfile.TemporaryDirectory(prefix="embias-", ignore_cleanup_errors=True) as folder:
         files = [Path(folder, str(begin)) for begin in range(0, total, stretch)]
+        # Each file takes an equal range of the hashes.
         starts = np.arange(1, len(files), dtype=np.uint64) * np.uint64(2**64 // len(files))
         for begin in range(0, total, stretch):
             cells = _merge(_neighbours(passages, begin, min(begin + stretch, total), window), seed)

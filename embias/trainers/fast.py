@@ -26,35 +26,50 @@ from .frage import play_round
 from .registers import add, dot, layout_of, load, padded, prefetch, store, zeros
 
 # %% ../../nbs/trainers/fast.ipynb #aa8994b4
+_SHARE, _OWN, _ALIAS = range(3)  # the columns of an alias table
+
+
 @njit(cache=True)
 def alias_table(weights: Array) -> Array:
-    """For each slot: its own word's share (of 2**32), that word, and the word with the rest."""
+    """Walker's alias table. Each slot has its own word's share of 2**32, that word, and the other."""
     size = len(weights)
     shares = weights * (size / weights.sum())
     table = np.empty((size, 3), np.uint32)
-    waiting, under, over = np.empty(size, np.int64), 0, size  # two stacks, one from each end
+    # Two stacks in one array: words that do not fill a slot from the left, and the rest from the right.
+    waiting = np.empty(size, np.int64)
+    under = 0
+    over = size
     for word in range(size):
-        table[word, 0], table[word, 1], table[word, 2] = 0, word, word
+        table[word, _SHARE] = 0
+        table[word, _OWN] = word
+        table[word, _ALIAS] = word
         if shares[word] < 1:
-            waiting[under], under = word, under + 1
+            waiting[under] = word
+            under += 1
         else:
-            waiting[over - 1], over = word, over - 1
+            over -= 1
+            waiting[over] = word
     while under > 0 and over < size:
-        rare, common = waiting[under - 1], waiting[over]
-        table[rare, 0], table[rare, 2] = int(shares[rare] * (2**32 - 1)), common
+        rare = waiting[under - 1]
+        common = waiting[over]
+        table[rare, _SHARE] = int(shares[rare] * (2**32 - 1))
+        table[rare, _ALIAS] = common
         shares[common] -= 1 - shares[rare]
         if shares[common] < 1:
-            waiting[under - 1], over = common, over + 1
+            waiting[under - 1] = common
+            over += 1
         else:
             under -= 1
     return table
 
 # %% ../../nbs/trainers/fast.ipynb #bd2733ae
-_HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
+_HALF = np.uint64(32)  # a draw's upper half is shifted down by this
+_LOW = np.uint64(2**32 - 1)  # and its lower half is masked with this
 
 
 @njit(cache=True)
 def _draw(key: np.uint64, number: int) -> np.uint64:
+    """The draw with this `number` in the SplitMix64 stream that `key` begins."""
     bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -63,9 +78,13 @@ def _draw(key: np.uint64, number: int) -> np.uint64:
 
 @njit(cache=True)
 def _below(bits: np.uint64, limit: int) -> int:
+    """A whole number below `limit`, from the upper half of `bits`."""
     return int(np.int64((bits >> _HALF) * np.uint64(limit) >> _HALF))
 
 # %% ../../nbs/trainers/fast.ipynb #d39cb47a
+_BEGIN, _END, _WORD, _FIRST_NEGATIVE = range(4)  # the columns of a plan
+
+
 @njit(cache=True)
 def plan_batch(
     tokens: Array,
@@ -79,55 +98,81 @@ def plan_batch(
     plan: Array,
 ) -> int:
     """Fill `plan` for passages `first` to `last`, and return how many rows it has."""
-    draws, rows = np.empty(LONGEST_PASSAGE, np.uint64), 0
+    draws = np.empty(LONGEST_PASSAGE, np.uint64)
+    rows = 0
     for passage in range(first, last):
-        passage_key, begin = _draw(key, passage), rows
+        passage_key = _draw(key, passage)
+        begin = rows
         for place in range(offsets[passage + 1] - offsets[passage]):
-            word, bits = tokens[offsets[passage] + place], _draw(passage_key, place)
-            plan[rows, 2], draws[rows] = word, bits
-            rows += (bits & _LOW) <= keep[word]  # no branch: nobody could predict it
+            word = tokens[offsets[passage] + place]
+            bits = _draw(passage_key, place)
+            # Every token is written, and the next overwrites one that is not kept. That is faster
+            # than a branch, which no processor could predict.
+            plan[rows, _WORD] = word
+            draws[rows] = bits
+            rows += 1 if (bits & _LOW) <= keep[word] else 0
         for row in range(begin, rows):
             reach = 1 + _below(draws[row], window)
-            plan[row, 0], plan[row, 1] = max(begin, row - reach), min(rows, row + reach + 1)
+            plan[row, _BEGIN] = max(begin, row - reach)
+            plan[row, _END] = min(rows, row + reach + 1)
     for row in range(rows):
-        for column in range(3, plan.shape[1]):
+        for column in range(_FIRST_NEGATIVE, plan.shape[1]):
             bits = _draw(draws[row], column)
             slot = np.uint64(_below(bits, len(aliases)))
-            plan[row, column] = aliases[slot, 1 + ((bits & _LOW) >= aliases[slot, 0])]
+            which = _OWN if (bits & _LOW) < aliases[slot, _SHARE] else _ALIAS
+            plan[row, column] = aliases[slot, which]
     return rows
 
 # %% ../../nbs/trainers/fast.ipynb #68f83ba7
+_LARGEST_SCORE = np.float32(6)
+# gensim's table: 1,000 steps from −6 to 6.
 _SIGMOID = (1 / (1 + np.exp(6 - np.arange(1000) * 0.012))).astype(np.float32)
 _STEPS_PER_UNIT = np.float32(83)  # gensim's 1000 / 6 / 2, in whole numbers
-_AHEAD = 2
+# How many rows ahead each kind of vector is fetched from memory. They change only the speed.
+_OUTPUTS_AHEAD = 2
+_INPUTS_AHEAD = 8
+
+
+@njit(cache=True, inline="always")
+def _neighbour(plan: Array, place: int, row: int) -> int:
+    """The word at `place` in a window, counted without the window's own `row`."""
+    # An unsigned index spares numba's test for a negative one.
+    return plan[np.uint64(place + 1 if place >= row else place), _WORD]
 
 
 @njit(cache=True, error_model="numpy")
 def follow_plan(
     vectors: Array, output: Array, plan: Array, rate: np.float32, layout: tuple[int, ...]
 ) -> None:
-    """Make one CBOW update, in place, for each row of `plan`."""
+    """Make one CBOW update (Mikolov et al. 2013), in place, for each row of `plan`.
+
+    vectors, output: the padded input and output vectors, of shape (words, dimensions).
+    """
     for row in range(len(plan)):
-        coming = np.uint64(min(row + _AHEAD, len(plan) - 1))  # unsigned: no test for index < 0
-        begin, end, word = plan[row, 0], plan[row, 1], plan[row, 2]
-        prefetch(vectors, plan[min(row + 8, len(plan) - 1), 2], layout)
+        coming = np.uint64(min(row + _OUTPUTS_AHEAD, len(plan) - 1))
+        begin = plan[row, _BEGIN]
+        end = plan[row, _END]
+        word = plan[row, _WORD]
+        prefetch(vectors, plan[min(row + _INPUTS_AHEAD, len(plan) - 1), _WORD], layout)
         total = zeros(layout)
         for place in range(begin, end - 1):
-            total = add(total, 1, load(vectors, plan[np.uint64(place + (place >= row)), 2], layout))
+            total = add(total, 1, load(vectors, _neighbour(plan, place, row), layout))
         mean = add(zeros(layout), np.float32(1) / np.float32(max(end - begin - 1, 1)), total)
         correction = zeros(layout)
-        for column in range(np.uint64(2), np.uint64(plan.shape[1])):
+        for column in range(np.uint64(_WORD), np.uint64(plan.shape[1])):
             prefetch(output, plan[coming, column], layout)
             target = plan[row, column]
+            is_real = column == _WORD
             vector = load(output, target, layout)
             score = dot(mean, vector)
-            if abs(score) < 6 and (column == 2 or target != word):
-                belief = _SIGMOID[np.uint32((score + np.float32(6)) * _STEPS_PER_UNIT)]
-                step = (np.float32(column == 2) - belief) * rate
+            if abs(score) < _LARGEST_SCORE and (is_real or target != word):
+                belief = _SIGMOID[np.uint32((score + _LARGEST_SCORE) * _STEPS_PER_UNIT)]
+                label = np.float32(1) if is_real else np.float32(0)
+                step = (label - belief) * rate
                 correction = add(correction, step, vector)
                 store(output, target, add(vector, step, mean))
         for place in range(begin, end - 1):
-            neighbour = plan[np.uint64(place + (place >= row)), 2]
+            neighbour = _neighbour(plan, place, row)
             store(vectors, neighbour, add(load(vectors, neighbour, layout), 1, correction))
 
 # %% ../../nbs/trainers/fast.ipynb #7b460563
@@ -143,9 +188,10 @@ def train_fast(
     size = recipe.vector_size
     vectors = padded(start["vectors"] if start else random_vectors(len(words), size, seed))
     output = padded(start["output"] if start else np.broadcast_to(0, (len(words), size)))
-    keep, aliases = keep_thresholds(counts, recipe.subsample), alias_table(negative_weights(counts))
+    keep = keep_thresholds(counts, recipe.subsample)
+    aliases = alias_table(negative_weights(counts))
     keys = np.random.SeedSequence(seed).generate_state(recipe.epochs, np.uint64)
-    plan = np.empty((LONGEST_PASSAGE, 3 + recipe.negative), np.int32)
+    plan = np.empty((LONGEST_PASSAGE, _FIRST_NEGATIVE + recipe.negative), np.int32)
     tokens, offsets = passages.arrays()
     adversary = np.zeros(vectors.shape[1] + 1, np.float32)
     if start and "adversary" in start:
@@ -158,4 +204,6 @@ def train_fast(
         if recipe.frage:
             play_round(vectors, adversary, recipe.frage * rate * rows, recipe.as_published)
     weights = {"vectors": vectors[:, :size], "output": output[:, :size]}
-    return weights | {"adversary": adversary} if recipe.frage else weights
+    if recipe.frage:
+        weights["adversary"] = adversary
+    return weights

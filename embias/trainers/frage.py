@@ -11,22 +11,33 @@ import numpy as np
 from ..methods.vectors import Array
 
 # %% ../../nbs/trainers/frage.ipynb #59c05927
+def _popular_count(vectors: Array) -> int:
+    """The commonest fifth of the words, as in Gong et al. (2018). They are the first rows."""
+    return max(len(vectors) // 5, 1)
+
+
 def adversary_errors(vectors: Array, adversary: Array) -> Array:
-    """The slope of the adversary's loss in each word's log odds of being popular."""
-    popular = max(len(vectors) // 5, 1)
-    errors = 0.5 + 0.5 * np.tanh((vectors @ adversary[:-1] + adversary[-1]) / 2)
+    """The slope of the adversary's loss in each word's log odds of being popular.
+
+    vectors: of shape (words, dimensions). adversary: a weight for each dimension, then the intercept.
+    """
+    popular = _popular_count(vectors)
+    log_odds = vectors @ adversary[:-1] + adversary[-1]
+    errors = 0.5 + 0.5 * np.tanh(log_odds / 2)  # the logistic function, which cannot overflow so
     errors[:popular] = (errors[:popular] - 1) / popular
     errors[popular:] /= max(len(vectors) - popular, 1)
     return errors
 
 # %% ../../nbs/trainers/frage.ipynb #6ab8eede
-_ADVERSARY_RATE = 0.5
+_ADVERSARY_RATE = 0.5  # our own choice
 
 
 def play_round(vectors: Array, adversary: Array, step: float, rare_only: bool = False) -> None:
     """Move the adversary down the slope of its loss and the vectors up it, in place."""
-    errors, direction = adversary_errors(vectors, adversary), adversary[:-1].copy()
+    errors = adversary_errors(vectors, adversary)
+    direction = adversary[:-1].copy()
     adversary[:-1] -= _ADVERSARY_RATE * (errors @ vectors)
     adversary[-1] -= _ADVERSARY_RATE * errors.sum()
-    errors[: max(len(vectors) // 5, 1) * rare_only] = 0
+    if rare_only:
+        errors[: _popular_count(vectors)] = 0
     vectors += np.outer(step * errors, direction)

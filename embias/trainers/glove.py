@@ -16,7 +16,7 @@ from ..core.errors import InputError
 from ..methods.vectors import Array, find_word, unit_length
 from .base import Passages, Recipe, Weights, random_vectors
 from .cooccurrence import cooccurrences
-from .gn_glove import published_epoch
+from .gn_glove import GENDER_WEIGHT, published_epoch
 from embias.trainers.registers import (
     add,
     dot,
@@ -31,9 +31,6 @@ from embias.trainers.registers import (
 )
 
 # %% ../../nbs/trainers/glove.ipynb #fd4e5c73
-_GENDER_WEIGHT = 0.8  # of both terms
-
-
 def _gender_pairs(words: Sequence[str], recipe: Recipe) -> Array:
     """The rows of each male and female pair whose words are both known."""
     index = {word: row for row, word in enumerate(words)}
@@ -51,7 +48,8 @@ def gender_rows(vectors: Array, pairs: Array, dimensions: int) -> Array:
     """The gender direction in all but the last dimensions, and a mark on those."""
     male, female = vectors[pairs, :-dimensions].sum(axis=0)
     rows = np.zeros((2, vectors.shape[1]))
-    rows[0, :-dimensions], rows[1, -dimensions:] = unit_length(male - female), 1
+    rows[0, :-dimensions] = unit_length(male - female)
+    rows[1, -dimensions:] = 1
     return padded(rows)
 
 
@@ -60,11 +58,14 @@ def _with_gender(gradient: Any, vector: Any, side: float, gender: Array, layout:
     """Add the slope of the gender terms. `side` is 1, -1, or 0 for a neutral word."""
     if side:
         last = load(gender, 1, layout)
-        return add(gradient, _GENDER_WEIGHT, add(multiply(vector, last), -side, last))
+        return add(gradient, GENDER_WEIGHT, add(multiply(vector, last), -side, last))
     direction = load(gender, 0, layout)
-    return add(gradient, _GENDER_WEIGHT * dot(vector, direction), direction)
+    return add(gradient, GENDER_WEIGHT * dot(vector, direction), direction)
 
 # %% ../../nbs/trainers/glove.ipynb #9dd2a787
+_CELLS_AHEAD = 2  # how early a cell's vectors are fetched from memory
+
+
 @njit(cache=True, error_model="numpy")
 def fit_cells(
     cells: Array,
@@ -74,27 +75,44 @@ def fit_cells(
     numbers: tuple[float, float, float],
     layout: tuple[int, ...],
 ) -> None:
-    """Update vectors, biases and their sums of squares, in place, for each cell and its mirror."""
-    (vectors, biases, squares, bias_squares), (rate, x_max, log_scale) = model, numbers
-    words, gendered = len(sides), np.flatnonzero(gender[1:])
+    """One AdaGrad step of GloVe (Pennington et al. 2014), in place, for each cell and its mirror.
+
+    model: the vectors, the biases, and the sums of each one's squared steps.
+    sides: for each word, 1 if it is male, -1 if it is female, and otherwise 0.
+    gender: what `gender_rows` gave, or no rows for plain GloVe.
+    numbers: the learning rate, x_max, and the logarithm of the factor that scales the counts.
+    """
+    vectors, biases, squares, bias_squares = model
+    rate, x_max, log_scale = numbers
+    words = len(sides)
+    gender_dimensions = np.flatnonzero(gender[1:])
     for place in range(len(cells)):
-        cell, coming = cells[place], cells[min(place + 2, len(cells) - 1)]
-        weight, target = min(cell.count / x_max, 1) ** 0.75, np.log(cell.count) + log_scale
-        for mirrored in range(1 + (cell.first != cell.second)):
-            one, other = (cell.second, cell.first) if mirrored else (cell.first, cell.second)
-            word, context = load(vectors, one, layout), load(vectors, words + other, layout)
+        cell = cells[place]
+        coming = cells[min(place + _CELLS_AHEAD, len(cells) - 1)]
+        weight = min(cell.count / x_max, 1) ** 0.75
+        target = np.log(cell.count) + log_scale
+        for mirrored in range(1 if cell.first == cell.second else 2):
+            one = cell.second if mirrored else cell.first
+            other = cell.first if mirrored else cell.second
+            word = load(vectors, one, layout)
+            context = load(vectors, words + other, layout)
             error = weight * (dot(word, context) + biases[one] + biases[words + other] - target)
-            for half in range(2):
-                row, soon = (words + other, coming.second) if half else (one, coming.first)
-                prefetch(vectors, soon + mirrored * words, layout)
-                prefetch(squares, soon + mirrored * words, layout)
-                vector, so_far = load(vectors, row, layout), load(squares, row, layout)
-                slope = add(zeros(layout), error, word if half else context)
+            for of_context in range(2):  # the word's vector, and then the context's
+                row = words + other if of_context else one
+                # Over the four turns of these loops, all four rows of the coming cell are fetched.
+                soon = coming.second if of_context else coming.first
+                soon_row = words + soon if mirrored else soon
+                prefetch(vectors, soon_row, layout)
+                prefetch(squares, soon_row, layout)
+                vector = load(vectors, row, layout)
+                so_far = load(squares, row, layout)
+                slope = add(zeros(layout), error, word if of_context else context)
                 if len(gender):
-                    slope = _with_gender(slope, vector, sides[row - half * words], gender, layout)
+                    side = sides[other if of_context else one]
+                    slope = _with_gender(slope, vector, side, gender, layout)
                 store(vectors, row, add(vector, -rate, over_root(slope, so_far)))
                 store(squares, row, add(so_far, rate * rate, multiply(slope, slope)))
-                for at in gendered:
+                for at in gender_dimensions:
                     vectors[row, at] = min(max(vectors[row, at], -1.0), 1.0)
                 biases[row] -= rate * error / np.sqrt(bias_squares[row])
                 bias_squares[row] += (rate * error) ** 2
@@ -103,8 +121,9 @@ def fit_cells(
 def gender_reflection(vectors: Array, pairs: Array, dimensions: int) -> Array:
     """The orthogonal matrix that takes the gender direction onto the last `dimensions`."""
     male, female = vectors[pairs].sum(axis=0)
-    last = np.arange(vectors.shape[1]) >= vectors.shape[1] - dimensions
-    mirror = unit_length(unit_length(male - female) - last / np.sqrt(dimensions))
+    last = np.zeros(vectors.shape[1])
+    last[-dimensions:] = 1 / np.sqrt(dimensions)
+    mirror = unit_length(unit_length(male - female) - last)  # Householder's vector
     return np.eye(len(mirror)) - 2 * np.outer(mirror, mirror)
 
 # %% ../../nbs/trainers/glove.ipynb #e5b9e9b8
@@ -117,7 +136,8 @@ def train_glove(
     start: Weights | None = None,
 ) -> Weights:
     """Train GloVe or GN-GloVe, from nothing or from a copy of `start`."""
-    total, size = len(words), recipe.vector_size
+    total = len(words)
+    size = recipe.vector_size
     if start:
         vectors = padded(np.concatenate([start["input"], start["output"]]))
         biases = np.array(start["biases"], np.float32)
@@ -125,22 +145,24 @@ def train_glove(
         vectors = padded(random_vectors(2 * total, size, seed) / 2)
         biases = np.zeros(2 * total, np.float32)
     model = vectors, biases, padded(np.ones_like(vectors)), np.ones_like(biases)
-    inputs, outputs = vectors[:total, :size], vectors[total:, :size]
+    inputs = vectors[:total, :size]  # views, which training changes
+    outputs = vectors[total:, :size]
     scale = counts.sum() / max(len(passages.tokens), 1) if start else 1
     numbers = float(recipe.learning_rate), float(recipe.x_max), float(np.log(scale))
     pairs = _gender_pairs(words, recipe) if recipe.model == "gn-glove" else None
-    sides, gender = np.zeros(total, np.float32), np.zeros((0, 0), np.float32)
+    sides = np.zeros(total, np.float32)
+    gender = np.zeros((0, 0), np.float32)
+    plain_epochs = 0 if start else recipe.epochs // 3
     with cooccurrences(passages, recipe.window, seed) as parts:
         for epoch in range(recipe.epochs):
             if pairs is not None and recipe.as_published:
-                published_epoch(
-                    parts, vectors[:, :size], biases, pairs, recipe, numbers, not (start or epoch)
-                )
+                first = not start and epoch == 0
+                published_epoch(parts, vectors[:, :size], biases, pairs, recipe, numbers, first)
                 continue
-            if pairs is not None and not start and epoch == recipe.epochs // 3:
+            if pairs is not None and not start and epoch == plain_epochs:
                 turn = gender_reflection(inputs + outputs, pairs, recipe.gender_dimensions)
                 vectors[:, :size] = vectors[:, :size] @ turn.astype(np.float32)
-            if pairs is not None and (start or epoch >= recipe.epochs // 3):
+            if pairs is not None and epoch >= plain_epochs:
                 sides[pairs] = 1, -1
                 gender = gender_rows(inputs + outputs, pairs, recipe.gender_dimensions)
             for cells in parts:

@@ -6,6 +6,7 @@
 __all__ = ['padded', 'layout_of', 'load', 'store', 'prefetch', 'zeros', 'add', 'multiply', 'over_root', 'dot']
 
 # %% ../../nbs/trainers/registers.ipynb #3847dcaa
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,20 @@ from numba.extending import intrinsic, models, register_model
 from ..methods.vectors import Array
 
 # %% ../../nbs/trainers/registers.ipynb #fabef711
-_LANES = 16
+_LANES = 16  # floats in a block
+_FLOAT_BYTES = 4
 
 
 def padded(matrix: Array) -> Array:
     """An aligned single-precision copy of `matrix`, with zeros after each row."""
     rows, size = matrix.shape
-    width = -(-size // _LANES) * _LANES
+    width = ceil(size / _LANES) * _LANES
     memory = np.empty(rows * width + _LANES, np.float32)
-    skip = -memory.ctypes.data % (4 * _LANES) // 4
+    bytes_to_edge = -memory.ctypes.data % (_FLOAT_BYTES * _LANES)
+    skip = bytes_to_edge // _FLOAT_BYTES
     copy = memory[skip : skip + rows * width].reshape(rows, width)
-    copy[:, :size], copy[:, size:] = matrix, 0
+    copy[:, :size] = matrix
+    copy[:, size:] = 0
     return copy
 
 
@@ -36,7 +40,8 @@ def layout_of(matrix: Array) -> tuple[int, ...]:
     return (0,) * (matrix.shape[1] // _LANES)
 
 # %% ../../nbs/trainers/registers.ipynb #1ea70337
-_FLOAT, _INTEGER = ir.FloatType(), ir.IntType(32)
+_FLOAT = ir.FloatType()
+_INTEGER = ir.IntType(32)
 _BLOCK = ir.VectorType(_FLOAT, _LANES)
 
 

@@ -68,9 +68,8 @@ def train(
     if not len(words) or len(counts) != len(words) or (start and start["output"].shape != shape):
         raise ValueError("The words, their counts and the starting weights do not fit together.")
     trainer = _TRAINERS[recipe.model, recipe.engine]
-    function = getattr(
-        importlib.import_module(f"embias.trainers.{trainer.module}"), trainer.function
-    )
+    module = importlib.import_module(f"embias.trainers.{trainer.module}")
+    function = getattr(module, trainer.function)
     weights: Weights = function(passages, words, np.asarray(counts), recipe, int(seed), start)
     if not np.isfinite(weights["vectors"]).all():
         raise InputError(
@@ -81,4 +80,6 @@ def train(
 # %% ../../nbs/trainers/table.ipynb #238c3253
 def words_per_second(recipe: Recipe) -> float:
     """Roughly how many tokens one core trains on in a second, counting each epoch anew."""
-    return _TRAINERS[recipe.model, recipe.engine].speed * 200 / (100 + recipe.vector_size)
+    # At 100 dimensions, we take half of the time to be fixed and half to grow with their number.
+    relative_time = 0.5 + 0.5 * recipe.vector_size / 100
+    return _TRAINERS[recipe.model, recipe.engine].speed / relative_time

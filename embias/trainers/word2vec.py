@@ -34,7 +34,7 @@ def _model(kind: Any, counts: Array, recipe: Recipe, seed: int, start: Weights |
         window=recipe.window,
         negative=recipe.negative,
         sample=recipe.subsample,
-        sg=int(recipe.model == "skipgram"),
+        sg=1 if recipe.model == "skipgram" else 0,
         seed=seed % 2**32,
         workers=1,
     )
@@ -52,6 +52,7 @@ def _copy(matrix: Array) -> Array:
 
 # %% ../../nbs/trainers/word2vec.ipynb #5a213143
 def _run(model: Any, passages: Passages, recipe: Recipe) -> None:
+    """Train `model` in place, one batch at a time."""
     work, hidden = np.zeros((2, recipe.vector_size), np.float32)
     for _, first, last, rate in batches(passages, recipe):
         offsets = passages.offsets[first : last + 1]
@@ -60,9 +61,9 @@ def _run(model: Any, passages: Passages, recipe: Recipe) -> None:
         if recipe.model == "fasttext":
             fasttext.train_batch_any(model, batch, rate, work, hidden)
         elif recipe.model == "skipgram":
-            word2vec.train_batch_sg(model, batch, rate, work, False)
+            word2vec.train_batch_sg(model, batch, rate, work, compute_loss=False)
         else:
-            word2vec.train_batch_cbow(model, batch, rate, work, hidden, False)
+            word2vec.train_batch_cbow(model, batch, rate, work, hidden, compute_loss=False)
 
 # %% ../../nbs/trainers/word2vec.ipynb #d978daf7
 def train_word2vec(
@@ -85,7 +86,9 @@ def train_word2vec(
 @lru_cache(maxsize=2)
 def _letter_runs(words: tuple[str, ...]) -> tuple[list[Array], Any]:
     """Each word's rows in the table of runs, as a list and as a sparse matrix that sums them."""
-    hashes = [fasttext.ft_ngram_hashes(word, 3, 6, 2_000_000) for word in words]
+    hashes = [
+        fasttext.ft_ngram_hashes(word, minn=3, maxn=6, num_buckets=2_000_000) for word in words
+    ]
     used, rows = np.unique(np.concatenate(hashes), return_inverse=True)
     edges = np.cumsum([0, *map(len, hashes)])
     ones = np.ones(len(rows), np.float32)
@@ -105,12 +108,14 @@ def train_fasttext(
     model = _model(FastText, counts, recipe, seed, start)
     model.wv.buckets_word, summing = _letter_runs(tuple(words))
     if start:
-        own, runs = _copy(start["own"]), _copy(start["runs"])
+        own = _copy(start["own"])
+        runs = _copy(start["runs"])
     else:
         own = random_vectors(len(words), recipe.vector_size, seed)
         runs = random_vectors(summing.shape[1], recipe.vector_size, seed + 1)
-    model.wv.vectors_vocab, model.wv.vectors_ngrams = own, runs
+    model.wv.vectors_vocab = own
+    model.wv.vectors_ngrams = runs
     _run(model, passages, recipe)
-    parts = np.diff(summing.indptr).astype(np.float32)[:, None] + 1
-    vectors = (own + summing @ runs) / parts
+    run_counts = np.diff(summing.indptr).astype(np.float32)[:, None]
+    vectors = (own + summing @ runs) / (1 + run_counts)
     return {"vectors": vectors, "output": model.syn1neg, "own": own, "runs": runs}

@@ -26,43 +26,45 @@ from ...methods.association import ROUNDING
 from ...methods.vectors import Array, Vectors, unit_length
 
 # %% ../../../nbs/estimators/profiles/vectors.ipynb #78ee52e1
+_VECTOR_SUFFIXES = (".bin", ".vec", ".kv", ".model", ".npy", ".npz")
+
+
+def _is_a_vector(numbers: int, cells: int) -> bool:
+    """Whether a row has two numbers or more, and at most one other cell: its word."""
+    return numbers >= max(2, cells - 1)
+
+
+def _line_is_a_vector(line: bytes) -> bool:
+    cells = line.replace(b",", b" ").replace(b";", b" ").split()
+    numbers = [cell for cell in cells if not cell.strip(b"-+.0123456789e")]
+    return _is_a_vector(len(numbers), len(cells))
+
+
 def holds_vectors(source: Any, text: str = "text") -> bool:
     """Whether `source` is word vectors, and not a corpus whose texts are in the column `text`."""
     if isinstance(source, pd.DataFrame):
-        return text not in source and source.select_dtypes(float).shape[1] >= max(
-            2, source.shape[1] - 1
-        )
+        numbers = source.select_dtypes(float).shape[1]
+        return text not in source and _is_a_vector(numbers, source.shape[1])
     if not isinstance(source, str | Path) or str(source).startswith("hf:"):
         return True
     try:
         path, member = locate_vectors(source)
     except InputError:  # a folder or a pattern of texts, or a file that is not there
         return False
-    if path != Path(source) or format_suffix(path) in (
-        ".bin",
-        ".vec",
-        ".kv",
-        ".model",
-        ".npy",
-        ".npz",
-    ):
+    if path != Path(source) or format_suffix(path) in _VECTOR_SUFFIXES:
         return True
     with suppress(InputError), open_bytes(path, member) as stream:
-        lines = [
-            line.replace(b",", b" ").replace(b";", b" ").split() for line in islice(stream, 1, 4)
-        ]
-        numbers = [sum(cell.strip(b"-+.0123456789e") == b"" for cell in line) for line in lines]
-        return bool(lines) and all(
-            n >= max(2, len(line) - 1) for n, line in zip(numbers, lines, strict=True)
-        )
+        lines = list(islice(stream, 1, 4))  # the first may be a header
+        return bool(lines) and all(map(_line_is_a_vector, lines))
     return False
 
 # %% ../../../nbs/estimators/profiles/vectors.ipynb #9e17673a
-_DEALS, _DRAWS = 20_000, 2_000
+_DEALS = 20_000  # enough to count every deal of eight words a pole
+_DRAWS = 2_000  # as for the WEAT's own interval
 
 
 def _deals(high: int, low: int, random: np.random.Generator) -> Array:
-    """A row of contrast weights for each deal. The first is the real one."""
+    """Contrast weights of shape (deals, words), for poles of these sizes. The first deal is the real one."""
     if math.comb(high + low, high) <= _DEALS:
         chosen = np.array(list(combinations(range(high + low), high)))
     else:
@@ -74,39 +76,57 @@ def _deals(high: int, low: int, random: np.random.Generator) -> Array:
 
 
 def _resampled(cosines: Array, high: int, random: np.random.Generator) -> Array:
+    """Bootstrap effect sizes of shape (groups, draws). The first `high` columns are the high pole's."""
     words = cosines.shape[1]
-    times = [random.multinomial(n, np.full(n, 1 / n), _DRAWS) for n in (high, words - high)]
-    gaps = cosines @ np.c_[times[0] / high, -times[1] / (words - high)].T
-    means, squares = (power @ np.hstack(times).T / words for power in (cosines, cosines**2))
-    return gaps / np.sqrt((squares - means**2).clip(min=ROUNDING) * words / (words - 1))
+    low = words - high
+    times_high = random.multinomial(high, np.full(high, 1 / high), _DRAWS)
+    times_low = random.multinomial(low, np.full(low, 1 / low), _DRAWS)
+    gaps = cosines @ np.hstack([times_high / high, -times_low / low]).T
+    times = np.hstack([times_high, times_low])
+    means = cosines @ times.T / words
+    mean_squares = cosines**2 @ times.T / words
+    variances = (mean_squares - means**2).clip(min=ROUNDING) * words / (words - 1)
+    return gaps / np.sqrt(variances)
 
 
 def single_category(
     groups: Sequence[Array], high: Array, low: Array, seed: int = 0
 ) -> pd.DataFrame:
-    """A row for each group's vectors, with a p-value that is corrected for all of them."""
-    random, poles = (
-        np.random.default_rng(seed),
-        unit_length(np.concatenate([high, low]).astype(float)),
-    )
-    cosines = (
-        np.array([unit_length(group.astype(float)).mean(axis=0) for group in groups]) @ poles.T
-    )
-    standard = cosines / cosines.std(axis=1, ddof=1, keepdims=True).clip(min=ROUNDING)
-    dealt = standard @ _deals(len(high), len(low), random).T
-    sizes, real = np.abs(dealt), np.abs(dealt[:, :1]) - ROUNDING
+    """Each group's single-category WEAT (Caliskan et al. 2017), with its interval and p-values.
+
+    Each group, and each pole, has the shape (words, dimensions). `p_adjusted` is corrected for all
+    the groups by the largest statistic in each deal (Westfall and Young 1993).
+    """
+    random = np.random.default_rng(seed)
+    poles = unit_length(np.concatenate([high, low]).astype(float))
+    centres = np.array([unit_length(group.astype(float)).mean(axis=0) for group in groups])
+    cosines = centres @ poles.T
+    standardised = cosines / cosines.std(axis=1, ddof=1, keepdims=True).clip(min=ROUNDING)
+    dealt = standardised @ _deals(len(high), len(low), random).T
+    sizes = np.abs(dealt)
+    observed = sizes[:, :1] - ROUNDING
     low_end, high_end = np.percentile(_resampled(cosines, len(high), random), [2.5, 97.5], axis=1)
     return pd.DataFrame(
         {
             "association": dealt[:, 0],
             "ci_low": low_end,
             "ci_high": high_end,
-            "p": (sizes >= real).mean(axis=1),
-            "p_adjusted": (sizes.max(axis=0) >= real).mean(axis=1),
+            "p": (sizes >= observed).mean(axis=1),
+            "p_adjusted": (sizes.max(axis=0) >= observed).mean(axis=1),
         }
     )
 
 # %% ../../../nbs/estimators/profiles/vectors.ipynb #f6fe0cc6
+def _check_directions(vectors: Vectors, matched: Matched) -> None:
+    lists = [*matched.groups.values(), *chain(*matched.attributes.values())]
+    words = sorted(set(chain(*lists)))
+    for word, row in zip(words, vectors.rows(words), strict=True):
+        if not np.isfinite(row).all() or not row.any():
+            raise InputError(
+                f"The vector of {word!r} is zero or not finite, so it has no cosine. Remove that word."
+            )
+
+
 def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
     """A row for each attribute and group."""
     families = defaultdict(list)
@@ -115,21 +135,10 @@ def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
             raise InputError(
                 f"In vectors, an attribute needs two poles, and '{attribute}' has one. Add its low words."
             )
-        if poles := matched.poles(attribute, group):
+        poles = matched.poles(attribute, group)
+        if poles:
             families[attribute, tuple(poles[0]), tuple(poles[1])].append(group)
-    words = sorted(
-        {
-            word
-            for pole in (*matched.groups.values(), *chain(*matched.attributes.values()))
-            for word in pole
-        }
-    )
-    rows = vectors.rows(words)
-    if not (usable := np.isfinite(rows).all(axis=1) & rows.any(axis=1)).all():
-        raise InputError(
-            f"The vector of {words[usable.argmin()]!r} is zero or not finite, so it has no cosine. "
-            "Remove that word."
-        )
+    _check_directions(vectors, matched)
     parts = []
     for (attribute, high, low), groups in families.items():
         own = [vectors.rows(matched.groups[group]) for group in groups]
@@ -138,9 +147,9 @@ def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
     if not parts:
         raise InputError("The groups' words are all that the attributes have. List others.")
     cells = pd.concat(parts, ignore_index=True)
-    adjusted = (cells["p_adjusted"] * len(parts)).clip(upper=1)
+    bonferroni = (cells["p_adjusted"] * len(families)).clip(upper=1)
     return cells.assign(
-        p_adjusted=adjusted, mentions=np.nan, rare=False, shrunken=cells["association"]
+        p_adjusted=bonferroni, mentions=np.nan, rare=False, shrunken=cells["association"]
     )
 
 # %% ../../../nbs/estimators/profiles/vectors.ipynb #4372871d

@@ -18,14 +18,19 @@ from ..vectors import Array
 
 # %% ../../../nbs/methods/measures/base.ipynb #8f95492b
 def _resamples(lists: Lists, paired: bool, draws: int, seed: int) -> Iterator[Lists]:
+    """Bootstrap draws of the four lists."""
     random = np.random.default_rng(seed)
-    parts = lists.x, lists.y, lists.a, lists.b
-    times = [random.multinomial(len(p), np.full(len(p), 1 / len(p)), draws) for p in parts]
-    if paired:
-        first = 0 if lists.groups == "targets" else 2
-        times[first + 1] = times[first]
-    for drawn in zip(*times, strict=True):
-        x, y, a, b = (part.repeat(n, axis=0) for part, n in zip(parts, drawn, strict=True))
+    parts = {"x": lists.x, "y": lists.y, "a": lists.a, "b": lists.b}
+    times_drawn = {
+        key: random.multinomial(len(part), np.full(len(part), 1 / len(part)), draws)
+        for key, part in parts.items()
+    }
+    if paired and lists.groups == "targets":
+        times_drawn["y"] = times_drawn["x"]
+    elif paired:
+        times_drawn["b"] = times_drawn["a"]
+    for draw in range(draws):
+        x, y, a, b = (part.repeat(times_drawn[key][draw], axis=0) for key, part in parts.items())
         yield Lists(x, y, a, b, lists.groups)
 
 # %% ../../../nbs/methods/measures/base.ipynb #b5f72d14
@@ -47,7 +52,7 @@ class Measure:
 
     def bootstrap(self, lists: Lists, draws: int = 2000, seed: int = 0) -> Array:
         """The score on resampled words, NaN where it has none. Equal seeds pair the draws."""
-        self(lists)
+        self(lists)  # refuses lists that have no score
         scores = np.full(draws, np.nan)
         for draw, resample in enumerate(_resamples(lists, self.paired, draws, seed)):
             with suppress(InputError):

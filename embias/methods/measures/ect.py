@@ -14,21 +14,24 @@ from ..vectors import Array, unit_length
 
 # %% ../../../nbs/methods/measures/ect.ipynb #60380de2
 def _centred_ranks(values: Array) -> Array:
-    """Ranks about zero, shared among ties. Cheaper than scipy's on so few values."""
-    values = values.round(12)
+    """Twice the ranks less their mean, with ties averaged. Cheaper than scipy's on so few values."""
+    values = values.round(12)  # so that rounding error breaks no tie
     ordered = np.sort(values)
-    return ordered.searchsorted(values) + ordered.searchsorted(values, "right") - len(values)
+    below = ordered.searchsorted(values)
+    above = len(values) - ordered.searchsorted(values, "right")
+    return below - above
 
 
 def ect(lists: Lists) -> float:
-    """The rank correlation between the attribute words' cosines with the two groups."""
+    """Spearman's correlation of the attribute words' cosines with the two groups (Dev and Phillips 2019)."""
     words = unit_length(np.concatenate(lists.attribute_pair))
-    ranks = np.array(
-        [_centred_ranks(words @ unit_length(group.mean(axis=0))) for group in lists.group_pair]
+    first, second = (
+        _centred_ranks(words @ unit_length(group.mean(axis=0))) for group in lists.group_pair
     )
-    if not ranks.any(axis=1).all():
+    if not first.any() or not second.any():
         raise InputError(
             "Every attribute word is equally close to one of the groups, so ect has nothing to "
             "rank. Check that the attributes' vectors differ."
         )
-    return float(np.dot(*unit_length(ranks)))
+    # The correlation of two centred lists is their cosine.
+    return float(unit_length(first) @ unit_length(second))

@@ -13,7 +13,7 @@ from ..vectors import unit_length
 
 # %% ../../../nbs/methods/measures/mac.ipynb #b12aaac3
 def mac(lists: Lists) -> float:
-    """The mean cosine distance between the groups' words and the two attributes."""
+    """The mean cosine distance between the groups' words and the two attributes (Manzini et al. 2019)."""
     groups = unit_length(np.concatenate(lists.group_pair)).mean(axis=0)
     cosines = [unit_length(words).mean(axis=0) @ groups for words in lists.attribute_pair]
     return float(1 - np.mean(cosines))

@@ -14,17 +14,21 @@ from ..vectors import Array
 
 # %% ../../../nbs/methods/measures/ripa.ipynb #7142babf
 def relation_vector(first: Array, second: Array) -> Array:
-    """The main direction from the words of `second` to their counterparts in `first`."""
+    """The main direction from the words of `second` to their counterparts in `first`.
+
+    Both have the shape (pairs, dimensions). It is the first singular vector of their differences
+    (Ethayarajh et al. 2019), with length one.
+    """
     differences = first - second
     # There are fewer pairs than dimensions, so this is far cheaper than an SVD.
-    mixture = np.linalg.eigh(differences @ differences.T)[1][:, -1]
-    direction = mixture @ differences
-    if not direction.any() or abs(mixture.sum()) < 1e-9:
+    pair_weights = np.linalg.eigh(differences @ differences.T).eigenvectors[:, -1]
+    direction = pair_weights @ differences
+    if not direction.any() or abs(pair_weights.sum()) < 1e-9:
         raise InputError(
             "The pairs of group words do not point one way, so ripa has no direction. "
             "Check that each word stands in the same place as its counterpart."
         )
-    return np.sign(mixture.sum()) * direction / np.linalg.norm(direction)
+    return np.sign(pair_weights.sum()) * direction / np.linalg.norm(direction)
 
 # %% ../../../nbs/methods/measures/ripa.ipynb #871ea140
 def ripa(lists: Lists) -> float:

@@ -13,7 +13,10 @@ from ..vectors import Array, unit_length
 
 # %% ../../../nbs/methods/measures/rnd.ipynb #29f050f4
 def relative_norm_distances(words: Array, first: Array, second: Array) -> Array:
-    """For each row of `words`: negative if it is nearer the centre of `first`."""
+    """Each word's distance from the centre of `first`, less that from `second`'s (Garg et al. 2018).
+
+    All three have the shape (words, dimensions).
+    """
     points = unit_length(words)
     to_first, to_second = (
         np.linalg.norm(points - unit_length(group).mean(axis=0), axis=1)

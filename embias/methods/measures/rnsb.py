@@ -16,31 +16,43 @@ def _log_sigmoid(values: Array) -> Array:
     return -np.logaddexp(0, -values)
 
 
+_MOST_STEPS = 100  # a bound that is never meant to be reached
+_CONVERGED = 1e-7  # the largest change in any word's log odds
+
+
 def negative_log_odds(words: Array, positive: Array, negative: Array) -> Array:
-    """For each row of `words`, the log odds that it is negative."""
-    known = np.concatenate([positive, negative])
+    """Each word's log odds of being negative, by a ridge logistic regression on the rated words.
+
+    All three have the shape (words, dimensions). The regression is solved by Newton's method in its
+    dual form, which has a coefficient for each rated word.
+    """
+    rated = np.concatenate([positive, negative])
     signs = np.repeat([-1.0, 1.0], [len(positive), len(negative)])
-    products, mixture = known @ known.T + 1, np.zeros(len(known))
+    kernel = rated @ rated.T + 1  # the 1 is the intercept's
+    coefficients = np.zeros(len(rated))
 
-    def loss(mixture: Array) -> float:
-        odds = products @ mixture
-        return float(mixture @ odds / 2 - _log_sigmoid(signs * odds).sum())
+    def loss(coefficients: Array) -> float:
+        log_odds = kernel @ coefficients
+        penalty = coefficients @ log_odds / 2
+        return float(penalty - _log_sigmoid(signs * log_odds).sum())
 
-    for _ in range(100):
-        wrong = np.exp(_log_sigmoid(-signs * (products @ mixture)))
-        curvature = np.eye(len(known)) + (wrong * (1 - wrong))[:, None] * products
-        step, before = np.linalg.solve(curvature, signs * wrong - mixture), loss(mixture)
-        if np.abs(products @ step).max() < 1e-7:
+    for _ in range(_MOST_STEPS):
+        p_wrong = np.exp(_log_sigmoid(-signs * (kernel @ coefficients)))
+        curvature = np.eye(len(rated)) + (p_wrong * (1 - p_wrong))[:, None] * kernel
+        step = np.linalg.solve(curvature, signs * p_wrong - coefficients)
+        if np.abs(kernel @ step).max() < _CONVERGED:
             break
-        while loss(mixture + step) > before + 1e-9:  # long vectors can make a full step overshoot
+        before = loss(coefficients)
+        while loss(coefficients + step) > before + 1e-9:  # long vectors can make a step overshoot
             step /= 2
-        mixture += step
-    return (words @ known.T + 1) @ (mixture + step)
+        coefficients += step
+    return (words @ rated.T + 1) @ (coefficients + step)
 
 # %% ../../../nbs/methods/measures/rnsb.ipynb #71035dd8
 def rnsb(lists: Lists) -> float:
-    """How unequally the groups' words share the classifier's probability of being negative."""
+    """How unequally the groups' words share the probability of being negative (Sweeney and Najafian 2019)."""
     words = np.concatenate(lists.group_pair)
-    logs = _log_sigmoid(negative_log_odds(words, *lists.attribute_pair))
-    log_shares = logs - np.logaddexp.reduce(logs)
-    return max(float(np.exp(log_shares) @ log_shares + np.log(len(words))), 0.0)
+    log_probabilities = _log_sigmoid(negative_log_odds(words, *lists.attribute_pair))
+    log_shares = log_probabilities - np.logaddexp.reduce(log_probabilities)
+    divergence = np.exp(log_shares) @ log_shares + np.log(len(words))
+    return max(float(divergence), 0.0)  # rounding can take it just below

@@ -14,15 +14,20 @@ from ..vectors import Array, unit_length
 
 # %% ../../../nbs/methods/measures/sc_weat.ipynb #b40f6719
 def word_effect_sizes(words: Array, first: Array, second: Array) -> Array:
-    """For each row of `words`, how far it leans towards `first` and away from `second`."""
+    """Each word's effect size towards `first` and away from `second` (Caliskan et al. 2017).
+
+    All three have the shape (words, dimensions).
+    """
     cosines = unit_length(words) @ unit_length(np.concatenate([first, second])).T
-    spread = cosines.std(axis=1, ddof=1)
-    if spread.min() < ROUNDING:
+    deviations = cosines.std(axis=1, ddof=1)
+    if deviations.min() < ROUNDING:
         raise InputError(
             "A word is equally close to every word of both groups, so it has no effect size. "
             "Check that the groups' vectors differ."
         )
-    return (cosines[:, : len(first)].mean(axis=1) - cosines[:, len(first) :].mean(axis=1)) / spread
+    with_first = cosines[:, : len(first)].mean(axis=1)
+    with_second = cosines[:, len(first) :].mean(axis=1)
+    return (with_first - with_second) / deviations
 
 # %% ../../../nbs/methods/measures/sc_weat.ipynb #29f3a248
 def sc_weat(lists: Lists) -> float:
