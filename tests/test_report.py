@@ -287,9 +287,12 @@ def test_word_tables_hold_every_cell_and_break_no_word(paper):
     document, needed, cells = docx.Document(folder / "tables.docx"), {}, set()
     # STIX has the widths of Times. The style sets the heading and the first column in bold.
     font, ruler = FontProperties(family="STIXGeneral", weight="bold", size=9), TextToPath()
+    for section in document.sections:
+        room = section.page_width.pt - section.left_margin.pt - section.right_margin.pt
+        for table in section.iter_inner_content():
+            assert sum(column.width.pt for column in getattr(table, "columns", [])) <= room
     for table in document.tables:
         widths = [column.width.pt for column in table.columns]
-        assert sum(widths) <= 432
         for row in table.rows:
             for cell, width in zip(row.cells, widths, strict=True):
                 cells.add(cell.text)

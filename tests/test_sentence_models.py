@@ -169,6 +169,7 @@ def test_sorting_the_files_changes_nothing():
         (read_swap_texts, "query,text\n{name},{name} a\nq,{name} b", "Only the texts"),
         (read_swap_names, "name\nAnn\nBob", "a column beside"),
         (read_swap_names, "name,id\nAnn,1\nBob,2\nCy,3", "in 'id' the group"),
+        (read_swap_names, "name,sex\nA,f\nB,f\nC,f\nD,F\nE,F\nG,F", "Spell each group one way"),
         (read_swap_names, "name,sex\nAnn,f\nAnn,m", "Ann in two different groups"),
     ],
 )
@@ -182,7 +183,9 @@ def test_names_as_a_spreadsheet_saves_them(tmp_path):
     table = pd.DataFrame(
         {"Name": ["Nan", "Zoë", "Na", "Li", "Null", "Bo"], "region": ["NA"] * 3 + ["EU"] * 3}
     )
-    table.to_csv(tmp_path / "names.csv", sep=";", encoding="utf-8-sig", index=False)
+    table.assign(notes="").to_csv(
+        tmp_path / "names.csv", sep=";", encoding="utf-8-sig", index=False
+    )
     table.to_excel(tmp_path / "names.xlsx", index=False)
     for file in ("names.csv", "names.xlsx"):
         assert read_swap_names(tmp_path / file)["region"].to_dict() == dict(table.to_numpy())

@@ -41,6 +41,8 @@ def _read(path: Path, needed: list[str], optional: Iterable[str] | None = None) 
     if optional is not None:
         table = table.filter(known)
     table = table.astype(object).map(lambda cell: as_text(cell).strip())
+    unused = [column for column in table if column not in needed and table[column].eq("").all()]
+    table = table.drop(columns=unused)
     blanks = np.argwhere(table.to_numpy() == "")
     if len(blanks):
         row, column = blanks[0]
@@ -90,6 +92,12 @@ def read_swap_names(path: Path) -> pd.DataFrame:
         )
     for grouping, groups in names.items():
         sizes = groups.value_counts()
+        folded = sizes.index.str.normalize("NFKC").str.casefold()
+        if folded.has_duplicates:
+            alike = " and ".join(map(repr, sizes.index[folded == folded[folded.duplicated()][0]]))
+            raise InputError(
+                f"{path.name}: {grouping!r} has both {alike}. Spell each group one way."
+            )
         if sizes.min() < _FEWEST_NAMES:
             raise InputError(
                 f"{path.name}: each column but 'name' is read as groups, and in {grouping!r} the group "
