@@ -91,7 +91,7 @@ def test_the_pages_on_corpora_and_then_the_readme_run_in_order(tmp_path):
 
 def test_the_pages_on_vectors_run():
     write_vectors()
-    assert run_page(ROOT / "docs/vectors.md") == 1 and run_page(ROOT / "docs/audit.md") == 4
+    assert run_page(ROOT / "docs/vectors.md") == 1 and run_page(ROOT / "docs/audit.md") == 5
     assert embias.load_vectors("debiased.bin").words == embias.load_vectors("vectors.txt").words
 
 

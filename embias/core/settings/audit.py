@@ -58,6 +58,9 @@ class AuditSettings(Group):
         description="For the name swap: a table of each name and its groups. Empty: US names, by "
         "race and gender.",
     )
+    document_prompt: str | None = Field(
+        None, description="What a sentence model reads before a ranked text. Empty: its own."
+    )
     swap_budget: int = Field(
         2400,
         ge=8,

@@ -43,7 +43,7 @@ _MEASURE = (
     | _names(QuestionSettings, RegressionSettings, LabelSettings, also="preset")
 )
 _VECTORS = _names(ContextualSettings, also="seed language trust_pickle format_version")
-_SWAP = _names(also="swap_texts swap_names swap_budget")
+_SWAP = _names(also="swap_texts swap_names swap_budget document_prompt")
 _DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors", "seat_tests"} - _SWAP
 
 USED = {
@@ -58,7 +58,9 @@ USED = {
     | _SWAP
     | _names(also="vectors test as_published seat_tests"),
     "weat": _VECTORS,
-    "debias": _VECTORS | _DEBIASING - {"methods", "measures", "gn_glove"} | {"test", "swap_names"},
+    "debias": _VECTORS
+    | _DEBIASING - {"methods", "measures", "gn_glove"}
+    | {"test", "swap_names", "document_prompt"},
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 

@@ -101,9 +101,6 @@ class ContextualSettings(Group):
     query_prompt: str | None = Field(
         None, description="What a sentence model reads before a query or a word. Empty: its own."
     )
-    document_prompt: str | None = Field(
-        None, description="What a sentence model reads before a ranked text. Empty: its own."
-    )
     contexts: Annotated[str | None, IsPath()] = Field(
         None, description="A corpus whose sentences replace the templates in an audit."
     )
