@@ -1,60 +1,84 @@
-"""Preparing the Senate corpus, and ten times as much, on two cores.
+"""Reading a corpus: 35 million words with punctuation, ten times as many, and one long document.
 
-If EMBIAS_BENCHMARK_RELEASE names another checkout, the two are compared on one core instead.
+If EMBIAS_BENCHMARK_RELEASE names another checkout, the two take turns on the same input instead.
 """
 
 import os
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.common import ROOT, WORK, alternate, timed_command
+from benchmarks.punctuated import punctuated_file
 from benchmarks.senate import senate_file
 
+LONG_DOCUMENT = 45_000_000  # characters
+
+# Each program gets a corpus and a workspace.
 _PREPARE = """
 import sys
-try:
-    from embias.study.preparing import prepare_corpus
-except ImportError:  # where the release has it
-    from embias.corpus import prepare_corpus
 from embias.runner.interface import make_study
-values = {"corpus": sys.argv[1], "unit": "state", "jobs": sys.argv[3]}
-prepare_corpus(make_study("a", sys.argv[2], values))
+from embias.study.preparing import prepare_corpus
+prepare_corpus(make_study("a", sys.argv[2], {"corpus": sys.argv[1], "unit": "state", "jobs": 1}))
+"""
+_MEASURE = """
+import sys, embias
+embias.measure(sys.argv[1], test="gender-career", workspace=sys.argv[2], report=False, jobs=1)
 """
 
 
-def with_checkout(checkout, corpus=None, jobs=1):
+def cost(program, corpus, checkout=ROOT):
+    """What a program costs in a new process and an empty workspace, with its imports."""
     with tempfile.TemporaryDirectory(dir=WORK) as workspace:
-        command = [
-            sys.executable,
-            "-P",
-            "-c",
-            _PREPARE,
-            corpus or senate_file(),
-            workspace,
-            str(jobs),
-        ]
+        command = [sys.executable, "-P", "-c", program, corpus, workspace]
         return timed_command(*command, PYTHONPATH=str(checkout))
+
+
+def write_long_document(folder):
+    texts = pd.read_parquet(punctuated_file(), columns=["text"])["text"]
+    Path(folder, "long.txt").write_text("\n\n".join(texts)[:LONG_DOCUMENT], encoding="utf-8")
+
+
+def write_ten_copies(folder):
+    releases = pd.read_parquet(punctuated_file())
+    for copy in range(10):  # a word of its own, so that no text is another's duplicate
+        marked = releases.assign(text=releases["text"] + f" copy{copy}")
+        marked.to_parquet(Path(folder, f"{copy}.parquet"), row_group_size=10_000)
+
+
+def against_release(release):
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        write_long_document(folder)
+        work = {
+            "Reading text with punctuation": (_PREPARE, punctuated_file()),
+            "Reading the Senate corpus": (_PREPARE, senate_file()),
+            "Measuring one long document": (_MEASURE, folder),
+        }
+        for title, (program, corpus) in work.items():
+            print(title)
+            checkouts = {"this checkout": ROOT, "release": release}
+            runs = {name: partial(cost, program, corpus, path) for name, path in checkouts.items()}
+            alternate(runs, rounds=3)
+
+
+def at_scale():
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        write_ten_copies(folder)
+        sizes = {"once": "0", "ten times": "*"}
+        runs = {
+            name: partial(cost, _PREPARE, f"{folder}/{files}.parquet")
+            for name, files in sizes.items()
+        }
+        alternate(runs, rounds=2)
 
 
 def main():
     WORK.mkdir(exist_ok=True)
-    if release := os.environ.get("EMBIAS_BENCHMARK_RELEASE"):
-        checkouts = {"release": release, "this checkout": ROOT}
-        alternate(
-            {name: partial(with_checkout, path) for name, path in checkouts.items()}, rounds=3
-        )
-        return
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        releases = pd.read_parquet(senate_file())
-        for copy in range(10):  # a word of its own, so that no text is another's duplicate
-            marked = releases.assign(text=releases.text + f" copy{copy}")
-            marked.to_parquet(f"{folder}/{copy}.parquet", row_group_size=10_000)
-        del releases, marked
-
-        def prepare(files):
-            return with_checkout(ROOT, f"{folder}/{files}.parquet", jobs=2)
-
-        alternate({"once": lambda: prepare("0"), "ten times": lambda: prepare("*")}, rounds=2)
+    release = os.environ.get("EMBIAS_BENCHMARK_RELEASE")
+    if release:
+        against_release(release)
+    else:
+        at_scale()

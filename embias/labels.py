@@ -14,6 +14,7 @@ import pandas as pd
 from . import confounds
 from .confounds import StudyResult
 from .core.errors import InputError
+from .core.settings.labels import DEFAULT_READER
 from .core.workers import say
 from .estimators.base import verdict_tables
 from .estimators.labels.correction import Corrected, Reading, agreement_of, correct
@@ -23,12 +24,16 @@ from .estimators.labels.results import Labelling, pooled_rows
 from .estimators.labels.sheets import Pool
 from .estimators.mentions.judging import judge_values
 from .estimators.mentions.table import mention_ids
+from .inputs.suitability import require_english
 from .methods.verdict import USEFUL_DIFFERENCE
 from .study.run import Run, once
 from .weat import measurement_of
 
 # %% ../nbs/07_labels.ipynb #a39b56b4
 def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) -> Reading:
+    if source == DEFAULT_READER:
+        remedy = "Set reader to a model that knows the language, with statements in it, or label a sheet."
+        require_english(pool.found.corpus, "The default reader", remedy)
     drawn, chances = pool.draw(run.settings.reader_budget, run.settings.seed)
     pool.check_enough(drawn, "The reader would get", "Raise reader_budget, or list more words.")
     rows = np.union1d(drawn, np.flatnonzero(people.weights)) if people else drawn

@@ -20,6 +20,7 @@ from .estimators.profiles.cells import Profiler
 from .estimators.profiles.lists import Attribute, Matched, lists_of, match_lists
 from .estimators.profiles.ratings import correlate, read_ratings
 from .estimators.profiles.vectors import log_frequencies, vector_cells
+from .inputs.suitability import refuse_english_lists, refuse_mostly_missing
 from .methods.vectors import Vectors
 from .study.results import Result, table
 from .study.run import Run, once
@@ -71,7 +72,12 @@ def matched_of(run: Run) -> Matched:
     vocabulary = (
         _vectors_of(run) if run.settings.vectors else set(corpus_of(run).words["word"].tolist())
     )
-    return match_lists(*lists_of(run.settings), vocabulary, run.settings.language)
+    groups, attributes = lists_of(run.settings)
+    poles = [pole for attribute in attributes for pole in attribute.poles]
+    if not run.settings.vectors:
+        refuse_english_lists(poles, corpus_of(run))
+    refuse_mostly_missing(poles, vocabulary, run.settings.language)
+    return match_lists(groups, attributes, vocabulary, run.settings.language)
 
 
 @once

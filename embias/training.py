@@ -16,6 +16,7 @@ from .estimators.models.pieces import Models
 from .estimators.models.planning import plan, train_missing
 from .estimators.models.sampling import Unsuited
 from .inputs.matching import Match, match_test
+from .inputs.suitability import check_test_suits
 from .study.columns import Columns, named_columns
 from .study.outcomes import check_regression_settings
 from .study.run import Run, once
@@ -32,6 +33,7 @@ def match_of(run: Run) -> Match:
     """The test in the corpus's spelling."""
     remedy = "The corpus never uses them. Choose a test whose words it has."
     words = set(corpus_of(run).words["word"].tolist())
+    check_test_suits(run.test, corpus_of(run), words, run.settings.language)
     return match_test(run.test, words, remedy=remedy, partial=True, language=run.settings.language)
 
 

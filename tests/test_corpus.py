@@ -7,12 +7,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embias import InputError
-from embias.inputs.tokens import encode_texts, tokenise
+from embias.inputs.numbering import encode_texts, read_chunks
+from embias.inputs.tokens import read_chunk, tokenise
 from embias.runner.interface import make_study
 from embias.study.preparing import prepare_corpus
 
@@ -30,6 +32,19 @@ def test_a_batch_is_tokenised_as_its_texts_are_one_by_one(batch, lowercase):
         t for each in expected for t in each
     ]
     assert encoded.lengths.tolist() == [len(each) for each in expected]
+
+
+def test_every_shape_that_arrow_reads_is_read_as_the_tokeniser_would():
+    random = np.random.default_rng(0)
+    parts = ["he", "Mr", "A", "www", "s", "12", "3.5", "’s", "'s", "--", *"-—.,:;!?…\"'’”“‘()[]$%"]
+    chunks = ["".join(random.choice(parts, random.integers(1, 6))) for _ in range(20_000)]
+    read = read_chunks(pa.array(chunks), False, None)
+    tokens = read.tokens.to_pylist()
+    for chunk, first, size, mark in zip(
+        chunks, read.first, read.size, read.mark_after, strict=True
+    ):
+        own = slice(first, first + size)
+        assert (tokens[own], read.mark_before[own].tolist(), mark) == read_chunk(chunk, False, None)
 
 
 @seeded

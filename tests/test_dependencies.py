@@ -18,6 +18,7 @@ INSTALLED_AS = {
     "docx": "python-docx",
     "distributed": "dask",
     "sklearn": "scikit-learn",
+    "webvtt": "webvtt-py",
 }
 NEVER_IMPORTED = {
     "ipykernel",  # papermill runs the stages in it

@@ -174,7 +174,8 @@ def test_a_word_that_is_cut_into_tokens_is_still_found(tmp_path):
     assert embias.words(corpus, asked, workspace=tmp_path, report=False).counts[
         "count"
     ].tolist() == [1, 1, 1, 2]
-    assert profile(tmp_path, corpus, groups=asked[:3]).overall["mentions"].tolist() == [1, 1, 1]
+    result = profile(tmp_path, corpus, groups=asked[:3], attributes={"tone": (["good"], ["bad"])})
+    assert result.overall["mentions"].tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from embias.inputs.corpus.quoting import mask_private, masked_parts, quote_at
 from embias.inputs.matching import expand
-from embias.inputs.tokens import tokenise
+from embias.inputs.tokens import PLACEHOLDERS, tokenise
 from embias.inputs.wordlists import WordList
 from embias.study.preparing import example_corpus
 
@@ -70,7 +70,7 @@ def test_any_text_at_a_tokens_offsets_holds_that_token(tokenised):
         assert text[row.passage_start :].startswith(row.passage)
         assert row.passage_start <= row.start < row.end <= row.passage_start + len(row.passage)
         found = "".join(tokenise(text[row.start : row.end], True, tokenised))
-        assert row.word.strip("'") in found
+        assert row.word.strip("'") in found or row.word in PLACEHOLDERS.values()
 
 
 def test_a_passage_is_a_whole_sentence_or_forty_words_a_side():

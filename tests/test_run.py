@@ -171,9 +171,9 @@ def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):
 
 # If one of these changes on purpose, raise that kind's version in core/cache and store it here.
 FINGERPRINTS = {
-    "texts": (3, "1f753717c64c", 768),
+    "texts": (4, "1cc46ff33855", 768),
     "units": (1, "c2edd77a598e", 0),
-    "reference": (3, "6e983bd39d7a", 68169),
+    "reference": (3, "ce5642dd8138", 68169),
     "baseline": (1, "c01a12feb0f5", 1180.8),
     "unit": (1, "e3b0c44298fc", 38721),
     "scores": (2, "cc86d8d906a6", 68.701),
@@ -214,7 +214,7 @@ def test_a_cached_piece_changes_only_with_its_version(tmp_path):
 
 
 _OLD_RUNS = """
-import embias
+import embias, embias.weat
 from embias.{}settings.files import write_settings
 from embias.runner.workspace import open_study
 for name in {}:
@@ -223,9 +223,10 @@ for name in {}:
     if name == "audit":
         from embias.debiasing import debias
         debias(study)
+    elif name == "study" and hasattr(embias.weat, "score_study"):
+        embias.weat.score_study(study).units.reset_index().to_parquet("units.parquet")
     elif name == "study":
-        from embias.weat import score_study
-        score_study(study).units.reset_index().to_parquet("units.parquet")
+        embias.run(settings="study.ini", report=False).units.to_parquet("units.parquet")
     else:
         from embias.runner.interface import result_of
         result_of(study, report=False)
@@ -234,7 +235,11 @@ for name in {}:
 
 @pytest.mark.parametrize(
     ("release", "jobs"),
-    [("d64ec38", ["study", "audit"]), ("ff9323c", ["study", "audit", "measure", "compare"])],
+    [
+        ("d64ec38", ["study", "audit"]),
+        ("ff9323c", ["study", "audit", "measure", "compare"]),
+        ("f19609b", ["study"]),
+    ],
 )
 def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs):
     archive = subprocess.run(["git", "archive", release, "embias"], cwd=ROOT, capture_output=True)
@@ -273,6 +278,7 @@ def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs)
     results = {name: embias.run(settings=tmp_path / f"{name}.ini", report=False) for name in jobs}
     assert before and stored() == before
     assert [result.settings.job for result in results.values()] == jobs
-    assert {result.settings.window for result in results.values()} == {6}
+    window = 3 if release == "f19609b" else 6  # before that, it was the trained models' window
+    assert {result.settings.window for result in results.values()} == {window}
     old = pd.read_parquet(tmp_path / "units.parquet")
     pd.testing.assert_frame_equal(results["study"].units[old.columns], old, check_dtype=False)

@@ -351,7 +351,8 @@ def test_without_quote_text_no_word_of_the_corpus_is_shown(tmp_path):
 
 
 def test_two_units_with_no_outcomes_and_no_null(tmp_path):
-    texts = corpus().query("unit < 'simulated-03'")
+    texts = corpus()
+    texts["unit"] = (texts["unit"] < "simulated-08").map({True: "first half", False: "second half"})
     page = page_of(study(tmp_path, texts, repeats=1, swap_null=False, min_count=1), tmp_path)
     assert "fewer than four units" in page and "Without the swap null" in page
 

@@ -92,7 +92,7 @@ VERSIONS = {
     "example": 1,
     "located": 2,
     "vectors": 2,
-    "texts": 3,
+    "texts": 4,
     "names": 1,
     "units": 1,
     "reference": 3,

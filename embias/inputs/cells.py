@@ -30,12 +30,12 @@ def fold_name(name: object) -> str:
 def find_column(columns: Iterable[object], name: str, source: object) -> str:
     """The spelling under which a table, or a list of names, has the column `name`."""
     names = [str(column) for column in columns]
-    found = [each for each in names if each == name]
-    found = found or [each for each in names if fold_name(each) == fold_name(name)]
+    exact = [each for each in names if each == name]
+    found = exact or [each for each in names if fold_name(each) == fold_name(name)]
     if len(found) > 1:
         raise InputError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
     if not found:
-        shown = (each for each in names if each[:1] not in "\0")
+        shown = [each for each in names if each and not each.startswith("\0")]  # not our own
         raise InputError(f"{source} has no column {name!r}. {nearest(name, shown)}")
     return found[0]
 
@@ -52,9 +52,9 @@ def as_text(value: object, mark: str | None = None) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float | np.floating | decimal.Decimal):
-        return (
-            str(int(value)) if float(value).is_integer() else str(value).replace(".", mark or ".")
-        )
+        if float(value).is_integer():
+            return str(int(value))
+        return str(value).replace(".", mark or ".")
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, bytes):
@@ -78,31 +78,40 @@ def is_number(value: object) -> bool:
     return isinstance(value, kinds) and not isinstance(value, bool) and not pd.isna(value)
 
 
+def _text_column(texts: list[str]) -> pd.Series:
+    try:
+        return pd.Series(texts, dtype="str")
+    except UnicodeEncodeError:  # which is rare, and costs less than looking at every text first
+        return pd.Series([whole_characters(text) for text in texts], dtype="str")
+
+
 def stored_column(cells: Sequence[Any]) -> pd.Series:
     """A column of numbers, of text, or of both, as its cells were stored."""
-    values = [cell if type(cell) is str or is_number(cell) else as_text(cell) for cell in cells]
+    values: list[Any] = [
+        cell if type(cell) is str or is_number(cell) else as_text(cell) for cell in cells
+    ]
     kinds = {type(value) for value in values if value != ""}
     if kinds <= {str}:
-        return pd.Series(list(map(whole_characters, values)), dtype="str")
+        return _text_column(values)
     if str in kinds:
         return pd.Series(values, dtype=object)
     if kinds == {int}:  # an id of 19 digits would not survive as a fraction
-        exact = all(abs(int(value or 0)) < 2**63 for value in values)
-        return pd.Series(
-            [None if v == "" else v for v in values], dtype="Int64" if exact else object
-        )
-    return pd.Series(
-        [float(str(value) or "nan") for value in values]
-    )  # single precision's 0.1 stays 0.1
+        numbers = [None if value == "" else value for value in values]
+        fits_64_bits = all(abs(number) < 2**63 for number in numbers if number is not None)
+        return pd.Series(numbers, dtype="Int64" if fits_64_bits else object)
+    # By way of its text, single precision's 0.1 stays 0.1.
+    return pd.Series([np.nan if value == "" else float(str(value)) for value in values])
 
 
 def text_of(column: pd.Series, mark: str | None = None) -> pd.Series:
     """Any column as text, in which a missing value is empty."""
     if column.dtype == "str":
         return column.fillna("")
-    return (
-        column.astype(object).map(lambda cell: whole_characters(as_text(cell, mark))).astype("str")
-    )
+    if column.dtype == object:
+        return column.map(lambda cell: whole_characters(as_text(cell, mark))).astype("str")
+    numbers, distinct = pd.factorize(column, use_na_sentinel=False)
+    texts = _text_column([as_text(value, mark) for value in distinct.astype(object)])
+    return pd.Series(texts.array.take(numbers), column.index, name=column.name)
 
 # %% ../../nbs/inputs/cells.ipynb #3c19b65d
 SPREADSHEET_ERRORS = frozenset(
@@ -122,11 +131,15 @@ _EUROSTAT = re.compile(r": ?(?:[a-z]{1,5})? ?(?:@[a-z])?")
 
 # %% ../../nbs/inputs/cells.ipynb #c97dd7d6
 def _code(cell: str) -> str:
+    """A cell in the one spelling by which codes are compared."""
     code = unicodedata.normalize("NFKC", cell).replace("−", "-").strip().casefold()
-    if number := re.fullmatch(r"(-?)\$?(\d+|\d{1,3}(?:[,. ]\d{3}){2,})(?:[.,]0{1,2})?", code):
-        code = number[1] + re.sub(r"\D", "", number[2])
-    if re.fullmatch(r"-([235689])(?:[.,]\1+\de\+?0?8|\1{5}\d{3})", code):
-        return "-" + code[1] * 9
+    whole = re.fullmatch(r"(-?)\$?(\d+|\d{1,3}(?:[,. ]\d{3}){2,})(?:[.,]0{1,2})?", code)
+    if whole:
+        sign, digits = whole.groups()
+        code = sign + re.sub(r"\D", "", digits)
+    rounded_census_code = re.fullmatch(r"-([235689])(?:[.,]\1+\de\+?0?8|\1{5}\d{3})", code)
+    if rounded_census_code:
+        return "-" + rounded_census_code[1] * 9
     return code
 
 # %% ../../nbs/inputs/cells.ipynb #879f41b9
@@ -136,7 +149,8 @@ _NUMERIC = re.compile(r"[+-]?[$€£]?[\d.,' ]+%?")
 
 def is_missing(column: pd.Series, codes: Sequence[str] = ()) -> pd.Series:
     """Which cells of a column say that there is no value. `codes` adds the user's own."""
-    known, cells = MISSING | set(map(_code, codes)), text_of(column)
+    known = MISSING | set(map(_code, codes))
+    cells = text_of(column)
     coded = {cell: _code(cell) for cell in cells.unique()}
     found = {cell for cell, code in coded.items() if code in known or _EUROSTAT.fullmatch(code)}
     annotated = {cell for cell, code in coded.items() if _ANNOTATION.fullmatch(code)}

@@ -28,12 +28,9 @@ def to_numbers_or_categories(column: pd.Series, options: ReadOptions, source: ob
     filled = [cell for cell in cells if cell]
     # "12 km", "15 km" and so on are measurements, whereas "18-29" recurs as a category does.
     measurements = {cell for cell in filled if re.match(r"\W?[0-9]", cell)}
-    if (
-        not filled
-        or any(map(is_number, column))
-        or any(map(decimal_marks, filled))
-        or len(measurements) > max(len(filled) / 2, 3)
-    ):
+    mostly_measurements = len(measurements) > max(len(filled) / 2, 3)
+    has_number = any(map(is_number, column)) or any(map(decimal_marks, filled))
+    if not filled or has_number or mostly_measurements:
         return to_numbers(column, options, source)
     spellings: dict[str, str] = {}
     words = [
@@ -42,12 +39,17 @@ def to_numbers_or_categories(column: pd.Series, options: ReadOptions, source: ob
     return pd.Series(words, index=column.index, name=column.name, dtype="str")
 
 # %% ../../nbs/inputs/columns.ipynb #45276237
+_MOST_CODES = 12  # as for the months, or the Census's nine divisions
+
+
 def _looks_like_codes(numbers: pd.Series) -> bool:
+    """Whether three or more whole numbers have the name of a code, or are small and recur."""
     values = numbers.dropna()
     if values.nunique() < 3 or (values % 1 != 0).any() or (values < 0).any():
         return False
-    named = re.search(r"\b(code|id|fips|region|division|type)\b", fold_name(numbers.name))
-    return bool(named) or (values.max() <= 12 and len(values) >= 2 * values.nunique())
+    if re.search(r"\b(code|id|fips|region|division|type)\b", fold_name(numbers.name)):
+        return True
+    return values.max() <= _MOST_CODES and len(values) >= 2 * values.nunique()
 
 
 def _among(name: object, names: Sequence[str]) -> bool:
@@ -68,35 +70,40 @@ class Converter:
     notes: list[str] = field(default_factory=list)
 
     def _note(self, column: pd.Series, text: str) -> None:
-        if (note := f"In '{column.name}', {text}") not in self.notes:
+        note = f"In '{column.name}', {text}"
+        if note not in self.notes:
             self.notes.append(note)
 
     def _present(self, column: pd.Series) -> pd.Series:
+        """The cells as text, and empty where they are missing."""
         cells = text_of(column).str.strip()
         absent = is_missing(cells, self.settings.missing)
-        if len(codes := cells[absent & (cells != "")].value_counts()):
+        codes = cells[absent & (cells != "")].value_counts()
+        if len(codes):
             counts = (f"{code} ({count:,})" for code, count in codes.items())
             self._note(column, f"cells with these codes count as missing: {listing(counts)}.")
         return cells.mask(absent, "")
 
     def _figures(self, column: pd.Series) -> pd.Series:
+        """The cells without missing codes or flags, and with digits for TRUE and FALSE."""
         cells = self._present(column)
-        if labels := column.attrs.get("labels", {}).get(column.name):
+        labels = column.attrs.get("labels", {}).get(column.name)
+        if labels:
             remedy = "If a label means that there is no value, add its number to missing."
             self._note(
                 column, f"only some values have labels ({labels}), so all are numbers. {remedy}"
             )
         if column.dtype.kind in "fiu":
             return column.mask(cells == "")
-        if flagged := sum(bool(_FLAGGED.search(cell)) for cell in cells):
-            self._note(
-                column, f"values with a flag such as 'p' are used as they stand ({flagged:,})."
-            )
-        logical = cells.str.lower().isin(["", *_TRUTH]).all()
-        cells = cells.map(
-            lambda cell: _TRUTH.get(cell.lower(), "") if logical else _FLAGGED.sub("", cell)
-        )
-        if column.dtype == object:
+        flagged = [cell for cell in cells if _FLAGGED.search(cell)]
+        if flagged:
+            note = f"values with a flag such as 'p' are used as they stand ({len(flagged):,})."
+            self._note(column, note)
+        if cells.str.lower().isin(["", *_TRUTH]).all():
+            cells = cells.map(lambda cell: _TRUTH.get(cell.lower(), ""))
+        else:
+            cells = cells.map(lambda cell: _FLAGGED.sub("", cell))
+        if column.dtype == object:  # stored numbers among the text stay numbers
             cells = column.where(column.map(is_number) & (cells != ""), cells)
         cells.attrs = column.attrs
         return cells
@@ -117,10 +124,10 @@ class Converter:
 
     def variable(self, column: pd.Series, control: bool = False) -> pd.Series:
         """Numbers or categories, as the cells and the setting `categories` say."""
+        if _among(column.name, self.settings.categories):
+            return self.categories(column)
         names_units = _among(column.name, self.settings.unit)
-        if _among(column.name, self.settings.categories) or (
-            names_units and not any(map(decimal_marks, text_of(column).unique()))
-        ):
+        if names_units and not any(map(decimal_marks, text_of(column).unique())):
             return self.categories(column)
         values = to_numbers_or_categories(self._figures(column), self.options, self.source)
         if control and values.dtype.kind == "f" and _looks_like_codes(values):

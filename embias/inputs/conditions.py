@@ -29,9 +29,10 @@ class Clause(NamedTuple):
 
     @property
     def columns(self) -> list[str]:
-        return (
-            [self.column] if self.column else [name for part in self.parts for name in part.columns]
-        )
+        """Every column that the clause compares."""
+        if self.column:
+            return [self.column]
+        return [name for part in self.parts for name in part.columns]
 
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -40,11 +41,15 @@ _SYNONYMS |= {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "[": "
 _TOKEN = re.compile(
     r"""["“”][^"“”]*["“”]|['‘’][^'‘’]*['‘’]|`[^`]*`|[<>=!~]=|<>|&&|\|\||%in%|c(?=\()|[\w.+:/-]+|\S"""
 )
-_QUOTES, MOST_BRACKETS = "\"“”'‘’`", 50
+_QUOTES = "\"“”'‘’`"
+MOST_BRACKETS = 50  # far below the depth at which Python's own stack gives out
 
 # %% ../../nbs/inputs/conditions.ipynb #71d04d48
 def _take(tokens: list[str], *signs: str) -> str | None:
-    sign = _SYNONYMS.get(tokens[0], tokens[0].lower()) if tokens else None
+    """Take the next token if it is one of these signs, and say which."""
+    if not tokens:
+        return None
+    sign = _SYNONYMS.get(tokens[0], tokens[0].lower())
     if sign not in signs:
         return None
     del tokens[0]
@@ -52,57 +57,88 @@ def _take(tokens: list[str], *signs: str) -> str | None:
 
 
 def _need(tokens: list[str], *signs: str) -> str:
-    if not (sign := _take(tokens, *signs)):
+    """Take the next token, which must be one of these signs."""
+    sign = _take(tokens, *signs)
+    if not sign:
         raise SyntaxError(" or ".join(signs))
     return sign
 
 
 def _word(tokens: list[str]) -> str:
+    """Take a name or a value, without its quotation marks."""
     if tokens and len(tokens[0]) > 1 and tokens[0][0] in _QUOTES:
         return tokens.pop(0)[1:-1]
     if not tokens or not re.fullmatch(r"[\w.+:/-]+", tokens[0]):
         raise SyntaxError("a name or a value")
     return tokens.pop(0)
 
+
+def _values(tokens: list[str]) -> list[str]:
+    """Take a list of values in brackets, or in R's c()."""
+    _take(tokens, "c")
+    _need(tokens, "(")
+    values = [_word(tokens)]
+    while _need(tokens, ",", ")") == ",":
+        values.append(_word(tokens))
+    return values
+
 # %% ../../nbs/inputs/conditions.ipynb #149dbe95
-def _any(tokens: list[str], depth: int = 0, joints: tuple[str, ...] = ("or", "and")) -> Clause:
-    if not joints:
-        return _one(tokens, depth)
-    parts = [_any(tokens, depth, joints[1:])]
-    while _take(tokens, joints[0]):
-        parts.append(_any(tokens, depth, joints[1:]))
-    return Clause(joints[0], parts)
+def _alternatives(tokens: list[str], depth: int = 0) -> Clause:
+    """Take clauses that are joined by `or`. `depth` counts the brackets around them."""
+    parts = [_requirements(tokens, depth)]
+    while _take(tokens, "or"):
+        parts.append(_requirements(tokens, depth))
+    return Clause("or", parts)
+
+
+def _requirements(tokens: list[str], depth: int) -> Clause:
+    """Take clauses that are joined by `and`."""
+    parts = [_requirement(tokens, depth)]
+    while _take(tokens, "and"):
+        parts.append(_requirement(tokens, depth))
+    return Clause("and", parts)
 
 # %% ../../nbs/inputs/conditions.ipynb #8c31f106
-def _one(tokens: list[str], depth: int) -> Clause:
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def _comparison(tokens: list[str]) -> Clause:
+    """Take a comparison of a column with a value, with a list, or with two bounds."""
+    left = _word(tokens)
+    if _take(tokens, "not"):
+        _need(tokens, "in")
+        return Clause("not", [Clause("=", _values(tokens), left)])
+    sign = _need(tokens, "=", "!=", *_ORDERS, "in")
+    if sign == "in":
+        return Clause("=", _values(tokens), left)
+    right = _word(tokens)
+    if sign == "!=":
+        return Clause("not", [Clause("=", [right], left)])
+    second_sign = _take(tokens, *_ORDERS) if sign in _ORDERS else None
+    if second_sign:  # as in 1980 <= year < 1990, where the column is in the middle
+        first_bound = Clause(_MIRRORED[sign], [left], right)
+        return Clause("and", [first_bound, Clause(second_sign, [_word(tokens)], right)])
+    return Clause(sign, [right], left)
+
+
+def _requirement(tokens: list[str], depth: int) -> Clause:
+    """Take a negation, a condition in brackets, or a comparison."""
     if depth > MOST_BRACKETS:
         raise SyntaxError(f"no more than {MOST_BRACKETS} levels of brackets")
     if _take(tokens, "not"):
-        return Clause("not", [_one(tokens, depth + 1)])
+        return Clause("not", [_requirement(tokens, depth + 1)])
     if _take(tokens, "("):
-        inner = _any(tokens, depth + 1)
+        inner = _alternatives(tokens, depth + 1)
         _need(tokens, ")")
         return inner
-    column, negated = _word(tokens), _take(tokens, "not")
-    sign = _need(tokens, "in") if negated else _need(tokens, "=", "!=", *_ORDERS, "in")
-    if sign == "in":
-        _take(tokens, "c")
-        _need(tokens, "(")
-    values = [_word(tokens)]
-    while sign == "in" and _need(tokens, ",", ")") == ",":
-        values.append(_word(tokens))
-    if sign in _ORDERS and (second := _take(tokens, *_ORDERS)):  # 1980 <= year < 1990
-        mirrored = Clause(sign.translate(str.maketrans("<>", "><")), [column], values[0])
-        return Clause("and", [mirrored, Clause(second, [_word(tokens)], values[0])])
-    clause = Clause(sign if sign in _ORDERS else "=", values, column)
-    return Clause("not", [clause]) if negated or sign == "!=" else clause
+    return _comparison(tokens)
 
 # %% ../../nbs/inputs/conditions.ipynb #e2cdb16e
 def parse_condition(text: str) -> Clause:
     """The condition that `text` spells."""
     tokens = _TOKEN.findall(text)
     try:
-        clause = _any(tokens)
+        clause = _alternatives(tokens)
         if tokens:
             raise SyntaxError("'and' or 'or'")
     except SyntaxError as error:
@@ -118,13 +154,12 @@ _DATE = r"\d{4}-\d\d(?:-\d\d)?"
 
 
 def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
-    value, source = clause.parts[0], f"where = {settings.where}"
+    """Whether each cell meets a comparison."""
     if clause.sign == "=":
-        wanted = set(map(unit_key, clause.parts))
-        keys = {cell: unit_key(cell) for cell in cells.unique()}
-        return cells.map(
-            {cell: _padless(key) in map(_padless, wanted) for cell, key in keys.items()}
-        )
+        wanted = set(map(_comparable, clause.parts))
+        return cells.map({cell: _comparable(cell) in wanted for cell in cells.unique()})
+    value = clause.parts[0]
+    source = f"where = {settings.where}"
     filled = cells[cells != ""]
     dated = filled.str.match(_DATE) & (filled.str.len() >= len(value))
     if re.fullmatch(rf"{_DATE}|\d{{4}}", value) and dated.all():
@@ -139,22 +174,28 @@ def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
     return _ORDERS[clause.sign](cells.map(numbers), float(value))
 
 
-def _padless(key: str) -> str:
+def _comparable(value: str) -> str:
+    """A value's key as a unit, and without the zeros at the end of a decimal."""
+    key = unit_key(value)
     return key.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", key) else key
 
 # %% ../../nbs/inputs/conditions.ipynb #581a7bfe
 def _truth(clause: Clause, rows: pd.DataFrame, settings: Settings) -> pd.Series:
-    if not clause.column:
-        parts = [_truth(part, rows, settings) for part in clause.parts]
+    """Whether each row meets a clause: true, false or unknown."""
+    if clause.sign == "not":
+        return ~_truth(clause.parts[0], rows, settings)
+    if clause.sign in ("and", "or"):
         join = operator.and_ if clause.sign == "and" else operator.or_
-        return ~parts[0] if clause.sign == "not" else reduce(join, parts)
+        return reduce(join, [_truth(part, rows, settings) for part in clause.parts])
     column = rows[find_column(rows.columns, clause.column, "The corpus")]
     cells = text_of(column).str.strip()
     # A unit called NA stays a unit, and "party != NA" means what it says.
-    literal = fold_name(clause.column) in map(fold_name, settings.unit) and clause.sign == "="
-    absent = cells == "" if literal else is_missing(cells, settings.missing)
-    if clause.sign == "=" and is_missing(pd.Series(clause.parts)).any():
-        return (_compare(clause, cells, settings) | (absent & (not literal))).astype("boolean")
+    names_unit = clause.sign == "=" and fold_name(clause.column) in map(fold_name, settings.unit)
+    absent = cells == "" if names_unit else is_missing(cells, settings.missing)
+    asks_for_missing = clause.sign == "=" and is_missing(pd.Series(clause.parts)).any()
+    if asks_for_missing:
+        equal = _compare(clause, cells, settings)
+        return (equal if names_unit else equal | absent).astype("boolean")
     if column.dtype.kind in "fi":  # stored numbers, whose mark is in no doubt
         settings = settings.model_copy(update={"decimal": "."})
     return _compare(clause, cells.mask(absent, ""), settings).astype("boolean").mask(absent)

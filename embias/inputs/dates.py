@@ -9,6 +9,7 @@ __all__ = ['to_periods', 'time_order']
 import datetime
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 import pandas as pd
 from dateutil import parser
@@ -38,36 +39,68 @@ def _formatted(text: str, date_format: str) -> datetime.datetime:
     return date
 
 # %% ../../nbs/inputs/dates.ipynb #fd8b5c9c
-_YEAR_FIRST = re.compile(r"(\d{4})(?:\.0|[-/.](\d\d?)(?:[-/.]\d\d?(?:[T ].*)?)?|(\d\d)[0-3]\d)?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?:[T ,].*)?")
+_QUARTER = re.compile(r"(?i)(?P<year>\d{4})\W?q(?P<quarter>[1-4])")
+_STATA_MONTH = re.compile(r"(?i)(?P<year>\d{4})\W?m(?P<month>\d\d?)")
+_MONTH_FIRST = re.compile(r"(?P<month>\d\d?)[-/.](?P<year>\d{4})")
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)(?:[-/.]\d\d?(?:[T ].*)?)?")
+_RUN_TOGETHER = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)[0-3]\d")
+_YEAR_ALONE = re.compile(r"(?P<year>\d{4})(?:\.0)?")
+_YEAR_LAST = re.compile(r"(?P<one>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?(?P<year>\d{4})(?:[T ,].*)?")
+_ANY_MONTH = frozenset(range(1, 13))
 
 
-def _year_and_months(text: str, date_format: str | None) -> tuple[int, set[int]]:
-    """A date's year, and every month that it could mean. ValueError if it is not a date."""
-    any_month = set(range(1, 13))
+class _Dating(NamedTuple):
+    """A date's year, and every month that it could mean."""
+
+    year: int
+    months: frozenset[int]
+
+
+def _in_figures(text: str) -> _Dating | None:
+    """What a date that is written in figures says, or None if it is not so written."""
+    found = _YEAR_ALONE.fullmatch(text)
+    if found:
+        return _Dating(int(found["year"]), _ANY_MONTH)
+    found = _QUARTER.fullmatch(text)
+    if found:
+        last = 3 * int(found["quarter"])
+        return _Dating(int(found["year"]), frozenset([last - 2, last - 1, last]))
+    for pattern in (_STATA_MONTH, _MONTH_FIRST, _YEAR_FIRST, _RUN_TOGETHER):
+        found = pattern.fullmatch(text)
+        if found:
+            return _Dating(int(found["year"]), _ANY_MONTH & {int(found["month"])})
+    found = _YEAR_LAST.fullmatch(text)
+    if found:
+        return _Dating(int(found["year"]), _ANY_MONTH & {int(found["one"]), int(found["other"])})
+    return None
+
+
+def _year_and_months(text: str, date_format: str | None) -> _Dating:
+    """What a date says. ValueError if it is not a date."""
     if date_format:
         date = _formatted(text, date_format)
-        if not re.search("%[mbBjs]", date_format):
-            return date.year, any_month
-    elif found := re.fullmatch(r"(?i)(\d{4})\W?(?:q([1-4])|m(\d\d?))", text):
-        last = 3 * int(found[2] or 0)
-        months = {last - 2, last - 1, last} if last else {int(found[3])}
-        return int(found[1]), months & any_month
-    elif found := re.fullmatch(r"(\d\d?)[-/.](\d{4})", text):
-        return int(found[2]), {int(found[1])} & any_month
-    elif found := _YEAR_FIRST.fullmatch(text):
-        month = found[2] or found[3]
-        return int(found[1]), {int(month)} & any_month if month else any_month
-    elif found := _YEAR_LAST.fullmatch(text):
-        return int(found[3]), {int(found[1]), int(found[2])} & any_month
-    else:  # a month in words, with the year in full
-        date = parser.parse(text, default=datetime.datetime(1, 1, 1), ignoretz=True)
-        if f"{date.year:04}" not in text or date.strftime("%b").lower() not in text.lower():
-            raise ValueError(text)
-    return date.year, {date.month}
+        has_month = re.search("%[mbBjs]", date_format)
+        return _Dating(date.year, frozenset([date.month]) if has_month else _ANY_MONTH)
+    in_figures = _in_figures(text)
+    if in_figures:
+        return in_figures
+    # Otherwise it must have its month in words, and its year in full.
+    date = parser.parse(text, default=datetime.datetime(1, 1, 1), ignoretz=True)
+    if f"{date.year:04}" not in text or date.strftime("%b").lower() not in text.lower():
+        raise ValueError(text)
+    return _Dating(date.year, frozenset([date.month]))
 
 # %% ../../nbs/inputs/dates.ipynb #02fbf1bc
+def _label(year: int, month: int, period: str, years: int) -> str:
+    if years:
+        return str(year - year % years)
+    if period == "month":
+        return f"{year}-{month:02}"
+    return f"{year}-Q{(month + 2) // 3}"
+
+
 def _period_of(text: str, period: str, years: int, date_format: str | None) -> str:
+    """The period of one date. `years` is its length, or 0 for a month or a quarter."""
     if text.casefold() in MISSING:
         return ""
     try:
@@ -75,13 +108,9 @@ def _period_of(text: str, period: str, years: int, date_format: str | None) -> s
     except InputError:
         raise
     except _NO_DATE:
-        year, months = 0, set()
-    if years:
-        labels = {str(year - year % years) for _ in months}
-    elif period == "month":
-        labels = {f"{year}-{month:02}" for month in months}
+        labels = set()
     else:
-        labels = {f"{year}-Q{(month + 2) // 3}" for month in months}
+        labels = {_label(year, month, period, years) for month in months}
     if len(labels) != 1:
         problem = f"could lie in more than one {period}" if labels else "cannot be read as a date"
         raise InputError(
@@ -109,25 +138,34 @@ _ORDERS = ("%Y-%m-%d", "%Y-%m", "%m-%Y", "%d-%m-%Y", "%m-%d-%Y", "%b-%Y", "%B-%Y
 
 
 def _with_dashes(text: str) -> str:
+    """A date with a dash between its parts, whatever stood there."""
     text = re.sub(r"^(\d\d?\.(?:19|20)\d)$", r"\g<1>0", text)  # 1.2020, once stored as a number
     text = re.sub(r"(?i)^q(?=\d\W)", "", text)  # quarters sort as months do
     return re.sub(r"(?i)(?<=\d{4})\W?[mq](?=\d)|[-/. ]+", "-", text)
 
 # %% ../../nbs/inputs/dates.ipynb #0d80a787
+def _readings(cells: list[str], date_format: str | None) -> list[list[datetime.datetime]]:
+    """The cells as dates, under each pattern that fits them all."""
+    if date_format:
+        try:
+            return [[_formatted(cell, date_format) for cell in cells]]
+        except InputError as error:
+            raise InputError(f"is in doubt: {error}") from error
+        except _NO_DATE:  # the format is the corpus's, and this column is written otherwise
+            pass
+    readings = []
+    for pattern in _ORDERS:
+        with suppress(*_NO_DATE):
+            dates = [_formatted(_with_dashes(cell), pattern) for cell in cells]
+            if all(1000 < date.year < 2200 for date in dates):  # or they are mere numbers
+                readings.append(dates)
+    return readings
+
+
 def time_order(column: pd.Series, date_format: str | None = None) -> pd.Series | None:
     """Each date's rank in time, or None if the column is not dates."""
     cells = [cell for cell in column.unique() if cell]
-    readings: list[list[datetime.datetime]] = []
-    try:
-        readings += [[_formatted(cell, date_format) for cell in cells]] if date_format else []
-    except InputError as error:
-        raise InputError(f"is in doubt: {error}") from error
-    except _NO_DATE:  # the format is the corpus's, and this column is written otherwise
-        pass
-    for pattern in () if readings else _ORDERS:
-        with suppress(*_NO_DATE):
-            dates = [_formatted(_with_dashes(cell), pattern) for cell in cells]
-            readings += [dates] if all(1000 < date.year < 2200 for date in dates) else []
+    readings = _readings(cells, date_format)
     ranks = [pd.Series(dates, cells, dtype=object).rank(method="dense") for dates in readings]
     if any(not other.equals(ranks[0]) for other in ranks):
         raise InputError(

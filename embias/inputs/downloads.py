@@ -93,6 +93,7 @@ def _unavailable(name: str, cause: str) -> DownloadError:
 
 
 def _download(name: str, url: str) -> Path:
+    """Fetch a pinned file into the cache. It gives up after 4 s with no answer, or 20 s with no data."""
     pooch.get_logger().setLevel(logging.WARNING)
     is_large = name.endswith(".zip")
     downloader = pooch.HTTPDownloader(progressbar=is_large, chunk_size=1 << 20, timeout=(4, 20))
@@ -124,9 +125,11 @@ def fetch(name: str) -> Path:
 
 # %% ../../nbs/inputs/downloads.ipynb #79cc6fcd
 def _store(folder: Path, convert: Callable[[IO[bytes]], Vectors]) -> None:
+    """Write the vectors that `convert` gives into `folder`."""
     with (folder / "matrix.f32").open("w+b") as sink:
         vectors = convert(sink)
-        if not sink.tell():
+        was_streamed = sink.tell() > 0
+        if not was_streamed:
             np.asarray(vectors.matrix, dtype="<f4").tofile(sink)
     listed = {
         "words": list(vectors.words),
@@ -137,9 +140,10 @@ def _store(folder: Path, convert: Callable[[IO[bytes]], Vectors]) -> None:
     (folder / "words.json").write_text(json.dumps(listed))
 
 
-def _open(piece: Path) -> Vectors:
-    listed = json.loads((piece / "words.json").read_bytes())
-    matrix = np.memmap(piece / "matrix.f32", "<f4", "r").reshape(len(listed["words"]), -1)
+def _open(folder: Path) -> Vectors:
+    """The vectors that `_store` wrote, with their matrix left on disk."""
+    listed = json.loads((folder / "words.json").read_bytes())
+    matrix = np.memmap(folder / "matrix.f32", "<f4", "r").reshape(len(listed["words"]), -1)
     counts = None if listed["counts"] is None else np.array(listed["counts"])
     return Vectors(listed["words"], matrix, counts, listed["ordered"], tuple(listed["notes"]))
 
@@ -150,13 +154,13 @@ def converted(source: str, stamp: str, convert: Callable[[IO[bytes]], Vectors]) 
     `convert` is handed the matrix's file, and may stream its rows there to save memory.
     """
     home = cache_folder() / "converted" / digest(source)
-    piece = piece_in(home, "vectors", stamp)
+    entry = piece_in(home, "vectors", stamp)
     try:
-        piece.parent.mkdir(parents=True, exist_ok=True)
+        entry.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(home.with_suffix(".lock")):
-            for outdated in set(piece.parent.iterdir()) - {piece}:
+            for outdated in set(entry.parent.iterdir()) - {entry}:
                 shutil.rmtree(outdated, ignore_errors=True)
-            return _open(cached(piece, lambda folder: _store(folder, convert)))
+            return _open(cached(entry, lambda folder: _store(folder, convert)))
     except OSError as error:
         raise InputError(
             f"its converted copy could not be written to {home.parent} ({error.strerror}). "

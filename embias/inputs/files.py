@@ -53,29 +53,57 @@ _STREAMS: dict[str, Callable[[Any], Any]] = {
     ".zst": lambda raw: zstd.open(raw, options=_LONG_WINDOW),
 }
 PACKED_SUFFIXES = (*_STREAMS, ".zip")
+_ENCRYPTED = 0b1  # among the flags of a zip archive's member
 _NOT_DATA = re.compile(r"__MACOSX/|(.*/)?(\.|readme|licen[cs]e|meta\.json)|.*/$", re.IGNORECASE)
 
 # %% ../../nbs/inputs/files.ipynb #49b78475
+def _data_members(archive: zipfile.ZipFile) -> list[str]:
+    """The files of an archive that could be its data."""
+    names = archive.namelist()
+    return [name for name in names if not _NOT_DATA.match(name)] or names
+
+
 def _choose_member(archive: zipfile.ZipFile, member: str | None, name: str) -> str:
-    names = [each for each in archive.namelist() if not _NOT_DATA.match(each)] or archive.namelist()
-    chosen = names[0] if member is None and len(names) == 1 else member
-    if chosen is None or chosen not in archive.namelist():
+    """`member`, or else the only file of data in the archive called `name`."""
+    names = _data_members(archive)
+    if member is None and len(names) == 1:
+        member = names[0]
+    if member is None or member not in archive.namelist():
         raise InputError(
             f"{name} holds {len(names)} files. Unpack the one that you want or, for vectors, name "
             f"it after a slash, as in {name}/FILE. {nearest(member or '', names)}"
         )
-    if archive.getinfo(chosen).flag_bits & 1:
+    if archive.getinfo(member).flag_bits & _ENCRYPTED:
         raise InputError(f"{name} has a password. Unpack it first.")
-    return chosen
+    return member
+
+
+def _name_within(path: Path) -> Path:
+    """The name of what a packed file holds: a zip archive's only file of data, or else its own stem."""
+    if path.suffix.lower() == ".zip":
+        # A damaged archive is named when it is opened.
+        with (
+            suppress(OSError, zipfile.BadZipFile, NotImplementedError),
+            zipfile.ZipFile(path) as archive,
+        ):
+            members = [Path(name) for name in _data_members(archive)]
+            if len(members) == 1 and members[0].suffix.lower() in _STREAMS:
+                return Path(members[0].stem)
+            if len(members) == 1 and members[0].suffix:
+                return members[0]
+    return Path(path.stem)
 
 
 def format_suffix(path: Path) -> str:
     """The suffix that names a file's format, in lower case. Packed JSON often has none."""
-    packed = path.suffix.lower() in PACKED_SUFFIXES
-    suffix = (Path(path.stem) if packed else path).suffix.lower()
-    if path.suffix.lower() in _STREAMS and not suffix[1:2].isalpha() and path.is_file():
+    if path.suffix.lower() not in PACKED_SUFFIXES:
+        return path.suffix.lower()
+    suffix = _name_within(path).suffix.lower()
+    names_a_format = suffix[1:2].isalpha()
+    if not names_a_format and path.suffix.lower() in _STREAMS and path.is_file():
         with open_bytes(path) as stream:
-            return ".jsonl" if re.match(rb'\W{0,9}\{\s*"', stream.read(99)) else suffix
+            if re.match(rb'\W{0,9}\{\s*"', stream.read(99)):
+                return ".jsonl"
     return suffix
 
 # %% ../../nbs/inputs/files.ipynb #5c6af13d
@@ -93,14 +121,15 @@ def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Ite
                 stream = stack.enter_context(
                     tqdm.wrapattr(stream, "read", path.stat().st_size, **bar)
                 )
-            if (suffix := path.suffix.lower()) == ".zip":
+            suffix = path.suffix.lower()
+            if suffix == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 member = _choose_member(archive, member, path.name)
-                stream, suffix = (
-                    stack.enter_context(archive.open(member)),
-                    Path(member).suffix.lower(),
-                )
-            yield stack.enter_context(_STREAMS[suffix](stream)) if suffix in _STREAMS else stream
+                stream = stack.enter_context(archive.open(member))
+                suffix = Path(member).suffix.lower()
+            if suffix in _STREAMS:
+                stream = stack.enter_context(_STREAMS[suffix](stream))
+            yield stream
     except FileNotFoundError as error:
         raise InputError(f"There is no file {path}. Check its name and folder.") from error
     except (PermissionError, IsADirectoryError) as error:
@@ -173,6 +202,7 @@ def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
 
 # %% ../../nbs/inputs/files.ipynb #da0a191a
 def _too_deep(value: Any) -> bool:
+    """Whether lists and objects are nested past the limit."""
     level = [value]
     for _ in range(MAX_NESTING):
         inner = (each.values() if isinstance(each, dict) else each for each in level)
@@ -183,6 +213,7 @@ def _too_deep(value: Any) -> bool:
 
 # %% ../../nbs/inputs/files.ipynb #d5092d7b
 def _parse(text: str, path: Path, number: int) -> Any:
+    """The value of a JSON text that begins on line `number` of `path`."""
     with suppress(ValueError):
         return from_json(text)  # quicker than `json`, and has the same limit on nesting as we do
     try:
@@ -202,22 +233,31 @@ def _parse(text: str, path: Path, number: int) -> Any:
     return value
 
 # %% ../../nbs/inputs/files.ipynb #a20910d2
+def _whole_value(opening: str, lines: Iterator[tuple[int, str]], name: str) -> str:
+    """The text of an indented array or object, given its first line and those that follow."""
+    whole = io.StringIO()
+    whole.write(opening + "\n")
+    for _, line in lines:
+        whole.write(line)
+        if whole.tell() > MAX_RECORD_CHARACTERS:
+            raise too_large(f"The JSON array or object in {name}")
+        if opening == "{" and line.rstrip() == "}":
+            break
+    return whole.getvalue()
+
+
 def _json_texts(path: Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
     """Each value's first line number and its text. The file's first line shows if they span lines."""
-    lines, first = enumerate(read_lines(path, options), start=1), ""
+    lines = enumerate(read_lines(path, options), start=1)
+    first = ""
     for number, line in lines:
         text = line.strip().removeprefix("\ufeff")  # joined files keep their marks
-        first = first or text
-        if text == first == "{" or (text is first and text[:1] == "[" and text[-1] != "]"):
-            whole = io.StringIO()
-            whole.write(text + "\n")
-            for _, line in lines:
-                whole.write(line)
-                if whole.tell() > MAX_RECORD_CHARACTERS:
-                    raise too_large(f"The JSON array or object in {path.name}")
-                if text == "{" and line.rstrip() == "}":
-                    break
-            text = whole.getvalue()
+        opens_array = not first and text.startswith("[") and not text.endswith("]")
+        if not first:
+            first = text
+        opens_object = text == "{" and first == "{"
+        if opens_array or opens_object:
+            text = _whole_value(text, lines, path.name)
         yield number, text
 
 # %% ../../nbs/inputs/files.ipynb #f116c18b

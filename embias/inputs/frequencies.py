@@ -24,6 +24,9 @@ class Frequencies:
     source: str  # to end the sentence "Frequencies are …"
 
 
+_LEAST_KNOWN = 0.2  # of the words; with fewer, the vectors are probably not English
+
+
 def word_frequencies(vectors: Vectors) -> Frequencies:
     """The best available account of how common the words of `vectors` are."""
     if vectors.counts is not None:
@@ -31,11 +34,13 @@ def word_frequencies(vectors: Vectors) -> Frequencies:
         return Frequencies(logs, "Log count (base 10)", "the counts in the training text")
     if vectors.frequency_ordered:
         source = "inferred from the file's order, assuming that the commonest words come first"
-        logs = -np.log10(np.arange(1, len(vectors) + 1))
+        logs = -np.log10(
+            np.arange(1, len(vectors) + 1)
+        )  # by Zipf's law, frequency falls as 1 / rank
         return Frequencies(logs, "Minus log rank in the file (base 10)", source)
     english = require_extra("wordfreq", "frequencies").get_frequency_dict("en")
     shares = np.array([english.get(word.casefold(), np.nan) for word in vectors.words])
-    if np.isfinite(shares).mean() < 0.2:
+    if np.isfinite(shares).mean() < _LEAST_KNOWN:
         raise InputError(
             "These vectors have no counts and no frequency order, and wordfreq's English list "
             "knows too few of their words."
@@ -43,7 +48,8 @@ def word_frequencies(vectors: Vectors) -> Frequencies:
     source = (
         "those of English at large, from wordfreq, which ignores case; they are not the corpus's"
     )
-    return Frequencies(np.log10(shares) + 9, "Log occurrences in a billion words (base 10)", source)
+    zipf_scale = np.log10(shares) + 9
+    return Frequencies(zipf_scale, "Log occurrences in a billion words (base 10)", source)
 
 # %% ../../nbs/inputs/frequencies.ipynb #3487da0e
 def common_words(vectors: Vectors, most: int = 50_000) -> list[str]:
@@ -52,6 +58,6 @@ def common_words(vectors: Vectors, most: int = 50_000) -> list[str]:
     rows = [row for row, word in enumerate(words) if word.islower() and word.isalpha()]
     if len(rows) > most:
         logs = word_frequencies(vectors).logs
-        known = (row for row, log in zip(rows, logs[rows], strict=True) if log > -np.inf)
+        known = (row for row, log in zip(rows, logs[rows], strict=True) if np.isfinite(log))
         rows = sorted(heapq.nlargest(most, known, key=logs.__getitem__))
     return [words[row] for row in rows]

@@ -30,7 +30,7 @@ def default_words(name: str) -> Any:
 def baby_names() -> dict[str, int]:
     """US births from 1880 to 2014, for each first name that had more than 1,000."""
     lines = (_RESOURCES / "names.csv").read_text(encoding="utf-8").splitlines()
-    rows = [line.split(",") for line in lines if not line.startswith("#")][1:]
+    _titles, *rows = [line.split(",") for line in lines if not line.startswith("#")]
     return {name: int(births) for name, births in rows}
 
 # %% ../../nbs/inputs/lexicons.ipynb #2e3a0ea5
@@ -67,6 +67,7 @@ def rated_pairs(benchmark: str) -> list[RatedPair]:
 def sentiment_lexicon() -> dict[str, bool]:
     """Whether each clearly valenced word of VADER's lexicon is positive."""
     text = _package_file("vaderSentiment", "vader_lexicon.txt").read_text(encoding="utf-8")
-    ratings = {row[0]: float(row[1]) for row in (line.split("\t") for line in text.splitlines())}
+    rows = (line.split("\t") for line in text.splitlines())
+    ratings = {word: float(mean) for word, mean, *_ in rows}
     plain = (word for word in ratings if word.isalpha() and word.islower() and len(word) > 2)
     return {word: ratings[word] > 0 for word in plain if abs(ratings[word]) >= 1}

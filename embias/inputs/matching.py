@@ -8,7 +8,7 @@ __all__ = ['Match', 'find_listed', 'is_wildcard', 'expand_all', 'expand', 'match
 # %% ../../nbs/inputs/matching.ipynb #2046811e
 import re
 from bisect import bisect_left
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import Any
@@ -38,7 +38,8 @@ class Match:
 
     @property
     def all_words(self) -> list[str]:
-        return list(dict.fromkeys(word for words in self.words.values() for word in words))
+        """Every list's words, each once."""
+        return _distinct(self.words.values())
 
     @property
     def wildcard_notes(self) -> list[str]:
@@ -49,62 +50,94 @@ class Match:
 
     def lists(self, vectors: Vectors) -> Lists:
         """The matched words' vectors. A vector with no direction is refused by name."""
-        x, y, a, b = rows = [vectors.rows(self.words[key]) for key in KEYS]
-        for key, matrix in zip(KEYS, rows, strict=True):
+        rows = {key: vectors.rows(self.words[key]) for key in KEYS}
+        for key, matrix in rows.items():
             usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
             if not usable.all():
                 raise InputError(
                     f"The vector of {self.words[key][usable.argmin()]!r} is zero or not finite, so "
                     f"it has no cosine. Remove it from the list '{self.test.lists[key].label}'."
                 )
-        return Lists(x, y, a, b, self.test.groups)
+        return Lists(rows["x"], rows["y"], rows["a"], rows["b"], self.test.groups)
 
     def to_frame(self) -> pd.DataFrame:
         """One row a list: the words used and missed."""
-        columns = ["List", "Found", "Used", "Missing"]
-        rows = [
-            (listed.label, f"{len(used)} of {len(used) + len(lost)}", *map(", ".join, (used, lost)))
-            for key, listed in self.test.lists.items()
-            for used, lost in [(self.words[key], self.missing[key])]
-        ]
-        return pd.DataFrame(rows, columns=columns)
+        rows = []
+        for key, listed in self.test.lists.items():
+            used = self.words[key]
+            missing = self.missing[key]
+            found = f"{len(used)} of {len(used) + len(missing)}"
+            rows.append((listed.label, found, ", ".join(used), ", ".join(missing)))
+        return pd.DataFrame(rows, columns=["List", "Found", "Used", "Missing"])
+
+
+def _distinct(lists: Iterable[Iterable[str]]) -> list[str]:
+    """The words of all these lists in order, each once."""
+    return list(dict.fromkeys(chain.from_iterable(lists)))
 
 # %% ../../nbs/inputs/matching.ipynb #195208d2
+def _spellings(word: str, language: str | None) -> list[str]:
+    """The ways in which a vocabulary may spell a listed word, the likeliest first."""
+    normal = normalise(word, language)
+    first = word if is_english(language) else lower(normal, language)
+    spellings = [first, normal, normal.replace(" ", "-"), normal.replace("İ", "I")]
+    if regex.fullmatch(r"[\p{L}\p{M}\d .,'/&-]+", normal):  # "C++" is not "c"
+        spellings.append(term_token(word, lowercase=False, language=language))
+        spellings.append(term_token(word, lowercase=True, language=language))
+    return [spelling for spelling in spellings if spelling]
+
+
 def find_listed(word: str, vocabulary: Container[str], language: str | None = None) -> str | None:
     """The spelling under which `vocabulary` holds a listed word of `language`, or None."""
     if word in vocabulary:
         return word
-    normal = normalise(word, language)
-    forms = [word, normal] if is_english(language) else [lower(normal, language), normal]
-    forms += [normal.replace(" ", "-"), normal.replace("İ", "I")]
-    if regex.fullmatch(r"[\p{L}\p{M}\d .,'/&-]+", normal):  # "C++" is not "c"
-        forms += [term_token(word, lowered, False, language) for lowered in (False, True)]
-    if language in ("tr", "az"):  # the other cases that `find_word` tries are English ones
-        return next(
-            (f for form in forms for f in (form, lower(form, language)) if f in vocabulary), None
-        )
-    return next(filter(None, (find_word(form, vocabulary) for form in forms if form)), None)
+    for spelling in _spellings(word, language):
+        if language in ("tr", "az"):  # the other cases that `find_word` tries are English ones
+            cases = (spelling, lower(spelling, language))
+            found = next((case for case in cases if case in vocabulary), None)
+        else:
+            found = find_word(spelling, vocabulary)
+        if found:
+            return found
+    return None
 
 # %% ../../nbs/inputs/matching.ipynb #6ce7b256
 def is_wildcard(word: str) -> bool:
-    return bool(word.strip("*")) and word != word.strip("*")
+    """Whether `word` has a star at either end, and is not stars alone."""
+    stem = word.strip("*")
+    return stem not in ("", word)
 
 
-def _stems(word: str, language: str | None) -> list[str]:
-    stem = "_".join(normalise(word.strip("*"), language).split())
+def _stems(wildcard: str, language: str | None) -> list[str]:
+    """A wildcard without its stars: as written, in lower case, and with a capital."""
+    stem = "_".join(normalise(wildcard.strip("*"), language).split())
     return list(dict.fromkeys([stem, lower(stem, language), stem.capitalize()]))
 
 
-def _matched(word: str, in_order: list[str], language: str | None) -> list[str]:
-    start, end = "[^*]*" * (word[0] == "*"), ".*" * (word[-1] == "*")
-    for stem in _stems(word, language):
-        first, last = (bisect_left(in_order, stem + bound) for bound in ("", "\U0010ffff"))
-        pattern = re.compile(start + re.escape(stem) + end)
-        near = (other for other in in_order if stem in other) if start else in_order[first:last]
-        # A word in brackets is one that was set aside, such as "[pilot]" in "pilot program".
-        if found := [other for other in near if pattern.fullmatch(other) and other[0] != "["]:
+_LAST_CHARACTER = "\U0010ffff"
+
+
+def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[str]:
+    """The words of a sorted vocabulary that a wildcard stands for."""
+    before = "[^*]*" if wildcard.startswith("*") else ""
+    after = ".*" if wildcard.endswith("*") else ""
+    for stem in _stems(wildcard, language):
+        if before:
+            near = [word for word in in_order if stem in word]
+        else:
+            first = bisect_left(in_order, stem)
+            near = in_order[first : bisect_left(in_order, stem + _LAST_CHARACTER)]
+        pattern = re.compile(before + re.escape(stem) + after)
+        found = [
+            word for word in near if pattern.fullmatch(word) and not word.startswith(_SET_ASIDE)
+        ]
+        if found:
             return found
     return []
+
+
+# Such as "[pilot]" in "pilot program", and the placeholders of what is private.
+_SET_ASIDE = ("[", "<phone>", "<name>")
 
 
 def expand_all(
@@ -116,12 +149,14 @@ def expand_all(
         in_order = (
             vocabulary.sorted_words if isinstance(vocabulary, Vectors) else sorted(vocabulary)
         )
-    return {
-        word: _matched(word, in_order, language)
-        if is_wildcard(word)
-        else list(filter(None, [find_listed(word, vocabulary, language)]))
-        for word in words
-    }
+    matches = {}
+    for word in words:
+        if is_wildcard(word):
+            matches[word] = _matched(word, in_order, language)
+        else:
+            found = find_listed(word, vocabulary, language)
+            matches[word] = [found] if found else []
+    return matches
 
 
 def expand(word: str, vocabulary: Any, language: str | None = None) -> list[str]:
@@ -130,39 +165,70 @@ def expand(word: str, vocabulary: Any, language: str | None = None) -> list[str]
 
 # %% ../../nbs/inputs/matching.ipynb #79df4e2a
 def _whole_pairs(test: WordTest, found: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """The pairs of the groups' words of which both were `found`."""
     first, second = (test.lists[key] for key in test.group_keys)
     if len(first.words) != len(second.words):
         raise InputError(
             f"This score needs the groups' words in pairs, but '{first.label}' has "
             f"{len(first.words)} words and '{second.label}' has {len(second.words)}."
         )
-    if wild := next(filter(is_wildcard, first.words + second.words), None):
-        raise InputError(f"This score needs the groups' words in pairs, so write out {wild!r}.")
+    for word in first.words + second.words:
+        if is_wildcard(word):
+            raise InputError(f"This score needs the groups' words in pairs, so write out {word!r}.")
     pairs = zip(first.words, second.words, strict=True)
     return list(
         dict.fromkeys((x, y) for one, other in pairs for x in found[one] for y in found[other])
     )
 
 # %% ../../nbs/inputs/matching.ipynb #6a80c719
-def _refuse_unusable(test: WordTest, words: dict[str, list[str]], remedy: str) -> None:
+def _tagged_advice(words: Sequence[str], known: Sequence[str]) -> str | None:
+    """What to do if the `known` words have one of these only with a tag before or after it."""
+    sought = "|".join(re.escape(word) for word in words[:5])
+    tagged = re.compile(rf"(?P<before>.*[/:])(?i:{sought})|(?i:{sought})(?P<after>[_|/][A-Z]+)")
+    found = [match for match in map(tagged.fullmatch, known) if match]
+    if not found:
+        return None
+    before, after = found[0].groupdict("").values()
+    return (
+        f"It writes them with a tag, as in {found[0][0]!r}. Write the lists' words as "
+        f"{before}WORD{after}, or take the tags off the vocabulary."
+    )
+
+
+def _refuse_empty(
+    test: WordTest, words: dict[str, list[str]], vocabulary: Container[str], remedy: str
+) -> None:
+    """Refuse a test if any of its lists has none of the `words` that were found."""
     for key, listed in test.lists.items():
-        if not words[key]:
-            raise InputError(
-                f"No word of the list '{listed.label}' ({', '.join(listed.words[:5])}, …) in the "
-                f"test {test.name} is in the vocabulary. {remedy}"
-            )
+        if words[key]:
+            continue
+        advice = None
+        if isinstance(vocabulary, Vectors):
+            advice = _tagged_advice(listed.words, vocabulary.words)
+        raise InputError(
+            f"No word of the list '{listed.label}' ({', '.join(listed.words[:5])}, …) in the "
+            f"test {test.name} is in the vocabulary. {advice or remedy}"
+        )
+
+
+def _refuse_shared(test: WordTest, words: dict[str, list[str]]) -> None:
+    """Refuse a test if two of its lists have one of these `words` in common."""
     for one, other in combinations(test.lists, 2):
         theirs = set(words[other])
-        if both := next((word for word in words[one] if word in theirs), None):
-            pair = test.lists[one], test.lists[other]
-            wild = (w for side in pair for w in side.words if w != both and is_wildcard(w))
-            advice = (
-                f"Narrow {word!r}, which matches it." for word in wild if expand(word, [both])
-            )
-            raise InputError(
-                f"In the test {test.name}, {both!r} is in both '{pair[0].label}' and "
-                f"'{pair[1].label}'. {next(advice, 'Remove it from one of them.')}"
-            )
+        shared = [word for word in words[one] if word in theirs]
+        if not shared:
+            continue
+        first = test.lists[one]
+        second = test.lists[other]
+        wildcards = [w for w in first.words + second.words if is_wildcard(w) and w != shared[0]]
+        causes = [wildcard for wildcard in wildcards if expand(wildcard, shared[:1])]
+        advice = (
+            f"Narrow {causes[0]!r}, which matches it." if causes else "Remove it from one of them."
+        )
+        raise InputError(
+            f"In the test {test.name}, {shared[0]!r} is in both '{first.label}' and "
+            f"'{second.label}'. {advice}"
+        )
 
 # %% ../../nbs/inputs/matching.ipynb #ad57edbe
 def match_test(
@@ -173,23 +239,29 @@ def match_test(
     partial: bool = False,
     language: str | None = None,
 ) -> Match:
-    """Look up every word of `test`. A word listed twice counts once."""
-    if not partial and (absent := [key for key in KEYS if key not in test.lists]):
+    """Look up every word of `test`. A word listed twice counts once.
+
+    paired: whether a group's word counts only with its counterpart in the other group.
+    remedy: what to advise if a list has no word in the vocabulary.
+    partial: whether the test may lack the lists y and b.
+    """
+    absent = [key for key in KEYS if key not in test.lists]
+    if absent and not partial:
         raise InputError(
             f"The test {test.name} has no list '{absent[0]}'. Add it: only `embias measure` can do without."
         )
     listed = {key: list(dict.fromkeys(entry.words)) for key, entry in test.lists.items()}
-    _refuse_unusable(test, listed, remedy)
-    found = expand_all(list(chain(*listed.values())), vocabulary, language)
-    words = {
-        key: list(dict.fromkeys(chain(*map(found.__getitem__, listed[key])))) for key in listed
-    }
+    _refuse_shared(test, listed)
+    found = expand_all(_distinct(listed.values()), vocabulary, language)
+    words = {key: _distinct(found[word] for word in listed[key]) for key in listed}
     if paired:
         pairs = _whole_pairs(test, found)
-        for side, key in enumerate(test.group_keys):
-            words[key] = [pair[side] for pair in pairs]
-    _refuse_unusable(test, words, remedy)
-    used = set(chain(*words.values()))
+        first, second = test.group_keys
+        words[first] = [word for word, _ in pairs]
+        words[second] = [word for _, word in pairs]
+    _refuse_empty(test, words, vocabulary, remedy)
+    _refuse_shared(test, words)
+    used = set(_distinct(words.values()))
     missing = {
         key: [word for word in listed[key] if used.isdisjoint(found[word])] for key in listed
     }

@@ -14,10 +14,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
+from backports import zstd
 
 from ..core.errors import InputError, nearest
 from ..core.formatting import listing
@@ -27,80 +28,114 @@ from .files import open_seekable
 from .grids import Grid, frame_rows
 
 # %% ../../nbs/inputs/packages.ipynb #2d8d2758
+_LEAST_LABELLED = 0.9  # of a column's distinct values
+
+
+def _distinct_labels(labels: dict[Any, str]) -> dict[Any, str]:
+    """The labels, each with its code if another has the same."""
+    uses = Counter(map(fold_name, labels.values()))
+    return {
+        code: label if uses[fold_name(label)] == 1 else f"{label} ({as_text(code)})"
+        for code, label in labels.items()
+    }
+
+
 def _labelled(
     frames: Callable[[], Iterable[pd.DataFrame]],
     columns: list[str],
     labels: dict[str, dict[Any, str]],
 ) -> Grid:
+    """A table with labels for its codes. `frames` reads it, and `labels` has them by column and code."""
     seen: dict[str, set[Any]] = {name: set() for name in labels}
-    for frame in frames() if labels else ():
-        for name, values in seen.items():
-            values.update(frame[name].dropna().unique().tolist())
-    spelt, partly = {}, {}
+    if labels:
+        for frame in frames():
+            for name, values in seen.items():
+                values.update(frame[name].dropna().unique().tolist())
+    wholly_labelled = {}
+    partly_labelled = {}
     for name, values in seen.items():
-        used = {value: label for value, label in labels[name].items() if value in values}
-        if len(used) >= 0.9 * len(values):
-            uses = Counter(map(fold_name, used.values()))
-            spelt[name] = {
-                value: label if uses[fold_name(label)] == 1 else f"{label} ({as_text(value)})"
-                for value, label in used.items()
-            }
+        used = {code: label for code, label in labels[name].items() if code in values}
+        if len(used) >= _LEAST_LABELLED * len(values):
+            wholly_labelled[name] = _distinct_labels(used)
         elif used:
-            partly[name] = listing(f"{as_text(value)} = {label}" for value, label in used.items())
+            pairs = (f"{as_text(code)} = {label}" for code, label in used.items())
+            partly_labelled[name] = listing(pairs)
 
     def rows() -> Iterator[Sequence[Any]]:
         for frame in frames():
-            for name, names in spelt.items():
-                frame[name] = pd.Series([names.get(v, v) for v in frame[name]], frame.index, object)
+            for name, own in wholly_labelled.items():
+                cells = [own.get(code, code) for code in frame[name]]
+                frame[name] = pd.Series(cells, frame.index, object)
             yield from frame_rows(frame)
 
-    return Grid(columns, rows(), labels=partly)
+    return Grid(columns, rows(), labels=partly_labelled)
 
 # %% ../../nbs/inputs/packages.ipynb #63a42114
+# The year and month that began after each leap second, from the IERS's Bulletin C.
 _LEAPS = "7207 7301 7401 7501 7601 7701 7801 7901 8001 8107 8207 8307 8507 8801 9001 9101"
 _LEAPS += " 9207 9307 9407 9601 9707 9901 0601 0901 1207 1507 1701"
-_EPOCH = np.datetime64("1960-01-01")
+_STATA_EPOCH = np.datetime64("1960-01-01")
+_SPSS_EPOCH = np.datetime64("1582-10-14")
+
+
+def _without_leap_seconds(milliseconds: int) -> int:
+    leaps = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]") - _STATA_EPOCH
+    # Each leap second comes later by those before it.
+    counted_at = leaps.astype(int) + 1000 * np.arange(len(leaps))
+    return milliseconds - 1000 * int(np.count_nonzero(counted_at <= milliseconds))
 
 
 def _stata_date(count: int, kind: str) -> str:
-    if kind == "C":
-        leaps = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]") - _EPOCH
-        count -= 1000 * int((leaps.astype(int) + 1000 * np.arange(len(leaps)) <= count).sum())
-    year, part = divmod(count, {"w": 52, "m": 12, "q": 4, "h": 2}.get(kind, 1))
-    if kind in "yqmh":
-        month = f"{part * (6 if kind == 'h' else 1) + 1:02}"
-        return (
-            str(count)
-            if kind == "y"
-            else f"{1960 + year}-{f'Q{part + 1}' if kind == 'q' else month}"
-        )
-    if kind == "w":
-        return str(np.datetime64(f"{1960 + year:04}-01-01") + 7 * part)
-    moment = _EPOCH + (count if kind == "d" else np.timedelta64(count // 1000, "s"))
-    return str(moment).removesuffix("T00:00:00")
+    """The date that `count` is under Stata's format %t`kind`."""
+    if kind == "y":
+        return str(count)
+    if kind == "h":
+        return f"{1960 + count // 2}-{6 * (count % 2) + 1:02}"
+    if kind == "q":
+        return f"{1960 + count // 4}-Q{count % 4 + 1}"
+    if kind == "m":
+        return f"{1960 + count // 12}-{count % 12 + 1:02}"
+    if kind == "w":  # every year has 52
+        return str(np.datetime64(f"{1960 + count // 52:04}-01-01") + 7 * (count % 52))
+    if kind == "d":
+        return str(_STATA_EPOCH + count)
+    milliseconds = _without_leap_seconds(count) if kind == "C" else count
+    return str(_STATA_EPOCH + np.timedelta64(milliseconds // 1000, "s")).removesuffix("T00:00:00")
 
 
 def _spss_date(seconds: int, kind: str) -> str:
-    day = str(np.datetime64("1582-10-14") + seconds // 86_400)
-    return {"MOYR": day[:7], "QYR": f"{day[:4]}-Q{(int(day[5:7]) + 2) // 3}"}.get(kind, day)
+    """The date that `seconds` is under SPSS's format `kind`."""
+    day = str(_SPSS_EPOCH + seconds // 86_400)
+    year, month, _ = day.split("-")
+    if kind == "MOYR":
+        return f"{year}-{month}"
+    if kind == "QYR":
+        return f"{year}-Q{(int(month) + 2) // 3}"
+    return day
 
 
 def _dated(
     frame: pd.DataFrame, formats: Iterable[Any], pattern: str, spell: Callable[[int, str], str]
 ) -> pd.DataFrame:
+    """`frame` with dates in the columns whose format fits `pattern`. Its group is the kind of date."""
     for name, shown in zip(frame.columns, formats, strict=True):
-        if (kind := re.match(pattern, str(shown))) and frame[name].dtype.kind in "fiu":
+        kind = re.match(pattern, str(shown))
+        if kind and frame[name].dtype.kind in "fiu":
             counts = frame[name].dropna().unique()
             frame[name] = frame[name].map({n: spell(int(n // 1), kind[1]) for n in counts})
     return frame
 
 # %% ../../nbs/inputs/packages.ipynb #effb1ccb
-def _decoded(cell: Any, encoding: str) -> Any:
-    if not isinstance(cell, str) or cell.isascii():
+def _decoded(cell: Any, encoding: str | None) -> Any:
+    """A cell that was read as Latin-1, in its real `encoding`. None means that it was read rightly."""
+    if encoding is None or not isinstance(cell, str) or cell.isascii():
         return cell
-    with suppress(*[UnicodeError] * (encoding == "utf-8")):
-        return cell.encode("latin-1").decode(encoding)
-    return cell.encode("latin-1").decode("cp1252", "replace")
+    raw = cell.encode("latin-1")
+    if encoding != "utf-8":
+        return raw.decode(encoding)
+    with suppress(UnicodeError):
+        return raw.decode("utf-8")
+    return raw.decode("cp1252", "replace")
 
 
 def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
@@ -108,33 +143,30 @@ def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
     import pyreadstat
 
     with open_seekable(path) as stream:
-        old = not re.search(rb"<release>1(1[89]|2)", stream.read(40))
+        is_unicode = re.search(rb"<release>1(1[89]|2)", stream.read(40))  # Stata 14 and later
         stream.seek(0)
-        meta = pyreadstat.read_dta(
-            cast(Any, stream), metadataonly=True, encoding="ISO-8859-1" if old else None
-        )[1]
-        spelt = partial(_decoded, encoding=encoding) if old else lambda cell: cell
-        names = list(map(spelt, meta.column_names))
+        _, meta = pyreadstat.read_dta(
+            cast(Any, stream), metadataonly=True, encoding=None if is_unicode else "ISO-8859-1"
+        )
+        decode = partial(_decoded, encoding=None if is_unicode else encoding)
+        names = [decode(name) for name in meta.column_names]
         labels = {
-            spelt(name): {code: spelt(label) for code, label in own.items()}
+            decode(name): {code: decode(label) for code, label in own.items()}
             for name, own in meta.variable_value_labels.items()
         }
-    formats, plain = (
-        meta.original_variable_types.values(),
-        {"convert_categoricals": False, "convert_dates": False},
-    )
+    formats = meta.original_variable_types.values()
 
     def frames() -> Iterator[pd.DataFrame]:
+        plain = {"convert_categoricals": False, "convert_dates": False}
         with (
             open_seekable(path) as stream,
             pd.read_stata(stream, chunksize=2000, **plain) as reader,
         ):
             for frame in reader:
-                texts = {
-                    name: frame[name].map(spelt) for name in frame.select_dtypes(exclude="number")
-                }
-                frame = frame.assign(**texts).set_axis(names, axis=1)
-                yield _dated(frame, formats, r"%-?(?:t|(?=d))([cCdwmqhy])", _stata_date)
+                for name in frame.select_dtypes(exclude="number"):
+                    frame[name] = frame[name].map(decode)
+                named = frame.set_axis(names, axis=1)
+                yield _dated(named, formats, r"%-?(?:t|(?=d))([cCdwmqhy])", _stata_date)
 
     return _labelled(frames, names, labels)
 
@@ -153,13 +185,62 @@ def read_spss(path: Path, encoding: str = "utf-8") -> Grid:
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
 
+def _floats(values: Any) -> Any:
+    """R's numbers, with NaN for NA."""
+    return np.ma.filled(np.ma.asarray(values, float), np.nan)
+
+
+def _days(days: Any, attributes: Mapping[str, Any]) -> Any:
+    return pd.to_datetime(_floats(days), unit="D").to_numpy()
+
+
 def _moments(seconds: Any, attributes: Mapping[str, Any]) -> Any:
     zone = next(iter(attributes.get("tzone", ())), "") or "UTC"
-    return pd.to_datetime(_floats(seconds), unit="s", utc=True).tz_convert(zone).tz_localize(None)
+    moments = pd.to_datetime(_floats(seconds), unit="s", utc=True)
+    return moments.tz_convert(zone).tz_localize(None).to_numpy()
 
 
-def _floats(values: Any) -> Any:
-    return np.ma.filled(np.ma.asarray(values, float), np.nan)
+def _clock_times(parts: dict[str, Any], attributes: Mapping[str, Any]) -> Any:
+    """What `strptime` gives: years from 1900, months from 0, and the rest as a clock shows it."""
+    fields = {
+        "year": _floats(parts["year"]) + 1900,
+        "month": _floats(parts["mon"]) + 1,
+        "day": _floats(parts["mday"]),
+        "hour": _floats(parts["hour"]),
+        "minute": _floats(parts["min"]),
+        "second": _floats(parts["sec"]),
+    }
+    table = pd.DataFrame(dict(zip(fields, np.broadcast_arrays(*fields.values()), strict=True)))
+    return pd.to_datetime(table, errors="coerce").to_numpy()
+
+
+def _long_integers(bits: Any, attributes: Mapping[str, Any]) -> Any:
+    """bit64's integers, among which the least is NA."""
+    numbers = np.asarray(bits).view(np.int64).tolist()
+    return np.array([None if number == -(2**63) else number for number in numbers], object)
+
+
+class _Codes(NamedTuple):
+    """A column of haven's."""
+
+    values: Any
+    labels: dict[Any, str]
+
+
+def _haven(values: Any, attributes: Mapping[str, Any]) -> Any:
+    """A labelled column. What SPSS declared to be missing is missing."""
+    if "labels" not in attributes:
+        return values
+    named = attributes["labels"].to_series()
+    labels = {code: str(label) for label, code in named.items()}
+    if values.dtype.kind in "fiu":
+        values = _floats(values)
+        low, high = attributes.get("na_range", (np.nan, np.nan))
+        declared = np.isin(values, attributes.get("na_values", [])) | (
+            (low <= values) & (values <= high)
+        )
+        values = np.where(declared, np.nan, values)
+    return _Codes(values, labels)
 
 
 def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> Any:
@@ -175,61 +256,92 @@ def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> Any:
 _CLASSES: dict[Any, Any] = {
     "corpus": _quanteda,
     "tokens": _quanteda,
-    "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D").to_numpy(),
-    "POSIXct": lambda seconds, attributes: _moments(seconds, attributes).to_numpy(),
-    "integer64": lambda bits, _: np.array(
-        [None if n == -(2**63) else n for n in np.asarray(bits).view(np.int64).tolist()], object
-    ),
+    "Date": _days,
+    "POSIXct": _moments,
+    "POSIXlt": _clock_times,
+    "integer64": _long_integers,
+    "haven_labelled": _haven,
+    "labelled": _haven,  # its name before haven 2
 }
 
 # %% ../../nbs/inputs/packages.ipynb #7164973f
 def _data_frame(columns: dict[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
+    """R's data frame. The labels of its codes are in its `attrs`."""
     from rdata.conversion import dataframe_constructor
 
     if len(columns) < len(attributes["names"]):  # the library would keep only the last
-        name = Counter(map(str, attributes["names"])).most_common(1)[0][0]
+        [(name, _)] = Counter(map(str, attributes["names"])).most_common(1)
         raise InputError(f"R's data frame has several columns called {name!r}. Rename all but one.")
-    # R's scale() returns a matrix of one column.
-    flat = {
-        n: np.ravel(c) if getattr(c, "shape", ())[1:] == (1,) else c for n, c in columns.items()
-    }
-    return dataframe_constructor(flat, attributes)
+    plain = {}
+    labels = {}
+    for name, column in columns.items():
+        if isinstance(column, _Codes):
+            plain[name] = column.values
+            labels[str(name)] = column.labels
+        elif getattr(column, "ndim", 1) == 2 and column.shape[1] == 1:  # as R's scale() returns it
+            plain[name] = np.ravel(column)
+        else:
+            plain[name] = column
+    frame = dataframe_constructor(plain, attributes)
+    frame.attrs["codes"] = labels
+    return frame
+
+
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"  # how such a stream begins; R can write one from version 4.5
 
 
 def r_objects(path: Path, encoding: str = "utf-8") -> dict[str, Any]:
-    """The objects in an .rda file by name, or the one in an .rds file."""
+    """The objects in an .rda file by name, or the one in an .rds file. A function is None."""
     import rdata
+
+    class DataConverter(rdata.conversion.SimpleConverter):
+        """Passes over functions, which a saved workspace often holds and the library fails on."""
+
+        def _convert_next(self, data: Any) -> Any:
+            is_object = isinstance(data, rdata.parser.RObject)
+            if is_object and data.info.type == rdata.parser.RObjectType.CLO:
+                return None
+            return super()._convert_next(data)
 
     classes = {**rdata.conversion.DEFAULT_CLASS_MAP, **_CLASSES, "data.frame": _data_frame}
     with open_seekable(path) as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about classes, such as tibbles, that change nothing
+        saved = stream.read()
+        if saved.startswith(_ZSTANDARD):
+            saved = zstd.decompress(saved)
         # An encoding that does not fit only warns, and leaves bytes, which `as_text` refuses.
-        parsed = rdata.parser.parse_data(stream.read())
-        found = rdata.conversion.convert(parsed, classes, default_encoding=encoding)
+        converter = DataConverter(classes, default_encoding=encoding)
+        found = converter.convert(rdata.parser.parse_data(saved))
     named = found if isinstance(found, dict) else {path.stem: found}
     return {str(name): value for name, value in named.items()}
 
 # %% ../../nbs/inputs/packages.ipynb #27718db4
+def _r_tables(objects: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    """The data frames among R's objects or, if there are none, its vectors of texts."""
+    frames = {name: each for name, each in objects.items() if isinstance(each, pd.DataFrame)}
+    if frames:
+        return frames
+    return {
+        name: pd.DataFrame({"text": each.ravel()})
+        for name, each in objects.items()
+        if isinstance(each, np.ndarray) and each.dtype.kind in "UO"
+    }
+
+
 def read_r_table(path: Path, options: ReadOptions, wanted: Sequence[str], _: bool = False) -> Grid:
     """A data frame that R saved. Its row names, if they are words, are the column `rowname`."""
-    objects = r_objects(path, options.encoding)
-    frames = {name: each for name, each in objects.items() if isinstance(each, pd.DataFrame)}
-    texts = {n: v for n, v in objects.items() if isinstance(v, np.ndarray) and v.dtype.kind in "UO"}
-    frames = frames or {name: pd.DataFrame({"text": v.ravel()}) for name, v in texts.items()}
+    frames = _r_tables(r_objects(path, options.encoding))
     if not frames:
         raise InputError(
             f"{path.name} holds no data frame. In R, make one and save it with saveRDS."
         )
-    if options.sheet is not None and options.sheet not in frames:
-        raise InputError(
-            f"{path.name} has no table {options.sheet!r}. {nearest(options.sheet, frames)}"
-        )
+    if options.sheet is not None:
+        if options.sheet not in frames:
+            hint = nearest(options.sheet, frames)
+            raise InputError(f"{path.name} has no table {options.sheet!r}. {hint}")
+        frames = {options.sheet: frames[options.sheet]}
     names = set(map(fold_name, wanted))
-    fit = {
-        name: len(names & set(map(fold_name, frames[name])))
-        for name in frames
-        if options.sheet in (None, name)
-    }
+    fit = {name: len(names & set(map(fold_name, frame))) for name, frame in frames.items()}
     best = [name for name in fit if fit[name] == max(fit.values())]
     if len(best) > 1:
         raise InputError(
@@ -237,6 +349,7 @@ def read_r_table(path: Path, options: ReadOptions, wanted: Sequence[str], _: boo
             f"Choose one: {options.prefix}sheet = {best[0]}"
         )
     frame = frames[best[0]]
+    labels = frame.attrs.pop("codes", {})
     if frame.index.inferred_type == "string" and "rowname" not in frame:
         frame = frame.reset_index(names="rowname")
-    return Grid([str(name) for name in frame.columns], frame_rows(frame))
+    return _labelled(lambda: [frame], [str(name) for name in frame.columns], labels)

@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from .formats import read_grid, source_name
 
 # %% ../../nbs/inputs/tables.ipynb #d35d6ea8
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    """A number with these marks, and perhaps a sign, a currency or a percent sign."""
     whole = rf"(?:[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})+|[0-9]+)"
     digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?"
     return re.compile(rf"[+-]?[$€£]? ?{digits} ?[%€]?")
@@ -45,28 +47,51 @@ MAX_TABLE_CELLS = 20_000_000
 _MARKED = re.compile(r"[.,][0-9]")
 
 
+_ROWS_FOR_MARK = 5000  # in which the table's decimal mark is looked for
+
+
+def _has_row_names(names: list[str], rows: list[Sequence[Any]]) -> bool:
+    """Whether the first column has no title, and holds more than the rows' numbers."""
+    if not names or names[0] or "rowname" in names:
+        return False
+    return not all(re.fullmatch(r"\d*", as_text(row[0])) for row in rows)
+
+
+def _shown_mark(rows: list[list[Any]]) -> str | None:
+    """The decimal mark that the typed cells show, if they show one and not the other."""
+    typed = (cell for row in rows[:_ROWS_FOR_MARK] for cell in row if isinstance(cell, str))
+    shown = {decimal_marks(tidy(cell)) for cell in typed} & {".", ","}
+    return shown.pop() if len(shown) == 1 else None
+
+
 def read_table(
     source: Path | pd.DataFrame, options: ReadOptions | None = None, wanted: Sequence[str] = ()
 ) -> pd.DataFrame:
     """A whole table, as it was stored. Its header is the row with most of the `wanted` names."""
     options = options or ReadOptions()
     grid = read_grid(source, options, wanted)
-    named = [index for index, name in enumerate(grid.names) if name]
-    most = MAX_TABLE_CELLS // max(len(named), 1)
-    if len(raw := list(islice(filter(None, grid.rows), most + 1))) > most:
+    named = {place: name for place, name in enumerate(grid.names) if name}
+    most_rows = MAX_TABLE_CELLS // max(len(named), 1)
+    stored = list(islice(filter(None, grid.rows), most_rows + 1))
+    if len(stored) > most_rows:
         raise InputError(
             f"{source_name(source)} has more than {MAX_TABLE_CELLS:,} cells, the limit for a "
             "table. It should have one row a unit. Is this the corpus?"
         )
-    cells = ([row[i].strip() if isinstance(row[i], str) else row[i] for i in named] for row in raw)
-    rows = [row for row in cells if any(map(as_text, row))]
+    if _has_row_names(grid.names, stored):
+        named = {0: "rowname"} | named
+    rows = []
+    for row in stored:
+        cells = [
+            row[place].strip() if isinstance(row[place], str) else row[place] for place in named
+        ]
+        if any(map(as_text, cells)):
+            rows.append(cells)
     columns = [stored_column([row[place] for row in rows]) for place in range(len(named))]
-    table = pd.DataFrame(dict(enumerate(columns))).set_axis([grid.names[i] for i in named], axis=1)
-    typed = (cell for row in rows[:5000] for cell in row if isinstance(cell, str))
-    shown = {decimal_marks(tidy(cell)) for cell in typed} & {".", ","}
+    table = pd.DataFrame(dict(enumerate(columns))).set_axis(list(named.values()), axis=1)
     table.attrs = {
         "separator": grid.separator,
-        "decimal": shown.pop() if len(shown) == 1 else None,
+        "decimal": _shown_mark(rows),
         "labels": dict(grid.labels),
     }
     return table
@@ -80,13 +105,16 @@ def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, whe
     if "." in marks or "," in marks:
         return "." if marks.count(".") >= marks.count(",") else ","
     numbers = [cell for cell, mark in zip(cells, marks, strict=True) if mark]
-    if not (doubtful := [cell for cell in numbers if _MARKED.search(cell)]):
+    doubtful = [cell for cell in numbers if _MARKED.search(cell)]
+    if not doubtful:
         return "."
     used = {mark for mark in ".," if any(mark in cell for cell in doubtful)}
-    usual = "." if used == {"."} and column.attrs.get("separator") != ";" else None
-    likely = column.attrs.get("decimal") or usual
-    whole = any(re.search("[1-9]", cell) for cell in set(numbers) - set(doubtful))
-    if likely and not (whole and likely in used):
+    likely = column.attrs.get("decimal")
+    if not likely and used == {"."} and column.attrs.get("separator") != ";":
+        likely = "."
+    unmarked = set(numbers) - set(doubtful)
+    could_be_counts = likely in used and any(re.search("[1-9]", cell) for cell in unmarked)
+    if likely and not could_be_counts:
         return likely
     raise InputError(
         f"{where} has {doubtful[0]!r}, whose mark may set off decimals or thousands. "
@@ -94,13 +122,27 @@ def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, whe
     )
 
 # %% ../../nbs/inputs/tables.ipynb #0c910435
+def _refuse_mixed_scales(column: pd.Series, where: str) -> None:
+    """Refuse cells of which some are percentages and some are not."""
+    cells = [tidy(cell) for cell in column]
+    percentages = [cell for cell in cells if cell.endswith("%")]
+    others = [cell for cell in cells if not cell.endswith("%")]
+    if percentages and others:
+        raise InputError(
+            f"{where} mixes {percentages[-1]!r} with {others[-1]!r}, which may be on another scale. "
+            "Write the percent sign in every cell or in none."
+        )
+
+
 def to_numbers(column: pd.Series, options: ReadOptions, source: object) -> pd.Series:
     """A column as numbers, NaN where it says that one is missing. Anything else is an error."""
     where = f"{source}: the column {column.name!r}"
     if column.dtype.kind in "fiu" and not np.isinf(column).any():
         return column.astype(float)
-    # Among typed cells, a stored 720 still shows how "1.680" is meant.
-    numbers = np.array([v if is_number(v) and abs(v) % 1 > 0 else np.nan for v in column], float)
+    # Stored fractions are taken as they are. A stored 720 goes among the typed cells, where it
+    # shows how "1.680" is meant.
+    fractions = [cell if is_number(cell) and abs(cell) % 1 > 0 else np.nan for cell in column]
+    numbers = np.array(fractions, float)
     cells = [tidy(value) for value in column.astype(object).mask(np.isfinite(numbers), "")]
     mark = _decimal_mark(cells, column, options, where)
     for row, (label, cell) in enumerate(zip(column.index, cells, strict=True)):
@@ -113,10 +155,5 @@ def to_numbers(column: pd.Series, options: ReadOptions, source: object) -> pd.Se
                 f"{where} has {cell[:60]!r} {place}, which is not a number{detail}. "
                 f"Correct it or, if it means that the value is missing, set missing = {cell[:60]}"
             )
-    kinds = {tidy(cell).endswith("%"): tidy(cell) for cell in column[np.abs(numbers) > 0]}
-    if len(kinds) == 2:
-        raise InputError(
-            f"{where} mixes {kinds[True]!r} with {kinds[False]!r}, which may be on another scale. "
-            "Write the percent sign in every cell or in none."
-        )
+    _refuse_mixed_scales(column[np.abs(numbers) > 0], where)  # 0 is 0 on either scale
     return pd.Series(numbers, index=column.index, name=column.name)

@@ -13,12 +13,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.errors import InputError, nearest
+from ..core.formatting import listing
 from ..core.settings.reading import ReadOptions
 from embias.inputs.cells import (
     as_text,
@@ -28,19 +31,29 @@ from embias.inputs.cells import (
     text_of,
     whole_characters,
 )
-from .documents import FILE, METADATA, documents_in, kind_of, path_columns
+from embias.inputs.documents import (
+    FILE,
+    METADATA,
+    PLACE,
+    documents_in,
+    is_subtitles,
+    kind_of,
+    metadata_beside,
+)
 from embias.inputs.files import (
     MAX_RECORD_CHARACTERS,
+    PACKED_SUFFIXES,
     format_suffix,
     open_bytes,
     too_large,
 )
-from .formats import read_grid, source_name
-from .grids import HEADER_SEARCH_ROWS, Grid, find_layout, naming
+from .formats import arrow_cells, read_grid, source_name
+from .grids import HEADER_SEARCH_ROWS, Grid, find_delimited_header, naming
+from .paths import path_columns
 from .tables import read_table
 
 # %% ../../nbs/inputs/texts.ipynb #6646e1b1
-DOCUMENT_SUFFIXES = (".txt", ".text", ".md", ".docx", "")
+DOCUMENT_SUFFIXES = (".txt", ".text", ".md", ".docx", ".vtt", ".srt", "")
 _CONVERTERS = {
     ".pdf": "pdftotext FILE",
     **dict.fromkeys([".doc", ".rtf", ".odt"], "soffice --convert-to docx FILE"),
@@ -48,15 +61,27 @@ _CONVERTERS = {
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_common_metadata"}
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _LITTER
+_DATASET_PARTS = ("dataset_dict.json", "dataset_info.json", "state.json", "cache-")
+
+
+def _is_litter(path: Path) -> bool:
+    if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
+        return True
+    if path.name.startswith(_DATASET_PARTS):
+        return any(path.with_name(name).exists() for name in _DATASET_PARTS[:2])
+    return False
 
 
 def _is_document(path: Path) -> bool:
     return format_suffix(path) in (*DOCUMENT_SUFFIXES, *_CONVERTERS)
 
 
+def _is_metadata(path: Path) -> bool:
+    return path.name.endswith(METADATA)
+
+
 def _files_under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The files in a folder and its subfolders, in order."""
     if folder.resolve() in above:  # a link that leads back up
         return
     try:
@@ -64,108 +89,137 @@ def _files_under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"{folder} cannot be opened: {error.strerror}.") from error
     for path in entries:
-        if not _is_litter(path.name):
-            yield from _files_under(path, (*above, folder.resolve())) if path.is_dir() else [path]
+        if _is_litter(path):
+            continue
+        if path.is_dir():
+            yield from _files_under(path, (*above, folder.resolve()))
+        else:
+            yield path
 
 
 def _matches(pattern: Path) -> list[Path]:
+    """The files that a pattern with stars matches, in order."""
     # Folders that exist are meant literally, whatever brackets their names hold.
     root = next((parent for parent in pattern.parents if os.path.isdir(parent)), Path())
     found = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)
     paths = (root / name for name in found)
-    return sorted(path for path in paths if path.is_file() and not _is_litter(path.name))
+    return sorted(path for path in paths if path.is_file() and not _is_litter(path))
 
 # %% ../../nbs/inputs/texts.ipynb #45bd36f8
+def _folder_files(folder: Path) -> list[Path]:
+    files = list(_files_under(folder))
+    if not files:
+        raise InputError(f"The folder {folder} is empty. It needs a folder of texts for each unit.")
+    has_unit_folders = any(path.parent != folder and _is_document(path) for path in files)
+    if not has_unit_folders:
+        return files
+    # Beside the units' folders there may be a table of outcomes.
+    return [
+        path
+        for path in files
+        if path.parent != folder or format_suffix(path) in DOCUMENT_SUFFIXES or _is_metadata(path)
+    ]
+
+
 def corpus_files(source: Path) -> list[Path]:
     """The files that a file name, a pattern or a folder stands for, in order."""
     source = Path(source)
     if os.path.isdir(source):
-        files = list(_files_under(source))
-        if any(_is_document(path) and path.parent != source for path in files):
-            # Beside the units' folders there may be a table of outcomes.
-            files = [
-                path
-                for path in files
-                if path.parent != source
-                or format_suffix(path) in DOCUMENT_SUFFIXES
-                or path.name.endswith(METADATA)
-            ]
-        if not files:
-            raise InputError(
-                f"The folder {source} is empty. It needs a folder of texts for each unit."
-            )
-        return files
+        return _folder_files(source)
     files = [source] if os.path.exists(source) else _matches(source)
-    sidecars = (
-        file.with_name(file.stem + ending)
-        for file in files
-        for ending in METADATA
-        if file.suffix == ".txt"
-    )
-    files = sorted({*files, *filter(Path.is_file, sidecars)})
     if not files:
         beside = os.listdir(source.parent) if os.path.isdir(source.parent) else []
         hint = nearest(source.name, sorted(beside)) if beside else "Check the name of its folder."
         raise InputError(f"There is no file {source}. {hint}")
-    return files
+    metadata = [table for file in files for table in metadata_beside(file)]
+    return sorted({*files, *metadata})
 
 # %% ../../nbs/inputs/texts.ipynb #b165a529
+def _is_text_not_table(path: Path, text: str, filename: str | None) -> bool:
+    """Whether a .txt file has no header with the column `text`, and has fields of its own to give."""
+    with open_bytes(path) as stream:
+        top = stream.read(100_000).decode("utf-8-sig", errors="replace").replace("\r", "")
+    lines = top.split("\n")
+    if filename:
+        return find_delimited_header(lines[:1], naming([text]), ",\t;|").expected <= 0
+    header = find_delimited_header(lines[:HEADER_SEARCH_ROWS], naming([text]), "\t")
+    kind = kind_of(top, None)
+    if header.expected <= 0:
+        return kind is not None or is_subtitles(top)
+    # Lower down, a lone "Text" is also what Nexis writes above an article.
+    return kind == "nexis" and header.row > 0 and header.cells == 1
+
+
 def holds_documents(
     source: Path | pd.DataFrame, text: str, filename: str | None, split: str | None
 ) -> bool:
     """Whether `source` is plain texts, which are read as one table, not file by file."""
     if isinstance(source, pd.DataFrame):
         return False
-    files = [path for path in corpus_files(source) if not path.name.endswith(METADATA)]
-    if os.path.isdir(source) or not files or not all(map(_is_document, files)):
-        return os.path.isdir(source) and any(map(_is_document, files))
+    files = [path for path in corpus_files(source) if not _is_metadata(path)]
+    if os.path.isdir(source):
+        return any(map(_is_document, files))
+    if not files or not all(map(_is_document, files)):
+        return False
     if split or format_suffix(files[0]) not in (".txt", ""):
         return True
-    # Other .txt files are tables, unless they lack column names and have fields to give.
-    with open_bytes(files[0]) as stream:
-        top = stream.read(100_000).decode(errors="replace").replace("\r", "")
-    lines = top.removeprefix("\ufeff").split("\n")[: 1 if filename else HEADER_SEARCH_ROWS]
-    titled = find_layout(lines, naming([text]), ",\t;|" if filename else "\t").expected > 0
-    return not titled and bool(filename or kind_of(top.removeprefix("\ufeff"), None))
+    return _is_text_not_table(files[0], text, filename)
 
 # %% ../../nbs/inputs/texts.ipynb #8530da30
+def _refuse_other_files(files: Sequence[Path]) -> None:
+    """Refuse a folder of documents that holds anything else."""
+    others = [path for path in files if format_suffix(path) not in DOCUMENT_SUFFIXES]
+    if not others:
+        return
+    command = _CONVERTERS.get(format_suffix(others[0]))
+    if command:
+        remedy = f"Convert each, as with `{command}`, and move the originals out."
+    else:
+        remedy = (
+            "Save it as .txt or move it out. To read tables, give a pattern such as 'folder/*.csv'."
+        )
+    raise InputError(
+        f"{others[0]} is not a plain text file or a .docx ({len(others):,} such). {remedy}"
+    )
+
+
+def _bare_name(path: Path) -> str:
+    """A file's name without the suffixes of its compression and its format."""
+    suffix = format_suffix(path)
+    if path.suffix.lower() in PACKED_SUFFIXES:
+        path = path.with_suffix("")
+    return path.stem if path.suffix.lower() == suffix else path.name
+
+
 def _documents(
     source: Path, options: ReadOptions, filename: str | None, split: str | None
 ) -> Iterator[dict[str, Any]]:
+    """Every document of every file, with its columns."""
     every = corpus_files(source)
-    files = {n: path for n, path in enumerate(every) if not path.name.endswith(METADATA)}
+    files = {number: path for number, path in enumerate(every) if not _is_metadata(path)}
+    _refuse_other_files(list(files.values()))
     folder = (
         source if source.is_dir() else Path(os.path.commonpath([path.parent for path in every]))
     )
-    if others := [path for path in files.values() if format_suffix(path) not in DOCUMENT_SUFFIXES]:
-        command = _CONVERTERS.get(format_suffix(others[0]))
-        remedy = (
-            f"Convert each, as with `{command}`, and move the originals out."
-            if command
-            else (
-                "Save it as .txt or move it out. To read tables, give a pattern such as 'folder/*.csv'."
-            )
-        )
-        raise InputError(
-            f"{others[0]} is not a plain text file or a .docx ({len(others):,} such). {remedy}"
-        )
-    nested = any(path.parent != folder for path in files.values())
+    has_unit_folders = any(path.parent != folder for path in files.values())
     for number, path in files.items():
         relative = path.relative_to(folder)
-        if nested:  # a loose file has no unit, and is counted as such
-            unit = relative.parts[0] if len(relative.parts) > 1 else ""
+        if not has_unit_folders:
+            unit = _bare_name(path)
+        elif len(relative.parts) > 1:
+            unit = relative.parts[0]
         else:
-            unit = path.name[: path.name.lower().rindex(format_suffix(path))]
-        own, given = (
-            {"unit": unit, "file": relative.as_posix(), FILE: number},
-            path_columns(path, filename),
-        )
-        yield from (own | document | given for document in documents_in(path, options, split))
+            unit = ""  # a loose file has no unit, and is counted as such
+        own = {"unit": unit, "file": relative.as_posix(), FILE: number}
+        from_path = path_columns(path, filename)
+        for document in documents_in(path, options, split):
+            yield own | document | from_path
 
 
 def _document_grid(documents: Iterator[dict[str, Any]]) -> Grid:
+    """The documents as a table, whose columns are those of the first twenty."""
     top = list(islice(documents, 20))
-    names = list({name: None for document in top for name in document})
+    names = list(dict.fromkeys(name for document in top for name in document))
     return Grid(names, ([each.get(name, "") for name in names] for each in chain(top, documents)))
 
 # %% ../../nbs/inputs/texts.ipynb #cd0ae7bd
@@ -176,28 +230,51 @@ BATCH_ROWS = 100_000
 _LISTS = (list, tuple, np.ndarray)
 
 
+def _token_list(cell: Any) -> list[str]:
+    """A cell as a list of tokens."""
+    tokens = cell if isinstance(cell, _LISTS) else as_text(cell).split()
+    if len(tokens) and isinstance(tokens[0], dict):
+        raise InputError(
+            f"A cell holds a list of records with the fields {listing(tokens[0])}, and no text. "
+            "Name the field too, after a dot, as in text = messages.content."
+        )
+    return [whole_characters(as_text(token)) for token in tokens]
+
+
 def corpus_column(cells: Sequence[Any], mark: str | None) -> pd.Series:
     """Cells as a column of numbers, of texts or, if any is a list, of lists of tokens."""
-    if set(_LISTS).isdisjoint(map(type, cells)):
-        column = stored_column(cells)
-        return text_of(column, mark) if column.dtype == object else column
-    tokens = (cell if isinstance(cell, _LISTS) else as_text(cell).split() for cell in cells)
-    return pd.Series(
-        [[whole_characters(as_text(t)) for t in each] for each in tokens], dtype=object
-    )
+    if not set(_LISTS).isdisjoint(map(type, cells)):
+        return pd.Series([_token_list(cell) for cell in cells], dtype=object)
+    column = stored_column(cells)
+    return text_of(column, mark) if column.dtype == object else column
 
 # %% ../../nbs/inputs/texts.ipynb #22f083ba
 _EXCEL_CELL = 32_767
 
 
+_ASTRAL = "[\U00010000-\U0010ffff]"  # such as an emoji, which Excel counts twice
+_WORKBOOK_SLACK = 9  # characters, for an escape such as _x000D_ that the cut fell in
+
+
+def _cut_rows(texts: pd.Series, from_workbook: bool) -> list[int]:
+    """The rows that Excel seems to have cut. There are none if the evidence could be chance."""
+    if texts.dtype != "str":
+        return []
+    lengths = texts.str.len()
+    if lengths.max() > _EXCEL_CELL:
+        return []  # a longer text shows that the file never passed through Excel
+    long = texts[lengths > _EXCEL_CELL / 2]
+    counted = long.str.len() + long.str.count(_ASTRAL)
+    if from_workbook:
+        counted += long.str.count("\n")  # each line's end may have lost a character
+        return list(long.index[counted >= _EXCEL_CELL - _WORKBOOK_SLACK])
+    at_limit = list(long.index[counted >= _EXCEL_CELL])
+    return at_limit if len(at_limit) >= 2 else []
+
+
 def _refuse_cut(texts: pd.Series, name: str) -> None:
-    if texts.dtype != "str" or (lengths := texts.str.len()).max() > _EXCEL_CELL:
-        return
-    # Excel counts an emoji twice, and a workbook may have lost a character of each line's end.
-    workbook, long = ".xls" in name.lower(), texts[2 * lengths > _EXCEL_CELL]
-    most = long.str.len() + long.str.count("[\U00010000-\U0010ffff" + "\n" * workbook + "]")
-    cut = long.index[most >= _EXCEL_CELL - 9 * workbook]
-    if len(cut) > (not workbook):
+    cut = _cut_rows(texts, from_workbook=".xls" in name.lower())
+    if cut:
         raise InputError(
             f"{name} has texts that were cut at Excel's limit of {_EXCEL_CELL:,} characters, as in "
             f"data row {cut[0]:,}. Save the corpus from its source as CSV or Parquet, "
@@ -205,58 +282,156 @@ def _refuse_cut(texts: pd.Series, name: str) -> None:
         )
 
 # %% ../../nbs/inputs/texts.ipynb #17870435
-LONGEST_LABEL, _MOST_COLUMNS = 300, 50
+LONGEST_LABEL = 300  # characters, as for a unit's name
+_MOST_COLUMNS = 50
 
 
 def _label(value: Any) -> Any:
     """A cell that nobody asked for. One that could not label a document comes back too long."""
     if isinstance(value, str):
         return value[: LONGEST_LABEL + 1]
-    return "…" * (LONGEST_LABEL + 1) if isinstance(value, (bytes, dict, *_LISTS)) else value
+    if isinstance(value, (bytes, dict, *_LISTS)):
+        return "…" * (LONGEST_LABEL + 1)
+    return value
 
 
 def _spare_names(names: Sequence[str], asked: Sequence[str]) -> list[str]:
-    folded, taken = Counter(map(fold_name, names)), {"", *map(fold_name, asked)}
-    spare = [
-        name for name in names if folded[fold_name(name)] == 1 and fold_name(name) not in taken
-    ]
-    return (
-        spare
-        if len(spare) <= _MOST_COLUMNS
-        else [n for n in spare if fold_name(n) == "unit" or n[0] == "\0"]
-    )
+    """The columns to carry along unasked."""
+    uses = Counter(map(fold_name, names))
+    taken = {"", *map(fold_name, asked)}
+    spare = [name for name in names if uses[fold_name(name)] == 1 and fold_name(name) not in taken]
+    if len(spare) > _MOST_COLUMNS:
+        return [name for name in spare if fold_name(name) == "unit" or name in PLACE]
+    return spare
 
 # %% ../../nbs/inputs/texts.ipynb #9c662180
-def _batches(
-    grid: Grid, columns: Sequence[str], name: str, others: bool, mark: str | None
+_LABEL_CHARACTERS = 30  # what a spare cell is taken to weigh
+_LABELS_ALLOWED = 10_000  # characters beyond the limit for a text, for the other columns of its row
+
+
+class _Choice(NamedTuple):
+    """The columns to take from a table, each by its name in a batch and its place in the table."""
+
+    asked: dict[str, int]
+    spare: dict[str, int]
+
+
+def _choose(names: Sequence[str], columns: Sequence[str], source: str, others: bool) -> _Choice:
+    """The named `columns` of a table with these `names` and, with `others`, its spare ones."""
+    asked = {column: names.index(find_column(names, column, source)) for column in columns}
+    if not others:
+        return _Choice(asked, {})
+    if "unit" in map(fold_name, names):
+        find_column(names, "unit", source)  # refuses two of that name
+    return _Choice(asked, {name: names.index(name) for name in _spare_names(names, columns)})
+
+
+def _row_batches(
+    rows: Iterator[Sequence[Any]], choice: _Choice, source: str, mark: str | None
 ) -> Iterator[pd.DataFrame]:
-    places = [grid.names.index(find_column(grid.names, column, name)) for column in columns]
-    spare = _spare_names(grid.names, columns) if others else []
-    spare_places, names = [grid.names.index(column) for column in spare], [*columns, *spare]
-    rows, size = {}, 0
-    for number, row in ((n, row) for n, row in enumerate(grid.rows, start=1) if len(row)):
-        cells = [row[place] for place in places]
-        length = sum(len(cell) if type(cell) is str else len(as_text(cell)) for cell in cells)
-        if length > MAX_RECORD_CHARACTERS + 10_000:  # the other columns may add a little
-            raise too_large(f"{name}, row {number:,},")
-        rows[number] = cells + [_label(row[place]) for place in spare_places]
-        size += length + 30 * len(spare)
-        if size >= BATCH_CHARACTERS or len(rows) == BATCH_ROWS:
-            yield _frame(rows, names, mark)
-            rows, size = {}, 0
-    if rows:
-        yield _frame(rows, names, mark)
+    """Batches from a stream of rows."""
+    batch = {}
+    size = 0
+    for number, row in enumerate(rows, start=1):
+        if len(row) == 0:
+            continue
+        cells = [row[place] for place in choice.asked.values()]
+        length = sum(map(len, map(as_text, cells)))
+        if length > MAX_RECORD_CHARACTERS + _LABELS_ALLOWED:
+            raise too_large(f"{source}, row {number:,},")
+        batch[number] = cells + [_label(row[place]) for place in choice.spare.values()]
+        size += length + _LABEL_CHARACTERS * len(choice.spare)
+        if size >= BATCH_CHARACTERS or len(batch) == BATCH_ROWS:
+            yield _frame_of_rows(batch, choice, mark)
+            batch = {}
+            size = 0
+    if batch:
+        yield _frame_of_rows(batch, choice, mark)
 
 
-def _frame(rows: dict[int, list[Any]], names: Sequence[str], mark: str | None) -> pd.DataFrame:
+def _frame_of_rows(rows: dict[int, list[Any]], choice: _Choice, mark: str | None) -> pd.DataFrame:
     columns = (corpus_column(cells, mark) for cells in zip(*rows.values(), strict=True))
+    names = [*choice.asked, *choice.spare]
     return pd.DataFrame(dict(zip(names, columns, strict=True))).set_axis(list(rows))
 
+# %% ../../nbs/inputs/texts.ipynb #3d01d54e
+def _block_column(column: Any, is_spare: bool, mark: str | None) -> pd.Series:
+    """An Arrow column, as `corpus_column` would make it from its cells."""
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        return pd.Series(pc.fill_null(column, ""), dtype="str")
+    if pa.types.is_temporal(column.type):  # a date is slow to spell, and many rows share one
+        dates = column.combine_chunks().dictionary_encode(null_encoding="encode")
+        spelt = corpus_column(arrow_cells(dates.dictionary), mark)
+        return spelt.take(dates.indices.to_numpy()).reset_index(drop=True)
+    cells = arrow_cells(column)
+    return corpus_column([_label(cell) for cell in cells] if is_spare else cells, mark)
+
+
+def _frame_of_blocks(
+    blocks: list[Any], first_row: int, choice: _Choice, source: str, mark: str | None
+) -> pd.DataFrame:
+    table = pa.Table.from_batches(blocks)
+    columns = {
+        name: _block_column(table.column(place), name in choice.spare, mark)
+        for name, place in (choice.asked | choice.spare).items()
+    }
+    frame = pd.DataFrame(columns).set_axis(range(first_row, first_row + len(table)))
+    for name in choice.asked:
+        if frame[name].dtype == "str" and table.nbytes > MAX_RECORD_CHARACTERS:
+            too_long = frame.index[frame[name].str.len() > MAX_RECORD_CHARACTERS]
+            if len(too_long):
+                raise too_large(f"{source}, row {too_long[0]:,},")
+    return frame
+
+
+def _small_blocks(block: Any) -> Iterator[Any]:
+    """`block`, halved until each part is a small share of a batch or a single row."""
+    if len(block) <= 1 or block.nbytes <= BATCH_CHARACTERS // 8:
+        yield block
+        return
+    half = len(block) // 2
+    yield from _small_blocks(block.slice(0, half))
+    yield from _small_blocks(block.slice(half))
+
+
+def _block_batches(
+    blocks: Iterator[Any], choice: _Choice, source: str, mark: str | None
+) -> Iterator[pd.DataFrame]:
+    """Batches from a stream of Arrow's record batches."""
+    batch = []
+    first_row = 1
+    rows = 0
+    size = 0
+    for block in chain.from_iterable(map(_small_blocks, blocks)):
+        batch.append(block)
+        rows += len(block)
+        size += block.nbytes
+        if size >= BATCH_CHARACTERS or rows >= BATCH_ROWS:
+            yield _frame_of_blocks(batch, first_row, choice, source, mark)
+            batch = []
+            first_row += rows
+            rows = 0
+            size = 0
+    if rows:
+        yield _frame_of_blocks(batch, first_row, choice, source, mark)
+
+
+def _batches(
+    grid: Grid, columns: Sequence[str], source: str, others: bool, mark: str | None
+) -> Iterator[pd.DataFrame]:
+    """The named `columns` of the table called `source` and, with `others`, its spare ones."""
+    choice = _choose(grid.names, columns, source, others)
+    if grid.blocks:
+        return _block_batches(grid.blocks, choice, source, mark)
+    return _row_batches(grid.rows, choice, source, mark)
+
 # %% ../../nbs/inputs/texts.ipynb #74f77a67
-def _with_constants(grid: Grid, given: dict[str, str]) -> Grid:
-    if not given:
+def _with_constants(grid: Grid, constants: dict[str, str]) -> Grid:
+    """`grid` with further columns, each of one value."""
+    if not constants:
         return grid
-    return Grid([*grid.names, *given], (row and [*row, *given.values()] for row in grid.rows))
+    rows = ([*row, *constants.values()] if row else [] for row in grid.rows)
+    return Grid([*grid.names, *constants], rows)
 
 
 def read_texts(
@@ -269,7 +444,8 @@ def read_texts(
 ) -> Iterator[pd.DataFrame]:
     """The named `columns` of a corpus, and perhaps the `others`, in batches indexed by row number.
 
-    A folder has `unit`, `text` and `file`. `filename` and `split` add columns.
+    The last of `columns` is the text. A folder has `unit`, `text` and `file`, and `filename` and
+    `split` add columns.
     """
     options = options or ReadOptions()
     if holds_documents(source, columns[-1], filename, split):
@@ -280,7 +456,8 @@ def read_texts(
         raise InputError(
             f"split divides text files, but {source_name(source)} is a table. Remove it."
         )
-    for table in [source] if isinstance(source, pd.DataFrame) else corpus_files(source):
+    tables = [source] if isinstance(source, pd.DataFrame) else corpus_files(source)
+    for table in tables:
         given = path_columns(table, filename) if isinstance(table, Path) else {}
         own = [name for name in columns if fold_name(name) not in map(fold_name, given)]
         grid = _with_constants(read_grid(table, options, own, only=not others), given)
@@ -293,7 +470,8 @@ def read_texts(
 def save_table(frame: pd.DataFrame, options: ReadOptions, path: Path) -> None:
     """Write a table of outcomes. A named index counts as a column."""
     table = read_table(frame, options)
-    if len(repeated := table.columns[table.columns.duplicated()]):
+    repeated = table.columns[table.columns.duplicated()]
+    if len(repeated):
         raise InputError(
             f"The DataFrame has several columns called {repeated[0]!r}. Rename all but one."
         )
@@ -308,7 +486,8 @@ def save_corpus(
     frame: pd.DataFrame, columns: Sequence[str], options: ReadOptions, path: Path
 ) -> None:
     """Write the named `columns` of a corpus, and whichever others could label a document."""
-    if not (batches := list(read_texts(frame, columns, options, others=True))):
+    batches = list(read_texts(frame, columns, options, others=True))
+    if not batches:
         raise InputError("The corpus is empty: the DataFrame has no rows.")
     whole = pd.concat(batches, ignore_index=True)
     mixed = {

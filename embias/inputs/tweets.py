@@ -47,37 +47,47 @@ def anonymous_text(text: str) -> str:
 
 # %% ../../nbs/inputs/tweets.ipynb #760fc00f
 def _inside(value: Any, *keys: str) -> Any:
+    """What these keys lead to in nested objects, or None."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def as_point(longitude: Any, latitude: Any) -> tuple[float, float] | None:
-    """A position on Earth, or None."""
+    """A position on Earth, as its longitude and latitude, or None."""
     try:
-        point = float(longitude), float(latitude)
+        east = float(longitude)
+        north = float(latitude)
     except (TypeError, ValueError, OverflowError):
         return None
-    return point if any(point) and abs(point[0]) <= 180 and abs(point[1]) <= 90 else None
+    is_on_earth = abs(east) <= 180 and abs(north) <= 90
+    return (east, north) if is_on_earth and (east, north) != (0, 0) else None
 
 # %% ../../nbs/inputs/tweets.ipynb #bef0a74c
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2
+
+
 def _point(tweet: dict[str, Any]) -> tuple[float, float] | None:
+    """Where a tweet was sent from, if it says."""
     geo = _inside(tweet, "geo", "coordinates")
-    match _inside(tweet, "coordinates", "coordinates") or _inside(geo, "coordinates"), geo:
-        case [longitude, latitude], _:  # version 1.1's `coordinates`, and version 2's `geo`
-            return as_point(longitude, latitude)
-        case _, [latitude, longitude]:  # version 1.1's `geo`
-            return as_point(longitude, latitude)
+    # Version 1.1's `coordinates`, and version 2's `geo`, have the longitude first.
+    pair = _inside(tweet, "coordinates", "coordinates") or _inside(geo, "coordinates")
+    if _is_pair(pair):
+        return as_point(longitude=pair[0], latitude=pair[1])
+    if _is_pair(geo):  # version 1.1's `geo`
+        return as_point(longitude=geo[1], latitude=geo[0])
     return None
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)
-    ]
+    """The objects in a list, or one object as a list."""
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, dict)]
 
 # %% ../../nbs/inputs/tweets.ipynb #0b70a27e
 def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
+    """A tweet as a post, or None if it has no text. `users` are the profiles beside it, by id."""
     text = (
         _inside(tweet, "extended_tweet", "full_text")
         or _inside(tweet, "note_tweet", "text")
@@ -94,25 +104,23 @@ def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
         tweet.get("retweeted_status") or tweet.get("quoted_status") or tweet.get("is_quote_status")
     )
     kinds = {fold_name(each.get("type")).rstrip(".") for each in references}
+    author = _inside(user, "id_str") or _inside(user, "id") or _inside(user, "screen_name")
     return Post(
-        text,
-        _point(tweet),
-        location if isinstance(location, str) else "",
-        str(tweet.get("id_str") or tweet.get("id") or ""),
-        str(_inside(user, "id_str") or _inside(user, "id") or _inside(user, "screen_name") or ""),
-        bool(repost or kinds & {"retweeted", "reposted", "quoted"}),
+        text=text,
+        point=_point(tweet),
+        location=location if isinstance(location, str) else "",
+        id=str(tweet.get("id_str") or tweet.get("id") or ""),
+        author=str(author or ""),
+        repost=bool(repost or kinds & {"retweeted", "reposted", "quoted"}),
     )
 
 # %% ../../nbs/inputs/tweets.ipynb #ff7a7dbd
 def posts_in(record: dict[str, Any]) -> list[Post]:
     """The tweets of one line: one, a page of search results, or none in a notice."""
-    users = {
-        str(user.get("id")): user for user in _objects(_inside(record, "includes", "users") or [])
-    }
-    tweets = _objects(
-        next(filter(None, map(record.get, ("data", "tweet", "statuses", "results"))), record)
-    )
-    return [post for tweet in tweets if (post := _post(tweet, users))]
+    users = {str(user.get("id")): user for user in _objects(_inside(record, "includes", "users"))}
+    pages = [record[key] for key in ("data", "tweet", "statuses", "results") if record.get(key)]
+    posts = [_post(tweet, users) for tweet in _objects(pages[0] if pages else record)]
+    return [post for post in posts if post]
 
 # %% ../../nbs/inputs/tweets.ipynb #702dac9b
 _NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect"}
@@ -122,21 +130,25 @@ _NOTICES |= {"warning", "errors", "meta", "info", "search_metadata", "requestPar
 def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Post]:
     """The tweets of a JSON Lines file. Its other lines are counted in `skipped`."""
     lines: Counter[str] = Counter()
-    first: list[InputError] = []
+    first_damage: InputError | None = None
 
     def note_damage(error: InputError) -> None:
+        nonlocal first_damage
         lines["damaged line"] += 1
-        first[:] = first or [error]
+        first_damage = first_damage or error
 
     for record in read_records(path, options, note_damage):
         posts = posts_in(record)
-        lines[
-            "tweets" if posts else "not a tweet" if _NOTICES.isdisjoint(record) else "notice"
-        ] += 1
+        if posts:
+            lines["tweets"] += 1
+        elif _NOTICES.isdisjoint(record):
+            lines["not a tweet"] += 1
+        else:
+            lines["notice"] += 1
         yield from posts
     sound = lines.pop("tweets", 0) + lines["notice"]
-    if lines["damaged line"] > sound:
-        raise first[0]
+    if first_damage and lines["damaged line"] > sound:
+        raise first_damage
     if lines["not a tweet"] > sound:
         raise InputError(
             f"{path.name} does not hold tweets. For other texts, name their columns: "

@@ -57,22 +57,37 @@ def _gensim_download(name: str) -> Path:
         ) from error
 
 # %% ../../nbs/inputs/vectors.ipynb #0d8205e1
+def _installed_vocabulary(name: str) -> Path | None:
+    """The vocabulary of the installed spaCy package called `name`, if there is one."""
+    package = importlib.util.find_spec(name) if name.isidentifier() else None
+    if package is None:
+        return None
+    for folder in package.submodule_search_locations or ():
+        vocabulary = libraries.spacy_vocabulary(Path(folder))
+        if vocabulary:
+            return vocabulary
+    return None
+
+
 def locate_vectors(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
     """The file or spaCy vocabulary that `source` means, and the member if it names one in a zip."""
-    path, name = Path(source).expanduser(), os.fspath(source)
+    path = Path(source).expanduser()
+    name = os.fspath(source)
     if path.is_file():
         return path, None
-    if path.is_dir() and (vocabulary := libraries.spacy_vocabulary(path)):
+    vocabulary = libraries.spacy_vocabulary(path) if path.is_dir() else None
+    if vocabulary:
         return vocabulary, None
     for archive in path.parents:
         if archive.suffix.lower() == ".zip" and archive.is_file():
             return archive, path.relative_to(archive).as_posix()
-    if name in NAMES:
-        return fetch(_GLOVE) if name == "glove-840b" else _gensim_download(name), None
-    package = importlib.util.find_spec(name) if name.isidentifier() else None
-    for folder in (package and package.submodule_search_locations) or ():
-        if vocabulary := libraries.spacy_vocabulary(Path(folder)):
-            return vocabulary, None
+    if name == "glove-840b":
+        return fetch(_GLOVE), None
+    if name in _GENSIM_NAMES:
+        return _gensim_download(name), None
+    vocabulary = _installed_vocabulary(name)
+    if vocabulary:
+        return vocabulary, None
     if path.is_dir():
         raise InputError(f"{name} is a folder, and not a spaCy model. Name the file of vectors.")
     if re.fullmatch(r"[a-z]{2,3}_[a-z]+_[a-z]+_(sm|md|lg|trf)", name):
@@ -83,6 +98,7 @@ def locate_vectors(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
 
 # %% ../../nbs/inputs/vectors.ipynb #d7a7a962
 def _load(source: str | os.PathLike[str], trust_pickle: bool) -> Vectors:
+    """The vectors at a path, or of a name."""
     if os.fspath(source) == "glove-840b" and not Path(source).is_file():
         # Stamped by its pin, so that the archive can be deleted once it is converted.
         stamp = PINS[_GLOVE].sha256
@@ -107,7 +123,24 @@ def _load(source: str | os.PathLike[str], trust_pickle: bool) -> Vectors:
 def load_vectors(source: Any, *, trust_pickle: bool = False) -> Vectors:
     """Open word vectors from a path, a name, a DataFrame or a gensim object.
 
-    gensim's own saved files can run code when opened, and need `trust_pickle=True`.
+    Parameters
+    ----------
+    source
+        A file in GloVe's, word2vec's or fastText's format, which may be compressed; a matrix that R,
+        pandas or NumPy saved; a spaCy model's name; the name of a download, such as "glove-840b"; a
+        DataFrame with a word in each row; or a gensim model.
+    trust_pickle
+        Whether to open a pickle, as gensim's own saved files are. Opening one can run any code.
+
+    Returns
+    -------
+    Vectors
+        With its `words`, its `matrix`, and `notes` on any rows that were left out.
+
+    Examples
+    --------
+    >>> vectors = embias.load_vectors("glove.6B.zip/glove.6B.300d.txt")
+    >>> vectors.rows(["nurse", "doctor"])
     """
     if isinstance(source, Vectors):
         return source
@@ -119,6 +152,7 @@ def load_vectors(source: Any, *, trust_pickle: bool = False) -> Vectors:
 
 # %% ../../nbs/inputs/vectors.ipynb #fe2adbdd
 def _storable(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The words as they can be saved, and the new spelling of each that had to change."""
     stored = [word.replace(" ", "_").replace("\n", "_") or "_" for word in words]
     renamed = {old: new for old, new in zip(words, stored, strict=True) if old != new}
     uses = Counter(stored) if renamed else {}
@@ -132,6 +166,7 @@ def _storable(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
 
 # %% ../../nbs/inputs/vectors.ipynb #3c9e6e1c
 def _write_rows(stream: IO[bytes], words: Sequence[str], matrix: Any, binary: bool) -> None:
+    """Write each word and its row of `matrix`, in word2vec's binary or text format."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -148,19 +183,39 @@ def _write_rows(stream: IO[bytes], words: Sequence[str], matrix: Any, binary: bo
 
 # %% ../../nbs/inputs/vectors.ipynb #936166f4
 _COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_NUMBERS_AT_ONCE = 2**21  # about 25 MB as text
 
 
 def save_vectors(vectors: Vectors, path: str | os.PathLike[str]) -> dict[str, str]:
-    """Write word2vec text, or binary for .bin and .bin.gz. Returns the words that were renamed."""
+    """Write vectors in word2vec's format, which gensim and most other tools read.
+
+    Parameters
+    ----------
+    vectors
+        What `load_vectors` or a debiaser returned.
+    path
+        The file to write: binary if it ends in .bin, and otherwise text. Add .gz, .bz2 or .xz to
+        compress it.
+
+    Returns
+    -------
+    dict
+        The new spelling of each word that was renamed, since the format cannot hold a space.
+
+    Examples
+    --------
+    >>> embias.save_vectors(embias.load_vectors("vectors.txt"), "vectors.bin.gz")
+    """
     path = Path(path)
     words, renamed = _storable(vectors.words)
     suffix = path.suffix.lower()
     opener = _COMPRESSORS.get(suffix, open)
-    binary = (suffix if opener is open else Path(path.stem).suffix.lower()) == ".bin"
+    uncompressed = Path(path.stem) if suffix in _COMPRESSORS else path
+    binary = uncompressed.suffix.lower() == ".bin"
     if suffix in (".zip", ".zst", *R_SUFFIXES):
         raise InputError(f"Cannot write {path}: gensim would not read it. Use .txt, .bin or .gz.")
     unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
-    step = max(1, (1 << 21) // vectors.matrix.shape[1])
+    step = max(1, _NUMBERS_AT_ONCE // vectors.matrix.shape[1])
     try:
         with opener(unfinished, "wb") as stream:
             stream.write(b"%d %d\n" % vectors.matrix.shape)

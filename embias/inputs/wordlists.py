@@ -48,7 +48,11 @@ class WordList(BaseModel):
 
 # %% ../../nbs/inputs/wordlists.ipynb #cbbc7022
 class WordTest(BaseModel):
-    """Targets `x` and `y`, attributes `a` and `b`, and which pair names the social groups."""
+    """Targets `x` and `y`, attributes `a` and `b`, and which pair names the social groups.
+
+    Each list has a `label`, its `words`, and the phrases to `exclude`. `groups` is "targets" if x and
+    y name the groups, and "attributes" if a and b do. `embias.load_test` makes one.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
     version: Literal[1] = 1
@@ -73,14 +77,17 @@ class WordTest(BaseModel):
 
     @property
     def lists(self) -> dict[str, WordList]:
+        """The lists that the test has, by their keys."""
         return {key: getattr(self, key) for key in KEYS if getattr(self, key)}
 
     @property
     def group_keys(self) -> tuple[str, str]:
+        """The keys of the two lists that name the social groups."""
         return ("x", "y") if self.groups == "targets" else ("a", "b")
 
     @property
     def attribute_keys(self) -> tuple[str, str]:
+        """The keys of the other two."""
         return ("a", "b") if self.groups == "targets" else ("x", "y")
 
     @property
@@ -95,25 +102,29 @@ class WordTest(BaseModel):
         }
 
 # %% ../../nbs/inputs/wordlists.ipynb #288afc14
-def _entry(entry: Any, label: str, folder: Path, notes: list[str]) -> Any:
+def _entry(given: Any, label: str, folder: Path, notes: list[str]) -> dict[str, Any]:
     """A list as `WordList` takes it. Any doubt about a file's first row goes to `notes`."""
-    if not isinstance(entry, Mapping):
-        entry = {
-            "words": entry
-            if isinstance(entry, str) or not isinstance(entry, Iterable)
-            else list(entry)
-        }
-    entry = {"label": label} | dict(entry)
+    entry: dict[str, Any] = {"label": label}
+    if isinstance(given, Mapping):
+        entry |= given
+    elif isinstance(given, Iterable) and not isinstance(given, str):
+        entry["words"] = list(given)
+    else:
+        entry["words"] = given
     if "file" in entry and "words" not in entry:
-        path, column = _path(entry.pop("file"), folder), entry.pop("column", None)
-        entry["words"] = words = read_words(path, column, entry.pop("category", None))
+        path = _path(entry.pop("file"), folder)
+        column = entry.pop("column", None)
+        words = read_words(path, column, entry.pop("category", None))
+        entry["words"] = words
         if words and not column and may_be_title(words[0], path):
             notes.append(
                 f"“{words[0]}”, in the first row of {path.name}, is taken for a word. "
                 f'If it is a title, set column = "{words[0]}"; if not, to a number.'
             )
-    typed = (part for part in ("words", "exclude") if isinstance(entry.get(part), str))
-    return entry | {part: split_words(entry[part]) for part in typed}
+    for part in ("words", "exclude"):
+        if isinstance(entry.get(part), str):
+            entry[part] = split_words(entry[part])
+    return entry
 
 
 def _path(file: Any, folder: Path) -> Path:
@@ -121,27 +132,29 @@ def _path(file: Any, folder: Path) -> Path:
 
 # %% ../../nbs/inputs/wordlists.ipynb #62c75933
 def _refusal(error: ValidationError, source: object, above: tuple[str, ...] = ()) -> InputError:
+    """The message for a faulty test or list. `above` is the place in `source` that was validated."""
     # A misspelt key is also a missing one, and the misspelling is the cause.
-    fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    place, cause = [*above, *map(str, fault["loc"])], fault["msg"].removeprefix("Value error, ")
-    example = 'A list is written as x = { label = "Male", words = ["he", "man"] }.'
-    remedy = example if place[1:] or place[0] in KEYS else ""
-    if fault["type"] == "extra_forbidden":
-        keys = (
-            [*WordList.model_fields, "file", "column", "category"]
-            if place[1:]
-            else WordTest.model_fields
-        )
-        cause, remedy = "there is no such key", nearest(place[-1], keys)
+    unknown_keys = [fault for fault in error.errors() if fault["type"] == "extra_forbidden"]
+    fault = (unknown_keys or error.errors())[0]
+    place = [*above, *map(str, fault["loc"])]
+    within_list = len(place) > 1
+    cause = fault["msg"].removeprefix("Value error, ")
+    remedy = ""
+    if unknown_keys:
+        list_keys = [*WordList.model_fields, "file", "column", "category"]
+        cause = "there is no such key"
+        remedy = nearest(place[-1], list_keys if within_list else WordTest.model_fields)
+    elif within_list or place[0] in KEYS:
+        remedy = 'A list is written as x = { label = "Male", words = ["he", "man"] }.'
     return InputError(f"{source}: '{'.'.join(place)}' is wrong: {cause}. {remedy}".strip())
 
 
 def parse_list(entry: Any, label: str, folder: Path = Path()) -> WordList:
     """A list from its words, or from a dict of `words` or a `file` in `folder`, and perhaps `exclude`."""
+    if isinstance(entry, WordList):
+        return entry
     try:
-        return (
-            entry if isinstance(entry, WordList) else WordList(**_entry(entry, label, folder, []))
-        )
+        return WordList(**_entry(entry, label, folder, notes=[]))
     except ValidationError as error:
         raise _refusal(error, "The lists", (label,)) from error
 
@@ -152,16 +165,28 @@ def built_in_tests() -> list[str]:
     return sorted(names, key=lambda name: (not name.startswith("weat"), len(name), name))
 
 # %% ../../nbs/inputs/wordlists.ipynb #22773c03
+def _whole_file(entry: Any, folder: Path) -> Path | None:
+    """The file that a list names, if it chooses no column or category of it."""
+    if isinstance(entry, dict) and "file" in entry and set(entry) <= {"file", "label", "exclude"}:
+        return _path(entry["file"], folder)
+    return None
+
+
+def _share_columns(content: dict[str, Any], first: str, second: str, folder: Path) -> None:
+    """If these two lists of a test name one whole file, give each its column of it."""
+    file = _whole_file(content.get(first), folder)
+    if file is None or file != _whole_file(content.get(second), folder):
+        return
+    labels = [content[first].get("label", first), content[second].get("label", second)]
+    columns = pair_columns(file, [*labels, first, second])
+    for key, column in zip((first, second), columns, strict=True):
+        content[key] = content[key] | {"column": column}
+
+
 def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
-    for pair in ("xy", "ab"):
-        sides = [content.get(key) for key in pair]
-        files = [
-            s["file"] for s in sides if isinstance(s, dict) and "file" in s and set(s) <= _WHOLE
-        ]
-        if files[1:] and (shared := _path(files[0], path.parent)) == _path(files[1], path.parent):
-            labels = [*(content[key].get("label", key) for key in pair), *pair]
-            for key, column in zip(pair, pair_columns(shared, labels), strict=True):
-                content[key] = content[key] | {"column": column}
+    """The test that the `content` of the file at `path` describes."""
+    _share_columns(content, "x", "y", path.parent)
+    _share_columns(content, "a", "b", path.parent)
     notes: list[str] = []
     given = [key for key in KEYS if content.get(key) is not None]
     content |= {key: _entry(content[key], key.upper(), path.parent, notes) for key in given}
@@ -178,40 +203,59 @@ def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
     except ValidationError as error:
         raise _refusal(error, path) from error
 
-
-_WHOLE = {"file", "label", "exclude"}
-
 # %% ../../nbs/inputs/wordlists.ipynb #4c3fe4b3
-_SEAT_KEYS = dict(zip(("targ1", "targ2", "attr1", "attr2"), KEYS, strict=True))
+_SEAT_KEYS = {"targ1": "x", "targ2": "y", "attr1": "a", "attr2": "b"}
+
+
+def _json_content(text: str, path: Path) -> dict[str, Any]:
+    content = parse_tree(text, path)
+    for theirs, ours in _SEAT_KEYS.items():
+        entry = content.pop(theirs, None)
+        if isinstance(entry, dict):
+            content[ours] = {"label": entry.get("category", theirs), "words": entry.get("examples")}
+    if "groups" not in content:
+        raise InputError(
+            f"{path} is a test in JSON that does not say which pair names the social groups. Add "
+            '"groups": "targets", or "groups": "attributes", after its first brace.'
+        )
+    return content
 
 
 def _content(text: str, path: Path) -> dict[str, Any]:
+    """The keys and values of a test's file."""
     if text.lstrip().startswith("{"):
-        content = parse_tree(text, path)
-        for theirs, ours in _SEAT_KEYS.items():
-            if isinstance(entry := content.pop(theirs, None), dict):
-                content[ours] = {
-                    "label": entry.get("category", theirs),
-                    "words": entry.get("examples"),
-                }
-        if "groups" not in content:
-            raise InputError(
-                f"{path} is a test in JSON that does not say which pair names the social groups. Add "
-                '"groups": "targets", or "groups": "attributes", after its first brace.'
-            )
-        return content
-    lines = [re.fullmatch(r"([^:=#]+):([^=]+)", line) for line in text.splitlines() if line.strip()]
-    if lines and (first := lines[0]) and all(lines):
+        return _json_content(text, path)
+    lines = [line for line in text.splitlines() if line.strip()]
+    if lines and all(re.fullmatch(r"[^:=#]+:[^=]+", line) for line in lines):
+        label, _, words = lines[0].partition(":")
         raise InputError(
             f"{path} has lines of 'Label: word, word', which do not say what each list is for. Start "
             f'with groups = "targets", and write the lists x, y, a and b as x = {{ label = '
-            f'"{first[1].strip()}", words = "{first[2].strip()[:60]}" }}.'
+            f'"{label.strip()}", words = "{words.strip()[:60]}" }}.'
         )
     return tomllib.loads(text)
 
 # %% ../../nbs/inputs/wordlists.ipynb #b492972b
 def load_test(test: str | Path | Mapping[str, Any] | WordTest) -> WordTest:
-    """A built-in test by name, or a user's test from its TOML or JSON file, or a dict shaped as that is."""
+    """A test's four word lists, from a built-in name, a file or a dict.
+
+    Parameters
+    ----------
+    test
+        A built-in name, such as "gender-career"; the path of a TOML or JSON file; or a dict with the
+        same keys: `groups`, and the lists `x`, `y`, `a` and `b`. `embias list` shows the names.
+
+    Returns
+    -------
+    WordTest
+        Its `lists` are keyed by x, y, a and b, and each has a `label` and its `words`.
+
+    Examples
+    --------
+    >>> embias.load_test("gender-career").a.words
+    >>> lists = {"x": ["he"], "y": ["she"], "a": ["office"], "b": ["home"]}
+    >>> embias.load_test({"groups": "targets", **lists})
+    """
     if isinstance(test, WordTest):
         return test
     if isinstance(test, Mapping):

@@ -63,11 +63,14 @@ def load_counties() -> dict[str, County]:
     features = json.loads(fetch("geojson-counties-fips.json").read_bytes())["features"]
     counties: dict[str, County] = {}
     for feature in sorted(features, key=lambda each: each["id"]):
-        about, shape = feature["properties"], feature["geometry"]
+        about = feature["properties"]
+        shape = feature["geometry"]
         county = County(f"{about['NAME']} {about['LSAD']}".strip(), [])
         county = counties.setdefault(_RENUMBERED.get(feature["id"], feature["id"]), county)
-        single = shape["type"] == "Polygon"
-        county.polygons.extend([shape["coordinates"]] if single else shape["coordinates"])
+        if shape["type"] == "Polygon":
+            county.polygons.append(shape["coordinates"])
+        else:
+            county.polygons.extend(shape["coordinates"])
     return counties
 
 # %% ../../nbs/places/areas.ipynb #a4bfa5e8
@@ -86,15 +89,16 @@ def load_metros() -> dict[str, Metro]:
     return dict(zip(counties, map(Metro, table["CBSA Code"], table["CBSA Title"]), strict=True))
 
 # %% ../../nbs/places/areas.ipynb #ac623fbc
-SHORE_DEGREES = 0.03
-BORDER_DEGREES = 0.3
+SHORE_DEGREES = 0.03  # about 3 km, since a degree of latitude is 111
+BORDER_DEGREES = 0.3  # about 30 km from the centre of a foreign town
 
 
 class CountyIndex:
     """Finds the counties that points lie in."""
 
     def __init__(self, counties: Mapping[str, County], foreign_towns: Ring = ()) -> None:
-        self._shapely = shapely = require_extra("shapely", "geo")
+        shapely = require_extra("shapely", "geo")
+        self._shapely = shapely
         parts = [(code, rings) for code, county in counties.items() for rings in county.polygons]
         self._codes = np.array([code for code, _ in parts], dtype=object)
         self._outlines = shapely.STRtree(

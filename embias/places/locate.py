@@ -17,7 +17,7 @@ from contextlib import closing
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -28,10 +28,10 @@ from ..core.settings.combined import Settings, make_settings
 from ..core.settings.files import anchor_paths
 from ..core.workers import run_tasks
 from ..core.workspace import Study, input_hash
-from ..inputs.texts import corpus_files
+from ..inputs.texts import BATCH_CHARACTERS, corpus_files
 from ..inputs.tweets import Post, anonymous_text
 from .areas import load_counties, load_metros
-from .gazetteer import load_geography, place_key
+from .gazetteer import LONGEST_LOCATION, load_geography, place_key
 from .posts import read_overrides, read_posts
 from .unplaced import LocateResult, Unplaced
 
@@ -39,25 +39,35 @@ from .unplaced import LocateResult, Unplaced
 ROUTES = ("coordinates", "location", "override")
 
 
+class _Placing(NamedTuple):
+    """A text's county and the route by which it was found, or "" and the reason why not."""
+
+    county: str
+    how: str
+
+
 @lru_cache(maxsize=200_000)  # most people's locations recur
 def _look_up(location: str) -> tuple[str, str]:
-    return place_key(location), load_geography()[1].county_of(location)
+    """A location's key, and the county that the gazetteer gives it."""
+    _, gazetteer = load_geography()
+    return place_key(location), gazetteer.county_of(location)
 
 
-def _place(post: Post, county_at_point: str, overrides: Mapping[str, str]) -> tuple[str, str]:
-    """A text's county and how it was found, or "" and why not."""
+def _place(post: Post, county_at_point: str, overrides: Mapping[str, str]) -> _Placing:
+    """Where a text was written, given the county at its point if it has one."""
     if post.repost or "RT @" in post.text:
-        return "", "retweet or quote"
+        return _Placing("", "retweet or quote")
     if not post.text.strip():
-        return "", "no text"
+        return _Placing("", "no text")
     if post.point:
-        return county_at_point, "coordinates" if county_at_point else "coordinates outside the US"
+        how = "coordinates" if county_at_point else "coordinates outside the US"
+        return _Placing(county_at_point, how)
     if not post.location.strip():
-        return "", "no coordinates or location"
-    key, county = _look_up(post.location[:201])
+        return _Placing("", "no coordinates or location")
+    key, county = _look_up(post.location[: LONGEST_LOCATION + 1])
     if key in overrides:
-        return overrides[key], "override" if overrides[key] else "excluded by an override"
-    return county, "location" if county else "location not recognised"
+        return _Placing(overrides[key], "override" if overrides[key] else "excluded by an override")
+    return _Placing(county, "location" if county else "location not recognised")
 
 # %% ../../nbs/places/locate.ipynb #a0017b2b
 _COLUMNS = ["text", "county", "metro", "located_by"]
@@ -67,24 +77,37 @@ def _schema(*extra: str) -> Any:
     return pa.schema([(name, pa.string()) for name in [*_COLUMNS, *extra]])
 
 
+_POST_BYTES = 200  # what a post takes in memory beside its text and its location
+
+
 def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
-    batch, size = [], 0
+    """The posts, a few megabytes at a time."""
+    batch = []
+    size = 0
     for post in posts:
         batch.append(post)
-        size += len(post.text) + len(post.location) + 200
-        if size > 8_000_000:
+        size += len(post.text) + len(post.location) + _POST_BYTES
+        if size > BATCH_CHARACTERS:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
 def _counties_at(posts: list[Post], path: Path) -> list[str]:
-    longitudes, latitudes = ([post.point[axis] for post in posts if post.point] for axis in (0, 1))
-    index = load_geography()[0]
+    """The county at each post's point. It is "" if there is no point, or no county there."""
+    points = [post.point for post in posts if post.point]
+    longitudes = [longitude for longitude, _ in points]
+    latitudes = [latitude for _, latitude in points]
+    index, _ = load_geography()
     found = index.at(longitudes, latitudes)
-    if not any(found) and sum(map(bool, index.at(latitudes, longitudes))) > max(len(found) / 2, 2):
-        raise InputError(f"{path.name} has latitude and longitude the wrong way round. Swap them.")
+    if not any(found):
+        if_swapped = [county for county in index.at(latitudes, longitudes) if county]
+        if len(if_swapped) > max(len(points) / 2, 2):
+            raise InputError(
+                f"{path.name} has latitude and longitude the wrong way round. Swap them."
+            )
     in_order = iter(found)
     return [next(in_order) if post.point else "" for post in posts]
 
@@ -94,23 +117,22 @@ def locate_file(
 ) -> tuple[Counter[str], Unplaced]:
     """Write one file's placed texts to `part`, and account for the others."""
     left_out: Counter[str] = Counter()
-    unplaced, metros = Unplaced(), load_metros()
+    unplaced = Unplaced()
+    metros = load_metros()
+    every = read_posts(
+        path, settings.text, settings.place_columns, settings.corpus_options, left_out
+    )
     with pq.ParquetWriter(part, _schema("id")) as writer:
-        for posts in _batches(
-            read_posts(
-                path, settings.text, settings.place_columns, settings.corpus_options, left_out
-            )
-        ):
+        for posts in _batches(every):
             rows = []
             for post, county_at_point in zip(posts, _counties_at(posts, path), strict=True):
                 county, how = _place(post, county_at_point, overrides)
                 if county:
                     metro = metros[county].code if county in metros else ""
-                    rows.append(
-                        (anonymous_text(post.text), county, metro, how, ascii(post.id)[1:-1])
-                    )
-                    continue
-                left_out[how] += 1
+                    storable_id = post.id.encode("unicode_escape").decode()
+                    rows.append((anonymous_text(post.text), county, metro, how, storable_id))
+                else:
+                    left_out[how] += 1
                 if how == "location not recognised":
                     unplaced.add(post.location, post.author)
             if rows:
@@ -118,6 +140,13 @@ def locate_file(
     return left_out, unplaced
 
 # %% ../../nbs/places/locate.ipynb #97952e67
+def _is_new(tweet_id: str, seen: sqlite3.Connection) -> bool:
+    """Whether a text has no id, or one that was not `seen` before. It has been now."""
+    if not tweet_id:
+        return True
+    return seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", [tweet_id]).rowcount > 0
+
+
 def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
     """Write the parts as one file, without repeated tweets and without ids."""
     with (
@@ -128,14 +157,10 @@ def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;"
             "CREATE TABLE seen (id TEXT PRIMARY KEY) WITHOUT ROWID"
         )
-        insert = "INSERT OR IGNORE INTO seen VALUES (?)"
         for part in parts:
             with pq.ParquetFile(part) as file:
                 for batch in map(file.read_row_group, range(file.num_row_groups)):
-                    ids = batch["id"].to_pylist()
-                    new = batch.filter(
-                        [not id or seen.execute(insert, [id]).rowcount > 0 for id in ids]
-                    )
+                    new = batch.filter([_is_new(each, seen) for each in batch["id"].to_pylist()])
                     counts["repeat of a placed tweet"] += len(batch) - len(new)
                     counts.update(new["located_by"].to_pylist())
                     counts["outside a metro area"] += new["metro"].to_pylist().count("")
@@ -143,6 +168,9 @@ def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
             part.unlink()
 
 # %% ../../nbs/places/locate.ipynb #0d188709
+_FILES_AT_ONCE = 500  # so that their accounts do not pile up in memory
+
+
 def locate_files(paths: Sequence[Path], output: Path, settings: Settings) -> LocateResult:
     """Place the texts of `paths`. `output` appears only when it is whole."""
     require_extra("shapely", "geo")
@@ -156,11 +184,10 @@ def locate_files(paths: Sequence[Path], output: Path, settings: Settings) -> Loc
             (path.absolute(), part.absolute(), settings, overrides)
             for path, part in zip(paths, parts, strict=True)
         ]
-        for start in range(0, len(tasks), 500):  # so that the files' accounts do not pile up
+        for start in range(0, len(tasks), _FILES_AT_ONCE):
             description = f"Locating ({start:,} files done)" if start else "Locating"
-            for left_out, places in run_tasks(
-                locate_file, tasks[start : start + 500], settings, description
-            ):
+            some = tasks[start : start + _FILES_AT_ONCE]
+            for left_out, places in run_tasks(locate_file, some, settings, description):
                 counts.update(left_out)
                 unplaced.merge(places)
         try:
@@ -186,17 +213,36 @@ def locate(
 ) -> LocateResult:
     """Place tweets, or tables of texts, in US counties and metro areas, and write them to `output`.
 
-    For a table, name its columns with `latitude` and `longitude`, or `location`, or all three.
+    Parameters
+    ----------
+    files
+        A file, a folder or a pattern, or a list of them: archives of tweets in JSON, or tables.
+    output
+        The Parquet file to write, with the columns `text`, `county`, `metro` and `located_by`.
+    **settings
+        For a table, name its columns with `text`, and with `latitude` and `longitude`, or `location`,
+        or all three. `location_overrides` is your own table of `location` and `county`.
+
+    Returns
+    -------
+    LocateResult
+        How many texts were placed, and why the others were not.
+
+    Examples
+    --------
+    >>> embias.locate("tweets/*.jsonl.gz", "located.parquet")
+    >>> embias.locate("reviews.csv", "reviews.parquet", text="body", location="city")
     """
     chosen = make_settings(anchor_paths(settings, Path.cwd(), "Settings"))
     if chosen.where or chosen.filename:
         raise InputError("locate reads whole files, so it takes neither where nor filename.")
     sources = [files] if isinstance(files, str | Path) else files
     found = itertools.chain.from_iterable(corpus_files(Path(source)) for source in sources)
-    paths, output = list({path.resolve(): path for path in found}.values()), Path(output)
+    paths = list({path.resolve(): path for path in found}.values())
+    output = Path(output)
     if output.suffix.lower() != ".parquet" or output.is_dir():
         raise InputError(f"The output, {output}, must be a file whose name ends in .parquet.")
-    inputs = [*paths, *map(Path, filter(None, [chosen.location_overrides]))]
+    inputs = [*paths, Path(chosen.location_overrides)] if chosen.location_overrides else paths
     if output.resolve() in {path.resolve() for path in inputs}:
         raise InputError(f"{output} is also an input. Write the output somewhere else.")
     if not paths:
@@ -217,6 +263,5 @@ def located_corpus(study: Study) -> tuple[Path, LocateResult]:
         with building(piece) as folder:
             result = locate_files(paths, folder / "located.parquet", settings)
             (folder / "account.json").write_text(json.dumps(asdict(result)))
-    return piece / "located.parquet", LocateResult(
-        **json.loads((piece / "account.json").read_text())
-    )
+    account = json.loads((piece / "account.json").read_text())
+    return piece / "located.parquet", LocateResult(**account)

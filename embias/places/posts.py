@@ -26,9 +26,11 @@ from .gazetteer import place_key
 def _points(
     longitudes: pd.Series, latitudes: pd.Series, options: ReadOptions, name: str
 ) -> list[tuple[float, float] | None]:
+    """Each row's longitude and latitude, or None if it has none."""
     columns = [to_numbers(column, options, name) for column in (longitudes, latitudes)]
     for column, limit in zip(columns, (180, 90), strict=True):
-        if len(wrong := column[column.abs() > limit]):
+        wrong = column[column.abs() > limit]
+        if len(wrong):
             raise InputError(
                 f"{name}: the column {column.name!r} has {wrong.iloc[0]:g}, but must lie between "
                 f"−{limit} and {limit} degrees. Are latitude and longitude the wrong way round?"
@@ -64,15 +66,17 @@ def read_posts(
         points: list[tuple[float, float] | None] = [None] * len(batch)
         if latitude:
             points = _points(batch[longitude], batch[latitude], options, path.name)
-        places = map(_as_line, batch[location].tolist()) if location else [""] * len(batch)
-        yield from map(Post, map(_as_line, batch[text].tolist()), points, places)
+        places = batch[location].tolist() if location else [""] * len(batch)
+        for cell, point, place in zip(batch[text].tolist(), points, places, strict=True):
+            yield Post(_as_line(cell), point, _as_line(place))
 
 # %% ../../nbs/places/posts.ipynb #f668e5ce
 def read_overrides(source: str | None, counties: Container[str]) -> dict[str, str]:
     """A table of overrides as a county's code, or "", for each location's `place_key`."""
     if source is None:
         return {}
-    path, wanted = Path(source), ["location", "county"]
+    path = Path(source)
+    wanted = ["location", "county"]
     table = read_table(path, wanted=wanted)
     overrides: dict[str, str] = {}
     columns = (text_of(table[find_column(table, name, path.name)]) for name in wanted)

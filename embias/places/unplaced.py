@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from ..inputs.privacy import find_private
 from ..inputs.tweets import anonymous_text
 
 # %% ../../nbs/places/unplaced.ipynb #8bceef1f
@@ -31,6 +32,7 @@ class Unplaced:
         self._count(key, 1, {author or f"text {self.texts[key]}"})
 
     def merge(self, other: "Unplaced") -> None:
+        """Add another file's counts to these."""
         for key, count in other.texts.items():
             self._count(key, count, other.authors[key])
 
@@ -47,18 +49,35 @@ class Unplaced:
         shared = (
             key for key, _ in self.texts.most_common() if len(self.authors[key]) >= FEWEST_AUTHORS
         )
-        safe = [key for key in shared if key.isprintable() and anonymous_text(key) == key]
+        printable = (key for key in shared if key.isprintable())
+        safe = [key for key in printable if anonymous_text(key) == key and not find_private(key)]
         return {key: self.texts[key] for key in safe[:most]}
 
 # %% ../../nbs/places/unplaced.ipynb #63a74d94
 @dataclass(frozen=True, repr=False)
 class LocateResult:
-    """What became of the texts that `locate` read."""
+    """What became of the texts that `locate` read.
 
-    placed: dict[str, int]  # by route
-    outside_metro: int  # placed in a county that belongs to no metro area
-    left_out: dict[str, int]  # by reason
-    unplaced: dict[str, int]  # the commonest unrecognised locations
+    Attributes
+    ----------
+    placed
+        The number of texts placed by each route: coordinates, location or override.
+    outside_metro
+        How many of those lie in a county that belongs to no metro area.
+    left_out
+        The number of texts left out for each reason.
+    unplaced
+        The commonest locations that were not recognised, with their numbers of texts.
+
+    Examples
+    --------
+    >>> embias.locate("tweets/*.jsonl", "located.parquet").to_frame()
+    """
+
+    placed: dict[str, int]
+    outside_metro: int
+    left_out: dict[str, int]
+    unplaced: dict[str, int]
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each route and each reason."""

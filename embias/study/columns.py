@@ -24,7 +24,7 @@ from ..inputs.columns import Converter
 from ..inputs.corpus.store import Corpus
 from ..inputs.dates import to_periods
 from ..inputs.tables import read_table
-from ..inputs.units import check_key_column, match_units, unit_key
+from ..inputs.units import check_key_column, match_units, missing_key_advice, unit_key
 from ..methods.designs import Clusters, lies_within
 from ..methods.spans import span_positions
 from ..methods.vectors import Array
@@ -40,7 +40,7 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
     elif absent:
         raise InputError(
             f"{source} needs a column '{absent[0]}' or 'unit' to join on. "
-            f"{nearest(absent[0], table.columns)}"
+            f"{missing_key_advice(table, absent[0])}"
         )
     columns = [text_of(table[find_column(table.columns, name, source)]) for name in names]
     if settings.period:

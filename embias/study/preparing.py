@@ -11,20 +11,24 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from ..core.cache import cached, piece_in
 from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..core.workspace import Study, input_hash
+from ..inputs.cells import fold_name
 from ..inputs.corpus.filing import file_documents, refuse_if_empty
+from ..inputs.corpus.merging import merge_shards
 from ..inputs.corpus.rewriting import mend_words, rewritten
-from ..inputs.corpus.shards import Reading, merge_shards, write_shards
+from ..inputs.corpus.shards import ReadingPlan, write_shards
 from ..inputs.corpus.store import Corpus, Texts
 from ..inputs.corpus.terms import apply_lists, phrase_notes, terms_to_join
 from ..inputs.texts import corpus_files
@@ -42,16 +46,15 @@ def _file_hashes(study: Study, source: Path) -> tuple[tuple[str, str], ...]:
 
 def texts_key(source: Path, files: Sequence[tuple[str, str]], settings: Settings) -> list[Any]:
     """All that shapes the tokenised texts."""
+    paths = corpus_files(source)
     # A path can hold data: the unit of a document in a folder, or a partition such as year=2015.
-    partitions = [
-        [part for part in file.parent.parts if "=" in part] for file in corpus_files(source)
-    ]
-    content = files if source.is_dir() else [content for _, content in files]
+    partitions = [[part for part in path.parent.parts if "=" in part] for path in paths]
+    content = files if source.is_dir() else [file_hash for _, file_hash in files]
     shaping = settings.pick("text", "lowercase", "tokenised", "drop_retweets")
     shaping |= settings.reading_key
     if settings.filename:
         depth = len(re.split(r"[/\\]", settings.filename))
-        shaping["paths"] = [file.absolute().parts[-depth:] for file in corpus_files(source)]
+        shaping["paths"] = [path.absolute().parts[-depth:] for path in paths]
     return [content, partitions, shaping, settings.corpus_options.key]
 
 
@@ -61,31 +64,43 @@ def filing_key(settings: Settings) -> dict[str, Any]:
     return settings.pick(*names) | settings.reading_key
 
 # %% ../../nbs/study/preparing.ipynb #15c8b1d5
-def _tokenise(source: Path, reading: Reading, folder: Path) -> None:
+_MOST_GARBLED = (
+    3e-3  # of the tokens. In garbled English, apostrophes alone make several times as many.
+)
+
+
+def _tokenise(source: Path, plan: ReadingPlan, folder: Path) -> None:
+    """Read the corpus into `folder`."""
     with TemporaryDirectory(dir=folder) as scratch:
-        dropped = write_shards(source, reading, Path(scratch))
-        rows = dropped.pop("read", 0)
-        refuse_if_empty(rows, dropped, reading.settings)
-        shards, kept = sorted(Path(scratch).iterdir()), rows - dropped.total()
-        merged = merge_shards(shards, reading.settings, folder) if shards else {"documents": 0}
-    if merged["documents"] != kept:
+        account = write_shards(source, plan, Path(scratch))
+        if account.garbled > _MOST_GARBLED * account.tokens:
+            plan = replace(plan, repair_encoding=True)
+            account = write_shards(source, plan, Path(scratch))  # in place of the first shards
+        refuse_if_empty(account.rows, account.dropped, plan.settings)
+        merged = merge_shards(sorted(Path(scratch).iterdir()), plan.settings, folder)
+    pa.default_memory_pool().release_unused()  # or Arrow would keep it from the steps that follow
+    kept = account.rows - account.dropped.total()
+    if merged.documents != kept:
         raise InputError(
-            f"The workers read {kept:,} documents, but only {merged['documents']:,} reached the "
+            f"The workers read {kept:,} documents, but only {merged.documents:,} reached the "
             "workspace. Every worker needs the workspace on a shared disk, under the same path as here."
         )
-    summary = merged | {"rows": rows, "dropped": dropped, "language": reading.settings.language}
+    summary = merged._asdict() | vars(account)
+    summary |= {"language": plan.settings.language, "repaired": plan.repair_encoding}
     (folder / "summary.json").write_text(json.dumps(summary))
 
 
-def _texts(study: Study, source: Path, key: list[Any], reading: Reading) -> Texts:
-    build = partial(_tokenise, source, reading)
+def _texts(study: Study, source: Path, key: list[Any], plan: ReadingPlan) -> Texts:
+    """The tokenised corpus, with its broken words mended."""
+    build = partial(_tokenise, source, plan)
     texts = Texts(cached(piece_in(study.shared, "texts", key), build))
-    if not all(map(texts.has, reading.needed)):  # too long to have been kept unasked, or misspelt
-        texts = Texts(cached(piece_in(study.shared, "texts", [key, reading.needed]), build))
-    return rewritten(texts, "mended", partial(mend_words, reading.settings))
+    if not all(map(texts.has, plan.needed)):  # too long to have been kept unasked, or misspelt
+        texts = Texts(cached(piece_in(study.shared, "texts", [key, plan.needed]), build))
+    return rewritten(texts, "mended", partial(mend_words, plan.settings))
 
 
 def _needs_units(settings: Settings) -> bool:
+    """Whether the study makes no sense without its unit columns."""
     return bool(settings.unit != ("unit",) or settings.period or settings.outcomes)
 
 
@@ -96,17 +111,27 @@ def corpus_columns(settings: Settings) -> list[str]:
             f"'{settings.text}' is both the unit and the text. "
             "As the unit, choose a column that many texts share, such as a place or an author."
         )
-    names = [*(settings.unit if _needs_units(settings) else ()), settings.text, settings.author]
-    names += [] if settings.outcomes else named_columns(settings)
-    return list(dict.fromkeys(filter(None, names)))
+    names = list(settings.unit) if _needs_units(settings) else []
+    names.append(settings.text)
+    if settings.author:
+        names.append(settings.author)
+    if not settings.outcomes:
+        names += named_columns(settings)
+    return list(dict.fromkeys(name for name in names if name))
 
 # %% ../../nbs/study/preparing.ipynb #08bce1c3
-_MOST_IMPLIED_UNITS = 400
+_MOST_IMPLIED_UNITS = 400  # about as many as the US has metro areas
 
 
 def _unit_columns(texts: Texts, settings: Settings) -> tuple[str, ...]:
+    """The columns whose values name the units. There are none if the corpus is one unit."""
     if _needs_units(settings) or texts.has("unit"):
         return settings.unit
+    if "unit" in map(fold_name, texts.summary["partial_columns"]):
+        raise InputError(
+            f"Only some files of {settings.corpus} have the column 'unit'. Add it to the others, "
+            "or set unit to a column that all of them have."
+        )
     if len(settings.outcome) != 1 or not texts.has(settings.outcome[0]):
         return ()
     values: set[str] = set()
@@ -126,20 +151,22 @@ def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Cor
     if lists is not None:
         terms = terms_to_join(lists, lists, settings)
     elif settings.word:  # `compare` finds its own phrases, and so needs no new reference for one
-        lists, terms = [WordList(label="word", words=settings.word)], sorted(settings.phrases)
+        lists = [WordList(label="word", words=settings.word)]
+        terms = sorted(settings.phrases)
     else:
         test = load_test(settings.test)
+        lists = list(test.lists.values())
         groups = [test.lists[key] for key in test.group_keys if key in test.lists]
-        terms = terms_to_join(lists := list(test.lists.values()), groups, settings)
+        terms = terms_to_join(lists, groups, settings)
     needed = [name for name in corpus_columns(settings) if name != settings.text]
     files = _file_hashes(study, source)
-    texts = _texts(study, source, texts_key(source, files, settings), Reading(settings, needed))
-    texts, notes = apply_lists(texts, lists, terms, settings)
+    plain = _texts(study, source, texts_key(source, files, settings), ReadingPlan(settings, needed))
+    texts, notes = apply_lists(plain, lists, terms, settings)
     settings = settings.model_copy(update={"unit": _unit_columns(texts, settings)})
-    piece = piece_in(study.shared, "units", [texts.folder.name, filing_key(settings)])
-    cached(piece, partial(file_documents, texts, settings))
+    folder = piece_in(study.shared, "units", [texts.folder.name, filing_key(settings)])
+    cached(folder, partial(file_documents, texts, settings))
     notes += phrase_notes(lists, terms, settings, texts.words)
-    return Corpus(piece, texts, settings.unit, files, tuple(notes))
+    return Corpus(folder, texts, settings.unit, files, tuple(notes))
 
 # %% ../../nbs/study/preparing.ipynb #3ea974c2
 @contextmanager

@@ -18,7 +18,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from ..core.errors import InputError, nearest
-from ..inputs.tokens import encode_texts, tokenise
+from ..inputs.numbering import encode_texts
+from ..inputs.tokens import tokenise
 from ..inputs.wordlists import WordTest, load_test
 from ..methods.vectors import Array
 

@@ -40,7 +40,8 @@ def _state_of_the_union() -> tuple[pd.DataFrame, pd.DataFrame]:
 # %% ../../nbs/study/sources.ipynb #990c0fcc
 def input_path(study: Study, setting: str) -> Path:
     """The path that `corpus` or `outcomes` stands for."""
-    value, seed = getattr(study.settings, setting), study.settings.seed
+    value = getattr(study.settings, setting)
+    seed = study.settings.seed
     if value is None:
         raise InputError(f"The study '{study.name}' has no {setting}. Set {setting} = FILE.")
     if not value.startswith("example:"):
@@ -55,7 +56,8 @@ def input_path(study: Study, setting: str) -> Path:
             from embias.study.simulation import simulate
 
             simulation = simulate(**_SIMULATED[value], seed=seed)
-            corpus, outcomes = simulation.corpus, simulation.outcomes
+            corpus = simulation.corpus
+            outcomes = simulation.outcomes
         with building(piece) as folder:
             corpus.to_parquet(folder / "corpus.parquet", index=False)
             outcomes.to_parquet(folder / "outcomes.parquet", index=False)
@@ -70,7 +72,8 @@ def corpus_reading(study: Study) -> tuple[Path, Settings]:
 
     # The located table is our own Parquet file: what describes the user's files does not apply.
     plain = {name: Settings.model_fields[name].default for name in ("text", "header_row", "sheet")}
-    return located_corpus(study)[0], study.settings.model_copy(update=plain)
+    path, _ = located_corpus(study)
+    return path, study.settings.model_copy(update=plain)
 
 
 def is_simulated(study: Study) -> bool:
@@ -81,7 +84,8 @@ def is_simulated(study: Study) -> bool:
 def save_test(test: WordTest, path: Path) -> None:
     """Write `test` as TOML, whose strings and arrays are spelt as JSON's are."""
     values = test.model_dump(exclude=set(KEYS))
-    values |= {f"{key}.{part}": value for key, entry in test.lists.items() for part, value in entry}
+    for key, entry in test.lists.items():
+        values |= {f"{key}.{part}": value for part, value in entry.model_dump().items()}
     lines = (
         f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in values.items()
     )

@@ -7,7 +7,7 @@ __all__ = ['ReadOptions', 'language_code', 'ReadingSettings']
 
 # %% ../../../nbs/core/settings/reading.ipynb #d1347e7e
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -30,8 +30,16 @@ class ReadOptions:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Those of these that the user sets, as stored pieces know them."""
-        return astuple(self)[:-1]
+        """Those of these that the user sets, for the key of what is stored. The order must not change."""
+        return (
+            self.encoding,
+            self.separator,
+            self.decimal,
+            self.header_row,
+            self.sheet,
+            self.quoted,
+            self.prefix,
+        )
 
 # %% ../../../nbs/core/settings/reading.ipynb #38d758fc
 _LANGUAGES = {
@@ -47,7 +55,8 @@ def language_code(name: object) -> str | None:
     if name is None:
         return None
     typed = re.split("[-_]", str(name).strip().lower())[0]
-    if not re.fullmatch("[a-z]{2}", code := _LANGUAGES.get(typed, typed)):
+    code = _LANGUAGES.get(typed, typed)
+    if not re.fullmatch("[a-z]{2}", code):
         raise ValueError("give the language's two-letter ISO 639 code, such as de, tr or zh")
     return code
 
@@ -94,7 +103,7 @@ class ReadingSettings(Group):
     split: str | None = Field(
         None,
         max_length=1000,
-        description="What divides a text file: nexis, parlamint, speakers, a regular expression, or no.",
+        description="What divides a file: nexis, parlamint, whatsapp, speakers, a regular expression, or no.",
     )
     where: str | None = Field(
         None, max_length=10_000, description="The rows to keep, such as year < 1989 and party = R."
@@ -123,26 +132,31 @@ class ReadingSettings(Group):
         """Those of the settings above that are in use and shape the tokenised texts."""
         shaping = {name: getattr(self, name) for name in ("language", "filename", "split", "where")}
         # Codes that matter only to the outcomes must not cost a second reading of the corpus.
-        coded = any(getattr(self, name, None) for name in ("where", "author", "period"))
-        missing = self.missing if coded else ()
+        # `author`, `period` and `unit` belong to another group, and are there in the combined settings.
+        uses_codes = any(getattr(self, name, None) for name in ("where", "author", "period"))
+        missing = self.missing if uses_codes else ()
         # In a unit's column, and only there, a condition takes NA for a name.
-        tested = (self.where or "").casefold().replace("_", " ")
-        units = [u for u in getattr(self, "unit", ()) if u.casefold().replace("_", " ") in tested]
-        every = shaping | {"missing": missing, "units": units}
+        condition = (self.where or "").casefold().replace("_", " ")
+        unit_columns = getattr(self, "unit", ())
+        tested = [name for name in unit_columns if name.casefold().replace("_", " ") in condition]
+        every = shaping | {"missing": missing, "units": tested}
         return {name: value for name, value in every.items() if value}
 
     @property
     def place_columns(self) -> tuple[str | None, str | None, str | None]:
+        """The columns of latitude, longitude and location."""
         return self.latitude, self.longitude, self.location
 
     @property
     def corpus_options(self) -> ReadOptions:
+        """How the corpus was saved."""
         return ReadOptions(
             self.encoding, self.separator, self.decimal, self.header_row, self.sheet, self.quoted
         )
 
     @property
     def outcomes_options(self) -> ReadOptions:
+        """How the table of outcomes was saved."""
         return ReadOptions(
             self.outcomes_encoding,
             self.outcomes_separator,

@@ -7,12 +7,13 @@ __all__ = ['corpus_name']
 
 # %% ../../../nbs/estimators/models/migration.ipynb #45de61db
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ...core.cache import cached, digest, file_hash, is_complete
+from ...core.cache import cached, digest, file_hash, is_complete, piece_in
 from ...core.workspace import Study
 from ...inputs.corpus.store import Corpus
 from ...inputs.corpus.terms import terms_to_join
@@ -65,6 +66,17 @@ def _former_pieces(
     for name in (digest(1, key), digest(1, [key, needed])):
         yield study.shared / "units" / digest(1, [name, filing]), study.shared / "texts" / name
 
+# %% ../../../nbs/estimators/models/migration.ipynb #f22b3ad6
+def _recorded_names(study: Study, corpus: Corpus) -> Iterator[str]:
+    """The names that were recorded for stored corpora with the same content."""
+    _, settings = corpus_reading(study)
+    filing = filing_key(settings.model_copy(update={"unit": corpus.unit_columns}))
+    for words in sorted(study.shared.glob("texts/*/words.parquet")):
+        units = piece_in(study.shared, "units", [words.parent.name, filing])
+        record = study.piece("names", units.name)
+        if is_complete(record) and _same_content(units, words.parent, corpus):
+            yield (record / "name").read_text()
+
 # %% ../../../nbs/estimators/models/migration.ipynb #4f29ad17
 def corpus_name(study: Study, corpus: Corpus) -> str:
     """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
@@ -75,7 +87,8 @@ def corpus_name(study: Study, corpus: Corpus) -> str:
             # A DataFrame used to be saved with its numbers as text, and so had another hash.
             versions += [((path.name, file_hash(path)),) for path in frames.glob("*/corpus.*")]
         pieces = (piece for files in versions for piece in _former_pieces(study, corpus, files))
-        same = (units for units, texts in pieces if _same_content(units, texts, corpus))
-        (folder / "name").write_text(next(same, corpus.folder).name)
+        former = (units.name for units, texts in pieces if _same_content(units, texts, corpus))
+        names = chain(_recorded_names(study, corpus), former)
+        (folder / "name").write_text(next(names, corpus.folder.name))
 
     return (cached(study.piece("names", corpus.folder.name), choose) / "name").read_text()

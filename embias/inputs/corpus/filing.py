@@ -7,31 +7,34 @@ __all__ = ['MAX_UNITS', 'MAX_UNIT_NAME', 'WHOLE', 'check_unit_count', 'file_docu
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #f262cb4c
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.formatting import listing
 from ...core.settings.combined import Settings
 from ..cells import DELETED, SPREADSHEET_ERRORS, fold_name, is_missing
-from .shards import UNWANTED, ArrayFile, text_hashes
+from .merging import ArrayFile
+from .shards import UNWANTED, text_hashes
 from .store import Texts
 from ..dates import to_periods
 from ..languages import language_notes
 from ..units import unit_key
 from ...methods.spans import SPAN, cap_authors
+from ...methods.vectors import Array
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #dc588340
-MAX_UNITS, MAX_UNIT_NAME = 50_000, 300
+MAX_UNITS = 50_000  # more than the 3,143 US counties in each of 15 years
+MAX_UNIT_NAME = 300  # characters
+_JOINT = "\x1f"  # joins the parts of a unit's name; no cell keeps it, since it is white space
 WHOLE = "all"  # the one unit of a corpus that has none
-_JOINT = (
-    "\x1f"  # joins the parts of a unit's name; no cell keeps it, since it counts as white space
-)
 
 
 def check_unit_count(count: int, settings: Settings) -> None:
@@ -43,85 +46,126 @@ def check_unit_count(count: int, settings: Settings) -> None:
         )
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #20beb189
+def _tidy_names(cells: pd.Series) -> pd.Series:
+    """Cells with single spaces, and empty where they can name no unit."""
+    numbers, distinct = pd.factorize(cells)
+    names = pd.Series([" ".join(cell.split()) for cell in distinct.tolist()], dtype="str")
+    names = names.mask(names.isin(SPREADSHEET_ERRORS | DELETED), "")
+    return names.take(numbers).set_axis(cells.index)
+
+
 def _unit_names(rows: pd.DataFrame, settings: Settings) -> pd.Series:
+    """The name of each row's unit, which is empty if any part of it is."""
     if not settings.unit:
         return pd.Series(WHOLE, rows.index)
-    columns = [rows[f":{name}"].str.split().str.join(" ").astype("str") for name in settings.unit]
-    columns = [column.mask(column.isin(SPREADSHEET_ERRORS | DELETED), "") for column in columns]
+    parts = [_tidy_names(rows[f":{name}"]) for name in settings.unit]
     if settings.period:
-        dates = columns[-1].mask(is_missing(columns[-1], settings.missing), "")
-        columns[-1] = to_periods(dates, settings.period, settings.date_format)
-    names = columns[0].str.cat(columns[1:], sep=_JOINT) if columns[1:] else columns[0]
-    if names.str.len().max() > MAX_UNIT_NAME:
+        dates = parts[-1].mask(is_missing(parts[-1], settings.missing), "")
+        parts[-1] = to_periods(dates, settings.period, settings.date_format)
+    names = parts[0]
+    for part in parts[1:]:
+        names = names + _JOINT + part
+    too_long = names[names.str.len() > MAX_UNIT_NAME]
+    if len(too_long):
         raise InputError(
             f"{settings.corpus}: unit = {', '.join(settings.unit)} has values of more than "
-            f"{MAX_UNIT_NAME} characters. Is that the text? Choose a column that many texts share."
+            f"{MAX_UNIT_NAME} characters, such as {too_long.iloc[0][:40] + '…'!r}. Is that the text? "
+            "Shorten them, or choose a column that many texts share."
         )
     check_unit_count(names.nunique(), settings)
-    return names.where(np.all([column != "" for column in columns], axis=0), "")
+    complete = np.all([part != "" for part in parts], axis=0)
+    return names.where(complete, "")
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #d990d2f1
-def _name_documents(texts: Texts, settings: Settings, scratch: Path) -> tuple[list[Path], int]:
-    """Save each shard's documents with their unit and author, and count those that have no unit."""
-    paths, unnamed = [], 0
-    for number, rows in enumerate(texts.tables([*settings.unit, *filter(None, [settings.author])])):
-        rows["unit"], rows["author"] = _unit_names(rows, settings), rows["text"]
-        if settings.author:
-            authors = rows[f":{settings.author}"].str.strip().str.casefold()
-            named = fold_name(settings.author) in map(fold_name, settings.unit)
-            nobody = authors == "" if named else is_missing(authors, settings.missing)
-            rows["author"] = np.where(nobody, rows["text"], text_hashes(authors))
-        unnamed += int((rows["unit"] == "").sum())
-        paths.append(scratch / f"{number}.parquet")
-        rows.loc[rows["unit"] != "", ["unit", *_FIELDS]].to_parquet(paths[-1], index=False)
-    return paths, unnamed
-
-
 _FIELDS = ("start", "length", "text", "author")
+
+
+class _Named(NamedTuple):
+    """Documents with their units, saved a shard to a file."""
+
+    paths: list[Path]
+    without_unit: int
+
+
+def _author_hashes(rows: pd.DataFrame, settings: Settings) -> Array:
+    """A hash of each row's author or, if it has none, of its text."""
+    if not settings.author:
+        return rows["text"].to_numpy()
+    authors = rows[f":{settings.author}"].str.strip().str.casefold()
+    if fold_name(settings.author) in map(fold_name, settings.unit):
+        nobody = authors == ""  # in a unit's column, NA is a name
+    else:
+        nobody = is_missing(authors, settings.missing)
+    return np.where(nobody, rows["text"], text_hashes(authors))
+
+
+def _name_documents(texts: Texts, settings: Settings, scratch: Path) -> _Named:
+    """Save each shard's documents with their unit and author, and count those that have no unit."""
+    columns = [*settings.unit, settings.author] if settings.author else settings.unit
+    paths = []
+    without_unit = 0
+    for number, rows in enumerate(texts.tables(columns)):
+        rows["unit"] = _unit_names(rows, settings)
+        rows["author"] = _author_hashes(rows, settings)
+        named = rows.loc[rows["unit"] != "", ["unit", *_FIELDS]]
+        without_unit += len(rows) - len(named)
+        path = scratch / f"{number}.parquet"
+        named.to_parquet(path, index=False)
+        paths.append(path)
+    return _Named(paths, without_unit)
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #c5409c0b
 def _drop_duplicates(paths: list[Path], rows: int, bucket_rows: int = 20_000_000) -> int:
     """Remove from the saved documents those that repeat an earlier one, and count them."""
-    buckets, total = rows // bucket_rows + 1, 0
+    buckets = rows // bucket_rows + 1
+    total = 0
     for bucket in range(buckets):
-        hashes, places = [], []
+        hashes = {}
         for path in paths:
-            column = pd.read_parquet(path, columns=["text"])["text"].to_numpy()
-            places.append(np.flatnonzero(column % buckets == bucket))
-            hashes.append(column[places[-1]])
-        repeated = pd.Series(np.concatenate(hashes)).duplicated().to_numpy()
-        marks = np.split(repeated, np.cumsum([len(part) for part in places]))
-        for path, place, mark in zip(paths, places, marks, strict=False):
-            pd.read_parquet(path).drop(index=place[mark]).to_parquet(path, index=False)
+            column = pd.read_parquet(path, columns=["text"])["text"]
+            hashes[path] = column[column % buckets == bucket]
+        repeated = pd.concat(hashes.values()).duplicated()
+        first = 0
+        for path, own in hashes.items():
+            is_repeat = repeated.to_numpy()[first : first + len(own)]
+            pd.read_parquet(path).drop(index=own.index[is_repeat]).to_parquet(path, index=False)
+            first += len(own)
         total += int(repeated.sum())
     return total
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #5eba29c3
+@lru_cache(2**16)
 def _folded(name: str) -> str:
+    """A unit's name, with the key of each of its parts."""
     return _JOINT.join(map(unit_key, name.split(_JOINT)))
 
 
 def _list_units(paths: list[Path], settings: Settings) -> pd.DataFrame:
+    """A row for each unit, with the number of its `documents` and the place of the `first`."""
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for path in paths:
-        for name, documents in (
-            pd.read_parquet(path, columns=["unit"])["unit"].value_counts().items()
-        ):
+        names = pd.read_parquet(path, columns=["unit"])["unit"]
+        for name, documents in names.value_counts().items():
             spellings[_folded(name)][name] += documents
         check_unit_count(len(spellings), settings)
     rows = []
     for folded, seen in spellings.items():
-        parts = min(seen, key=lambda name: (-seen[name], name)).split(_JOINT)
-        rows.append(
-            {"unit": " | ".join(parts), "folded": folded, "spellings": len(seen)}
-            | {"seed_name": " | ".join(map(unit_key, parts)), "documents": seen.total()}
-            | {f"part_{number}": part for number, part in enumerate(parts)}
-        )
+        commonest = max(sorted(seen), key=seen.__getitem__)  # of equals, the first in the alphabet
+        parts = commonest.split(_JOINT)
+        row = {
+            "unit": " | ".join(parts),
+            "folded": folded,
+            "spellings": len(seen),
+            "seed_name": " | ".join(map(unit_key, parts)),
+            "documents": seen.total(),
+        }
+        rows.append(row | {f"part_{number}": part for number, part in enumerate(parts)})
     units = pd.DataFrame(rows).sort_values(["seed_name", "folded"]).set_index("unit")
     return units.assign(first=units["documents"].cumsum() - units["documents"])
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #b9b2bf9c
 def _write_by_unit(paths: list[Path], units: pd.DataFrame, path: Path) -> ArrayFile:
+    """Write a record for each document, with each unit's together."""
     file = ArrayFile(path, SPAN, units["documents"].sum())
     following = dict(zip(units["folded"], units["first"], strict=True))
     for documents in map(pd.read_parquet, paths):
@@ -135,50 +179,99 @@ def _write_by_unit(paths: list[Path], units: pd.DataFrame, path: Path) -> ArrayF
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #aec1ba56
 def _order_and_cap(file: ArrayFile, units: pd.DataFrame, cap: float | None) -> pd.DataFrame:
-    sizes, position = [], 0
+    """Rewrite each unit's records in order and within the cap. Returns `units` with their final sizes."""
+    sizes = []
+    position = 0
     for first, count in zip(units["first"], units["documents"], strict=True):
         spans = np.load(file.path, mmap_mode="r")[first : first + count]
         spans = np.asarray(spans[np.lexsort((spans["author"], spans["text"]))])
-        spans = cap_authors(spans, cap) if cap else spans
+        if cap:
+            spans = cap_authors(spans, cap)
         file.write(position, spans)
         sizes.append((position, len(spans), spans["length"].sum(), len(np.unique(spans["author"]))))
         position += len(spans)
-    return units.assign(
-        **pd.DataFrame(sizes, units.index, ["first", "documents", "tokens", "authors"])
-    )
+    final = pd.DataFrame(sizes, units.index, ["first", "documents", "tokens", "authors"])
+    return units.assign(**final)
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #a680a87b
+_NOTABLY_GARBLED = 1e-5  # of the tokens; fewer are hardly ever in a listed word
+
+
+def _reading_notes(texts: Texts, settings: Settings) -> list[str]:
+    """What was assumed, repaired or left out as the corpus was read."""
+    summary = texts.summary
+    notes = language_notes(texts.words, settings.language, settings.tokenised)
+    if summary["left_out"]:
+        parts = [f"{words:,} of {what}" for what, words in summary["left_out"].items()]
+        notes.append(
+            f"Words that are not part of the texts were left out: {listing(parts)}. "
+            "If a text was wrongly divided, set split = no."
+        )
+    garbled = f"In {summary['garbled']:,} places the text was saved in the wrong encoding, as “â€™” for “’”."
+    if summary["repaired"]:
+        notes.append(
+            f"{garbled} The words were repaired, and passages are quoted as they were saved."
+        )
+    elif summary["garbled"] > _NOTABLY_GARBLED * summary["tokens"]:
+        notes.append(
+            f"{garbled} So few were left as they are. Python's ftfy library can repair them."
+        )
+    if settings.where and UNWANTED not in summary["dropped"]:
+        notes.append(f"Every row meets the condition {settings.where}.")
+    date_format = settings.date_format or ""
+    if settings.period and "%y" in date_format and " from " not in date_format:
+        notes.append(
+            "Years of two digits were read as 1969 or later. For earlier ones, set "
+            f"date_format = {date_format} from 1900."
+        )
+    return notes
+
+
 def file_documents(texts: Texts, settings: Settings, folder: Path) -> None:
     """Write the units and their documents into `folder`, with an account of every row."""
-    rows, dropped = texts.summary["rows"], dict(texts.summary["dropped"])
-    notes = language_notes(texts.words, settings.language, settings.tokenised)
+    rows = texts.summary["rows"]
+    dropped = Counter(texts.summary["dropped"])
+    notes = _reading_notes(texts, settings)
     with TemporaryDirectory(dir=folder) as scratch:
-        paths, dropped["no unit"] = _name_documents(texts, settings, Path(scratch))
+        named = _name_documents(texts, settings, Path(scratch))
+        dropped["no unit"] = named.without_unit
         refuse_if_empty(rows, dropped, settings)
-        dropped["duplicate"] = _drop_duplicates(paths, rows) if settings.drop_duplicates else 0
-        uncapped = _list_units(paths, settings)
-        file = _write_by_unit(paths, uncapped, folder / "documents.npy")
+        if settings.drop_duplicates:
+            dropped["duplicate"] = _drop_duplicates(named.paths, rows)
+        uncapped = _list_units(named.paths, settings)
+        file = _write_by_unit(named.paths, uncapped, folder / "documents.npy")
+    _refuse_single_words(texts, settings)
     units = _order_and_cap(file, uncapped, settings.author_cap)
     dropped["over the author cap"] = int(uncapped["documents"].sum() - units["documents"].sum())
     units.drop(columns="folded").to_parquet(folder / "units.parquet")
-    if settings.where and not dropped.get(UNWANTED):
-        notes.append(f"Every row meets the condition {settings.where}.")
-    if re.fullmatch(r".*%y(?!.* from ).*", settings.date_format or "") and settings.period:
-        notes.append(
-            "Years of two digits were read as 1969 or later. For earlier ones, set "
-            f"date_format = {settings.date_format} from 1900."
-        )
-    reasons = {why: count for why, count in dropped.items() if count}
-    summary = {"rows": rows, "dropped": reasons, "notes": notes}
+    summary = {"rows": rows, "dropped": +dropped, "notes": notes}
     (folder / "summary.json").write_text(json.dumps(summary))
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #604cf4c7
 def refuse_if_empty(rows: int, dropped: Mapping[str, int], settings: Settings) -> None:
     """Refuse a corpus of which no row is left."""
-    if rows == sum(dropped.values()):
+    if rows > sum(dropped.values()):
+        return
+    problem = f"The corpus {settings.corpus} is empty: it has {rows:,} rows"
+    if rows:
         reasons = ", ".join(f"{why}: {count:,}" for why, count in dropped.items() if count)
+        problem += f", all dropped ({reasons})"
+    raise InputError(f"{problem}. Check the file, and the columns named by unit and text.")
+
+# %% ../../../nbs/inputs/corpus/filing.ipynb #3ed0515e
+_FEWEST_TO_JUDGE = 20  # documents
+_SHORTEST_MEAN_TEXT = (
+    1.5  # tokens; a row that is one token to others may be two to us, as "she's" is
+)
+
+
+def _refuse_single_words(texts: Texts, settings: Settings) -> None:
+    """Refuse a corpus in which nearly every document is one word."""
+    documents = texts.summary["documents"]
+    tokens = texts.summary["tokens"]
+    if documents >= _FEWEST_TO_JUDGE and tokens < _SHORTEST_MEAN_TEXT * documents:
         raise InputError(
-            f"The corpus {settings.corpus} is empty: it has {rows:,} rows"
-            + (f", all dropped ({reasons})" if reasons else "")
-            + ". Check the file, and the columns named by unit and text."
+            f"In {settings.corpus}, nearly every row of {settings.text!r} is a single word, so no "
+            "word has any near it. If there is a row for each token, join the rows of each document "
+            f"first, as in table.groupby('doc_id')[{settings.text!r}].agg(' '.join)."
         )

@@ -6,130 +6,292 @@
 __all__ = ['quote_at', 'mask_private', 'masked_parts']
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #f2783b4c
-import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import regex
 from numpy.typing import ArrayLike
 
 from .store import Corpus, Texts
-from ..languages import normalise
-from ..tokens import ENTITY, SENTENCE_END, read_piece, scan, unescape
+from ..languages import is_english, normalise
+from ..privacy import find_private
+from ..tokens import ENTITY, SENTENCE_END, scan, unescape
 from ...methods.vectors import Array
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #f1276a5a
-_UNITS = regex.compile(rf"{ENTITY.pattern}|\X")
+_ENTITY_OR_LETTER = regex.compile(rf"{ENTITY.pattern}|\X")
+
+
+class _Span(NamedTuple):
+    """The characters `text[start:end]`."""
+
+    start: int
+    end: int
+
+
+def _origins(chunk: str, tokenised: bool, language: str | None) -> list[_Span]:
+    """For each character of the chunk's normal form but spaces, what it was written as."""
+    origins = []
+    for written in _ENTITY_OR_LETTER.finditer(chunk):
+        meant = written[0] if tokenised else unescape(written[0])
+        characters = "".join(normalise(meant, language).split())
+        origins += [_Span(*written.span())] * len(characters)
+    return origins
 
 
 @lru_cache(2**12)
-def _token_spans(piece: str, tokenised: bool, language: str | None) -> list[tuple[int, int]]:
-    if piece.isascii() and piece.isalpha():
-        return [(0, len(piece))]
-    normal, found = scan(piece, tokenised, language)
-    if normal == piece:
-        return [each.span() for each in found]
-    origins = [
-        unit.span()
-        for unit in _UNITS.finditer(piece)
-        for character in normalise(unit[0] if tokenised else unescape(unit[0]), language)
-        if not character.isspace()
-    ]
-    before = np.cumsum([0, *(not character.isspace() for character in normal)])
-    # An inclusive form such as "Kolleg(inn)en" changes its length, which shifts what follows it.
-    shift, last = len(origins) - before[-1], len(origins) - 1
-    starts = [before[each.start()] + shift * ("*" in normal[: each.start()]) for each in found]
-    ends = [before[each.end()] + shift * ("*" in normal[: each.end()]) for each in found]
-    return [
-        (origins[min(start, last)][0], origins[min(end - 1, last)][1])
-        for start, end in zip(starts, ends, strict=True)
-    ]
+def _token_spans(chunk: str, tokenised: bool, language: str | None) -> list[_Span]:
+    """Where each of the chunk's tokens was written in it."""
+    if chunk.isascii() and chunk.isalpha():
+        return [_Span(0, len(chunk))]
+    normal, places = scan(chunk, tokenised, language)
+    if normal == chunk:
+        return [_Span(*place.span()) for place in places]
+    origins = _origins(chunk, tokenised, language)
+    characters_before = np.cumsum([0] + [0 if each.isspace() else 1 for each in normal])
+    first_star = normal.find("*")
 
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #a47c378c
-_SEARCHED, _CUT, _FEWEST = 80, 40, 8  # words
-_WIDEST = 12  # characters to a word, which bounds a script that has no spaces
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
+    def origin_number(position: int) -> int:
+        number = characters_before[position]
+        # An inclusive form such as "Kolleg(inn)en" changes its length, which shifts what follows it.
+        if 0 <= first_star < position:
+            number += len(origins) - characters_before[-1]
+        return number
 
+    spans = []
+    for place in places:
+        first = min(origin_number(place.start()), len(origins) - 1)
+        last = min(origin_number(place.end()), len(origins)) - 1
+        spans.append(_Span(origins[first].start, origins[last].end))
+    return spans
 
-def _reach(
-    text: str, edges: Array, pieces: list[int], span: tuple[int, int], words: int
-) -> tuple[int, int]:
-    """Where the text begins and ends, as far as so many words on either side of a span."""
-    left = edges.item(max(0, pieces[0] - words), 0)
-    right = edges.item(min(len(edges) - 1, pieces[1] + words), 1)
-    return max(left, span[0] - _WIDEST * words), min(right, span[1] + _WIDEST * words)
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #1a84e61b
+_MOST_REMEMBERED = 2**18  # chunks, in about 25 MB
+_LONGEST_REMEMBERED = 100  # characters
 
 
-def _passage(text: str, edges: Array, pieces: list[int], span: tuple[int, int]) -> tuple[int, int]:
-    (low, high), (left, right) = (_reach(text, edges, pieces, span, n) for n in (_SEARCHED, _CUT))
-    ends = [found.end() for found in SENTENCE_END.finditer(text, low, high + 2)]
-    before = [low] * int(low == edges[0, 0]) + [end for end in ends if end <= span[0]]
-    after = [end for end in ends if span[1] <= end < high] + [high] * int(high == edges[-1, 1])
-    left, right = before[-1] if before else left, after[0] if after else right
-    if len(text[left:right].split()) < _FEWEST and right - left < _FEWEST * _WIDEST:
-        earlier = [end for end in before if text[end:left].strip()]
-        left, right = (earlier[-1], right) if earlier else (left, after[:2][-1] if after else right)
-    passage = text[left:right]
-    return right - len(passage.lstrip()), left + len(passage.rstrip())
-
-# %% ../../../nbs/inputs/corpus/quoting.ipynb #d1dc7fb6
-class _Sizes(dict[str, int]):
-    """The number of tokens in each piece, worked out when it is first asked for."""
+class _TokenCounts(dict[str, int]):
+    """The number of tokens in each chunk, worked out when it is first asked for."""
 
     def __init__(self, tokenised: bool, language: str | None) -> None:
-        self.how = tokenised, language
+        self.tokenised = tokenised
+        self.language = language
 
-    def __missing__(self, piece: str) -> int:
-        if len(self) > 2**19 or len(piece) > 100:
-            return len(read_piece(piece, *self.how)[0])
-        return self.setdefault(piece, len(read_piece(piece, *self.how)[0]))
+    def __missing__(self, chunk: str) -> int:
+        word = chunk.rstrip(",.")
+        if (
+            word.isascii()
+            and word.isalpha()
+            and word.lower() != "www"
+            and is_english(self.language)
+        ):
+            count = 1
+        else:
+            count = len(scan(chunk, self.tokenised, self.language).places)
+        if len(self) < _MOST_REMEMBERED and len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = count
+        return count
 
 
-def _places(text: str, tokens: Array, sizes: _Sizes) -> Iterator[tuple[int, int, int, int]]:
-    """For each pair of a first and a last token: its start and end, and those of its passage."""
-    for most in (tokens.max() * 11 // 10 + 20, len(text)):  # the first is nearly always enough
-        pieces = text.split(None, most)[:most]
-        counts = np.fromiter(map(sizes.__getitem__, pieces), int, len(pieces))
-        if counts.sum() > tokens.max():
+_token_counts = lru_cache(maxsize=2)(_TokenCounts)
+
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #963eb586
+_STRETCH = 2**16  # characters
+_SPACE = regex.compile(r"[\s\x1c-\x1f]")  # all that `str.split` splits at
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # the last is U+3000
+
+
+def _stretches(text: str) -> Iterator[_Span]:
+    """`text` in parts that end at white space."""
+    start = 0
+    while start < len(text):
+        space = _SPACE.search(text, start + _STRETCH)
+        end = space.start() if space else len(text)
+        yield _Span(start, end)
+        start = end
+
+
+def _chunk_starts(text: str) -> Array:
+    """Where each chunk of `text` starts."""
+    characters = np.frombuffer(f" {text}".encode("utf-32-le"), np.uint32)
+    is_space = _IS_SPACE.take(characters, mode="clip")
+    return np.flatnonzero(is_space[:-1] & ~is_space[1:])
+
+
+class _Located(NamedTuple):
+    """Where a token was written, and the chunk that holds it."""
+
+    token: _Span
+    chunk: _Span
+
+
+def _locate(text: str, tokens: Array, counts: _TokenCounts) -> dict[int, _Located]:
+    """Where each of these tokens of `text`, numbered from 0, was written."""
+    wanted = np.unique(tokens)
+    located: dict[int, _Located] = {}
+    tokens_before = 0
+    for stretch in _stretches(text):
+        part = text[stretch.start : stretch.end]
+        chunks = part.split()
+        sizes = np.fromiter(map(counts.__getitem__, chunks), int, len(chunks))
+        ends = tokens_before + sizes.cumsum()
+        tokens_before += int(sizes.sum())
+        here = wanted[len(located) : wanted.searchsorted(tokens_before)]
+        if len(here) == 0:
+            continue
+        owners = ends.searchsorted(here, "right")
+        starts = stretch.start + _chunk_starts(part)[owners]
+        within = here - (ends - sizes)[owners]
+        for token, owner, start, number in np.column_stack([here, owners, starts, within]).tolist():
+            span = _token_spans(chunks[owner], counts.tokenised, counts.language)[number]
+            located[token] = _Located(
+                token=_Span(start + span.start, start + span.end),
+                chunk=_Span(start, start + len(chunks[owner])),
+            )
+        if len(located) == len(wanted):
             break
-    spaces = _IS_SPACE.take(np.frombuffer(f" {text} ".encode("utf-32-le"), np.uint32), mode="clip")
-    edges = np.flatnonzero(spaces[1:] != spaces[:-1]).reshape(-1, 2)
-    owners = counts.cumsum().searchsorted(tokens, "right")
-    for pair, within in zip(
-        owners.tolist(), (tokens - (counts.cumsum() - counts)[owners]).tolist(), strict=True
-    ):
-        start, end = (
-            edges.item(piece, 0) + _token_spans(pieces[piece], *sizes.how)[token][side]
-            for side, (piece, token) in enumerate(zip(pair, within, strict=True))
-        )
-        yield start, end, *_passage(text, edges, pair, (start, end))
+    return located
+
+# %% ../../../nbs/inputs/corpus/quoting.ipynb #a47c378c
+_SEARCHED = 80  # words on each side, in which the sentence's ends are sought
+_CUT = 40  # words on each side, where it has none
+_FEWEST = 8  # words in a passage
+_WIDEST = 12  # characters to a word, which bounds a script that has no spaces
+
+
+def _reach(text: str, whole: _Span, place: _Located, words: int) -> _Span:
+    """The text as far as so many `words` on either side of a place, and no further than the `whole`."""
+    start = max(whole.start, place.token.start - _WIDEST * words)
+    end = min(whole.end, place.token.end + _WIDEST * words)
+    before = text[start : place.chunk.start].rsplit(None, words)
+    if len(before) > words:  # then the first is all that lies too far away
+        start = text.index(before[1], start + len(before[0]))
+    after = text[place.chunk.end : end].split(None, words)
+    if len(after) > words:
+        end = place.chunk.end + len(text[place.chunk.end : end - len(after[-1])].rstrip())
+    return _Span(start, end)
+
+
+def _passage(text: str, whole: _Span, place: _Located) -> _Span:
+    """The passage around a place. `whole` is the text without the white space at its ends."""
+    searched = _reach(text, whole, place, _SEARCHED)
+    # Two characters more show whether a last stop ends a sentence.
+    stops = [stop.end() for stop in SENTENCE_END.finditer(text, searched.start, searched.end + 2)]
+    before = [stop for stop in stops if stop <= place.token.start]
+    after = [stop for stop in stops if place.token.end <= stop < searched.end]
+    if searched.start == whole.start:
+        before.insert(0, whole.start)
+    if searched.end == whole.end:
+        after.append(whole.end)
+    start = before[-1] if before else _reach(text, whole, place, _CUT).start
+    end = after[0] if after else _reach(text, whole, place, _CUT).end
+
+    if end - start < _FEWEST * _WIDEST and len(text[start:end].split()) < _FEWEST:
+        earlier = [stop for stop in before if text[stop:start].strip()]
+        if earlier:
+            start = earlier[-1]
+        elif len(after) > 1:
+            end = after[1]
+    return _stripped(text, start, end)
+
+
+_FIRST_VISIBLE = regex.compile(r"[^\s\x1c-\x1f]")
+_LAST_VISIBLE = regex.compile(r"[^\s\x1c-\x1f]", regex.REVERSE)
+
+
+def _stripped(text: str, start: int, end: int) -> _Span:
+    """`text[start:end]` without the white space at its ends. No copy is made of what may be a book."""
+    first = _FIRST_VISIBLE.search(text, start, end)
+    last = _LAST_VISIBLE.search(text, start, end)
+    assert first and last, "a token lies within"
+    return _Span(first.start(), last.end())
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #5c026f24
-def _documents(texts: Texts, positions: Array) -> Iterator[tuple[Array, dict[str, Any]]]:
-    """Each document that holds any of the positions: which of them, and its stored row."""
-    names = sorted(path.name for path in (texts.folder / "documents").iterdir())
-    shards = np.searchsorted(texts.summary["ends"], positions, "right")
-    for shard, asked in pd.Series(shards).groupby(shards).indices.items():
-        table = pq.read_table(
-            texts.folder / "documents" / names[shard], columns=["start", "file", "row", "offset"]
-        )
-        places = table.to_pydict()
-        owners = np.searchsorted(places["start"], positions[asked], "right") - 1
-        with pq.ParquetFile(texts.folder / "written" / names[shard]) as file:
-            size, unpacked = file.metadata.row_group(0).num_rows, None
-            for owner, rows in sorted(pd.Series(owners).groupby(owners).indices.items()):
-                if owner // size != unpacked:
-                    group = file.read_row_group(unpacked := owner // size, use_threads=False)
-                    cells = group.to_pydict()
-                row = {name: column[owner] for name, column in places.items()}
-                yield (
-                    asked[rows],
-                    row | {name: column[owner % size] for name, column in cells.items()},
+class _Document(NamedTuple):
+    """A stored document."""
+
+    start: int  # its first token's position
+    file: int
+    row: int
+    offset: int  # of its text, in its file or cell
+    written: pa.Scalar
+    read: pa.Scalar  # null, unless cleaning changed it
+    tokenised: bool
+
+
+def _groups(numbers: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct number in order, and the places that have it."""
+    if len(numbers) == 0:
+        return
+    order = np.argsort(numbers, kind="stable")
+    distinct, firsts = np.unique(numbers[order], return_index=True)
+    yield from zip(distinct.tolist(), np.split(order, firsts[1:]), strict=True)
+
+
+def _documents(texts: Texts, positions: Array) -> Iterator[tuple[_Document, Array]]:
+    """Each document that holds any of these positions of the original `texts`, and which it holds."""
+    for shard, asked in _groups(texts.shards_at(positions)):
+        name = texts.shard_names[shard]
+        with pq.ParquetFile(texts.folder / "documents" / name) as file:
+            table = file.read(["start", "file", "row", "offset"], use_threads=False)
+        places = np.column_stack([column.to_numpy() for column in table.columns]).astype(int)
+        owners = places[:, 0].searchsorted(positions[asked], "right") - 1
+        with pq.ParquetFile(texts.folder / "written" / name) as file:
+            group_size = file.metadata.row_group(0).num_rows
+            unpacked = None
+            for owner, requests in _groups(owners):
+                number, row = divmod(owner, group_size)
+                if number != unpacked:
+                    group = file.read_row_group(number, use_threads=False)
+                    unpacked = number
+                start, file_number, file_row, offset = places[owner].tolist()
+                document = _Document(
+                    start,
+                    file_number,
+                    file_row,
+                    offset,
+                    written=group["written"][row],
+                    read=group["read"][row],
+                    tokenised=group["tokenised"][row].as_py(),
                 )
+                yield document, asked[requests]
+
+
+class _Quote(NamedTuple):
+    """Where a run of tokens was written, and the passage around it."""
+
+    run: _Span
+    passage: _Span
+
+
+def _quotes_in(document: _Document, tokens: Array, language: str | None) -> list[_Quote]:
+    """A quote for each row of `tokens`, which has the numbers of a run's first token and its last."""
+    text = (document.read if document.read.is_valid else document.written).as_py()
+    whole = _stripped(text, 0, len(text))
+    located = _locate(text, tokens, _token_counts(document.tokenised, language))
+    quotes = []
+    for first, last in tokens.tolist():
+        run = _Located(
+            token=_Span(located[first].token.start, located[last].token.end),
+            chunk=_Span(located[first].chunk.start, located[last].chunk.end),
+        )
+        quotes.append(_Quote(run.token, _passage(text, whole, run)))
+    return quotes
+
+
+_QUOTE_COLUMNS = {
+    "file": "str",
+    "row": int,
+    "start": int,
+    "end": int,
+    "passage": "str",
+    "passage_start": int,
+}
 
 
 def quote_at(
@@ -140,67 +302,54 @@ def quote_at(
     A row has the `file`, the document's `row` in it from 0, the `start` and `end` in characters of its
     text, and the `passage` around them, which begins at `passage_start`. Nothing in it is masked.
     """
-    first = corpus.documents()["start"][np.asarray(documents, int)] + np.asarray(offsets, int)
-    edges = corpus.texts.original_positions(np.c_[first, first + np.asarray(widths, int)]) - [0, 1]
-    texts, quotes = corpus.texts.original, [()] * len(first)
-    sizes = [_Sizes(tokenised, texts.summary["language"]) for tokenised in (False, True)]
-    for asked, row in _documents(texts, edges[:, 0]):
-        places = _places(
-            row["read"] or row["written"], edges[asked] - row["start"], sizes[row["tokenised"]]
-        )
-        source = corpus.files[row["file"]][0], row["row"]
-        for request, (start, end, left, right) in zip(asked, places, strict=True):
-            passage, offset = row["written"][left:right], row["offset"]
-            quotes[request] = (*source, offset + start, offset + end, passage, offset + left)
-    kinds = {
-        "file": "str",
-        "row": int,
-        "start": int,
-        "end": int,
-        "passage": "str",
-        "passage_start": int,
-    }
-    return pd.DataFrame(quotes, columns=list(kinds)).astype(kinds)
+    starts = corpus.documents()["start"][np.asarray(documents, int)] + np.asarray(offsets, int)
+    firsts = corpus.texts.original_positions(starts)
+    lasts = corpus.texts.original_positions(starts + np.asarray(widths, int)) - 1
+    texts = corpus.texts.original
+    rows: list[Any] = [None] * len(starts)
+    for document, asked in _documents(texts, firsts):
+        tokens = np.column_stack([firsts[asked], lasts[asked]]) - document.start
+        quotes = _quotes_in(document, tokens, texts.summary["language"])
+        written = document.written.as_py()
+        file_name, _ = corpus.files[document.file]
+        for request, (run, passage) in zip(asked.tolist(), quotes, strict=True):
+            rows[request] = (
+                file_name,
+                document.row,
+                document.offset + run.start,
+                document.offset + run.end,
+                written[passage.start : passage.end],
+                document.offset + passage.start,
+            )
+    return pd.DataFrame(rows, columns=list(_QUOTE_COLUMNS)).astype(_QUOTE_COLUMNS)
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #fe315288
-_NUMBERS = [
-    r"\+ ?\d(?:[ .\-–/()]{0,3}\d){7,14}",  # international
-    r"(?:1[ .\-–]?)?(?:\(\d{3}\)[ \-]{0,2}|[2-9]\d\d[ .\-–/] ?)\d{3}(?:[ .\-–] ?)?\d{4}",  # North American
-    r"1?[2-9]\d\d[2-9]\d\d(?!0000)-?\d{4}",  # the same, run together
-    r"(?!\d\d[./-]\d\d[./-]\d{4})\(?0\d{2,}(?:[ .\-/)]{0,3}\d){7,11}",  # after a trunk 0
-    r"0\d(?:[ .\-]\d\d){4}|\(?0\d\)? \d{4} \d{4}",  # French and Australian
-    r"[2-9]\d\d-(?!1\d{3}|20\d\d|\d\d00|(?<=0-)\d{3}0)\d{4}",  # local, unless it could be a range
-    r"(?<=\b(?i:call|phone|tel|telephone|fax|mobile|cell|whatsapp)\W{1,3}(?:(?i:me|us|at|on|is|number)\W{1,3}){0,3})"
-    r"(?!(?:1\d|20)\d\d\W(?:1\d|20)\d\d\b)\(?\d(?:[ .\-/)]{0,2}\d){6,13}",
-]
-_PRIVATE = regex.compile(
-    r"(?P<link>\b(?i:https?://|www\.|(?:twitter|x|instagram|facebook)\.com/)\S*[^\s.,;:!?)\]\"”’'])"
-    r"|(?P<name>(?<![\w.+'’%-])\w[\w.+'’%-]*)(?=[@＠][\w-]+\.\w)"
-    r"|(?P<handle>(?<!\w)(?:[@＠]\w+(?:\.\w+)*|/?u/[\w-]{3,})|[@＠][A-Za-z0-9_]{3,}+(?![\w-]*\.\w))"
-    rf"|(?P<phone>(?=[\d+(])(?<![\d$€£]|\d[.,-]|[$€£] )(?:{'|'.join(_NUMBERS)})(?!\d|[.,]\d|%))"
-)
-_SIGNS = re.compile(r"[@＠/]|(?i:www)|\d(?:\W{0,3}\d){6}")  # far quicker to rule out
 _MASKS = {"link": "[link]", "name": "[name]", "handle": "@user", "phone": "[phone]"}
 
 
-def _mask(found: regex.Match[str]) -> str:
-    return _MASKS[str(found.lastgroup)]
+def _masked(text: str, start: int, end: int, private: list[regex.Match[str]]) -> str:
+    """`text[start:end]`, with a mask for each of the `private` matches within it."""
+    parts = []
+    for found in private:
+        if start <= found.start() < end:
+            parts += [text[start : found.start()], _MASKS[str(found.lastgroup)]]
+            start = found.end()
+    return "".join(parts) + text[start:end]
 
 
 def mask_private(text: str) -> str:
     """`text` without its handles, links, telephone numbers, and the names in its email addresses."""
-    return _PRIVATE.sub(_mask, text) if _SIGNS.search(text) else text
+    return _masked(text, 0, len(text), find_private(text))
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #2fae298f
 def masked_parts(passage: str, start: int, end: int) -> tuple[str, str, str]:
     """What stands before `passage[start:end]`, that, and what follows, all masked as one text."""
-    whole = mask_private(passage)
-    private = list(_PRIVATE.finditer(passage)) if whole != passage else []
+    private = find_private(passage)
     for found in private:
         if found.start() < end and start < found.end():
-            start, end = min(start, found.start()), max(end, found.end())
-    cuts = [
-        cut + sum(len(_mask(found)) - len(found[0]) for found in private if found.end() <= cut)
-        for cut in (start, end)
-    ]
-    return whole[: cuts[0]], whole[cuts[0] : cuts[1]], whole[cuts[1] :]
+            start = min(start, found.start())
+            end = max(end, found.end())
+    before = _masked(passage, 0, start, private)
+    marked = _masked(passage, start, end, private)
+    after = _masked(passage, end, len(passage), private)
+    return before, marked, after

@@ -8,7 +8,7 @@ __all__ = ['rewritten', 'save_changes', 'apply_edits', 'find_runs', 'without_ove
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #1fc7d7ef
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,10 @@ import pandas as pd
 
 from ...core.cache import cached, piece_in
 from ...core.settings.combined import Settings
-from .shards import write_codes, write_vocabulary
-from .store import BLOCK_TOKENS, MARK, MARK_BITS, Texts
+from .merging import COUNTS, ArrayFile, count_spellings, write_vocabulary
+from .store import BLOCK_TOKENS, Texts
 from ..languages import lower
+from ..numbering import MARK, MARK_BITS
 from ..tokens import HYPHEN, LINE_BREAK
 from ...methods.spans import span_positions
 from ...methods.vectors import Array
@@ -28,114 +29,170 @@ from ...methods.vectors import Array
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #73cecfef
 def rewritten(texts: Texts, key: Any, change: Callable[[Texts, Path], None]) -> Texts:
     """`texts` after `change`, which `key` describes and which is made only once."""
-    piece = piece_in(texts.folder.parents[1], "texts", [texts.folder.name, key])
-    changed = (cached(piece, partial(change, texts)) / "summary.json").exists()
-    return Texts(piece) if changed else texts
+    folder = piece_in(texts.folder.parents[1], "texts", [texts.folder.name, key])
+    cached(folder, partial(change, texts))
+    if (folder / "summary.json").exists():
+        return Texts(folder)
+    return texts  # there was nothing to change
 
 
 def save_changes(texts: Texts, spellings: pd.DataFrame, absorbed: Array, folder: Path) -> None:
-    """Save all of a rewritten piece but its tokens, which are the base's unless it has its own."""
+    """Save all of the rewritten texts but their tokens, which are the base's unless they have their own."""
     write_vocabulary(spellings, folder)
     np.save(folder / "absorbed.npy", absorbed)
     (folder / "summary.json").write_text(json.dumps(texts.summary | {"base": texts.folder.name}))
+
+
+def _within(places: Array, first: int, size: int) -> slice:
+    """Those of the sorted `places` that lie in a block."""
+    return slice(places.searchsorted(first), places.searchsorted(first + size))
 
 
 def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
     """Write `texts` into `folder` with these edits, which must not overlap."""
     if edits.empty:
         return
-    edits, names = edits.sort_values("start"), ["spelling", "word"]
-    numbers = len(texts.spellings) + edits.groupby(names, sort=False).ngroup().to_numpy()
+    edits = edits.sort_values("start")
     starts = edits["start"].to_numpy()
-    absorbed = span_positions(starts + 1, edits["width"].to_numpy() - 1)
+    widths = edits["width"].to_numpy()
+    absorbed = span_positions(starts + 1, widths - 1)
 
-    def edited() -> Iterator[Array]:
-        for first, stored in texts.code_blocks():
-            edges, codes = [first, first + len(stored)], stored.copy()
-            here, gone = (slice(*places.searchsorted(edges)) for places in (starts, absorbed))
-            places = starts[here] - first
-            codes[places] = numbers[here] << MARK_BITS | codes[places] & MARK
-            yield np.delete(codes, absorbed[gone] - first)
-
-    counts = write_codes(edited(), texts.words["count"].sum() - len(absorbed), folder)
-    spellings = pd.concat(
-        [texts.spellings[names], edits[names].drop_duplicates()], ignore_index=True
+    # Each distinct edit is a new spelling, and keeps the mark of its first token.
+    names = ["spelling", "word"]
+    added = edits[names].drop_duplicates()
+    numbers = len(texts.spellings) + edits.groupby(names, sort=False).ngroup().to_numpy()
+    new_codes = numbers << MARK_BITS | texts.codes_at(starts) & MARK
+    old_codes = texts.codes_at(span_positions(starts, widths))
+    spellings = pd.concat([texts.spellings[names], added], ignore_index=True)
+    counts = np.pad(texts.spellings[COUNTS].to_numpy(), ((0, len(added)), (0, 0)))
+    counts += count_spellings(new_codes, len(spellings)) - count_spellings(
+        old_codes, len(spellings)
     )
-    save_changes(texts, spellings.join(counts), absorbed, folder)
+    spellings[COUNTS] = counts
+
+    tokens = ArrayFile(folder / "tokens.npy", np.int32, texts.words["count"].sum() - len(absorbed))
+    for first, stored in texts.code_blocks():
+        edited = _within(starts, first, len(stored))
+        gone = _within(absorbed, first, len(stored))
+        codes = stored.copy()
+        codes[starts[edited] - first] = new_codes[edited]
+        tokens.write(first - gone.start, np.delete(codes, absorbed[gone] - first))
+    save_changes(texts, spellings, absorbed, folder)
 
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #58096250
 def _fitting_ids(words: pd.Series, patterns: set[str]) -> dict[str, Array]:
+    """The ids of the `words` that each pattern fits. A pattern that fits none is left out."""
     plain = words[words.isin(patterns)]
     found = {word: np.array([number]) for number, word in plain.items()}
-    for pattern in (pattern for pattern in patterns if "*" in pattern):
-        fits = words.str.fullmatch(".*".join(map(re.escape, pattern.split("*"))))
-        found[pattern] = np.flatnonzero(fits)
+    for pattern in patterns:
+        if "*" in pattern:
+            expression = ".*".join(re.escape(part) for part in pattern.split("*"))
+            found[pattern] = np.flatnonzero(words.str.fullmatch(expression))
     return {pattern: ids for pattern, ids in found.items() if len(ids)}
+
+
+def _continuing(
+    texts: Texts, codes: Array, starts: Array, later_ids: Sequence[Array], barrier: int
+) -> Array:
+    """Those `starts` in a block of `codes` that are followed by a word of each of `later_ids` in turn."""
+    starts = starts[starts + len(later_ids) < len(codes)]
+    for step, ids in enumerate(later_ids, start=1):
+        following = codes[starts + step]
+        fits = np.isin(texts.ids_of_codes(following), ids)
+        starts = starts[fits & (following & MARK < barrier)]
+    return starts
 
 
 def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.DataFrame:
     """The `start` and `width` of each run that is a `form`, and passes no mark of `barrier` or more."""
     ids = _fitting_ids(texts.words["word"], {word for form in forms for word in form})
-    possible = {n: form for n, form in enumerate(forms) if all(word in ids for word in form)}
-    opens, found = np.zeros(len(texts.words), bool), [np.empty((0, 3), int)]
-    for form in possible.values():
-        opens[ids[form[0]]] = True
-    for first, codes in texts.code_blocks(max(map(len, forms))) if possible else ():
-        tokens = texts.ids_of_codes(codes)
-        candidates = np.flatnonzero(opens.take(tokens[:BLOCK_TOKENS]))
-        by_word = pd.Series(candidates).groupby(tokens[candidates]).indices
+    possible = {
+        number: [ids[word] for word in form]
+        for number, form in enumerate(forms)
+        if all(word in ids for word in form)
+    }
+    found = [np.empty((0, 3), int)]
+    if not possible:
+        return pd.DataFrame(found[0], columns=["start", "width", "form"])
+    first_ids = np.concatenate([form[0] for form in possible.values()])
+    code_opens = np.isin(texts.spelling_ids, first_ids).repeat(MARK + 1)
+    for first, codes in texts.code_blocks(overlap=max(map(len, forms))):
+        candidates = np.flatnonzero(code_opens[codes[:BLOCK_TOKENS]])
+        by_word = pd.Series(candidates).groupby(texts.ids_of_codes(codes[candidates])).indices
         for number, form in possible.items():
-            if rows := [by_word[each] for each in ids[form[0]] if each in by_word]:
-                starts = candidates[np.concatenate(rows)]
-                starts = starts[starts + len(form) <= len(tokens)]
-                for step, word in enumerate(form[1:], 1):
-                    fits = np.isin(tokens[starts + step], ids[word])
-                    starts = starts[fits & (codes[starts + step] & MARK < barrier)]
-                found.append(
-                    np.column_stack(np.broadcast_arrays(first + starts, len(form), number))
-                )
+            rows = [by_word[each] for each in form[0] if each in by_word]
+            if not rows:
+                continue
+            starts = _continuing(texts, codes, candidates[np.concatenate(rows)], form[1:], barrier)
+            runs = np.full((len(starts), 3), [0, len(form), number])
+            runs[:, 0] = first + starts
+            found.append(runs)
     return pd.DataFrame(np.concatenate(found), columns=["start", "width", "form"])
 
 
 def without_overlaps(runs: pd.DataFrame) -> pd.DataFrame:
     """Those of the runs that touch no earlier one that was kept: "ha ha" is in "ha ha ha" once."""
-    starts, widths = runs["start"].to_numpy(), runs["width"].to_numpy()
-    shared = pd.Series(span_positions(starts, widths)).duplicated(keep=False).to_numpy()
-    kept, taken = np.ones(len(runs), bool), set[int]()
-    for row in np.unique(np.repeat(np.arange(len(runs)), widths)[shared]):
+    starts = runs["start"].to_numpy()
+    widths = runs["width"].to_numpy()
+    is_shared = pd.Series(span_positions(starts, widths)).duplicated(keep=False).to_numpy()
+    owners = np.repeat(np.arange(len(runs)), widths)
+    kept = np.ones(len(runs), bool)
+    taken: set[int] = set()
+    for row in np.unique(owners[is_shared]):
         span = range(starts[row], starts[row] + widths[row])
-        kept[row] = taken.isdisjoint(span)
-        taken.update(span if kept[row] else ())
+        if taken.isdisjoint(span):
+            taken.update(span)
+        else:
+            kept[row] = False
     return runs[kept].reset_index(drop=True)
 
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #00a54e16
 _CONJUNCTIONS = ["and", "or", "nor", "to", "und", "oder", "bis", "et", "ou", "och", "og"]
 
 
+# Both were chosen to leave the State of the Union addresses and the Senate's press releases unchanged.
+_STRAY_AT_LINE_ENDS = 1e-6
+_STRAY_BEFORE_SPACES = 1e-4
+
+
+def _breaks(texts: Texts) -> pd.DataFrame:
+    """The `start` and `width` of each two tokens that a hyphen and white space divide."""
+    second_halves = []
+    for first, codes in texts.code_blocks():
+        marks = (codes & MARK).astype(np.uint8)
+        second_halves.append(first + np.flatnonzero((marks == HYPHEN) | (marks == LINE_BREAK)))
+    return without_overlaps(pd.DataFrame({"start": np.concatenate(second_halves) - 1, "width": 2}))
+
+
 def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
     """Join the halves of broken words."""
-    seconds = [
-        first + np.flatnonzero((codes & MARK == HYPHEN) | (codes & MARK == LINE_BREAK))
-        for first, codes in texts.code_blocks()
-    ]
-    breaks = without_overlaps(pd.DataFrame({"start": np.concatenate(seconds) - 1, "width": 2}))
-    starts, counts = breaks["start"].to_numpy(), texts.words.set_index("word")["count"]
-    halves = texts.tokens_at(starts[:, None] + [0, 1])
-    alone = (counts.to_numpy() > np.bincount(halves.ravel(), minlength=len(counts)))[halves]
-    head, tail = counts.index[halves[:, 0]], counts.index[halves[:, 1]]
-    solid, hyphenated = (
-        counts.reindex(head + joint + tail, fill_value=0).to_numpy() for joint in ("", "-")
-    )
-    known, certain = solid + hyphenated > 0, texts.codes_at(starts + 1) & MARK == LINE_BREAK
-    fresh = (
-        tail.isin(_CONJUNCTIONS)
-        | texts.spell(starts + 1, np.ones_like(starts)).str.istitle().to_numpy()
-    )
-    joined = known | (~fresh & (certain | ~alone[:, 0]))
-    closed = joined & np.where(known, solid >= hyphenated, ~alone.all(axis=1))
-    if (joined & certain).sum() < 1e-6 * counts.sum():
-        joined &= (closed & known).sum() >= 1e-4 * counts.sum()
-    spelt = texts.spell(starts, breaks["width"].to_numpy())
-    spelt = spelt.str.replace(" ", "").where(closed, spelt.str.replace(" ", "-"))
+    breaks = _breaks(texts)
+    if breaks.empty:
+        return
+    starts = breaks["start"].to_numpy()
+    counts = texts.words.set_index("word")["count"]
+    heads = texts.tokens_at(starts)
+    tails = texts.tokens_at(starts + 1)
+    as_halves = np.bincount(np.concatenate([heads, tails]), minlength=len(counts))
+    stands_alone = counts.to_numpy() > as_halves
+    head = counts.index[heads]
+    tail = counts.index[tails]
+    solid_count = counts.reindex(head + tail, fill_value=0).to_numpy()
+    hyphenated_count = counts.reindex(head + "-" + tail, fill_value=0).to_numpy()
+
+    is_known = solid_count + hyphenated_count > 0
+    at_line_end = texts.codes_at(starts + 1) & MARK == LINE_BREAK
+    is_capitalised = texts.spell(starts + 1, np.ones_like(starts)).str.istitle().to_numpy()
+    is_new_word = tail.isin(_CONJUNCTIONS) | is_capitalised
+    joined = is_known | (~is_new_word & (at_line_end | ~stands_alone[heads]))
+    both_alone = stands_alone[heads] & stands_alone[tails]
+    solid = joined & np.where(is_known, solid_count >= hyphenated_count, ~both_alone)
+    few_at_line_ends = (joined & at_line_end).sum() < _STRAY_AT_LINE_ENDS * counts.sum()
+    few_before_spaces = (solid & is_known).sum() < _STRAY_BEFORE_SPACES * counts.sum()
+    if few_at_line_ends and few_before_spaces:
+        return
+
+    halves = texts.spell(starts, breaks["width"].to_numpy())
+    spelt = halves.str.replace(" ", "").where(solid, halves.str.replace(" ", "-"))
     words = spelt.map(partial(lower, language=settings.language)) if settings.lowercase else spelt
     apply_edits(texts, breaks.assign(spelling=spelt, word=words)[joined], folder)

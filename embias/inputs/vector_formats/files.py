@@ -23,16 +23,17 @@ from ...core.errors import InputError
 from ..files import PACKED_SUFFIXES, format_suffix, open_bytes, open_seekable
 from ..packages import R_SUFFIXES, r_objects
 from . import libraries
-from .exports import SNIFFED_BYTES, table_layout, table_on_its_side
+from .exports import SNIFFED_BYTES, exported_table, table_on_its_side
 from .matrices import read_numpy, table_vectors
 from .text import CUT, Batch, parse_header, read_binary, read_text
 from ...methods.vectors import Vectors
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #2e271986
-LARGE_BYTES = 1 << 25
+LARGE_BYTES = 2**25  # a smaller file is parsed in under a second
 
 
 def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
+    """The vectors in these batches, with their matrix written to `sink`."""
     seen: dict[str, None] = {}
     repeated: list[str] = []
     cut: list[str] = []
@@ -69,26 +70,36 @@ def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #b589c7e9
 def _is_binary(body: bytes, dimensions: int) -> bool:
+    """Whether what follows a word2vec header is in the binary format."""
     line = body.lstrip().partition(b"\n")[0]
     printed = re.findall(rb"[ \t](?:[-+.,\d]+(?:e[-+]?\d+)?|nan|-?inf)(?=\s|$)", line, re.I)
     # Half is enough, so that a short first row is still reported as a line of text.
     if 2 * len(printed) >= dimensions and line.rstrip().endswith(printed[-1]):
         return False
-    return re.search(rb"[^ -~\s]", body.partition(b" ")[2][: 4 * dimensions]) is not None
+    _, _, after_word = body.partition(b" ")
+    first_vector = after_word[: 4 * dimensions]
+    return re.search(rb"[^ -~\s]", first_vector) is not None  # a byte that does not print
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #6c69feb6
 def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batch]:
-    mark = len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0
-    first_line, newline, body = start[mark:].partition(b"\n")
-    header = None if first_line.split() == [b"0", b"1"] else parse_header(first_line)  # pandas's
-    binary = header and _is_binary(body, header[1])
-    if not header and (turned := table_on_its_side(start[mark:], stream)) is not None:
-        return iter([table_vectors({"table": turned})])
-    titled, rewrite = (False, None) if binary else table_layout(start[mark:])
-    stream.read(mark + len(first_line + newline) if header or titled else mark)
-    if header and binary:
+    """The rows of a file in text or in word2vec's binary format. `stream` begins with `start`."""
+    content = start.removeprefix(codecs.BOM_UTF8)
+    first_line, newline, body = content.partition(b"\n")
+    is_pandas_titles = first_line.split() == [b"0", b"1"]
+    header = None if is_pandas_titles else parse_header(first_line)
+    if not header:
+        turned = table_on_its_side(content, stream)
+        if turned is not None:
+            return iter([table_vectors({"table": turned})])
+    stream.read(len(start) - len(content))  # the byte-order mark
+    if header and _is_binary(body, header.dimensions):
+        stream.read(len(first_line + newline))
         return read_binary(stream, header)
-    return read_text(stream, header, notes, rewrite, titled)
+    table = exported_table(content)
+    is_titled = table is not None and table.is_titled
+    if header or is_titled:
+        stream.read(len(first_line + newline))
+    return read_text(stream, header, notes, table.plain if table else None, is_titled)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #48f88df0
 def _read_fasttext(path: Path, member: str | None) -> Vectors:

@@ -29,11 +29,13 @@ def from_gensim(model: Any) -> Vectors:
     # Room that gensim reserved and never filled has no key.
     words = [str(key) for key in keyed.index_to_key if key is not None]
     matrix = keyed.vectors[: len(words)]
-    if (bad := np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))).size:
-        raise InputError(f"The vector of {words[bad[0]]!r} has a NaN or an infinite value.")
-    if (counts := keyed.expandos.get("count")) is None or not (
-        counts := counts[: len(words)]
-    ).all():
+    not_finite = np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))
+    if len(not_finite):
+        raise InputError(f"The vector of {words[not_finite[0]]!r} has a NaN or an infinite value.")
+    if "count" not in keyed.expandos:
+        return Vectors(words, matrix)
+    counts = keyed.expandos["count"][: len(words)]
+    if (counts == 0).any():
         return Vectors(words, matrix)
     steps = np.diff(counts.astype(np.int64))
     if (steps == -1).all():
@@ -49,7 +51,8 @@ def looks_frequency_ordered(words: list[str]) -> bool:
     if top in (sorted(top), sorted(top, key=str.casefold)):
         return False
     common = {"the", "in", "is", "that", "for", "with"}
-    return len(common.intersection(words)) < 4 or len(common.intersection(top)) >= 3
+    is_english = len(common.intersection(words)) >= 4
+    return not is_english or len(common.intersection(top)) >= 3
 
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #c9768ea6
 def read_pickle(path: Path, trusted: bool) -> Vectors:
@@ -67,7 +70,9 @@ def read_pickle(path: Path, trusted: bool) -> Vectors:
         raise InputError(f"gensim could not load it ({error}). Save it again.") from error
 
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #97898163
-FASTTEXT_MARK = struct.pack("<i", 793712314)
+FASTTEXT_MARK = struct.pack(
+    "<i", 793712314
+)  # FASTTEXT_FILEFORMAT_MAGIC_INT32, in fastText's source
 
 
 def read_fasttext(path: Path) -> Vectors:

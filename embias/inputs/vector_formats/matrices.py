@@ -26,40 +26,44 @@ from .text import Batch, check_dimensions
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #9ee38c7d
 def _checked(words: Sequence[Any], matrix: Any) -> Batch:
+    """Words and their rows in single precision, all of which are finite."""
     check_dimensions(matrix.shape[1])
     with np.errstate(over="ignore"):
         rows = np.asarray(matrix, np.float32)
-    if (bad := np.flatnonzero(~np.isfinite(rows).all(axis=1))).size:
+    not_finite = np.flatnonzero(~np.isfinite(rows).all(axis=1))
+    if len(not_finite):
         raise InputError(
-            f"the vector of {words[bad[0]]!r} has a missing or infinite value. Remove it."
+            f"the vector of {words[not_finite[0]]!r} has a missing or infinite value. Remove it."
         )
     return [as_text(word) for word in words], rows
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #80965708
 def _named_rows(saved: Any) -> pd.DataFrame | None:
+    """A saved object as a table of numbers with words for its index, or None if it is no such thing."""
     if hasattr(saved, "dims") and saved.ndim == 2:  # a matrix with names
         saved = saved.to_pandas()
     if not isinstance(saved, pd.DataFrame):
         return None
-    if (
-        is_on_its_side(saved.index, saved.columns)
-        and saved.shape == saved.select_dtypes("number").shape
-    ):
+    text_columns = saved.columns.difference(saved.select_dtypes("number").columns)
+    if len(text_columns) == 1:
+        return saved.set_index(text_columns[0])
+    if len(text_columns) > 1:
+        return None
+    if is_on_its_side(saved.index, saved.columns):
         return saved.T
-    if len(text := saved.columns.difference(saved.select_dtypes("number").columns)) == 1:
-        return saved.set_index(text[0])
-    return saved if text.empty and saved.index.inferred_type == "string" else None
+    return saved if saved.index.inferred_type == "string" else None
 
 
 def table_vectors(saved: dict[str, Any]) -> Batch:
     """The words and rows of the one matrix or data frame in `saved` that has both."""
-    usable = {name: rows for name in saved if (rows := _named_rows(saved[name])) is not None}
+    tables = {name: _named_rows(each) for name, each in saved.items()}
+    usable = {name: table for name, table in tables.items() if table is not None}
     if len(usable) != 1:
         problem = (
             f"several sets of vectors ({listing(usable)})" if usable else "no matrix with row names"
         )
         raise InputError(f"it holds {problem}. Save one, with the words as its row names.")
-    (frame,) = usable.values()
+    [frame] = usable.values()
     check_titles(list(map(str, frame.columns)))
     return _checked(list(frame.index), frame.to_numpy(float, na_value=np.nan))
 
@@ -67,39 +71,53 @@ def table_vectors(saved: dict[str, Any]) -> Batch:
 _VOCABULARY = r"[-_.]?(?:vocab(?:ulary)?|words)(?:\.(?:txt|tsv|json|pkl|pickle|npy))?"
 
 
+_PICKLES = (".pkl", ".pickle")
+
+
 def vocabularies_of(path: Path) -> list[Path]:
-    """The files that could hold the words of a .npy matrix."""
-    beside = sorted(path.parent.iterdir()) if path.suffix.lower() == ".npy" else []
-    own, shared = re.escape(path.stem), re.escape(re.sub(r"[-_.][A-Za-z]+$", "", path.stem))
-    for pattern in (
-        own + _VOCABULARY,
-        shared + _VOCABULARY,
+    """The files that could hold the words of a .npy matrix. Any other is preferred to a pickle."""
+    if path.suffix.lower() != ".npy":
+        return []
+    beside = [file for file in sorted(path.parent.iterdir()) if file != path]
+    whole_name = re.escape(path.stem)
+    start_of_name = re.escape(re.sub(r"[-_.][A-Za-z]+$", "", path.stem))
+    patterns = [
+        whole_name + _VOCABULARY,
+        start_of_name + _VOCABULARY,
         _VOCABULARY,
-        own + r"\.(txt|json|pkl)",
-    ):
-        if found := [
-            f for f in beside if f != path and re.fullmatch(pattern, f.name, re.IGNORECASE)
-        ]:
+        whole_name + r"\.(txt|json|pkl)",
+    ]
+    for pattern in patterns:
+        found = [file for file in beside if re.fullmatch(pattern, file.name, re.IGNORECASE)]
+        if found:
             return [file for file in found if file.suffix not in _PICKLES] or found
     return []
 
-
-_PICKLES = (".pkl", ".pickle")
-
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #331f2492
+def _numbers_rows(numbers: dict[Any, int]) -> bool:
+    """Whether the words' numbers are 0, 1, 2 and so on, in any order."""
+    return sorted(numbers.values()) == list(range(len(numbers)))
+
+
 def _listed_words(path: Path) -> list[str] | dict[str, int]:
-    lines = [word for line in read_lines(path, ReadOptions()) if (word := line.strip(" \r\n"))]
-    counted = [found for line in lines if (found := re.fullmatch(r"(\S+)[ \t](\d{1,18})", line))]
-    if len(counted) < len(lines):
+    """The words of a text file: in their order, or each with its row."""
+    stripped = (line.strip(" \r\n") for line in read_lines(path, ReadOptions()))
+    lines = [line for line in stripped if line]
+    if not all(re.fullmatch(r"\S+[ \t]\d{1,18}", line) for line in lines):
         return lines
-    rows = {found[1]: int(found[2]) for found in counted}  # or counts, as GloVe lists them
-    return rows if sorted(rows.values()) == list(range(len(lines))) else [f[1] for f in counted]
+    pairs = [line.split() for line in lines]
+    numbers = {word: int(number) for word, number in pairs}
+    if len(numbers) == len(lines) and _numbers_rows(numbers):
+        return numbers
+    return [word for word, _ in pairs]
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #4bfc58b9
 def _read_vocabulary(path: Path, trusted: bool) -> list[Any]:
+    """The words in a vocabulary's file, in the order of their rows."""
     with open_seekable(path) as stream:
-        pickled = path.suffix in _PICKLES or (path.suffix == ".npy" and b"'|O'" in stream.read(99))
-        if pickled and not trusted:
+        holds_objects = path.suffix == ".npy" and b"'|O'" in stream.read(99)  # says its header
+        is_pickle = path.suffix in _PICKLES or holds_objects
+        if is_pickle and not trusted:
             raise InputError(
                 f"its words are in {path.name}, a pickle, and opening one can run any code. If you "
                 "trust its author, set trust_pickle to true."
@@ -107,19 +125,26 @@ def _read_vocabulary(path: Path, trusted: bool) -> list[Any]:
         stream.seek(0)
         if path.suffix == ".npy":
             saved = np.load(stream, allow_pickle=trusted).tolist()
-        elif pickled:
+        elif is_pickle:
             saved = pickle.load(stream, encoding="bytes")
+        elif path.suffix == ".json":
+            saved = json.load(stream)
         else:
-            saved = json.load(stream) if path.suffix == ".json" else _listed_words(path)
-        numbered = isinstance(saved, dict) and sorted(saved.values()) == list(range(len(saved)))
-        if not numbered and isinstance(saved, dict | set | str):
+            saved = _listed_words(path)
+        if isinstance(saved, dict) and _numbers_rows(saved):
+            return sorted(saved, key=saved.__getitem__)
+        if isinstance(saved, dict | set | str):
             raise InputError(f"{path.name} should list the words, or map each to its row, from 0.")
-        return sorted(saved, key=saved.__getitem__) if numbered else list(saved)
+        return list(saved)
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #738b9fa1
+_ROWS_AT_ONCE = 10_000
+
+
 def read_numpy(path: Path, trusted: bool, notes: list[str]) -> Iterator[Batch]:
     """The rows of a .npy matrix, under the words of the vocabulary beside it."""
-    if len(found := vocabularies_of(path)) != 1:
+    found = vocabularies_of(path)
+    if len(found) != 1:
         problem = (
             f"could be in {listing(file.name for file in found)}" if found else "are not beside it"
         )
@@ -138,8 +163,9 @@ def read_numpy(path: Path, trusted: bool, notes: list[str]) -> Iterator[Batch]:
             f"numbers, but it has the shape {matrix.shape} and the type {matrix.dtype}."
         )
     absent = 0
-    for start in range(0, len(words), 10_000):
-        names, rows = _checked(words[start : start + 10_000], matrix[start : start + 10_000])
+    for start in range(0, len(words), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        names, rows = _checked(words[block], matrix[block])
         present = np.flatnonzero(rows.any(axis=1))
         absent += len(rows) - len(present)
         yield [names[row] for row in present], rows[present]
