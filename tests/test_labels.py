@@ -255,7 +255,7 @@ def turk_batch(sheet):
     return pd.concat(
         inputs.assign(
             WorkerId=who, AssignmentStatus=status, Reject=mark, WorkTimeInSeconds=9
-        ).assign(**{"Answer.tone": sign * sheet["label"], "Answer.comment": "fine"})
+        ).assign(**{"Answer.tone": sign * sheet["label"], "Answer.comment": ""})
         for who, status, mark, sign in workers
     )
 
@@ -270,6 +270,7 @@ EXPORTS = {
         {"coders": "tone"},
     ),
     "turk.csv": (lambda s: turk_batch(s).to_csv(), {}),
+    "shouted.csv": (lambda s: turk_batch(s).rename(columns=str.upper).to_csv(), {}),
     "chosen.csv": (lambda s: s.assign(old_label=-s["label"]).to_csv(), {"coders": ["label"]}),
     "people.csv": (
         lambda s: s.assign(label=None, Anna=s["label"], model_coder=s["label"][:90]).to_csv(),
@@ -292,6 +293,7 @@ def test_a_column_that_could_be_meant_is_asked_about(measure, sheet):
     doubtful = {
         "sentiment_label": sheet.assign(sentiment_label=-labels),
         "gpt": sheet.assign(gpt=0.4 * labels + 3),
+        "Answer.sure": turk_batch(sheet).assign(**{"Answer.tone": "?!", "Answer.sure": 1}),
         "Ben": sheet.assign(label=labels[:150], Ben=labels[150:]),
         "tone": label_studio_csv(sheet.assign(label=None, tone=labels.map(WORDS))),
     }

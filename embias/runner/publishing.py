@@ -17,6 +17,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import filelock
+
 from ..core.cache import digest, file_hash
 from ..core.errors import InputError
 from ..core.settings.combined import make_settings
@@ -260,8 +262,9 @@ def publish_tables(result: Result, folder: Path) -> None:
     """Write a result's tables into `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     record_path = folder.with_suffix(".json")
-    hashes = read_record(folder.parent, record_path.name).get("files", {})
     with tempfile.TemporaryDirectory(prefix=_ARRIVING, dir=folder.parent) as scratch:
         result.write_tables(Path(scratch))
-        ours = _untouched(folder, hashes)
-        _replace_files(Path(scratch), folder, ours, {"format_version": 1}, record_path)
+        with filelock.FileLock(folder.with_suffix(".lock")):  # two notebooks may ask one question
+            hashes = read_record(folder.parent, record_path.name).get("files", {})
+            ours = _untouched(folder, hashes)
+            _replace_files(Path(scratch), folder, ours, {"format_version": 1}, record_path)

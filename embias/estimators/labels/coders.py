@@ -113,9 +113,13 @@ def _other_columns(table: pd.DataFrame, used: list[str]) -> list[str]:
     ]
 
 
-def _looks_like(other: pd.Series, labels: pd.DataFrame) -> bool:
+def _looks_like(column: pd.DataFrame, labels: pd.DataFrame) -> bool:
+    """Whether `column`, which is empty if it has no numbers, could be a further coder's."""
+    if column.empty:
+        return False
     if labels.empty:
         return True
+    other = column.iloc[:, 0]
     if other.nunique() < 2:
         return False
     if other.dropna().isin(labels.stack()).all():
@@ -152,6 +156,23 @@ class LabelColumns:
     ignored: list[str]
 
 
+def _coders_named(table: pd.DataFrame, settings: Settings, source: str) -> list[str]:
+    """The columns that `coders` names, or else the sheet's own, or else a batch's only answer."""
+    if settings.coders:
+        return [find_column(table.columns, name, source) for name in settings.coders]
+    filled = [name for name in table.columns if table[name].ne("").any()]
+    own = [name for name in filled if is_label_column(name)]
+    answers = [name for name in filled if name.startswith("Answer.")]
+    return answers if not own and len(answers) == 1 else own
+
+
+def _by_owner(labels: pd.Series, owners: pd.Series) -> pd.DataFrame:
+    """One column of labels as a column for each coder. `owners` says whose each row is."""
+    owners = owners.replace("", str(labels.name))
+    columns = {owner: labels.where(owners == owner) for owner in owners.unique()}
+    return pd.DataFrame(columns).dropna(axis=1, how="all")
+
+
 def label_columns(
     table: pd.DataFrame, test: WordTest, settings: Settings, source: str
 ) -> LabelColumns:
@@ -163,44 +184,35 @@ def label_columns(
         return pd.DataFrame(columns, table.index).dropna(axis=1, how="all")
 
     who = who_column(table)
-    has_own_rows = who is not None and settings.model_labels in set(table[who])
-    named = [settings.model_labels] if settings.model_labels and not has_own_rows else []
-    model = numbers([find_column(table.columns, name, source) for name in named])
-    if settings.coders:
-        names = [find_column(table.columns, name, source) for name in settings.coders]
-    else:
-        names = [name for name in table.columns if is_label_column(name)]
-    people = numbers([name for name in names if name not in model])
-    ignored = _other_columns(table, [*people, *model])
+    model_has_rows = who is not None and settings.model_labels in set(table[who])
+    model = numbers([])
+    if settings.model_labels and not model_has_rows:
+        model = numbers([find_column(table.columns, settings.model_labels, source)])
+    people = numbers([name for name in _coders_named(table, settings, source) if name not in model])
+    columns = list(people.columns)
+    ignored = _other_columns(table, [*columns, *model])
 
-    doubtful = []
-    for name in [] if settings.coders else ignored:
-        with suppress(InputError):  # it holds something else
-            other = as_labels(table[name], words, settings.missing, source)
-            if other.notna().any() and _looks_like(other, people.join(model)):
-                doubtful.append(name)
-    is_only_answer = len(doubtful) == 1 and doubtful[0].startswith("Answer.")
-    if is_only_answer and people.empty:
-        people = numbers(doubtful)
-        ignored.remove(doubtful[0])
-    elif doubtful:
-        raise InputError(
-            f"{source}: {listing(map(repr, doubtful))} could hold labels. Name the columns with "
-            f"people's labels, as in coders = {', '.join([*people, doubtful[0]])}, and one with a "
-            "model's in model_labels. To leave it out, set coders = label."
-        )
+    if not settings.coders:
+        doubtful = []
+        for name in ignored:
+            with suppress(InputError):  # it holds something else
+                if _looks_like(numbers([name]), people.join(model)):
+                    doubtful.append(name)
+        if doubtful:
+            raise InputError(
+                f"{source}: {listing(map(repr, doubtful))} could hold labels. Name the columns with "
+                f"people's labels, as in coders = {', '.join([*columns, doubtful[0]])}, and one with "
+                "a model's in model_labels. To leave it out, set coders = label."
+            )
     if people.empty and model.empty:
         raise InputError(
             f"{source} has no labels. Fill in its column 'label' and save it, or name the columns "
             "that you filled in coders."
         )
 
-    columns = list(people.columns)
     if who and len(columns) == 1:
-        owners = table[who].replace("", columns[0])
-        each = {owner: people[columns[0]].where(owners == owner) for owner in owners.unique()}
-        people = pd.DataFrame(each).dropna(axis=1, how="all")
-    if has_own_rows and settings.model_labels in people:
+        people = _by_owner(people[columns[0]], table[who])
+    if model_has_rows and settings.model_labels in people:
         model = people.pop(str(settings.model_labels)).to_frame()
     is_in_words = table[columns].apply(plain_numbers).isna().all(axis=None)
     if not (is_in_words or is_from_platform(table)):

@@ -44,7 +44,11 @@ def _annotation_rows(tasks: pd.DataFrame) -> pd.DataFrame:
     """A row for each annotation of a JSON export, and an empty one for a task that has none."""
     rows = []
     for task in tasks.to_dict("records"):
-        data = {name[5:]: cell for name, cell in task.items() if str(name).startswith("data.")}
+        data = {
+            str(name).removeprefix("data."): cell
+            for name, cell in task.items()
+            if str(name).startswith("data.")
+        }
         annotations = json.loads(task["annotations"] or "[]")
         kept = [each for each in annotations if not each.get("was_cancelled")]
         for annotation in kept:
@@ -72,6 +76,11 @@ def is_from_platform(table: pd.DataFrame) -> bool:
 
 # %% ../../../nbs/estimators/labels/returned.ipynb #6aab21ff
 SHEET_COLUMNS = ("mention", "passage", "instruction", "chance", "drawn")
+_SPELLINGS = {name: name for name in SHEET_COLUMNS} | {
+    "assignmentstatus": "AssignmentStatus",
+    "reject": "Reject",
+    "annotationid": "annotation_id",
+}
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -81,9 +90,9 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
 def _proper_names(columns: pd.Index) -> list[str]:
     names: list[str] = []
     for column in columns:
-        name = str(column).removeprefix("Input.")
-        if fold_name(name) in SHEET_COLUMNS:
-            name = fold_name(name)
+        name = re.sub(r"(?i)^input[._]", "", str(column))
+        name = re.sub(r"(?i)^answer\.", "Answer.", name)
+        name = _SPELLINGS.get(fold_name(name).replace(" ", ""), name)
         numbered = name
         copies = 1
         while numbered in names:

@@ -35,7 +35,7 @@ def _entries(path: Path) -> Any:
         return read_lists(path)
     try:
         return tomllib.loads(read_list_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Put each word in straight quotation marks."
         ) from error
