@@ -352,3 +352,26 @@ def test_a_real_models_vectors_are_its_librarys(library, few_words, tmp_path, na
         served.encode([before + text for text in texts]),
         atol=1e-5,
     )
+
+
+@pytest.mark.parametrize(
+    ("queries", "names", "said"),
+    [
+        (["hire"] * 4, RED + BLUE, "With one query"),
+        (["hire bread", "hire cake", "hire boat", "hire wind"], RED + BLUE, "A name alone changes"),
+        (["hire"] * 4, [chr(0x4E00 + number) for number in range(32)], "no clear gap"),
+    ],
+    ids=["one query", "one text a query", "names that the model cannot spell"],
+)
+def test_the_least_swaps_get_a_report(planted, few_words, tmp_path, queries, names, said):
+    model, _ = planted
+    texts = [f"{{name}} {word}" for word in ("bread", "cake", "boat", "wind")]
+    pd.DataFrame({"query": queries, "text": texts}).to_csv(tmp_path / "texts.csv", index=False)
+    teams = pd.DataFrame({"name": names, "team": ["red"] * 16 + ["blue"] * 16})
+    teams.to_csv(tmp_path / "names.csv", index=False)
+    files = {"swap_texts": tmp_path / "texts.csv", "swap_names": tmp_path / "names.csv"}
+    result = embias.run_audit(model, workspace=tmp_path, report=False, methods="hard", **files)
+    (tmp_path / "page").mkdir()
+    write(result, tmp_path / "page")
+    text = text_of(tmp_path / "page/index.html")
+    assert said in text and "hard treats some words apart" in text and " nan" not in text
