@@ -324,7 +324,8 @@ def example_swap_tables(swap: Swap) -> Tables:
     """The tables of a made-up model that favours men's names, with one method that mends it."""
     random = np.random.default_rng(0)
     jobs = swap.texts["query"].nunique()
-    gender, noise = jobs, jobs + 1  # the last two dimensions
+    gender = jobs  # the last two dimensions
+    noise = jobs + 1
     queries = np.eye(jobs, jobs + 2)
     queries[:, gender] = 0.3
     texts = np.eye(jobs + 2)[pd.factorize(swap.texts["query"])[0]]

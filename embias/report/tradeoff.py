@@ -191,7 +191,8 @@ def frequency_figure(check: FrequencyCheck, test: WordTest) -> Figure:
     left.plot(*bands.mean()[bands.size() >= 10].to_numpy().T, color=INK, label="Mean of all words")
     order = test.group_keys + test.attribute_keys
     for key, marker, colour in zip(order, "os^v", PALETTE, strict=False):
-        own, label = words[words["key"] == key], literal(test.lists[key].label)
+        own = words[words["key"] == key]
+        label = literal(test.lists[key].label)
         left.scatter(own["log"], own["leaning"], s=16, marker=marker, color=colour, label=label)
     left.set_xlabel(check.axis)
     left.set_ylabel(literal("Closer to {b} ← → closer to {a}".format(**test.labels)), wrap=True)
