@@ -1,7 +1,8 @@
 """Every work that a methods paragraph names is among the references below it."""
 
-import importlib
+import importlib.resources
 import re
+import tomllib
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import embias
 from embias.inputs.wordlists import built_in_tests, load_test
 from embias.report.paper import Citations
 
+ATTRIBUTES = (importlib.resources.files("embias") / "resources/attributes.toml").read_text("utf-8")
 # "Holm 1979", "van Loon et al. (2022)" or "Osgood, Suci and Tannenbaum (1957)": a surname, and the year.
 NAMED = re.compile(r"([A-Z]\w+)(?: et al\.)? \(?((?:19|20)\d\d)\b")
 # Methods that go by a name of their own, and the author who must then be cited.
@@ -43,6 +45,9 @@ def run_job(job, folder):
     if job == "profile of vectors":
         return embias.profile(folder / "vectors.txt", groups=groups, attributes="gender", **common)
     if job == "profile":
+        evaluation = tomllib.loads(ATTRIBUTES)["evaluation"]
+        poles = [pole for pole in evaluation.values() if isinstance(pole, dict)]
+        texts["text"] += " " + " ".join(word for pole in poles for word in pole["words"])
         return embias.profile(texts, groups=groups, attributes="evaluation", **common)
     if job == "compare":
         return embias.compare(texts, word="reds", by="party", unit="speaker", **common)
@@ -66,10 +71,7 @@ def test_each_jobs_methods_have_their_references(job, tmp_path):
 
 
 def test_the_source_of_every_built_in_list_is_a_known_work():
-    attributes = (importlib.resources.files("embias") / "resources/attributes.toml").read_text(
-        "utf-8"
-    )
-    sources = re.findall(r"(?m)^source = .*\(\d{4}\).*", attributes)
+    sources = re.findall(r"(?m)^source = .*\(\d{4}\).*", ATTRIBUTES)
     assert len(sources) >= 5
     for source in sources + [load_test(name).citation for name in built_in_tests()]:
         cite = Citations()
