@@ -22,10 +22,13 @@ from .estimators.labels.filled import Filled, read_sheet
 from .estimators.labels.reader import open_reader, read_passages
 from .estimators.labels.results import Labelling, pooled_rows
 from .estimators.labels.sheets import Pool
-from .estimators.mentions.judging import judge_values
-from .estimators.mentions.table import mention_ids
+from .estimators.mentions.judging import Trial, judge
+from .estimators.mentions.measuring import clusters_within_units
+from .estimators.mentions.questions import questions_of
+from .estimators.mentions.table import mention_ids, with_scores
 from .inputs.suitability import require_english
-from .methods.verdict import USEFUL_DIFFERENCE
+from .methods.linear_model import linear_model
+from .methods.vectors import Array
 from .study.run import Run, once
 from .weat import measurement_of
 
@@ -65,16 +68,22 @@ def readings_table(pool: Pool, readers: Filled, deciding: Reading) -> pd.DataFra
     return table.assign(lean=found.lean, label=deciding.labels[rows], weight=weights).join(labels)
 
 # %% ../nbs/07_labels.ipynb #386e23be
+def _significant_sign(rows: pd.DataFrame) -> Array:
+    """+1 where the interval lies above zero, −1 where it lies below, and otherwise 0."""
+    return np.select([rows["ci_low"] > 0, rows["ci_high"] < 0], [1, -1], default=0)
+
+
 def _labelled(
     result: StudyResult, corrected: Corrected, verdicts: pd.DataFrame, pool: Pool
 ) -> pd.DataFrame:
-    whole = vars(corrected.difference(pool.clusters)) | {"outcome": "overall"}
+    whole = vars(corrected.difference(linear_model(pool.structure))) | {"outcome": "overall"}
     ends = ["ci_low", "ci_high"]
     columns = ["outcome", "beta", *ends, "p", "level", "against", "verdict", "reason"]
     table = pd.DataFrame([whole, *verdicts.to_dict("records")], columns=columns)
     leans = result.overall.head(1).rename(columns={"association": "beta"}).to_dict("records")
     beside = pd.DataFrame(leans + result.verdicts.to_dict("records"), columns=["beta", *ends])
-    ours, theirs = (np.sign(each[ends]).sum(axis=1).div(2).astype(int) for each in (table, beside))
+    ours = _significant_sign(table)
+    theirs = _significant_sign(beside)
     table.insert(5, "labels", (corrected.reading.weights > 0).sum())
     table[["association", "association_low", "association_high"]] = beside
     table["versus_lean"] = np.select(
@@ -95,16 +104,20 @@ def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
 
 def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> Labelling:
     side, reading, source = pool.side, corrected.reading, run.settings.reader
-    alone = correct(side, np.zeros(len(side)), reading).difference(pool.clusters)
+    model = linear_model(pool.structure)
+    weights = np.abs(model.loadings) if model.fitted else pool.structure.weights
+    alone = correct(side, np.zeros(len(side)), reading).difference(model)
     reader = open_reader(source, run.test) if source else None
     return Labelling(
         coders=readers.coders,
         model=reader.name if reader else run.settings.model_labels or "",
         statements=tuple(reader.statements) if reader else (),
         model_labels=int((readers.model.weights > 0).sum()) if readers.model else 0,
-        means=tuple(np.bincount(side, corrected.values(side)) / np.bincount(side)),
+        means=tuple(
+            np.bincount(side, weights * corrected.values(side)) / np.bincount(side, weights)
+        ),
         scale=(np.nanmin(reading.labels), np.nanmax(reading.labels)),
-        narrowing=1 - corrected.difference(pool.clusters).se / alone.se,
+        narrowing=1 - corrected.difference(model).se / alone.se,
         blank=readers.blank,
         strange=readers.strange,
         ignored=readers.ignored,
@@ -122,13 +135,14 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
     result, measured = confounds.result_of(run), measurement_of(run)
     if not (corrected and measured and (pool := result.pool)):
         return result
-    values, units = np.zeros(len(measured.leaning.mentions)), measured.corpus.units.index
+    units = measured.corpus.units.index
     rows = pooled_rows(measured)
-    values[rows] = corrected.values(pool.side)  # a lone group is set against the background's 0
+    relabelled = measured.with_scores(corrected.scores[rows.argsort()])
     readings = readings_table(pool, readers, corrected.reading)
-    findings = judge_values(measured, values, USEFUL_DIFFERENCE * readings["label"].std())
-    verdicts = verdict_tables([], findings)["verdicts"]
-    own = corrected.by_unit(pool.found.mentions.unit, measured.within.codes[rows], len(units))
+    trials = [Trial(each, readings["label"].std()) for each in questions_of(relabelled)]
+    verdicts = verdict_tables([], judge(trials))["verdicts"]
+    within = clusters_within_units(measured.design, measured.rows, measured.mentions.unit)
+    own = corrected.by_unit(pool.found.mentions.unit, within.codes[rows], len(units))
     facts = _labelling(run, readers, corrected, pool)
     every = readers.columns | ({"coders’ mean": corrected.reading} if facts.coders[1:] else {})
     pairs = agreement_of(pool.side, pool.lean, every, pool.names)
@@ -143,6 +157,7 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
         readings=readings.reset_index(drop=True),
         disagreements=_disagreements(readings, pool) if run.settings.quote_text else pd.DataFrame(),
         labelling=facts,
+        found=with_scores(pool.every, relabelled),
     )
 
 

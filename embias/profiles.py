@@ -22,6 +22,7 @@ from .estimators.profiles.ratings import correlate, read_ratings
 from .estimators.profiles.vectors import log_frequencies, vector_cells
 from .inputs.suitability import refuse_english_lists, refuse_mostly_missing
 from .methods.vectors import Vectors
+from .study.design import Design
 from .study.results import Result, table
 from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
@@ -47,6 +48,7 @@ class ProfileResult(Result, Read):
     without_unit: tuple[str, ...] = ()  # groups whose own mentions could not be left out
     assumed: tuple[str, ...] = ()
     found: Found | None = None
+    design: Design | None = None  # the one that most groups have
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
@@ -87,7 +89,7 @@ def profiler_of(run: Run) -> Profiler | None:
         return None
     matched, reference = matched_of(run), reference_for(run)
     assert reference is not None
-    return Profiler(columns_of(run), reference, matched)
+    return Profiler(columns_of(run), reference, matched, lists_of(run.settings)[0])
 
 # %% ../nbs/09_profiles.ipynb #74ae2931
 @once
@@ -105,7 +107,7 @@ def result_of(run: Run) -> ProfileResult:
         assumed=tuple(notes),
     )
     if profiler := profiler_of(run):
-        overall, by_unit, passages = profiler.tables()
+        overall, by_unit, passages, design = profiler.tables()
         frequency = np.log10(overall.groupby("group")["mentions"].first().clip(lower=1))
         result = replace(
             result,
@@ -113,6 +115,7 @@ def result_of(run: Run) -> ProfileResult:
             associations=by_unit if len(by_unit) else overall,
             overall=overall,
             passages=passages,
+            design=design,
             excluded=corpus_of(run).excluded,
             reference=reference_facts(run),
             found=profiler.found,

@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from .corpus import corpus_of
+from .estimators.mentions.counting import find_sample, ids_of_lists, search_for
 from .estimators.mentions.estimator import estimates_from_mentions
 from .estimators.mentions.finding import BACKGROUND, find_mentions
-from .estimators.mentions.measuring import Measurement, search_for
-from .estimators.mentions.table import Found
+from .estimators.mentions.measuring import Measurement, meanings_for, measure_leans
+from .estimators.mentions.table import Found, found_in
+from .estimators.mentions.weights import word_weights
 from .estimators.models.estimator import estimates_from_models
 from .estimators.models.scores import Scores, score_units
 from .estimators.ranking import mark_differences
@@ -28,7 +30,14 @@ from .training import columns_of, match_of, models_of, reference_for
 def measurement_of(run: Run) -> Measurement | None:
     """The mentions with their leans. None if only models are wanted."""
     reference = reference_for(run)
-    return Measurement(columns_of(run), match_of(run), reference) if reference else None
+    if reference is None:
+        return None
+    columns = columns_of(run)
+    match = match_of(run)
+    sample = find_sample(columns, match)
+    meanings = meanings_for(columns.corpus, match, reference)
+    weights = word_weights(meanings, ids_of_lists(columns.corpus, match, run.test.attribute_keys))
+    return measure_leans(columns, match, sample, meanings, weights)
 
 
 @once
@@ -40,15 +49,15 @@ def scores_of(run: Run) -> Scores | None:
 @once
 def found_of(run: Run) -> Found:
     """Every mention of a group, copies included, with its lean if the mentions were measured."""
+    measured = measurement_of(run)
+    if measured:
+        return found_in(measured)
     corpus = corpus_of(run)
-    if measured := measurement_of(run):
-        named, leans = measured.named, measured.whole.scores_of(measured.named)
-    else:
-        groups = [corpus.ids_of(match_of(run).words[key]) for key in run.test.group_keys]
-        found = find_mentions(corpus, search_for(corpus, groups, groups[0]), run.settings)[0]
-        named, leans = found[found.side != BACKGROUND], None
+    groups = ids_of_lists(corpus, match_of(run), run.test.group_keys)
+    found = find_mentions(corpus, search_for(corpus, groups, groups[0]), run.settings)[0]
+    named = found[found.side != BACKGROUND]
     labels = [run.test.labels[part] for part in ("first", "second")]
-    return Found(corpus, named, pd.Categorical(np.take(labels, named.side)), leans)
+    return Found(corpus, named, pd.Categorical(np.take(labels, named.side)))
 
 # %% ../nbs/03_weat.ipynb #11fa0696
 def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
@@ -70,6 +79,6 @@ def estimates_of(run: Run) -> Estimates:
     return replace(
         estimates,
         units=_with_parts(estimates.units, run),
-        ranking=ranking.reset_index(drop=True),
+        ranking=ranking.drop(columns="df").reset_index(drop=True),
         spread=spread,
     )

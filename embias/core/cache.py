@@ -95,7 +95,7 @@ VERSIONS = {
     "texts": 4,
     "names": 1,
     "units": 1,
-    "reference": 3,
+    "reference": 4,
     "baseline": 1,
     "unit": 1,
     "scores": 2,

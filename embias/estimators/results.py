@@ -6,7 +6,6 @@
 __all__ = ['Part', 'MentionFacts', 'ModelFacts', 'Estimates', 'Judgement', 'both_estimates', 'both_judgements']
 
 # %% ../../nbs/estimators/results.ipynb #63b6910a
-import math
 from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
@@ -14,7 +13,8 @@ import pandas as pd
 
 from .health import ListTables
 from ..methods.reliability import Reliability
-from ..methods.slopes import Spread
+from ..methods.unit_means import Spread
+from ..study.design import Design
 from ..study.results import table
 
 # %% ../../nbs/estimators/results.ipynb #70f670b5
@@ -26,6 +26,8 @@ class MentionFacts:
     scarce: bool = False  # whether a group has too few distinct mentions to speak of
     copied_share: float = 0.0
     listed_only: bool = False  # whether an attribute has no word with a reference vector
+    no_background: bool = False  # whether a lone group is set against zero, for want of other text
+    whole_design: Design | None = None  # that of the corpus as a whole
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,7 @@ class Estimates(ListTables):
     levels: pd.DataFrame = table()
     word_pieces: pd.DataFrame = table()
     curve: pd.DataFrame = table(saved=False)
-    spread: Spread = Spread(math.nan, math.nan, math.nan)
+    spread: Spread = Spread()
     from_mentions: MentionFacts | None = None
     from_models: ModelFacts | None = None
 
@@ -72,6 +74,9 @@ class Judgement:
     groups: pd.DataFrame = table()
     points: pd.DataFrame = table()
     trend: pd.DataFrame = table()
+    trends: pd.DataFrame = table()
+    periods: pd.DataFrame = table()
+    random_lists: pd.DataFrame = table()
     drivers: pd.DataFrame = table()
     error_rates: pd.DataFrame = table()
     left_out: pd.DataFrame = table()
@@ -80,6 +85,7 @@ class Judgement:
     by_respondents: pd.DataFrame = table()
     values: pd.DataFrame = table(saved=False)
     times: pd.DataFrame = table(saved=False)
+    design: Design | None = None  # that of the first outcome, or else of the corpus as a whole
     assumed: tuple[str, ...] = ()  # notes on how the outcomes were read
 
 # %% ../../nbs/estimators/results.ipynb #c56e6b2b

@@ -283,7 +283,7 @@ def _refuse_cut(texts: pd.Series, name: str) -> None:
 
 # %% ../../nbs/inputs/texts.ipynb #17870435
 LONGEST_LABEL = 300  # characters, as for a unit's name
-_MOST_COLUMNS = 50
+_MOST_COLUMNS = 1000  # that are kept unasked, since any of them may say who speaks
 
 
 def _label(value: Any) -> Any:

@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from .vectors import Array
@@ -34,31 +35,36 @@ APART = 1e7  # a distance, in any units, at which nothing is shared
 
 # %% ../../nbs/methods/dependence.ipynb #2bcc980d
 class Whitener:
-    """Turns values at distinct `places`, a row of coordinates each, into surprises."""
+    """Turns values at distinct `places`, shaped (rows, dimensions), into surprises."""
 
     def __init__(self, places: Array, noise: Array) -> None:
-        count, order = len(places), np.lexsort(places.T).argsort()
+        count = len(places)
+        # Sorted, so that a tie between two neighbours does not depend on the order of the rows.
+        order = np.lexsort(places.T)
+        rank = order.argsort()
+        # Vecchia's approximation is close with eight neighbours. A short series can afford more.
         most = min(count - 1, 16 if count < 200 else 8)
-        gaps, near = KDTree(places).query(places, [*range(1, min(count, 4 * most) + 1)])
-        later = order[near] >= order[:, None]
-        chosen = np.argsort(later, axis=1, kind="stable")[:, :most]
-        self.rows = np.c_[np.take_along_axis(near, chosen, 1), np.arange(count)]
-        unused = np.c_[np.take_along_axis(later, chosen, 1), np.zeros(count, bool)]
+        gaps, near = KDTree(places[order]).query(places, [*range(1, min(count, 4 * most) + 1)])
+        is_later = near >= rank[:, None]
+        chosen = np.argsort(is_later, axis=1, kind="stable")[:, :most]
+        # Each row's earlier neighbours, and then itself. A row with too few has some unused.
+        self.rows = np.column_stack([order[np.take_along_axis(near, chosen, 1)], np.arange(count)])
+        unused = np.column_stack([np.take_along_axis(is_later, chosen, 1), np.zeros(count, bool)])
         around = places[self.rows] / np.median(gaps[:, 1])
         self.distances = np.linalg.norm(around[:, :, None] - around[:, None], axis=-1)
-        self.distances[(unused[:, :, None] | unused[:, None]) & ~np.eye(most + 1, dtype=bool)] = (
-            APART
-        )
+        off_diagonal = ~np.eye(most + 1, dtype=bool)
+        self.distances[(unused[:, :, None] | unused[:, None]) & off_diagonal] = APART
         self.noise = (noise / noise.mean())[self.rows][:, None] * np.eye(most + 1)
 
-    def factors(self, kernel: Kernel) -> Array:
-        """For each row, what to multiply its neighbours and itself by."""
+    def matrix(self, kernel: Kernel) -> sparse.csr_array:
+        """Shape (rows, rows). The surprises are `matrix @ values`, and have a variance of 1."""
         covariances = kernel.correlation(self.distances) + kernel.nugget * self.noise
-        solved = np.linalg.solve(covariances, np.eye(self.rows.shape[1])[-1])
-        return solved / np.sqrt(solved[:, -1:])
-
-    def apply(self, factors: Array, table: Array) -> Array:
-        return np.einsum("ij,ijk->ik", factors, table[self.rows])
+        count, width = self.rows.shape
+        solved = np.linalg.solve(covariances, np.eye(width)[-1])
+        factors = solved / np.sqrt(solved[:, -1:])
+        return sparse.csr_array(
+            (factors.ravel(), (np.arange(count).repeat(width), self.rows.ravel()))
+        )
 
 # %% ../../nbs/methods/dependence.ipynb #b6202b21
 _NEARLY = 1.0  # in log likelihood
@@ -66,16 +72,21 @@ _NEARLY = 1.0  # in log likelihood
 
 def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: bool) -> Kernel:
     """The kernel that describes what `regressors`, which are independent columns, leave of `values`."""
-    table, freedom = np.c_[regressors, values], len(values) - regressors.shape[1]
-    likelihoods, errors = np.zeros((2, len(_KERNELS)))
+    table = np.column_stack([regressors, values])
+    df = len(values) - regressors.shape[1]
+    likelihoods = np.zeros(len(_KERNELS))
+    errors = np.zeros(len(_KERNELS))
     for place, kernel in enumerate(_KERNELS):
-        factors = whitener.factors(kernel)
-        lengths = np.abs(np.linalg.qr(whitener.apply(factors, table)).R.diagonal()) + 1e-12
+        whitening = whitener.matrix(kernel)
+        # The last is the length of the residuals, and the others give the regressors' determinant.
+        lengths = np.abs(np.linalg.qr(whitening @ table, mode="r").diagonal()) + 1e-12
         logs = np.log(lengths)
-        likelihoods[place] = np.log(factors[:, -1]).sum() - logs[:-1].sum() - freedom * logs[-1]
+        likelihoods[place] = np.log(whitening.diagonal()).sum() - logs[:-1].sum() - df * logs[-1]
         errors[place] = lengths[-1] / lengths[-2]
-    plausible = likelihoods >= likelihoods.max() - _NEARLY * cautious
-    return _KERNELS[int(np.argmax(errors * plausible))]
+    if not cautious:
+        return _KERNELS[int(np.argmax(likelihoods))]
+    plausible = likelihoods >= likelihoods.max() - _NEARLY
+    return _KERNELS[int(np.argmax(np.where(plausible, errors, 0)))]
 
 
 def memory(values: Array) -> float:

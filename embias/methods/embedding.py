@@ -8,6 +8,7 @@ __all__ = ['REACH', 'add_pairs', 'both_ways', 'mutual_information', 'leading_axe
 # %% ../../nbs/methods/embedding.ipynb #fdf5826a
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from .vectors import Array
 
@@ -41,16 +42,24 @@ def mutual_information(pairs: sparse.csr_array) -> sparse.csr_array:
     return information
 
 
-def leading_axes(information: sparse.csr_array, dimensions: int = 100) -> Array:
-    """What each context word adds to a vector: the words' vectors are `information @ axes`."""
-    from sklearn.utils.extmath import randomized_svd
+_SMALL_VOCABULARY = 600  # for which a full decomposition is the faster
+_TOLERANCE = 1e-3  # relative, on each eigenvalue's residual
 
+
+def leading_axes(information: sparse.csr_array, dimensions: int = 100, seed: int = 0) -> Array:
+    """What each context word adds to a vector: the words' vectors are `information @ axes`."""
     size = information.shape[0]
     # A small vocabulary needs fewer dimensions, or no word would resemble another.
     kept = min(dimensions, size, max(10, size // 20))
-    dense = information.nnz > size**2 / 25  # where BLAS is the faster
-    table = information.toarray() if dense else information
-    return randomized_svd(table, kept, n_iter=2, random_state=0)[2].T
+    if size <= _SMALL_VOCABULARY:
+        return np.linalg.svd(information.toarray(), full_matrices=False).Vh[:kept].T
+    # Lanczos iteration runs until it has converged, so its start leaves no trace.
+    transposed = information.T.tocsr()
+    squared = LinearOperator(
+        (size, size), lambda v: transposed @ (information @ v), dtype="float32"
+    )
+    start = np.random.default_rng(seed).normal(size=size).astype(np.float32)
+    return eigsh(squared, kept, v0=start, tol=_TOLERANCE)[1][:, ::-1].copy()
 
 # %% ../../nbs/methods/embedding.ipynb #b75c58ff
 _RIDGE = 0.01  # of the contexts' mean variance

@@ -12,30 +12,30 @@ import numpy as np
 import pandas as pd
 
 from .association import percentile_interval
+from .coefficients import default_lags
 from .level import Estimate
-from .regression import Regression, default_lags
+from .regression import Regression
 from .vectors import Array
 
 # %% ../../nbs/methods/sensitivity.ipynb #844a51f7
 def resample_units(regression: Regression, draws: int, seed: int) -> Array:
     """How often each row is in each draw, shaped (draws, rows)."""
-    design, source = regression.design, regression.rows.source
-    random, units = np.random.default_rng(seed), len(source)
-    if design.time is not None and design.clusters[0].why != "setting":
-        run = 1 + (default_lags(units) if design.lags is None else design.lags)
+    asked = regression.structure.asked
+    random = np.random.default_rng(seed)
+    units = len(regression.source)
+    if asked and asked.time is not None and not asked.clustered:
+        run = 1 + (default_lags(units) if asked.lags is None else asked.lags)
         starts = random.integers(units, size=(draws, math.ceil(units / run), 1))
-        drawn = design.time[source].argsort()[
-            (starts + np.arange(run)).reshape(draws, -1)[:, :units] % units
-        ]
+        steps = (starts + np.arange(run)).reshape(draws, -1)[:, :units] % units
+        drawn = asked.time[regression.source].argsort()[steps]
         return np.array([np.bincount(draw, minlength=units) for draw in drawn])
-    member = design.clusters[0][source]
-    return random.multinomial(len(member), np.full(len(member), 1 / len(member)), draws)[
-        :, member.codes
-    ]
+    clusters = regression.structure.clusters[0][regression.source]
+    counts = random.multinomial(len(clusters), np.full(len(clusters), 1 / len(clusters)), draws)
+    return counts[:, clusters.codes]
 
 
 def _terms(regression: Regression) -> Array:
-    return np.c_[regression.association, regression.sandwich.basis.T]
+    return np.c_[regression.association, regression.basis]
 
 
 def _betas(regression: Regression, counts: Array) -> Array:
@@ -60,7 +60,7 @@ def beta_without_each(regression: Regression) -> pd.Series:
     inverse = np.linalg.pinv(matrix)
     residuals, leverage = outcome - matrix @ (inverse @ outcome), (matrix * inverse.T).sum(axis=1)
     pull = inverse[0] * residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
-    return pd.Series(inverse[0] @ outcome - pull, regression.index[regression.rows.source])
+    return pd.Series(inverse[0] @ outcome - pull, regression.index[regression.source])
 
 # %% ../../nbs/methods/sensitivity.ipynb #fd73c249
 def robustness_value(regression: Regression) -> float:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,10 +25,8 @@ from ..inputs.corpus.store import Corpus
 from ..inputs.dates import to_periods
 from ..inputs.tables import read_table
 from ..inputs.units import check_key_column, match_units, missing_key_advice, unit_key
-from ..methods.designs import Clusters, lies_within
-from ..methods.spans import span_positions
 from ..methods.vectors import Array
-from .layout import Layout, as_years, layout_of, unit_names
+from .layout import Layout, are_numbered, as_years, layout_of, unit_names
 from .sources import input_path
 
 # %% ../../nbs/study/columns.ipynb #6190c81c
@@ -96,25 +94,55 @@ def _coded(corpus: Corpus, name: str) -> tuple[Array, pd.Series]:
     return kept, stored_column(list(cells)).rename(name).iloc[used].reset_index(drop=True)
 
 # %% ../../nbs/study/columns.ipynb #206a52c1
-def _joined(
-    table: pd.DataFrame, units: pd.DataFrame, settings: Settings, source: str
-) -> tuple[list[str], pd.Series]:
-    """Each row's key, and each unit's row."""
-    *first, last = settings.unit
-    if settings.word and first and {fold_name(last), "unit"}.isdisjoint(map(fold_name, table)):
-        # To compare a word over time, one row for a speaker serves all of their periods.
-        names = units["seed_name"].str.rsplit(" | ", n=1).str[0]
-        speakers = pd.DataFrame({"seed_name": names.unique()}, names.unique())
-        undated = settings.model_copy(update={"unit": tuple(first), "period": None})
-        keys, rows = _joined(table, speakers, undated, source)
-        return keys, names.map(rows).dropna().astype(int)
+class _Join(NamedTuple):
+    keys: list[str]  # of the table's rows
+    rows: pd.Series  # the table's row for each unit, or for each value of `column`, that has one
+    column: str = ""  # the corpus's column that it is joined on, if not the units
+
+
+def _rows_by_name(names: pd.Series, table: pd.DataFrame, keys: list[str], source: str) -> pd.Series:
+    """The table's row for each of `names`, which may repeat."""
+    distinct = pd.DataFrame({"seed_name": names.unique()}, names.unique())
+    check_key_column(table, keys, distinct["seed_name"].tolist(), source)
+    return names.map(_rows_of_units(distinct, keys, source)).dropna().astype(int)
+
+
+def _shared_column(table: pd.DataFrame, corpus: Corpus, settings: Settings) -> str:
+    """The column of the corpus that tells the table's rows apart: the author's, or the only one."""
+    shared = [
+        str(name)
+        for name, cells in table.items()
+        if corpus.texts.has(str(name)) and cells.dropna().is_unique
+    ]
+    authors = [name for name in shared if fold_name(name) == fold_name(settings.author or "")]
+    return next(iter(authors or shared)) if authors or len(shared) == 1 else ""
+
+
+def _joined(table: pd.DataFrame, corpus: Corpus, settings: Settings, source: str) -> _Join:
+    headers = {fold_name(name) for name in table.columns}
+    present = [place for place, name in enumerate(settings.unit) if fold_name(name) in headers]
+    if len(present) < len(settings.unit) and "unit" not in headers:
+        column = "" if present else _shared_column(table, corpus, settings)
+        if column:
+            keys = text_of(table[column]).tolist()
+            names = text_of(_coded(corpus, column)[1]).map(unit_key)
+            return _Join(keys, _rows_by_name(names[names != ""], table, keys, source), column)
+        if present:
+            last_is_present = present[-1] == len(settings.unit) - 1
+            part = {"unit": tuple(settings.unit[place] for place in present)}
+            part |= {} if last_is_present else {"period": None}  # type: ignore[dict-item]
+            keys = _table_keys(table, settings.model_copy(update=part), source)
+            parts = corpus.units[[f"part_{place}" for place in present]].map(unit_key)
+            if len(set(filter(None, keys))) == len(list(filter(None, keys))):
+                return _Join(
+                    keys, _rows_by_name(parts.agg(" | ".join, axis=1), table, keys, source)
+                )
     keys = _table_keys(table, settings, source)
-    check_key_column(table, keys, units["seed_name"].tolist(), source)
-    return keys, _rows_of_units(units, keys, source)
+    check_key_column(table, keys, corpus.units["seed_name"].tolist(), source)
+    return _Join(keys, _rows_of_units(corpus.units, keys, source))
 
 # %% ../../nbs/study/columns.ipynb #e4c66cab
 _COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "long", "lng")}
-_SAMPLED = 20  # documents of a unit, to learn whether a column is constant within it
 
 
 @dataclass(eq=False)
@@ -125,18 +153,21 @@ class Columns:
     corpus: Corpus
 
     def __post_init__(self) -> None:
-        settings, units = self.study.settings, self.corpus.units
-        self.table, self.keys, self.rows = pd.DataFrame(), list[str](), pd.Series(dtype=int)
-        source, options = str(settings.outcomes), settings.outcomes_options
+        settings = self.study.settings
+        source = str(settings.outcomes)
+        options = settings.outcomes_options
+        self.table = pd.DataFrame()
+        self.averaged: list[str] = []  # a note for each column that `by_unit` had to reduce
+        self.join = _Join([], pd.Series(dtype=int))
         if settings.outcomes:
             wanted = [*settings.unit, "unit", *named_columns(settings)]
             self.table = read_table(input_path(self.study, "outcomes"), options, wanted)
-            self.keys, self.rows = _joined(self.table, units, settings, source)
+            self.join = _joined(self.table, self.corpus, settings, source)
         self.of_table = Converter(settings, options, source)
         self.of_corpus = Converter(settings, settings.corpus_options, "The corpus")
         self._read: dict[tuple[str, Kind], tuple[pd.Series, Array | None]] = {}
         self._coded = cache(partial(_coded, self.corpus))
-        self._others: dict[bytes, list[Clusters]] = {}
+        self._others: dict[bytes, list[tuple[str, pd.Series]]] = {}
         self.unit_names = unit_names(self.corpus.unit_columns or ("unit",), settings.period)
 
     @cached_property
@@ -145,6 +176,16 @@ class Columns:
 
     def has(self, name: str) -> bool:
         return fold_name(name) in map(fold_name, self.table.columns) or self.corpus.texts.has(name)
+
+    def _unit_part(self, name: str) -> int | None:
+        """Which part of the units' names this is. Binned dates may be called by their period."""
+        spellings = [self.corpus.unit_columns]
+        if not self.has(name):
+            spellings.append(self.unit_names)
+        for names in spellings:
+            if fold_name(name) in map(fold_name, names):
+                return list(map(fold_name, names)).index(fold_name(name))
+        return None
 
     def factors(self, outcome: str) -> list[str]:
         """The columns that an outcome such as `post:treated` multiplies."""
@@ -162,27 +203,40 @@ class Columns:
         return self._read[name, kind]
 
     def _convert(self, name: str, kind: Kind) -> tuple[pd.Series, Array | None]:
-        units, parts = self.corpus.units, [fold_name(part) for part in self.corpus.unit_columns]
+        settings = self.study.settings
+        units = self.corpus.units
+        part = self._unit_part(name) if self.corpus.unit_columns else None
+        if part is not None and kind == "times" and are_numbered(units[f"part_{part}"]):
+            return units[f"part_{part}"].str.extract(r"(\d+(?:\.\d+)?)")[0].astype(float), None
         if fold_name(name) not in map(fold_name, self.table.columns):
             convert = _conversion(self.of_corpus, kind)
-            if fold_name(name) in parts:
-                cells = units[f"part_{parts.index(fold_name(name))}"].rename(name)
-                coded = kind == "categories" or name in self.study.settings.categories
-                years = None if coded else as_years(cells, self.study.settings.period)
+            if part is not None:
+                cells = units[f"part_{part}"].rename(name)
+                coded = kind == "categories" or name in settings.categories
+                years = None if coded else as_years(cells, settings.period)
                 return (convert(cells) if years is None else years), None
-            if self.corpus.texts.has(name) or not self.study.settings.outcomes:
+            if self.corpus.texts.has(name) or not settings.outcomes:
                 codes, cells = self._coded(name)
                 # Repeated, because it is by recurring that "18-29" shows itself to be a category.
                 return convert(pd.concat([cells] * 3, ignore_index=True))[: len(cells)], codes
         column = self.table[find_column(self.table.columns, name, self.of_table.source)]
-        values = _conversion(self.of_table, kind)(column).iloc[self.rows.to_numpy()]
-        return values.set_axis(self.rows.index).reindex(units.index), None
+        return self._from_table(_conversion(self.of_table, kind)(column))
+
+    def _from_table(self, column: pd.Series) -> tuple[pd.Series, Array | None]:
+        """A column of the table, as `read` gives it."""
+        values = column.iloc[self.join.rows.to_numpy()].set_axis(self.join.rows.index)
+        if not self.join.column:
+            return values.reindex(self.corpus.units.index), None
+        codes, cells = self._coded(self.join.column)
+        return values.reindex(cells.index), codes
+
+    def _at(self, documents: Array, values: pd.Series, codes: Array | None) -> pd.Series:
+        rows = self.corpus.unit_of(documents) if codes is None else codes[documents]
+        return values.iloc[rows].reset_index(drop=True)
 
     def by_document(self, name: str, kind: Kind, documents: Array) -> pd.Series:
         """A value for each of `documents`, which are numbers among `corpus.documents()`."""
-        values, codes = self.read(name, kind)
-        rows = self.corpus.unit_of(documents) if codes is None else codes[documents]
-        return values.iloc[rows].reset_index(drop=True).rename(name)
+        return self._at(documents, *self.read(name, kind)).rename(name)
 
     def by_unit(self, name: str, kind: Kind) -> pd.Series:
         """A value for each unit of the corpus."""
@@ -201,68 +255,36 @@ class Columns:
             found = counts[share >= 0.9].set_index("unit")["value"]
             how = "the value of nine documents in ten, or none"
         note = f"'{name}' varies within units, so each unit takes {how}."
-        if (share < 1).any() and note not in self.of_corpus.notes:
-            self.of_corpus.notes.append(note)
+        if (share < 1).any() and note not in self.averaged:
+            self.averaged.append(note)
         return found.reindex(range(len(units))).set_axis(units).rename(name)
 
-    def divides_units(self, name: str, kind: Kind) -> bool:
-        """Whether the column puts most units' documents into different categories."""
-        values, codes = self.read(name, kind)
-        if codes is None or (values.dtype.kind == "f" and values.nunique() > 2):
-            return False
-        cells = pd.Series(values.array[codes]).groupby(self.corpus.unit_of(np.arange(len(codes))))
-        return bool((cells.nunique() > 1).mean() > 0.5)
-
-    def of_documents(self, documents: Array) -> list[Clusters]:
+    def of_documents(self, documents: Array) -> list[tuple[str, pd.Series]]:
         """Every column's cells for these documents: the units' parts, the corpus's, then the table's."""
-        if (key := documents.tobytes()) not in self._others:
-            corpus, units = self.corpus, self.corpus.unit_of(documents)
+        key = documents.tobytes()
+        if key not in self._others:
+            corpus = self.corpus
             parts = corpus.units.filter(like="part_").set_axis(self.unit_names, axis=1)
-            names = [
-                n
-                for n in corpus.texts.columns
-                if fold_name(n) not in map(fold_name, self.unit_names)
-            ]
+            in_parts = set(map(fold_name, self.unit_names))
+            names = [name for name in corpus.texts.columns if fold_name(name) not in in_parts]
             own = corpus.texts.cells(corpus.documents()["start"][documents], names)
-            table = (
-                self.table.iloc[self.rows.to_numpy()].set_axis(self.rows.index).reindex(parts.index)
-            )
-            cells = [
-                *parts.iloc[units].items(),
-                *((n, own[f":{n}"]) for n in names),
-                *table.iloc[units].items(),
-            ]
             self._others[key] = [
-                Clusters.of(each.mask(each.isin([""])), str(n)) for n, each in cells
+                *((str(name), self._at(documents, cells, None)) for name, cells in parts.items()),
+                *((name, own[f":{name}"]) for name in names),
+                *(
+                    (str(n), self._at(documents, *self._from_table(c)))
+                    for n, c in self.table.items()
+                ),
             ]
         return self._others[key]
 
-    def of_units(self, units: pd.Index) -> tuple[list[Clusters], Array]:
-        """The columns that are constant within units, and where each unit begins in the corpus."""
-        rows, every = self.corpus.units.loc[units], self.corpus.documents()
-        counts = rows["documents"].clip(upper=_SAMPLED).to_numpy()
-        owner = Clusters(np.repeat(np.arange(len(units)), counts), "unit")
-        sample = span_positions(rows["first"].to_numpy(), counts)
-        firsts = np.minimum(counts.cumsum() - counts, len(sample) - 1)
-        starts = np.minimum.reduceat(
-            every["start"], self.corpus.units["first"].to_numpy().clip(max=len(every) - 1)
-        )
-        found = [each[firsts] for each in self.of_documents(sample) if lies_within(owner, each)]
-        return found, starts[self.corpus.units.index.get_indexer(units)]
-
-    def coordinates(self, rows: pd.Index | Array) -> pd.DataFrame:
-        """The `latitude` and `longitude` of some units or documents, or no columns."""
-        names = {
-            key: next(filter(self.has, spellings), "") for key, spellings in _COORDINATES.items()
-        }
-        with suppress(InputError):  # a column called `long` need not hold numbers
-            if all(names.values()) and isinstance(rows, pd.Index):
+    def coordinates(self, documents: Array) -> pd.DataFrame:
+        """The `latitude` and `longitude` of some documents, or no columns."""
+        names = {key: next(filter(self.has, each), "") for key, each in _COORDINATES.items()}
+        if all(names.values()):
+            with suppress(InputError):  # a column called `long` need not hold numbers
                 return pd.DataFrame(
-                    {key: self.by_unit(n, "numbers")[rows] for key, n in names.items()}
-                )
-            if all(names.values()):
-                return pd.DataFrame(
-                    {k: self.by_document(n, "numbers", np.asarray(rows)) for k, n in names.items()}
+                    {k: self.by_document(n, "numbers", documents) for k, n in names.items()}
                 )
         return pd.DataFrame()
 

@@ -9,6 +9,7 @@ __all__ = ['check_regression_settings', 'Target', 'levels_of', 'targets_of', 'Ou
 # %% ../../nbs/study/outcomes.ipynb #8cfb6358
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, permutations
 
 import numpy as np
@@ -19,8 +20,7 @@ from ..core.formatting import counted, listing
 from ..core.settings.combined import Settings
 from ..inputs.cells import fold_name
 from ..inputs.units import unit_key
-from ..methods.designs import Clusters
-from ..methods.regression import OURS
+from ..methods.linear_model import OURS
 from ..methods.vectors import Array
 from ..methods.verdict import are_wild, looks_like_a_code
 from .columns import Columns, Kind
@@ -69,7 +69,17 @@ class Target:
     against: str = ""
     tamed: bool = True
 
+    factors: pd.DataFrame = field(default_factory=pd.DataFrame)  # as numbers, if it is a product
+
     @property
+    def key(self) -> tuple[str, str, str]:
+        return self.outcome, self.level, self.against
+
+    def given(self, controls: pd.DataFrame) -> pd.DataFrame:
+        """`controls`, and the factors of a product, which every regression on it needs."""
+        return controls.join(self.factors.add_prefix(OURS)) if len(self.factors) else controls
+
+    @cached_property
     def tame(self) -> pd.Series:
         """Without the wild values."""
         return self.values.mask(are_wild(self.values)) if self.tamed else self.values
@@ -129,21 +139,35 @@ class Outcomes:
     notes: tuple[str, ...] = ()  # what had to be assumed in reading the cells
 
     @property
-    def effects(self) -> list[Clusters]:
-        return [
-            Clusters.of(cells, str(name), "setting") for name, cells in self.fixed_effects.items()
-        ]
-
-    @property
     def weights(self) -> Array:
         """The user's own, and zero for a row that lacks a column that every regression needs."""
         complete = self.fixed_effects.notna().all(axis=1) & self.extras.notna().all(axis=1)
         return np.where(complete, self.extras.get("weights", 1.0), 0.0)
 
-    def given(self, outcome: str, controls: pd.DataFrame | None = None) -> pd.DataFrame:
-        """`controls`, and the factors of an outcome that is a product."""
-        factors = self.factors.get(outcome, self.values[[]]).add_prefix(OURS + "factor ")
-        return factors if controls is None else factors.join(controls)
+    def factors_of(self, outcome: str) -> pd.DataFrame:
+        """The outcome's column without its wild values, or the columns that it multiplies."""
+        if outcome in self.factors:
+            return self.factors[outcome]
+        values = self.values[outcome]
+        return (values.mask(are_wild(values)) if values.dtype.kind == "f" else values).to_frame()
+
+    def targets(
+        self, outcome: str, settings: Settings, clusters: Array | None = None
+    ) -> tuple[list[Target], list[str]]:
+        """The comparisons that an outcome calls for, and notes. A product has those of its categories."""
+        if outcome not in self.factors:
+            return targets_of(self.values[outcome], settings, clusters=clusters)
+        factors = self.factors[outcome]
+        name = max(
+            factors, key=lambda each: (factors[each].dtype.kind != "f", factors[each].nunique())
+        )
+        pairs, notes = targets_of(factors[name], settings, clusters=clusters)
+        targets = []
+        for pair in pairs:
+            parts = factors.assign(**{name: pair.values}).apply(_as_factor, settings=settings)
+            values = parts.prod(axis=1, skipna=False).rename(outcome)
+            targets.append(Target(outcome, values, pair.level, pair.against, False, parts))
+        return targets, notes
 
     def controls(self, settings: Settings) -> dict[str, pd.DataFrame]:
         """No controls, and each of the user's sets."""
@@ -156,10 +180,17 @@ def _as_factor(values: pd.Series, settings: Settings) -> pd.Series:
         return values
     if len(levels := levels_of(values, settings)) != 2:
         raise InputError(
-            f"'{values.name}' has {len(levels)} categories, and in a product it needs two, or numbers. "
-            "Make a column of 0 and 1."
+            f"'{values.name}' has {len(levels)} categories, and in a product only one column may have more "
+            "than two. Make a column of 0 and 1."
         )
     return values.map({levels[0]: 0.0, levels[1]: 1.0})
+
+
+def _as_codes(values: pd.Series) -> pd.Series:
+    """Numbers as they are, and categories numbered from 0."""
+    if values.dtype.kind == "f":
+        return values
+    return values.rank(method="dense") - 1
 
 
 def gather_outcomes(
@@ -168,7 +199,7 @@ def gather_outcomes(
     """The outcomes `names` and the other named columns, each from `read`."""
     settings = columns.study.settings
     factors = {
-        name: pd.DataFrame({part: _as_factor(read(part, "variable"), settings) for part in parts})
+        name: pd.DataFrame({part: read(part, "variable") for part in parts})
         for name in names
         if len(parts := columns.factors(name)) > 1
     }
@@ -176,7 +207,9 @@ def gather_outcomes(
     kinds |= {name: "variable" for name in names if name not in factors}
     numbers = [settings.weights, settings.respondents, settings.size_by, settings.covariate]
     kinds |= dict.fromkeys(filter(None, numbers), "numbers")
-    products = {name: parts.prod(axis=1, skipna=False) for name, parts in factors.items()}
+    products = {
+        name: parts.apply(_as_codes).prod(axis=1, skipna=False) for name, parts in factors.items()
+    }
     values = pd.DataFrame({name: read(name, kind) for name, kind in kinds.items()} | products)
     for name in filter(None, [settings.weights, settings.size_by]):
         if (values[name] < 0).any():
@@ -199,12 +232,13 @@ def join_outcomes(
     """The outcomes `names` of `units`: by default all the outcomes, of all the corpus's."""
     settings = columns.study.settings
     units = columns.corpus.units.index if units is None else units
-    joined = units[units.isin(columns.rows.index)] if settings.outcomes else units
+    by_units = settings.outcomes and not columns.join.column
+    joined = units[units.isin(columns.join.rows.index)] if by_units else units
     outcomes = gather_outcomes(
         columns, lambda *column: columns.by_unit(*column)[joined], names or settings.outcome
     )
-    matched, notes = set(columns.rows), [*columns.notes, *outcomes.notes]
-    if unused := [key for row, key in enumerate(columns.keys) if key and row not in matched]:
+    matched, notes = set(columns.join.rows), [*columns.notes, *outcomes.notes]
+    if unused := [key for row, key in enumerate(columns.join.keys) if key and row not in matched]:
         notes.append(
             f"The corpus has no unit for {counted(len(unused), 'row')} of the outcomes: {listing(unused)}."
         )

@@ -57,7 +57,7 @@ class RegressionSettings(Group):
         description="Of a study's table. Any but classical also replaces the design's errors.",
     )
     cluster: str | None = Field(
-        None, description="The column to resample, in place of what the design finds."
+        None, description="The column to cluster by, in place of what the design finds."
     )
     time: str | None = Field(None, description="The column that puts the units in order of time.")
     lags: int | None = Field(

@@ -53,6 +53,9 @@ def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source:
     share = np.average(known, weights=weights)
     error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
     covered = drawn["total"].fillna(total).min() * min(1, share + 4 * error)
+    if covered < _LEAST_COVERED * total and covered >= _LEAST_COVERED * (1 / pool.repeats).sum():
+        # The sheet was drawn from one mention of each wording, which then stands for them all.
+        return weights * np.where(rows >= 0, pool.repeats[rows], 1)
     if covered < _LEAST_COVERED * total:
         raise InputError(
             f"{source} was drawn from another corpus, or for other groups: {known.sum()} of its {len(known)} "

@@ -6,18 +6,18 @@
 __all__ = ['Labelling', 'Labelled', 'pooled_rows', 'pool_of']
 
 # %% ../../../nbs/estimators/labels/results.ipynb #4354f2e3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from .sheets import Pool
-from ..mentions.finding import BACKGROUND
-from ..mentions.judging import questions_of
 from ..mentions.measuring import Measurement
+from ..mentions.questions import questions_of
 from ..mentions.table import Found
-from ...methods.designs import in_fifths
+from ...methods.likeness import in_fifths
 from ...methods.vectors import Array
+from ...study.applying import structure_of
 from ...study.results import table
 
 # %% ../../../nbs/estimators/labels/results.ipynb #eb719388
@@ -51,25 +51,34 @@ class Labelled:
 
 # %% ../../../nbs/estimators/labels/results.ipynb #94e5b799
 def pooled_rows(measured: Measurement) -> Array:
-    """The rows of `measured.leaning` that name a group, in the order of the corpus."""
-    mentions = measured.leaning.mentions
-    rows = np.flatnonzero(mentions.side != BACKGROUND)
-    starts = measured.corpus.documents()["start"][mentions.document[rows]]
-    return rows[np.argsort(starts + mentions.offset[rows])]
+    """The rows of `measured.mentions` that name a group, in the order of the corpus."""
+    mentions = measured.sample.counted
+    return np.argsort(measured.corpus.documents()["start"][mentions.document] + mentions.offset)
 
 # %% ../../../nbs/estimators/labels/results.ipynb #89c46769
 def pool_of(measured: Measurement, every: Found) -> Pool:
     """The mentions to draw from, divided as the run's questions divide them."""
-    mentions = measured.leaning.mentions[rows := pooled_rows(measured)]
-    starts = measured.corpus.documents()["start"]
-    places = [starts[each.document] + each.offset for each in (every.mentions, mentions)]
-    divisions = [mentions.unit.astype(int)]
-    across = {q.target.outcome: q for q in questions_of(measured)[0] if not q.by_units}
-    for name, question in across.items():
-        # The speakers if it finds any, because they weigh nearly alike, and else the categories.
-        level, values = question.draft.design.level, in_fifths(question.outcomes.values[name])
-        codes = level.codes if level else pd.factorize(values, use_na_sentinel=False)[0]
-        divisions.append(codes[rows])
-    clusters = [each[rows] for each in measured.design.clusters]
-    rows = pd.Index(places[0]).get_indexer(places[1])
-    return Pool(measured.match.test, every, rows, measured.groups, divisions, clusters)
+    sample = measured.sample
+    rows = pooled_rows(measured)
+    divisions = [measured.mentions.unit[rows].astype(int)]
+    questions = {each.target.outcome: each for each in questions_of(measured)}
+    for name, question in questions.items():
+        if question.design.compares == "documents":
+            # The speakers if there are any, because they weigh nearly alike, and else the categories.
+            main = question.design.clusters[0]
+            codes = pd.factorize(in_fifths(measured.outcomes.values[name]), use_na_sentinel=False)[
+                0
+            ]
+            if main.why in ("constant", "similar", "runs", "author"):
+                codes = question.rows.clusters(main).codes
+            divisions.append(codes[rows])
+    named = measured.rows[rows]
+    if len(sample.groups) == 1:
+        named = replace(named, contrast=None)
+    among_every = np.flatnonzero(sample.copies.counted)[rows]
+    source = sample.copies.source[among_every]
+    structure = structure_of(measured.design, named)
+    repeats = np.bincount(source)[source]
+    return Pool(
+        measured.match.test, every, among_every, sample.groups, divisions, structure, repeats
+    )

@@ -17,18 +17,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ...core.errors import InputError
 from ...core.formatting import save_table
 from ...core.wording import phrases
 from ...core.workers import say
-from .correction import Corrected, Reading, contrast
+from .correction import contrast, plain_model
 from .reader import attribute_names
 from ..mentions.table import Found, mention_ids
 from ...inputs.corpus.quoting import mask_private, quote_at
 from ...inputs.wordlists import WordTest
-from ...methods.designs import Clusters
+from ...methods.linear_model import linear_model
 from ...methods.spans import span_positions
+from ...methods.structure import Clusters, Structure
 from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #ded43ff9
@@ -68,7 +70,8 @@ class Pool:
     rows: Array
     groups: Sequence[Array]  # each group's token ids
     divisions: Sequence[Array]
-    clusters: Sequence[Clusters]
+    structure: Structure  # of the whole corpus's regression, for these rows
+    repeats: Array  # for each row, how many of them have its wording
 
     @cached_property
     def found(self) -> Found:
@@ -144,11 +147,18 @@ def draw_sheet(pool: Pool | None, size: int, seed: int = 0) -> pd.DataFrame:
     if size != int(size) or size < 1 or seed < 0:
         raise InputError("A sheet needs a whole size, such as 300, and a seed from 0.")
     rows, chances = pool.draw(int(size), seed)
-    census = Corrected(pool.side, Reading(pool.lean, np.ones(len(chances))), pool.lean)
-    least = np.nan_to_num(census.difference(pool.clusters).se)
-    error = np.sqrt(least**2 + contrast(pool.side) ** 2 @ (1 / chances - 1))
+    model = linear_model(pool.structure)
+    census = model.fit(pool.lean / (pool.lean.std() or 1))
+    if np.isnan(census.se):
+        model = plain_model(pool.side, [Clusters(np.arange(len(chances)), "mention")])
+        census = model.fit(pool.lean / (pool.lean.std() or 1))
+    # What labelling everything would leave, and then what is added by labelling only a sample.
+    error = np.sqrt(np.nan_to_num(census.se) ** 2 + model.loadings**2 @ (1 / chances - 1))
+    multiple = np.nan_to_num(special.stdtrit(census.df, 0.975), nan=2)
     words = phrases("labels/phrases.txt")
-    promise = words.promise(len(rows), len(chances), 2 * _TYPICAL_SPREAD * error, len(pool.groups))
+    promise = words.promise(
+        len(rows), len(chances), multiple * _TYPICAL_SPREAD * error, len(pool.groups)
+    )
     ids = mention_ids(pool.found.corpus, pool.found.mentions[rows])
     sheet = pd.DataFrame({"mention": ids}).assign(
         passage=["[[X]]".join(parts) for parts in pool.masked(rows)],

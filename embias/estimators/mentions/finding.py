@@ -31,11 +31,12 @@ class Search:
     strides: Array
     counted: Array  # ids whose occurrences to count in each unit
     one_sentence: bool = False  # whether a window ends with its mention's sentence
+    background: int = 0  # one position in so many is also kept as background, whatever its word
 
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """One entry a mention, in the order of the corpus's documents."""
+    """One entry a mention. Those of one side are in the order of the corpus's documents."""
 
     document: Array  # its number among `corpus.documents()`
     unit: Array  # its row in `corpus.units`
@@ -88,18 +89,22 @@ def mentions_at(
     return Mentions(documents, corpus.unit_of(documents), offsets, widths, words, sides, *contexts)
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #fea1eeea
-def _thinned(sides: Array, side: int, stride: int, documents: Array) -> Array:
-    """A side's places among every `stride`th, from a first that each text's hash chooses."""
+def _every(stride: int, documents: Array) -> Array:
+    """Every `stride`th place, from a first that each text's hash chooses."""
+    lengths = documents["length"]
+    first = (documents["text"] % np.uint64(stride)).astype(int)
+    counts = (lengths - first + stride - 1) // stride
+    steps = span_positions(np.zeros_like(counts), counts)
+    return np.repeat(lengths.cumsum() - lengths + first, counts) + stride * steps
+
+
+def _places_of(sides: Array, side: int, stride: int, documents: Array) -> Array:
     if stride == 1:
         return np.flatnonzero(sides == side)
-    lengths, first = documents["length"], (documents["text"] % np.uint64(stride)).astype(int)
-    counts = (lengths - first + stride - 1) // stride
-    places = np.repeat(lengths.cumsum() - lengths + first, counts) + stride * span_positions(
-        0 * counts, counts
-    )
+    places = _every(stride, documents)
     return places[sides[places] == side]
 
-# %% ../../../nbs/estimators/mentions/finding.ipynb #a9183fa4
+
 def search_block(
     corpus: Corpus, rows: slice, search: Search, window: int
 ) -> tuple[Mentions, pd.Series]:
@@ -109,12 +114,16 @@ def search_block(
     tokens = corpus.tokens_at(span_positions(documents["start"], lengths))
     units = corpus.unit_of(np.arange(rows.start, rows.stop))
     sides = search.sides.take(tokens)
-    kept = [
-        _thinned(sides, side, stride, documents)
-        for side, stride in enumerate(search.strides)
-        if stride
+    kept = [np.empty(0, int)]
+    kept += [
+        _places_of(sides, s, stride, documents) for s, stride in enumerate(search.strides) if stride
     ]
     places = np.sort(np.concatenate(kept))
+    sides = sides[places]
+    if search.background:
+        background = _every(search.background, documents)
+        places = np.append(places, background)
+        sides = np.append(sides, np.full(len(background), BACKGROUND, sides.dtype))
     owner = ends.searchsorted(places, side="right")
     listed = np.flatnonzero(
         (np.bincount(search.counted, minlength=len(search.sides)) > 0).take(tokens)
@@ -128,7 +137,7 @@ def search_block(
         rows.start + owner,
         offsets,
         np.ones(len(places), np.int8),
-        sides[places],
+        sides,
         window,
         search.one_sentence,
     )

@@ -6,7 +6,7 @@
 __all__ = ['Reference', 'reference_of']
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #2db0b52e
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -147,8 +147,8 @@ class Reference:
             return None
         return sparse.load_npz(self.folder / "information.npz"), np.load(self.folder / "axes.npy")
 
-    def blind_to(self, ids: Array) -> "Reference":
-        """With no vector shaped by standing beside these words. The user's own stay as they are."""
+    def blind_to(self, ids: Array) -> Array:
+        """The matrix, less what it learnt beside these words. The user's own vectors stay as they are."""
         if self.own:
             raise InputError(
                 "The reference vectors seem to have been trained on this very text: their words stand in "
@@ -156,10 +156,10 @@ class Reference:
                 "empty, to fit vectors that are blind to the groups, or use vectors from other text."
             )
         if self._parts is None:
-            return self
-        old, rows = self.vectors, self.rows[ids][self.rows[ids] < len(self.vectors)]
-        matrix = old.matrix - self._parts[0][:, rows] @ self._parts[1][rows]
-        return replace(self, vectors=Vectors(old.words, matrix, old.counts, True))
+            return self.vectors.matrix
+        information, axes = self._parts
+        rows = self.rows[ids][self.rows[ids] < len(self.vectors)]
+        return self.vectors.matrix - information[:, rows] @ axes[rows]
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #a309d977
 def reference_of(run: Run, texts: Texts) -> Reference:

@@ -35,7 +35,7 @@ from embias.estimators.models.regressions import (
 from .scores import Scores
 from .sturdiness import sturdiness_tables
 from ..results import Estimates, Judgement, ModelFacts
-from ...methods.shuffling import design_error_rates
+from ...methods.shuffling import error_rates
 from ...study.columns import Columns
 from ...study.outcomes import join_outcomes
 
@@ -58,7 +58,9 @@ def estimates_from_models(scores: Scores) -> Estimates:
     settings, design = models.study.settings, models.design
     lists = list_tables(models.corpus, scores.match, scores.health, settings.quote_text)
     error = units["score_se"]
-    ranking = pd.DataFrame({"estimate": best, "variance": math.nan, "se": error}).assign(
+    ranking = pd.DataFrame(
+        {"estimate": best, "variance": math.nan, "df": math.nan, "se": error}
+    ).assign(
         ci_low=best - 1.96 * error,
         ci_high=best + 1.96 * error,
         mentions=units["first_group_count"] + units["second_group_count"],
@@ -109,10 +111,11 @@ def _evidence(joined: Regressions, finding: Finding) -> Tables:
     controls = finding.controls.removesuffix("_cautious")
     shown = joined.regress(target, units[finding.predictor], controls, controls != finding.controls)
     tables = {"points": shown.points().assign(outcome=target.outcome)}
-    if not math.isnan((plain := joined.regress(target, units["score"], "none", True)).fit.p):
-        tables["error_rates"] = rates_row(
-            target.outcome, design_error_rates(plain, joined.settings.seed)
-        )
+    plain = joined.regress(target, units["score"], "none", True)
+    if not math.isnan(plain.fit.p):
+        level = plain.structure.clusters[0].codes
+        rates = error_rates(plain.model, plain.response, plain.fit, level, joined.settings.seed)
+        tables["error_rates"] = rates_row(target.outcome, rates)
     return tables
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #c5b93dc3
@@ -125,4 +128,8 @@ def judgement_from_models(scores: Scores) -> Judgement:
     tables |= stacked(_evidence(joined, finding) for finding in findings)
     tables |= sturdiness_tables(joined, [finding.target for finding in findings])
     tables["values"] = unit_values(joined.outcomes)
-    return Judgement(**tables, assumed=joined.outcomes.notes)
+    return Judgement(
+        **tables,
+        design=findings[0].design,
+        assumed=(*joined.outcomes.notes, *joined.columns.averaged),
+    )

@@ -18,6 +18,7 @@ from ...core.settings.combined import Settings
 from ...core.workers import process_count, run_tasks, say
 from ...core.workspace import Study
 from .pieces import Models, recipe_of, train_baseline, train_unit
+from .regressions import check_outcomes
 from .sampling import Design, Unsuited, plan_design
 from .scoring import match_baselines
 from ...inputs.corpus.store import Corpus
@@ -25,7 +26,6 @@ from ...inputs.matching import match_test
 from ...inputs.wordlists import KEYS, load_test
 from ...methods.measures.table import MEASURES
 from ...study.columns import Columns
-from ...study.design import check_outcomes
 from ...study.outcomes import check_regression_settings, join_outcomes
 from ...trainers.table import check_recipe, words_per_second
 

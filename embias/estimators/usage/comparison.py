@@ -29,7 +29,7 @@ from embias.estimators.usage.describing import (
 )
 from .effects import effects_of
 from .uses import FEWEST_CLUSTERS, Question, Uses
-from ...methods.designs import Clusters
+from ...methods.structure import Clusters
 from ...methods.vectors import Array, unit_length
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #5ed2e4e4

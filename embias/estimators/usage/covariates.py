@@ -16,7 +16,7 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.settings.combined import Settings
 from ...inputs.cells import fold_name
-from ...methods.regression import independent_controls
+from ...methods.least_squares import independent_controls
 from ...methods.vectors import Array
 from ...study.outcomes import levels_of
 

@@ -20,9 +20,9 @@ from .covariates import Term, design_of
 from .style import Contexts, embed
 from .targets import Targets, ordinary_mentions
 from .uses import FEWEST_CLUSTERS, LeftOut, Question, Uses, resampled, sift
-from ...methods.designs import Clusters
 from ...methods.lengths import as_angle, debiased_norm, distinctness, length_of
 from ...methods.permutation import holm
+from ...methods.structure import Clusters
 from ...methods.vector_regression import VectorRegression
 from ...methods.vectors import Array
 from ...methods.verdict import ALPHA
@@ -103,7 +103,7 @@ BEYOND, _FEWEST_ORDINARY = 90, 10
 
 def _less_certain(question: Question, own: Comparison) -> pd.DataFrame:
     effects = effects_of(own.columns, own.vectors, own.uses.clusters, own.uses.weights)
-    for kind in question.design.clusters[1:]:
+    for kind in question.clusters[1:]:
         if len(crossing := kind[own.uses.mentions.document]) >= 2 * FEWEST_CLUSTERS:
             other = effects_of(own.columns, own.vectors, crossing)
             effects = effects.mask(other["p"] > effects["p"], other, axis=0)

@@ -7,7 +7,7 @@ __all__ = ['FEWEST_CLUSTERS', 'THIN', 'Question', 'question_of', 'Uses', 'resamp
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #f7812799
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,13 @@ from .covariates import MOST_LEVELS, terms_of
 from .targets import quoted
 from ...inputs.cells import fold_name
 from ...inputs.units import unit_key
-from ...methods.copies import are_prompts, sources
-from ...methods.designs import Clusters, Design, lies_within, similar_within, widest
+from ...methods.copies import are_prompts, families_of
+from ...methods.structure import Clusters
 from ...methods.vectors import Array
 from ...study.columns import Columns
-from ...study.design import mention_design
+from ...study.design import Design
+from ...study.observations import SHORT_ANSWER, observations_of
+from ...study.rules import propose
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #8d6f63c4
 FEWEST_CLUSTERS, THIN = 3, 10  # in a group: to be compared at all, and without a warning
@@ -37,6 +39,7 @@ class Question:
     columns: Columns
     values: pd.DataFrame
     design: Design
+    clusters: tuple[Clusters, ...]  # the design's
     has_speakers: bool
 
     @property
@@ -44,35 +47,22 @@ class Question:
         return self.columns.study.settings
 
 
-def _fitting(main: Clusters, columns: Columns, values: pd.DataFrame) -> Clusters:
-    documents = Clusters.of(columns.corpus.documents()["text"], "document")
-    if main.why == "runs" and len(main) <= min(THIN, len(values.drop_duplicates())):
-        return documents  # the file is only sorted by the covariates
-    codes = pd.Series(main.codes)
-    same = (column for _, column in values.items() if codes.groupby(column).nunique().max() == 1)
-    if main.why == "setting" or (own := next(same, None)) is None:
-        return main
-    others = columns.of_documents(np.arange(len(values)))
-    if own.dtype.kind == "f" and own.nunique() > 2:
-        return min([main, *similar_within(own, others)], key=len)
-    inner = [each for each in others if len(each) > 2 * len(main) and lies_within(each, main)]
-    return min(
-        [replace(documents, why="unit"), *(replace(each, why="constant") for each in inner)],
-        key=len,
-    )
-
-
 def question_of(columns: Columns) -> Question:
     documents = np.arange(len(columns.corpus.documents()))
     names = [term[0] for term in terms_of(columns.study.settings) if not term[1:]]
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
-    design = mention_design(columns, documents, values)
-    kinds = widest(_fitting(each, columns, values) for each in design.clusters)
-    main, *others = sorted(kinds, key=len, reverse=True)
-    others = [each for each in others if len(each) >= 2 * FEWEST_CLUSTERS]
-    several = main.name not in ("document", "mention") and np.median(np.bincount(main.codes)) > 1
+    rows = observations_of(columns, documents)
+    designs = [propose(rows.about(name, values[[name]])) for name in names]
+    # Each covariate may reveal a kind of cluster, and the widest serves them all.
+    design = min(designs, key=lambda each: each.clusters[0].count)
+    kinds = sorted(design.clusters, key=lambda each: -each.count)
+    kinds = kinds[:1] + [each for each in kinds[1:] if each.count >= 2 * FEWEST_CLUSTERS]
+    design = Design(tuple(kinds), " and ".join(names), "documents")
+    rows = rows.about(names[0], values[names[:1]])
+    clusters = tuple(rows.clusters(each) for each in kinds)
+    several = not kinds[0].ours and np.median(np.bincount(clusters[0].codes)) > 1
     values = values.astype(dict.fromkeys(values.select_dtypes(exclude=float), "category"))
-    return Question(columns, values, replace(design, clusters=(main, *others)), bool(several))
+    return Question(columns, values, design, clusters, bool(several))
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #1a2ff525
 _HALF_WEIGHT = 5
@@ -118,22 +108,20 @@ class LeftOut:
 
 
 def _originals(question: Question, mentions: Mentions, rows: Array) -> Array:
-    texts = question.columns.corpus.documents()["text"]
-    order = rows[np.argsort(texts[mentions.document[rows]], kind="stable")]
-    source = sources(mentions.wording[order])
-    first = source == np.arange(len(order))
-    if first.mean() < 0.5 and len(np.unique(mentions.wording[order], axis=0)) > len(order) / 2:
-        values = question.values.iloc[mentions.document[order]].to_numpy()
-        if are_prompts((values != values[source]).any(axis=1).sum(), len(order)):
-            return rows
-    return np.sort(order[first])
+    documents = question.columns.corpus.documents()
+    order = rows[np.argsort(documents["text"][mentions.document[rows]], kind="stable")]
+    families = families_of(mentions.wording[order])
+    if are_prompts(families, np.zeros(len(order))):
+        return rows
+    is_short = documents["length"][mentions.document[order]] < SHORT_ANSWER
+    return np.sort(order[(families.source == np.arange(len(order))) | is_short])
 
 
 def sift(
     question: Question, mentions: Mentions, known: Array, most: int | None = None
 ) -> tuple[Uses, LeftOut]:
     """The mentions that can be compared, or `most` of them. `known` marks those with a known context."""
-    lacking, main = question.values.iloc[mentions.document].isna(), question.design.clusters[0]
+    lacking, main = question.values.iloc[mentions.document].isna(), question.clusters[0]
     left = LeftOut({str(name): count for name, count in lacking.sum().items() if count})
     rows = complete = np.flatnonzero(~lacking.any(axis=1))
     if main.name != "mention" and len(rows):
