@@ -10,7 +10,8 @@ import pandas as pd
 from benchmarks.validity import labelled, leans_of
 from embias.estimators.labels.correction import Reading, contrast, correct
 from embias.estimators.labels.sheets import draw, spread_over
-from embias.methods.designs import Clusters
+from embias.estimators.labels.correction import plain_model
+from embias.methods.structure import Clusters
 
 RUNS, SIZE = 500, 300
 
@@ -20,8 +21,8 @@ def one_run(table, seed):
     rows, chances = draw(*spread_over(side, []), SIZE, seed)
     weights = np.bincount(rows, 1 / chances[rows], len(table))
     reading = Reading(np.where(weights > 0, labels, np.nan), weights)
-    clusters = [Clusters.of(table["cluster"], "cluster")]
-    return [correct(side, each, reading).difference(clusters) for each in (lean, 0 * lean)]
+    model = plain_model(side, [Clusters.of(table["cluster"], "cluster")])
+    return [correct(side, each, reading).difference(model) for each in (lean, 0 * lean)]
 
 
 def resampled(table, members, seed):

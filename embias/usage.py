@@ -8,7 +8,6 @@ __all__ = ['asked_of', 'contexts_for', 'targets_of', 'comparison_of', 'CompareRe
 # %% ../nbs/08_usage.ipynb #7d893097
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,6 +28,7 @@ from embias.estimators.usage.effects import (
 from .estimators.usage.style import Contexts, contexts_of
 from .estimators.usage.targets import Targets, find_targets
 from .estimators.usage.uses import LeftOut, Question, question_of
+from .study.design import Design
 from .study.results import Result, table
 from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
@@ -88,7 +88,7 @@ class CompareResult(Result, Read):
     contrasts_by_period: pd.DataFrame = table()
     passages_by_period: pd.DataFrame = table()
 
-    design: dict[str, Any]  # its codes
+    design: Design
     reference: ReferenceFacts | None = None
     count: int = 0  # of the word's mentions, before any were left out
     thinned_to: int = 0
@@ -138,7 +138,7 @@ def result_of(run: Run) -> CompareResult:
         settings=settings,
         effects=ranked_effects(question, own, scores),
         ordinary=ordinary if settings.quote_text else ordinary.assign(word=""),
-        design=question.design.codes,
+        design=question.design,
         reference=reference_facts(run),
         count=targets.count,
         thinned_to=len(targets.mentions),

@@ -16,7 +16,7 @@ from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speeches
 import embias
 from embias.confounds import StudyResult
 from embias.core.wording import with_reasons
-from embias.methods.slopes import Spread
+from embias.methods.unit_means import Spread
 from embias.report.study import write
 
 TEXTS = speeches(speakers())
@@ -45,6 +45,7 @@ def page_of(result, workspace):
 DESIGN = {"compares": "units", "resampled": "state", "clusters": 50, "why": "unit"}
 DESIGN |= {"also_resampled": "", "dependence": "", "effects": "", "errors": "cr2"}
 WHOLE = {"association": -0.4, "ci_low": -0.6, "ci_high": -0.2, "p": 0.0001} | DESIGN
+WHOLE |= {"without_units": -0.4, "other_p": math.nan}
 
 
 def made(verdict="survives", code="found", beta=0.5, **changes):
@@ -79,8 +80,10 @@ def made(verdict="survives", code="found", beta=0.5, **changes):
         ("too_noisy", "multiplicity", "The link with votes could be chance", "so many comparisons"),
         ("too_noisy", "frequency_unclear", "These data cannot say", "may only lack precision"),
         ("too_noisy", "controls_unclear", "These data cannot say", "given your controls “money”"),
-        ("too_noisy", "word_choice", "These data cannot say", "as written, β = 0.10"),
-        ("too_noisy", "dependence", "These data cannot say", "texts of the same money"),
+        ("too_noisy", "word_choice", "These data cannot say", "is used (β = 0.10"),
+        ("too_noisy", "dependence", "These data cannot say", "errors that you asked for"),
+        ("too_noisy", "spread", "These data cannot say", "vary more on one side"),
+        ("undecided", "two_readings", "Whether there is a link", "read in two ways"),
         ("too_noisy", "unreliable", "These data cannot say", "reliability is only 0.10"),
         ("too_noisy", "few_mentions", "These data cannot say", "too few mentions"),
         ("too_noisy", "few_units", "These data cannot say", "the test needs 8"),

@@ -79,7 +79,7 @@ def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: 
     for place, kernel in enumerate(_KERNELS):
         whitening = whitener.matrix(kernel)
         # The last is the length of the residuals, and the others give the regressors' determinant.
-        lengths = np.abs(np.linalg.qr(whitening @ table, mode="r").diagonal()) + 1e-12
+        lengths = np.abs(np.linalg.qr(whitening @ table).R.diagonal()) + 1e-12
         logs = np.log(lengths)
         likelihoods[place] = np.log(whitening.diagonal()).sum() - logs[:-1].sum() - df * logs[-1]
         errors[place] = lengths[-1] / lengths[-2]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..methods.structure import Clusters
+from ..methods.structure import Clusters, Pattern
 from ..methods.verdict import FEWEST_MEASURED
 from .design import Grouping, Neighbours
 from .layout import holds_years
@@ -75,5 +75,5 @@ def panel_design(rows: Observations) -> Panel:
         return Panel(clusters, series_effects + wave_effects, nearby)
     if not in_time or len(wave) < FEWEST_PERIODS:
         return Panel([by_wave], series_effects)
-    pattern = "steps" if is_product else "wanders"
+    pattern: Pattern = "steps" if is_product else "wanders"
     return Panel([by_wave], series_effects, Neighbours("time", wave.name, pattern, series.name))

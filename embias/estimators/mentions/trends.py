@@ -90,7 +90,7 @@ def trend_tables(measured: Measurement) -> Tables:
     series = None if layout.series is None else layout.series[units.index].to_numpy()
     numbers = (layout.time[units.index], units["value"], units["variance"], units["df"], series)
     tables = [{"trend": pd.DataFrame([trend_row(_trend(measured, time), *numbers)])}]
-    factors = {}
+    factors: dict[str, pd.Series] = {}
     for outcome in measured.settings.outcome:
         factors |= dict(measured.outcomes.factors_of(outcome).items())
     for category in factors.values():

@@ -71,7 +71,7 @@ class Meanings:
 
     @cached_property
     def has_vector(self) -> Array:
-        return self.directions.any(axis=1)
+        return np.asarray(self.directions.any(axis=1))
 
     def scale_of(self, axes: Array) -> Array:
         """The standard deviation of the weights along each column of `axes`, or 1 if it has none."""

@@ -58,7 +58,7 @@ class Contexts:
 
 
 def _speakers_counts(question: Question, reference: Reference) -> sparse.csr_array:
-    corpus, speakers = question.columns.corpus, question.design.clusters[0]
+    corpus, speakers = question.columns.corpus, question.clusters[0]
     documents, shape = corpus.documents(), (len(speakers), len(reference.vectors) + 1)
     counts = sparse.csr_array(shape, dtype=np.float32)
     for part in block_slices(documents):
@@ -73,15 +73,15 @@ def _speakers_counts(question: Question, reference: Reference) -> sparse.csr_arr
     return counts[:, :-1]
 
 
-def _transformed(reference: Reference) -> Array:
-    return (reference.vectors.matrix @ reference.transform.T).astype(np.float32)
+def _transformed(reference: Reference, matrix: Array) -> Array:
+    return (matrix @ reference.transform.T).astype(np.float32)
 
 
 def contexts_of(question: Question, reference: Reference) -> Contexts:
     """The reference, less the words that belong to one speaker, and with each speaker's style."""
     if not question.has_speakers:
-        return Contexts(reference.rows, _transformed(reference))
-    counts, speakers = _speakers_counts(question, reference), question.design.clusters[0]
+        return Contexts(reference.rows, _transformed(reference, reference.vectors.matrix))
+    counts, speakers = _speakers_counts(question, reference), question.clusters[0]
     categories = question.values.select_dtypes(exclude=float).items()
     sizes = [pd.Series(speakers.codes).groupby(c, observed=True).nunique() for _, c in categories]
     smallest = min([len(speakers) / 2, *(size for each in sizes for size in each if size > 2)])
@@ -89,7 +89,8 @@ def contexts_of(question: Question, reference: Reference) -> Contexts:
     kept = ~(are_owned(counts, smallest) | letters)
     rows = np.where(np.append(kept, False)[reference.rows], reference.rows, len(kept))
     dropped = np.flatnonzero(rows != reference.rows)
-    matrix = _transformed(reference if reference.own else reference.blind_to(dropped))
+    blind = reference.vectors.matrix if reference.own else reference.blind_to(dropped)
+    matrix = _transformed(reference, blind)
     totals = counts @ (np.c_[matrix, np.ones(len(matrix), np.float32)] * kept[:, None])
     return Contexts(rows, matrix, int((~kept).sum()), speakers.codes, totals)
 
