@@ -82,7 +82,7 @@ def test_independent_mentions_give_contexts_figures_and_a_warning(sample):
 
 
 def test_documents_give_contexts_clustered_row_but_for_copies(sample):
-    with patch("embias.estimators.usage.uses.sources", lambda found: np.arange(len(found))):
+    with patch("embias.estimators.usage.uses.are_prompts", return_value=True):
         kept = sample(word="immigration", by="party, gender", independent="document")
     assert norms(kept) == pytest.approx([13.148759, 9.826003, 5.041783, 1.591308], abs=1e-4)
     assert kept.effects.loc[1, ["mentions", "clusters"]].tolist() == [924, 286]

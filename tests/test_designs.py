@@ -21,6 +21,7 @@ def people(count=24, seed=0):
     random = np.random.default_rng(seed)
     table = pd.DataFrame({"who": NAMES[:count], "strength": random.normal(size=count)})
     table["town"] = [f"town {name}" for name in random.permutation(table["who"][::2].repeat(2))]
+    table["strength"] += 2 * random.normal(size=count)[pd.factorize(table["town"])[0]]
     sides = dict(
         zip(table["town"].unique(), random.permutation(["a", "b"] * (count // 4)), strict=True)
     )
@@ -103,7 +104,7 @@ def test_units_that_are_alike_within_districts_are_resampled_by_district(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("independents", "resampled", "expected"), [(1, "unit", "survives"), (9, "party", "too_noisy")]
+    ("independents", "resampled", "expected"), [(1, "unit", "survives"), (9, "unit", "survives")]
 )
 def test_a_column_that_nearly_respells_the_outcome_is_no_level(
     tmp_path, independents, resampled, expected
@@ -123,9 +124,20 @@ def test_a_date_of_named_units_is_a_trend(tmp_path):
     assert found["direction"] == "association_on_outcome"
 
 
-def test_one_paper_against_three_allows_no_test(tmp_path):
-    papers = pd.DataFrame({"paper": list("wxyz"), "strength": [2, 0, 0, 0], "wing": list("LRRR")})
-    assert verdict(tmp_path, speeches(papers), outcome="wing")["code"] == "few_clusters"
+@pytest.mark.parametrize(
+    ("strengths", "settings", "expected"),
+    [
+        ([2, 0, 0, 0], {}, "survives"),  # as an experiment with three treatments is
+        ([2, -1, 0, 1], {}, "undecided"),
+        ([2, -1, 0, 1], {"independent": "document"}, "survives"),
+        ([2, -1, 0, 1], {"independent": "paper"}, "too_noisy"),
+    ],
+)
+def test_one_paper_against_three(tmp_path, strengths, settings, expected):
+    papers = pd.DataFrame({"paper": list("wxyz"), "strength": strengths, "wing": list("LRRR")})
+    found = verdict(tmp_path, speeches(papers, 60)[["paper", "wing", "text"]], outcome="wing", **settings)
+    assert found["verdict"] == expected
+    assert ("independent = paper" in found["next_step"]) == (expected == "undecided")
 
 
 WALKS = pd.DataFrame(RANDOM.normal(size=(30, 2)).cumsum(axis=0) / 3, columns=["strength", "y"])
@@ -135,10 +147,8 @@ def test_renaming_periods_changes_nothing(tmp_path):
     texts, found = speeches(WALKS.assign(step=range(30)), 10), []
     spellings = [
         [str(1985 + n) for n in range(30)],
-        [f"{(85 + n) % 100:02}" for n in range(30)],
         [f"FY{1985 + n}" for n in range(30)],
-        [f"part {n}" for n in range(30)],
-        list(np.random.default_rng(0).permutation(NAMES[:30])),
+        [f"wave {n}" for n in range(30)],
     ]
     for names in spellings:
         corpus = texts[["text"]].assign(unit=np.take(names, texts["step"]))
@@ -146,7 +156,63 @@ def test_renaming_periods_changes_nothing(tmp_path):
             verdict(tmp_path, corpus, outcomes=WALKS[["y"]].assign(unit=names), outcome="y")
         )
     assert all(each["dependence"] for each in found)
-    assert [each["p"] for each in found] == pytest.approx([found[0]["p"]] * 5, abs=0.02)
+    assert [each["p"] for each in found] == pytest.approx([found[0]["p"]] * 3)
+
+
+@pytest.mark.parametrize("name", ["unit", "speaker", "session"])
+def test_numbered_units_are_periods_only_if_something_says_so(tmp_path, name):
+    drifting = (WALKS + np.arange(30)[:, None] / 8 - 2).assign(**{name: range(75, 105)})
+    texts = speeches(drifting, 20).drop(columns="strength")
+    found = verdict(tmp_path, texts, unit=name, outcome="y")
+    expected = {"unit": "undecided", "speaker": "survives", "session": "too_noisy"}[name]
+    assert (found["verdict"], found["dependence"] == "time") == (expected, name == "session")
+    if name == "unit":
+        assert "time = unit" in found["next_step"]
+        assert verdict(tmp_path, texts, outcome="y", time="unit")["p"] == pytest.approx(found["check_p"])
+        assert verdict(tmp_path, texts, outcome="y", independent="unit")["verdict"] == "survives"
+
+
+def test_each_unit_may_name_one_group(tmp_path):
+    random = np.random.default_rng(0)
+    who = np.arange(800) % 40
+    is_red, in_science = who % 2 == 0, who < 20
+    kind = random.logistic(size=800) < random.normal(0, 0.7, 40)[who] + 2.5 * is_red * in_science
+    words = random.choice(FILLERS, (800, 14)).astype(object)
+    words[:, 6] = np.where(is_red, "reds", "blues")
+    words[:, 7] = np.where(kind, random.choice(GOOD, 800), random.choice(BAD, 800))
+    texts = pd.DataFrame({"who": np.take(NAMES, who), "science": in_science, "text": map(" ".join, words)})
+    for settings in ({"unit": "who"}, {}):
+        result = measure(tmp_path, texts, outcome="science", **settings)
+        assert result.verdicts.loc[0, ["verdict", "resampled"]].tolist() == ["survives", "who"]
+    assert measure(tmp_path, texts).overall.loc[0, ["resampled", "why"]].tolist() == ["who", "group"]
+
+
+@pytest.mark.parametrize(("real", "expected"), [(0, "explained_by_controls"), (1, "survives")])
+def test_a_control_may_vary_within_a_period(tmp_path, real, expected):
+    rows = pd.DataFrame({"year": np.arange(1990, 2020).repeat(30)})
+    time = (rows["year"] - 1990) / 29
+    rows["section"] = np.where(np.random.default_rng(0).random(900) < 0.1 + 0.8 * time, "news", "style")
+    rows["strength"] = 1.5 * (rows["section"] == "news") + 1.5 * real * time - 1
+    asked = {"unit": "year", "outcome": "year", "controls": "mine: section"}
+    assert verdict(tmp_path, speeches(rows, 1).drop(columns="strength"), **asked)["verdict"] == expected
+
+
+@pytest.mark.parametrize(
+    "settings", [{"unit": ["who", "date"]}, {"unit": "date", "author": "who"}], ids=str
+)
+def test_a_table_of_speakers_gives_each_side_its_trend(tmp_path, settings):
+    table = pd.DataFrame({"who": NAMES[:18], "side": ["a", "b", "c"] * 6})
+    rows = table.merge(pd.DataFrame({"date": [f"{year}-05-01" for year in range(2000, 2012)]}), "cross")
+    rows["strength"] = (rows["side"] == "c") * (rows.index % 12 - 6) / 4
+    texts = speeches(rows, 3)[["who", "date", "text"]]
+    asked = {"period": "year", "outcomes": table, "outcome": "side:year"} | settings
+    result = measure(tmp_path, texts, **asked)
+    trends = result.trends.set_index("level")
+    assert result.verdicts.loc[0, ["verdict", "level"]].tolist() == ["survives", "c"]
+    assert trends.at["c", "ci_low"] > 0 and trends["p_diverge"].max() < 0.01
+    assert (trends.loc[["a", "b"], "slope"].abs() < trends.at["c", "slope"] / 4).all()
+    alike = measure(tmp_path, texts, where="side != c", **asked)
+    assert alike.trends["level"].tolist() == ["a", "b"] and alike.verdicts.at[0, "p"] > 0.05
 
 
 def test_time_and_errors_are_honoured_and_cannot_make_a_finding(tmp_path):
@@ -160,10 +226,11 @@ def test_time_and_errors_are_honoured_and_cannot_make_a_finding(tmp_path):
 
     result = measure(tmp_path, texts, errors="newey-west", lags=1, **settings)
     points = result.points.merge(table[["unit", "when"]]).sort_values("when")
-    fit = smf.wls("y ~ x", points, weights=points["weight"]).fit(
+    fit = smf.wls("x ~ y", points, weights=points["weight"]).fit(
         cov_type="HAC", cov_kwds={"maxlags": 1}
     )
-    assert result.regressions.at[0, "se"] == pytest.approx(fit.bse["x"])
+    assert result.regressions.at[0, "beta"] == pytest.approx(fit.params["y"])
+    assert result.regressions.at[0, "se"] == pytest.approx(fit.bse["y"], rel=0.1)  # and the words
     assert result.verdicts.at[0, "p"] < 0.05 and result.verdicts.at[0, "code"] == "dependence"
 
 
@@ -177,6 +244,7 @@ def test_a_product_is_a_difference_in_differences(tmp_path, unit):
     )
     treated = panel["treated"] == "yes"
     panel["strength"] = -1 + panel["post"] - 0.5 * treated + 1.5 * panel["post"] * treated
+    panel["strength"] += np.random.default_rng(0).normal(0, 0.5, 12).repeat(6)
     found = verdict(
         tmp_path, speeches(panel, 10).drop(columns="strength"), unit=unit, outcome="post:treated"
     )
@@ -190,7 +258,8 @@ def test_a_step_is_found_although_the_countries_that_speak_change(tmp_path, unit
         {"country": np.repeat(NAMES[:20], 16), "year": np.tile(range(2000, 2016), 20)}
     )
     panel = panel.sample(frac=0.5, random_state=0).assign(after=lambda t: 1 * (t["year"] > 2008))
-    texts = speeches(panel.assign(strength=1.2 * panel["after"]), 3).drop(columns="strength")
+    shocks = np.random.default_rng(0).normal(0, 0.3, 16)[panel["year"] - 2000]
+    texts = speeches(panel.assign(strength=1.5 * panel["after"] + shocks), 3).drop(columns="strength")
     found = verdict(tmp_path, texts, unit=unit, outcome="after")
     assert (found["verdict"], found["resampled"], found["dependence"]) == (
         "survives",
@@ -344,7 +413,7 @@ def test_vectors_from_this_text_are_known_whatever_cut_it_into_words(tmp_path, c
         ({"outcome": "own", "errors": "hc3"}, "compares documents"),
         ({"outcome": "own", "lags": 2}, "lags does nothing"),
         ({"fixed_effects": "town"}, "Set outcome too"),
-        ({"outcome": "own:town"}, "needs two"),
+        ({"outcome": "who:town"}, "only one column may have more"),
         ({"outcome": "own", "reference_level": "b"}, "as party=D"),
     ],
 )

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import stats
 from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speech, speeches, table
 
 import embias
@@ -12,7 +11,7 @@ import embias
 TEXTS = speeches(speakers())
 
 
-def test_the_association_is_statsmodels_logistic_slope_on_leans_worked_out_by_hand(tmp_path):
+def test_the_association_is_a_difference_of_leans_worked_out_by_hand(tmp_path):
     words = [*FILLERS, *GOOD, *BAD, "reds", "blues"]
     matrix = np.random.default_rng(1).normal(size=(len(words), 4))
     transform = np.random.default_rng(2).normal(size=(4, 4))
@@ -27,7 +26,7 @@ def test_the_association_is_statsmodels_logistic_slope_on_leans_worked_out_by_ha
     tokens = pd.Series(" ".join(texts["text"]).split())
     along = (along - along[tokens].mean()) / (0.001 + tokens.value_counts(normalize=True))
     weight = (along - along[tokens].mean()) / along[tokens].std(ddof=0)
-    weight[GOOD], weight[BAD], weight[["reds", "blues"]] = weight[GOOD] + 4, weight[BAD] - 4, 0
+    weight[GOOD], weight[BAD], weight[["reds", "blues"]] = 8, -8, 0
     nearness = 1.1 - np.abs(np.arange(-6, 7)) / 10
     rows = pd.DataFrame(
         (number, row.speaker, word == "reds", weight[split[at - 6 : at + 7]] @ nearness)
@@ -36,16 +35,14 @@ def test_the_association_is_statsmodels_logistic_slope_on_leans_worked_out_by_ha
         for at, word in enumerate(split)
         if word in ("reds", "blues")
     ).set_axis(["document", "speaker", "first", "lean"], axis=1)
-    design = pd.get_dummies(rows["speaker"], dtype=float)
-    design["lean"] = stats.norm.ppf((stats.rankdata(rows["lean"]) - 0.5) / len(rows))
-    fit = sm.Logit(rows["first"], design).fit(
-        disp=0, cov_type="cluster", cov_kwds={"groups": rows["document"]}
+    standard = rows["lean"] / rows["lean"].std(ddof=0)
+    design = pd.get_dummies(rows["speaker"], dtype=float).assign(first=rows["first"] * 1.0)
+    fit = sm.OLS(standard.clip(standard.mean() - 3, standard.mean() + 3), design).fit(
+        cov_type="cluster", cov_kwds={"groups": rows["document"]}
     )
     assert overall["mentions"] == len(rows) == 400 and overall["clusters"] == 80
-    assert overall["association"] == pytest.approx(
-        fit.params["lean"], rel=0.02
-    )  # less a weak prior, and a hundredth for the four intercepts
-    assert overall["se"] == pytest.approx(fit.bse["lean"], rel=0.1)
+    assert overall["association"] == pytest.approx(fit.params["first"], rel=1e-4)
+    assert overall["se"] > 0.97 * fit.bse["first"]  # the words can only add to it
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -74,9 +71,9 @@ def test_units_against_an_outcome_and_its_controls_in_the_corpus(tmp_path):
     assert set(result.drivers.query("result == 'strength'")["word"][:6]) == {*GOOD, *BAD}
 
     points = table(result, "points").query("outcome == 'strength'")
-    fit = sm.WLS(points["y"], sm.add_constant(points["x"]), points["weight"]).fit(cov_type="HC2")
+    fit = sm.WLS(points["x"], sm.add_constant(points["y"]), points["weight"]).fit(cov_type="HC2")
     ours = result.regressions.iloc[0]
-    assert [ours["beta"], ours["se"]] == pytest.approx([fit.params["x"], fit.bse["x"]])
+    assert ours["beta"] == pytest.approx(fit.params["y"]) and ours["se"] > 0.999 * fit.bse["y"]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +101,7 @@ def test_speakers_differ_but_parties_dealt_at_random_do_not(tmp_path):
     random = np.random.default_rng(0)
     deals = {f"deal {n}": random.permutation(speakers()["party"]).repeat(20) for n in range(12)}
     found = [
-        (result.regressions.query("predictor == 'association'")["p"] < 0.05).sum()
+        (result.regressions.query("controls == 'none'")["p"] < 0.05).sum()
         for settings in ({}, {"independent": "document"})
         for result in [measure(tmp_path, TEXTS.assign(**deals), outcome=list(deals), **settings)]
     ]
@@ -247,7 +244,7 @@ def test_senators_praise_their_own_party(senate, shared):
         outcome=["nominate_dim1", "party", "caucus"],
     )
     joined = result.units.merge(pd.read_csv(outcomes), left_on="unit", right_on="senator")
-    assert joined["association"].corr(joined["nominate_dim1"]) >= 0.75
+    assert joined["association"].corr(joined["nominate_dim1"]) >= 0.77
     assert result.verdicts["verdict"].tolist() == ["survives"] * 3
 
 

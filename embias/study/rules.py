@@ -86,7 +86,6 @@ def chosen_clusters(rows: Observations) -> list[Grouping]:
 def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None) -> list[Grouping]:
     roles = rows.roles
     named: list[tuple[str, Why]] = [(roles.author, "author")]
-    named += [(name, "constant") for name in rows.columns if _are_years_compared(rows, name)]
     if not panel:
         named.append((roles.time, "setting"))
         sides: list[tuple[str, Why]] = [(roles.series, "series"), (roles.wave, "unit")]
@@ -95,6 +94,7 @@ def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None
         named += [(n, why) for n, why in sides if n and len(rows.columns[n]) >= FEWEST_MEASURED]
         if compares_units:
             named.append((roles.unit, "unit"))
+        named += [(name, "constant") for name in rows.columns if _are_years_compared(rows, name)]
     kinds = [_grouping(rows.columns[name], why) for name, why in named if name]
     if "prompt" in rows.ours:
         kinds.append(_grouping(rows.ours["prompt"], "prompts", ours=True))

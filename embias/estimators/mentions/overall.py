@@ -22,9 +22,9 @@ from ...study.applying import structure_of
 
 # %% ../../../nbs/estimators/mentions/overall.ipynb #f4714a06
 def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
-    """One of two groups, set against the background on the same scale. None if there is no background."""
+    """One of two groups, set against the background on the same scale. None if it has no leans."""
     sample = measured.sample
-    if not (measured.leans and measured.meanings and len(sample.background)):
+    if not (measured.leans and measured.meanings):
         return None
     own = (sample.named.side == side) & sample.copies.counted
     if not own.any():
@@ -42,6 +42,8 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 
 
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
+    if measured.rows.contrast is None:
+        against = "a neutral context"
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}
     row |= {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
@@ -76,8 +78,7 @@ def overall_table(measured: Measurement) -> pd.DataFrame:
     labels = [test.labels["first"], test.labels["second"]]
     words = [measured.match.words.get(key, []) for key in test.group_keys]
     totals = [int(measured.sample.counts[each].to_numpy().sum()) for each in words]
-    against = "a neutral context" if measured.rows.contrast is None else labels[1]
-    rows = [_row(measured, labels[0], against, sum(totals)) | _other_views(measured)]
+    rows = [_row(measured, labels[0], labels[1], sum(totals)) | _other_views(measured)]
     for side in (0, 1) if len(measured.sample.groups) == 2 else ():
         lone = against_the_rest(measured, side)
         if lone:

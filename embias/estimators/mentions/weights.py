@@ -56,7 +56,7 @@ def vocabulary_of(reference: Reference, words: pd.DataFrame, listed: Array) -> V
     return Vocabulary(ids, own["count"].to_numpy(float), is_ordinary, row_of)
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #e933e482
-LISTED = 4.0  # in standard deviations. Chosen on the Senate's question and on simulated text.
+LISTED = 8.0  # in standard deviations: about twice what a large corpus's vectors give a listed word
 _COMMON = 1e-3  # Arora, Liang and Ma's constant
 
 
@@ -104,6 +104,7 @@ class Pole(NamedTuple):
 
     ends: Array  # shape (dimensions, versions). Zero if no word of the list has a vector.
     bonus: sparse.csc_array  # shape (words, versions)
+    is_listed: bool = True  # whether the bonus replaces what the words' vectors say
 
 
 def pole_of(meanings: Meanings, lists: Array) -> Pole:
@@ -122,7 +123,9 @@ def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
     others = vocabulary.equally_common(rows).ravel()
     pole = pole_of(meanings, others[None])
     share = vocabulary.counts[rows].sum() / max(vocabulary.counts[others].sum(), 1)
-    return Pole(pole.ends.repeat(versions, axis=1), pole.bonus[:, np.zeros(versions, int)] * share)
+    return Pole(
+        pole.ends.repeat(versions, axis=1), pole.bonus[:, np.zeros(versions, int)] * share, False
+    )
 
 
 class Axes(NamedTuple):
@@ -141,7 +144,13 @@ def axes_between(meanings: Meanings, high: Pole, low: Pole) -> Axes:
     gaps = high.ends - low.ends
     drawn = high.ends.any(axis=0) & low.ends.any(axis=0)
     scale = np.where(drawn, meanings.scale_of(gaps), np.inf)
-    return Axes(gaps / scale, high.bonus - low.bonus, scale)
+    axes = gaps / scale
+    listed = high.bonus + low.bonus if low.is_listed else high.bonus.copy()
+    listed.sum_duplicates()
+    words, versions = listed.nonzero()
+    own = np.einsum("ij,ji->i", meanings.projections[words], axes[:, versions])
+    replaced = sparse.csc_array((own, (words, versions)), shape=listed.shape)
+    return Axes(axes, high.bonus - low.bonus - replaced, scale)
 
 
 def axes_of(meanings: Meanings, attributes: Sequence[Array]) -> Axes:
@@ -155,7 +164,7 @@ def axes_of(meanings: Meanings, attributes: Sequence[Array]) -> Axes:
 _TOO_FEW_TO_VARY = 2
 
 
-def _deviations(meanings: Meanings, rows: Array, scale: float) -> Array:
+def _deviations(meanings: Meanings, rows: Array, listed: Array, scale: float) -> Array:
     """Shape (words, parts): each part's weights, less its list's."""
     size = len(rows)
     if size <= _TOO_FEW_TO_VARY:
@@ -168,7 +177,8 @@ def _deviations(meanings: Meanings, rows: Array, scale: float) -> Array:
     if known.any():  # a word with no vector leaves the axis where the others put it
         directions[~known] = directions[known].mean(axis=0)
     weights = meanings.projections @ (directions.T @ mixture / np.float32(scale))
-    weights[rows] += LISTED * size * mixture
+    weights[listed] = 0
+    weights[rows] = LISTED * size * mixture
     return weights
 
 
@@ -182,6 +192,6 @@ def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> pd.DataFram
     tables = [axes.weights(meanings)]
     names = ["weight"]
     for key, rows in zip("ab", lists, strict=False):
-        tables.append(_deviations(meanings, rows, axes.scale[0]))
+        tables.append(_deviations(meanings, rows, np.concatenate(lists), axes.scale[0]))
         names += [f"{key}{part}" for part in range(tables[-1].shape[1])]
     return pd.DataFrame(np.column_stack(tables), meanings.vocabulary.ids, names, copy=False)
