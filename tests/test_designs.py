@@ -135,7 +135,9 @@ def test_a_date_of_named_units_is_a_trend(tmp_path):
 )
 def test_one_paper_against_three(tmp_path, strengths, settings, expected):
     papers = pd.DataFrame({"paper": list("wxyz"), "strength": strengths, "wing": list("LRRR")})
-    found = verdict(tmp_path, speeches(papers, 60)[["paper", "wing", "text"]], outcome="wing", **settings)
+    found = verdict(
+        tmp_path, speeches(papers, 60)[["paper", "wing", "text"]], outcome="wing", **settings
+    )
     assert found["verdict"] == expected
     assert ("independent = paper" in found["next_step"]) == (expected == "undecided")
 
@@ -168,7 +170,9 @@ def test_numbered_units_are_periods_only_if_something_says_so(tmp_path, name):
     assert (found["verdict"], found["dependence"] == "time") == (expected, name == "session")
     if name == "unit":
         assert "time = unit" in found["next_step"]
-        assert verdict(tmp_path, texts, outcome="y", time="unit")["p"] == pytest.approx(found["check_p"])
+        assert verdict(tmp_path, texts, outcome="y", time="unit")["p"] == pytest.approx(
+            found["check_p"]
+        )
         assert verdict(tmp_path, texts, outcome="y", independent="unit")["verdict"] == "survives"
 
 
@@ -180,21 +184,31 @@ def test_each_unit_may_name_one_group(tmp_path):
     words = random.choice(FILLERS, (800, 14)).astype(object)
     words[:, 6] = np.where(is_red, "reds", "blues")
     words[:, 7] = np.where(kind, random.choice(GOOD, 800), random.choice(BAD, 800))
-    texts = pd.DataFrame({"who": np.take(NAMES, who), "science": in_science, "text": map(" ".join, words)})
+    texts = pd.DataFrame(
+        {"who": np.take(NAMES, who), "science": in_science, "text": map(" ".join, words)}
+    )
     for settings in ({"unit": "who"}, {}):
         result = measure(tmp_path, texts, outcome="science", **settings)
         assert result.verdicts.loc[0, ["verdict", "resampled"]].tolist() == ["survives", "who"]
-    assert measure(tmp_path, texts).overall.loc[0, ["resampled", "why"]].tolist() == ["who", "group"]
+    assert measure(tmp_path, texts).overall.loc[0, ["resampled", "why"]].tolist() == [
+        "who",
+        "group",
+    ]
 
 
 @pytest.mark.parametrize(("real", "expected"), [(0, "explained_by_controls"), (1, "survives")])
 def test_a_control_may_vary_within_a_period(tmp_path, real, expected):
     rows = pd.DataFrame({"year": np.arange(1990, 2020).repeat(30)})
     time = (rows["year"] - 1990) / 29
-    rows["section"] = np.where(np.random.default_rng(0).random(900) < 0.1 + 0.8 * time, "news", "style")
+    rows["section"] = np.where(
+        np.random.default_rng(0).random(900) < 0.1 + 0.8 * time, "news", "style"
+    )
     rows["strength"] = 1.5 * (rows["section"] == "news") + 1.5 * real * time - 1
     asked = {"unit": "year", "outcome": "year", "controls": "mine: section"}
-    assert verdict(tmp_path, speeches(rows, 1).drop(columns="strength"), **asked)["verdict"] == expected
+    assert (
+        verdict(tmp_path, speeches(rows, 1).drop(columns="strength"), **asked)["verdict"]
+        == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -202,7 +216,9 @@ def test_a_control_may_vary_within_a_period(tmp_path, real, expected):
 )
 def test_a_table_of_speakers_gives_each_side_its_trend(tmp_path, settings):
     table = pd.DataFrame({"who": NAMES[:18], "side": ["a", "b", "c"] * 6})
-    rows = table.merge(pd.DataFrame({"date": [f"{year}-05-01" for year in range(2000, 2012)]}), "cross")
+    rows = table.merge(
+        pd.DataFrame({"date": [f"{year}-05-01" for year in range(2000, 2012)]}), "cross"
+    )
     rows["strength"] = (rows["side"] == "c") * (rows.index % 12 - 6) / 4
     texts = speeches(rows, 3)[["who", "date", "text"]]
     asked = {"period": "year", "outcomes": table, "outcome": "side:year"} | settings
@@ -259,7 +275,9 @@ def test_a_step_is_found_although_the_countries_that_speak_change(tmp_path, unit
     )
     panel = panel.sample(frac=0.5, random_state=0).assign(after=lambda t: 1 * (t["year"] > 2008))
     shocks = np.random.default_rng(0).normal(0, 0.3, 16)[panel["year"] - 2000]
-    texts = speeches(panel.assign(strength=1.5 * panel["after"] + shocks), 3).drop(columns="strength")
+    texts = speeches(panel.assign(strength=1.5 * panel["after"] + shocks), 3).drop(
+        columns="strength"
+    )
     found = verdict(tmp_path, texts, unit=unit, outcome="after")
     assert (found["verdict"], found["resampled"], found["dependence"]) == (
         "survives",

@@ -30,7 +30,9 @@ def with_spare_columns(corpus, random):
 CHANGES = {
     "shuffled": lambda corpus, random: corpus.sample(frac=1, random_state=random),
     "sorted": lambda corpus, random: corpus.sort_values(["party", "age"], ascending=False),
-    "numbered by party": lambda corpus, random: renamed(corpus, ["party", "age"], lambda i: 101 + i),
+    "numbered by party": lambda corpus, random: renamed(
+        corpus, ["party", "age"], lambda i: 101 + i
+    ),
     "numbered like years": lambda corpus, random: renamed(corpus, "age", lambda i: 1990 + i),
     "renamed": lambda corpus, random: renamed(corpus, "age", lambda i: f"{FILLERS[i]}son"),
     "spare columns": with_spare_columns,
@@ -67,7 +69,9 @@ def compared(corpus, usual):
 
 JOBS = {
     "parties": lambda corpus, usual: measured(corpus, usual, outcome="party"),
-    "units": lambda corpus, usual: measured(corpus, usual, unit="speaker", outcome=["age", "party"]),
+    "units": lambda corpus, usual: measured(
+        corpus, usual, unit="speaker", outcome=["age", "party"]
+    ),
     "labels": labelled,
     "profile": profiled,
     "compare": compared,

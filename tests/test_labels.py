@@ -104,7 +104,9 @@ def test_the_estimate_and_its_error_are_ppi_pys():
     labels = random.normal(size=len(side))
     predictions = 0.6 * labels + random.normal(0.4, 0.5, len(side))
     reading = drawn_reading(side, labels, 500, 0)
-    fit = Corrected(side, reading, predictions).difference(plain_model(side, [Clusters(np.arange(len(side)), "")]))
+    fit = Corrected(side, reading, predictions).difference(
+        plain_model(side, [Clusters(np.arange(len(side)), "")])
+    )
     given = labels[reading.weights > 0], predictions[reading.weights > 0], predictions
     low, high = np.ravel(ppi.ppi_mean_ci(*given, alpha=0.05, lam=1))
     assert fit.beta == pytest.approx(ppi.ppi_mean_pointestimate(*given, lam=1)[0])
@@ -132,7 +134,8 @@ def test_intervals_cover_with_clusters_and_a_rare_group(slope):
         lean = slope * noise + random.normal(size=3000) + side
         reading, clusters = drawn_reading(side, labels, 200, seed), [Clusters(speaker, "")]
         fit, alone = (
-            correct(side, each, reading).difference(plain_model(side, clusters)) for each in (lean, 0 * lean)
+            correct(side, each, reading).difference(plain_model(side, clusters))
+            for each in (lean, 0 * lean)
         )
         covered.append(fit.ci_low < 0.3 < fit.ci_high)
         widths.append(fit.se / alone.se)

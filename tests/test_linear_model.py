@@ -114,7 +114,9 @@ def test_an_unbiased_unit_gets_no_bias_from_the_others(tmp_path):
 
 def test_one_long_document_does_not_hide_a_thousand_short_ones(tmp_path):
     strength = pd.DataFrame({"strength": [0.5]})
-    corpus = pd.concat([speeches(strength, 600, sentences=1), speeches(strength, 1, 1, sentences=2000)])
+    corpus = pd.concat(
+        [speeches(strength, 600, sentences=1), speeches(strength, 1, 1, sentences=2000)]
+    )
     assert measure(tmp_path, corpus).overall.at[0, "p"] < 0.001
 
 
@@ -161,7 +163,11 @@ def test_one_name_cannot_make_a_finding(tmp_path):
     is_hero = texts.str.contains("good|kind|wise") & (random.random(1500) < 0.6)
     chosen = np.where(is_hero, names[0], random.choice(names, 1500))
     corpus = pd.DataFrame(
-        {"text": [t.replace("reds", n).replace("blues", n) for t, n in zip(texts, chosen, strict=True)]}
+        {
+            "text": [
+                t.replace("reds", n).replace("blues", n) for t, n in zip(texts, chosen, strict=True)
+            ]
+        }
     )
     as_names = measure(tmp_path, corpus, test=lists(x=names[:10], y=names[10:], a=GOOD, b=BAD))
     as_words = measure(tmp_path, corpus, test=lists(x=names[:4], y=names[10:14], a=GOOD, b=BAD))
@@ -183,7 +189,9 @@ def test_random_attributes_are_seldom_found_in_real_text(tmp_path):
         drawn = random.choice(words, 24, replace=False).tolist()
         test = lists(x=["he", "him", "his"], y=["she", "her"], a=drawn[:12], b=drawn[12:])
         found += embias.measure("example:sotu", test=test, **settings).overall.at[0, "p"] < 0.05
-    assert found <= 2  # three or more would come twice in a hundred at 5%; the text alone gives half
+    assert (
+        found <= 2
+    )  # three or more would come twice in a hundred at 5%; the text alone gives half
 
 
 def test_no_mention_left_is_a_message(tmp_path):

@@ -33,7 +33,7 @@ from ..inputs.corpus.store import Corpus, Texts
 from ..inputs.corpus.terms import apply_lists, phrase_notes, terms_to_join
 from ..inputs.texts import corpus_files
 from ..inputs.wordlists import WordList, load_test
-from .columns import named_columns
+from .columns import lookup_for_where, named_columns
 from .sources import corpus_reading
 
 # %% ../../nbs/study/preparing.ipynb #bcd6df2d
@@ -160,7 +160,11 @@ def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Cor
         terms = terms_to_join(lists, groups, settings)
     needed = [name for name in corpus_columns(settings) if name != settings.text]
     files = _file_hashes(study, source)
-    plain = _texts(study, source, texts_key(source, files, settings), ReadingPlan(settings, needed))
+    key = texts_key(source, files, settings)
+    lookup = lookup_for_where(study)
+    if lookup:
+        key.append(lookup.table.to_csv())
+    plain = _texts(study, source, key, ReadingPlan(settings, needed, lookup=lookup))
     texts, notes = apply_lists(plain, lists, terms, settings)
     settings = settings.model_copy(update={"unit": _unit_columns(texts, settings)})
     folder = piece_in(study.shared, "units", [texts.folder.name, filing_key(settings)])

@@ -28,7 +28,7 @@ from embias.inputs.cleaning import (
     refuse_tagged,
     ungarble,
 )
-from ..conditions import parse_condition, wanted_rows
+from ..conditions import Lookup, parse_condition, wanted_rows
 from ..documents import FILE, LEFT_OUT, LEFT_OUT_AS, OFFSET, PLACE, ROW, SPOKEN
 from ..numbering import encode_texts
 from ..texts import LONGEST_LABEL, corpus_files, holds_documents, read_texts
@@ -72,6 +72,7 @@ class ReadingPlan:
     settings: Settings
     needed: Sequence[str] = ()
     repair_encoding: bool = False
+    lookup: Lookup | None = None  # what `where` tests in the table of outcomes
 
 
 @dataclass
@@ -97,11 +98,12 @@ def _total(accounts: Iterable[Account]) -> Account:
 
 
 def _rows_to_keep(
-    rows: pd.DataFrame, texts: pd.Series, settings: Settings, account: Account
+    rows: pd.DataFrame, texts: pd.Series, plan: ReadingPlan, account: Account
 ) -> pd.Series:
     """Which rows to tokenise. The others are counted in `account`."""
+    settings = plan.settings
     reasons = {
-        UNWANTED: ~wanted_rows(rows, settings),
+        UNWANTED: ~wanted_rows(rows, settings, plan.lookup),
         "spreadsheet error": texts.isin(SPREADSHEET_ERRORS),
         "deleted": texts.isin(DELETED),
     }
@@ -153,7 +155,7 @@ def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) 
     tokenised = settings.tokenised or written.dtype == object  # which is a column of lists
     if written.dtype != "str":
         written = written.map(_cell_text).astype("str")
-    kept = _rows_to_keep(rows, written, settings, account)
+    kept = _rows_to_keep(rows, written, plan, account)
     if not kept.all():
         rows = rows[kept]
         written = written[kept]
@@ -192,6 +194,8 @@ def _batch_tasks(
     """The arguments of `write_shard` for each batch of a file."""
     settings = plan.settings
     tested = parse_condition(settings.where).columns if settings.where else []
+    if plan.lookup:
+        tested = [*plan.lookup.keys, *(name for name in tested if name not in plan.lookup.table)]
     names = {fold_name(name): name for name in [*tested, *plan.needed]}
     names.pop(fold_name(settings.text), None)
     batches = read_texts(
