@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.validity import labelled, leans_of
-from embias.estimators.labels.correction import Reading, contrast, correct
+from embias.estimators.labels.correction import Reading, contrast, correct, plain_model
 from embias.estimators.labels.sheets import draw, spread_over
-from embias.estimators.labels.correction import plain_model
 from embias.methods.structure import Clusters
 
 RUNS, SIZE = 500, 300

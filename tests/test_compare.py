@@ -339,7 +339,7 @@ def test_a_numbers_scale_changes_nothing_and_one_outlier_proves_nothing(ask):
 
 def test_a_word_that_is_only_in_boilerplate_is_refused_for_that(ask):
     with pytest.raises(InputError, match=r"too rare.*Left out as copies: 191"):
-        ask(speeches().assign(text="family dream visa welcome"))
+        ask(speeches().assign(text="family dream " * 4 + "visa" + " welcome" * 6))
 
 
 def test_a_very_common_word_is_thinned(ask):

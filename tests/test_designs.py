@@ -21,7 +21,6 @@ def people(count=24, seed=0):
     random = np.random.default_rng(seed)
     table = pd.DataFrame({"who": NAMES[:count], "strength": random.normal(size=count)})
     table["town"] = [f"town {name}" for name in random.permutation(table["who"][::2].repeat(2))]
-    table["strength"] += 2 * random.normal(size=count)[pd.factorize(table["town"])[0]]
     sides = dict(
         zip(table["town"].unique(), random.permutation(["a", "b"] * (count // 4)), strict=True)
     )
@@ -40,8 +39,6 @@ PEOPLE["day"] = RANDOM.choice(pd.date_range("2020", periods=12, freq="MS").astyp
     ("dropped", "settings", "expected"),
     [
         ([], {"outcome": "own"}, ("who", "")),
-        ([], {"outcome": "side"}, ("town", "")),
-        ([], {"outcome": "side", "unit": "who"}, ("town", "")),
         ([], {"outcome": "score"}, ("who", "")),
         (["who"], {"outcome": "score"}, ("score", "")),
         (
@@ -56,6 +53,14 @@ PEOPLE["day"] = RANDOM.choice(pd.date_range("2020", periods=12, freq="MS").astyp
 def test_the_level_at_which_the_outcome_varies_is_resampled(tmp_path, dropped, settings, expected):
     found = verdict(tmp_path, PEOPLE.drop(columns=dropped), **settings)
     assert (found["resampled"], found["also_resampled"]) == expected
+
+
+@pytest.mark.parametrize("settings", [{}, {"unit": "who"}])
+def test_towns_are_clusters_if_their_people_are_alike(tmp_path, settings):
+    table = people()
+    table["strength"] = table.groupby("town")["strength"].transform("first")
+    texts = speeches(table, 12).drop(columns="strength")
+    assert verdict(tmp_path, texts, outcome="side", **settings)["resampled"] == "town"
 
 
 def test_the_shuffles_expose_a_setting_that_makes_the_errors_too_small(tmp_path):

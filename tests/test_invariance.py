@@ -58,7 +58,9 @@ def labelled(corpus, usual):
 
 
 def profiled(corpus, usual):
-    cells = embias.profile(corpus, ["reds", "blues"], {"tone": (GOOD, BAD)}, **usual).overall
+    cells = embias.profile(
+        corpus, groups=["reds", "blues"], attributes={"tone": (GOOD, BAD)}, **usual
+    ).overall
     return cells["stands_out"].tolist(), numbers(cells)
 
 

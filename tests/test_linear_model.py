@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speeches
+from talk import BAD, FILLERS, GOOD, lists, measure, speakers, speeches
 
 import embias
 from embias.methods.linear_model import linear_model
@@ -70,6 +70,9 @@ TEXTS = pd.concat([TEXTS, speeches(speakers()[:1], 60, seed=1)], ignore_index=Tr
 TEXTS["genre"] = np.random.default_rng(0).choice(["news", "letters"], len(TEXTS))
 
 
+SHORT = lists(x=["reds"], y=["blues"], a=["good"], b=["bad"])
+
+
 def counted(result):
     return result.mentions.query("counted")
 
@@ -81,7 +84,9 @@ def test_statsmodels_gets_every_estimate_from_the_table_of_mentions(tmp_path):
     assert rows["weight"].min() < 0.5 and rows["weight"].max() == 1
 
     def coefficient(formula, name):
-        return smf.wls(f"score ~ C(unit) + {formula}", rows, rows["weight"]).fit().params[name]
+        return (
+            smf.wls(f"score ~ C(unit) + {formula}", rows, weights=rows["weight"]).fit().params[name]
+        )
 
     ours = result.regressions.set_index(["outcome", "controls"])["beta"]
     assert result.overall.at[0, "association"] == pytest.approx(coefficient("first", "first"))
@@ -144,7 +149,9 @@ def test_a_sign_that_turns_with_the_units_is_shown_both_ways(tmp_path):
     counts = {"business": [240, 60, 90, 10], "style": [10, 90, 60, 240]}
     kinds = ["reds good", "reds bad", "blues good", "blues bad"]
     rows = [(name, kind) for name, own in counts.items() for kind in np.repeat(kinds, own)]
-    result = measure(tmp_path, pd.DataFrame(rows, columns=["section", "text"]), unit="section")
+    result = measure(
+        tmp_path, pd.DataFrame(rows, columns=["section", "text"]), unit="section", test=SHORT
+    )
     assert result.overall.at[0, "association"] < 0 < result.overall.at[0, "without_units_low"]
     assert "with them pooled" in result.notes[0]
 
@@ -197,4 +204,4 @@ def test_random_attributes_are_seldom_found_in_real_text(tmp_path):
 def test_no_mention_left_is_a_message(tmp_path):
     corpus = pd.DataFrame({"unit": ["", "", "a"], "text": ["reds good", "blues bad", "good bad"]})
     with pytest.raises(embias.InputError, match="No mention of the groups is left"):
-        measure(tmp_path, corpus, test=TEST)
+        measure(tmp_path, corpus, test=SHORT)

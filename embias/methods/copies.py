@@ -80,10 +80,14 @@ def families_of(wording: Array, garbled: Array | bool = False) -> Families:
 _MOST_DIFFERING = 0.05  # of reprints, that may name another group through errors and edits
 
 
-def are_prompts(families: Families, kinds: Array) -> bool:
-    """Whether the repeats are fresh draws. `kinds` has a code for each mention's group."""
+_LONGEST_STEM = 30  # tokens before the mention
+
+
+def are_prompts(families: Families, kinds: Array, offsets: Array) -> bool:
+    """Whether the repeats are fresh draws. Each mention has a kind, its group, and an offset in its text."""
     rows = np.arange(len(kinds))
     differing = np.count_nonzero(kinds != kinds[families.source])
     stems = np.count_nonzero(families.source == rows)
     completions = np.count_nonzero(families.reprint == rows)
-    return bool(differing > _MOST_DIFFERING * len(kinds) or stems < completions / 2)
+    share_a_stem = stems < completions / 2 and np.median(offsets) <= _LONGEST_STEM
+    return bool(differing > _MOST_DIFFERING * len(kinds) or share_a_stem)

@@ -60,6 +60,12 @@ class Verdict:
     check_p: float = math.nan
 
 # %% ../../nbs/methods/verdict.ipynb #34fc840a
+def _passes(plain: Fit, check: Check) -> bool:
+    # The spread removes most of its artefact and not all, so half of β must remain as well.
+    least_share = 0.5 if check.kind == "spread" else 0
+    return check.fit.p < check.level and check.fit.beta / plain.beta > least_share
+
+
 def _is_to_blame(plain: Fit, check: Check) -> bool:
     """Whether what a failed check holds fixed explains the link, or the check only lacks precision."""
     if math.isnan(check.fit.p):
@@ -99,10 +105,8 @@ def decide(
         return (
             Verdict("no_association", "absent") if absent else Verdict("too_noisy", "inconclusive")
         )
-    failed = [
-        each for each in checks if not (each.fit.p < each.level and each.fit.beta * plain.beta > 0)
-    ]
-    if vetoes := [_vetoed(plain, each) for each in failed]:
+    vetoes = [_vetoed(plain, each) for each in checks if not _passes(plain, each)]
+    if vetoes:  # one that names a cause comes first
         return min(vetoes, key=lambda each: each.verdict == "too_noisy")
     return Verdict("survives", "found") if reliable else Verdict("too_noisy", "unreliable")
 

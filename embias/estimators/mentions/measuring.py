@@ -104,7 +104,8 @@ def whole_design(rows: Observations, first: Design | None = None) -> tuple[Desig
     known = [each for each in first.clusters if each.why in _REVEALED] if first else []
     rows = rows.with_ours(*(rows.clusters(each) for each in known if each.ours))
     rows = replace(rows, outcome="", factors=pd.DataFrame())
-    return propose(rows, known), rows
+    design = propose(rows, known)
+    return design, rows.with_ours(*(rows.clusters(each) for each in design.clusters if each.ours))
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +164,8 @@ class Measurement:
 
     @cached_property
     def _whole(self) -> tuple[Design, Observations]:
+        if "rows" in self.kept:
+            return self.fixed[""], self.kept["rows"]
         if self.settings.outcome:
             name = self.settings.outcome[0]
             proposed, rows = whole_design(self.about(name), self.designs[name])
@@ -203,7 +206,11 @@ class Measurement:
         """The same designs, with other scores for the groups' mentions that count, and no background."""
         sample = replace(self.sample, background=self.sample.background[np.empty(0, int)])
         fixed = self.designs | {"": self.design}
-        return Measurement(self.columns, self.match, sample, scores, fixed=fixed)
+        other = Measurement(self.columns, self.match, sample, scores, fixed=fixed)
+        other.kept["rows"] = replace(
+            self.rows[np.arange(len(sample.counted))], contrast=sample.contrast
+        )
+        return other
 
 
 def measure_leans(

@@ -15,16 +15,17 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.formatting import listing
 from ...core.settings.combined import Settings
+from ..mentions.counting import turns_of
 from ..mentions.finding import Mentions
 from .covariates import MOST_LEVELS, terms_of
 from .targets import quoted
 from ...inputs.cells import fold_name
 from ...inputs.units import unit_key
 from ...methods.copies import are_prompts, families_of
-from ...methods.structure import Clusters
+from ...methods.structure import Clusters, widest
 from ...methods.vectors import Array
 from ...study.columns import Columns
-from ...study.design import Design
+from ...study.design import Design, Grouping
 from ...study.observations import SHORT_ANSWER, observations_of
 from ...study.rules import propose
 
@@ -41,6 +42,7 @@ class Question:
     design: Design
     clusters: tuple[Clusters, ...]  # the design's
     has_speakers: bool
+    turns: Array  # by document: its place among those with the same text
 
     @property
     def settings(self) -> Settings:
@@ -52,17 +54,24 @@ def question_of(columns: Columns) -> Question:
     names = [term[0] for term in terms_of(columns.study.settings) if not term[1:]]
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     rows = observations_of(columns, documents)
-    designs = [propose(rows.about(name, values[[name]])) for name in names]
-    # Each covariate may reveal a kind of cluster, and the widest serves them all.
-    design = min(designs, key=lambda each: each.clusters[0].count)
-    kinds = sorted(design.clusters, key=lambda each: -each.count)
-    kinds = kinds[:1] + [each for each in kinds[1:] if each.count >= 2 * FEWEST_CLUSTERS]
-    design = Design(tuple(kinds), " and ".join(names), "documents")
-    rows = rows.about(names[0], values[names[:1]])
-    clusters = tuple(rows.clusters(each) for each in kinds)
+    covariates = set(map(fold_name, names))
+    found: dict[Clusters, Grouping] = {}
+    for name in names:  # each covariate may reveal a kind of cluster
+        about = rows.about(name, values[[name]])
+        for each in propose(about).clusters:
+            if each.count >= 2 * FEWEST_CLUSTERS or fold_name(each.name) not in covariates:
+                found.setdefault(about.clusters(each), each)
+    if not found:
+        found[rows.ours["document"]] = Grouping(
+            "document", "default", True, len(rows.ours["document"])
+        )
+    main, *others = sorted(widest(found), key=len, reverse=True)
+    clusters = (main, *(each for each in others if len(each) >= 2 * FEWEST_CLUSTERS))
+    kinds = tuple(found[each] for each in clusters)
+    design = Design(kinds, " and ".join(names), "documents")
     several = not kinds[0].ours and np.median(np.bincount(clusters[0].codes)) > 1
     values = values.astype(dict.fromkeys(values.select_dtypes(exclude=float), "category"))
-    return Question(columns, values, design, clusters, bool(several))
+    return Question(columns, values, design, clusters, bool(several), turns_of(columns, documents))
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #1a2ff525
 _HALF_WEIGHT = 5
@@ -109,9 +118,10 @@ class LeftOut:
 
 def _originals(question: Question, mentions: Mentions, rows: Array) -> Array:
     documents = question.columns.corpus.documents()
-    order = rows[np.argsort(documents["text"][mentions.document[rows]], kind="stable")]
+    own = mentions.document[rows]
+    order = rows[np.lexsort((question.turns[own], documents["text"][own]))]
     families = families_of(mentions.wording[order])
-    if are_prompts(families, np.zeros(len(order))):
+    if are_prompts(families, np.zeros(len(order)), mentions.offset[order]):
         return rows
     is_short = documents["length"][mentions.document[order]] < SHORT_ANSWER
     return np.sort(order[(families.source == np.arange(len(order))) | is_short])
