@@ -136,7 +136,9 @@ def test_what_a_transcript_loses_is_counted_and_can_be_kept():
 
 
 def test_a_long_text_is_cleaned_as_a_short_one_is(monkeypatch):
-    texts = pd.Series(["short <b>one</b>", "<p>é _she_ spoke</p>\n" * 50, ""], [4, 5, 9])
+    quoted = "Ann: yes\nTom: no\nAnn: why?\n" + "They spoke on.\n" * 2000  # which is no transcript
+    long = ["<p>é _she_ spoke</p>\n" * 50, quoted, "Ann: yes [nods]\nTom: no\n" * 50]
+    texts = pd.Series(["unread", "short <b>one</b>", *long, ""], [2, 4, 5, 6, 7, 9])[1:]
     whole = cleaning.blank_out(texts).texts
     monkeypatch.setattr(cleaning, "_STRETCH_BYTES", 100)
     pd.testing.assert_series_equal(cleaning.blank_out(texts).texts, whole)

@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 import regex
 
 from ..core.errors import InputError
+from ..methods.vectors import Array
 
 # %% ../../nbs/inputs/cleaning.ipynb #45092905
 _MARK = r"\*\*\* ?{} OF TH(?:E|IS) PROJECT GUTENBERG"
@@ -69,23 +70,32 @@ _LONGEST_MEAN_TURN = 5000  # characters, or about five minutes of speech
 _MOST_NEW_LABELS = 0.7  # as a share of the turns: two labels in three turns pass
 
 
-def is_transcript(text: str) -> bool:
-    """Whether people take turns in `text`, each under a label."""
+def _turns(text: str) -> list[str]:
+    """The label of each line of `text` that could open someone's turn."""
     line_starts = [0] + [line.start() + 1 for line in _LABELLED_LINE.finditer(text)]
     matches = (SPEAKER.match(text, start) for start in line_starts)
     labels = [found["speaker"] for found in matches if found]
-    turns = [label for label in labels if not _HEADING.fullmatch(label)]
-    speakers = set(turns)
-    frequent = len(turns) >= max(_FEWEST_TURNS, len(text) / _LONGEST_MEAN_TURN)
-    return frequent and 2 <= len(speakers) <= _MOST_NEW_LABELS * len(turns)
+    return [label for label in labels if not _HEADING.fullmatch(label)]
+
+
+def _is_conversation(turns: list[str], characters: int) -> bool:
+    """Whether a text of so many `characters`, with these labels, is people taking turns."""
+    frequent = len(turns) >= max(_FEWEST_TURNS, characters / _LONGEST_MEAN_TURN)
+    return frequent and 2 <= len(set(turns)) <= _MOST_NEW_LABELS * len(turns)
+
+
+def is_transcript(text: str) -> bool:
+    """Whether people take turns in `text`, each under a label."""
+    return _is_conversation(_turns(text), len(text))
+
+
+def _with_plain_spaces(text: str) -> str:
+    return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _without_labels(text: str, removed: list[str]) -> str:
-    """A transcript without its labels and notes. Any other text stays."""
-    plain = text.replace("\N{NO-BREAK SPACE}", " ")
-    if not is_transcript(plain):
-        return text
-    return blank(_NOTES, blank(SPEAKER, plain, removed), removed)
+    """A transcript without its labels and notes."""
+    return blank(_NOTES, blank(SPEAKER, _with_plain_spaces(text), removed), removed)
 
 
 def _without_titled_labels(text: str, removed: list[str]) -> str:
@@ -166,40 +176,62 @@ def _apply(
         before = texts.array[row]
         after = rule(before, removed)
         if after != before:
-            changed[row] = after.encode()  # which is smaller
+            changed[row] = pa.scalar(after, pa.large_string())  # which is smaller
     if not changed:
         return texts
-    texts = texts.copy()
+    texts = texts.copy(deep=False)
     texts.iloc[list(changed)] = pd.array(pa.array(changed.values(), pa.large_string()), dtype="str")
     return texts
 
 
-_STRETCH_BYTES = 2**21  # longer than nearly any book
+_STRETCH_BYTES = 2**20  # about two novels
 _LINE_END = re.compile(rb"\n")
+
+
+def _encoded(texts: pd.Series) -> tuple[Array, pa.Buffer]:
+    """Where each text starts, with the end of the last, and the UTF-8 bytes that Arrow keeps them in."""
+    array = pa.array(texts)
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    _, offsets, content = array.buffers()
+    return np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset), content
+
+
+def _divided(content: pa.Buffer, edges: Array, index: pd.Index) -> pd.Series:
+    """The texts between these `edges` of UTF-8 bytes, which are not copied."""
+    array = pa.LargeStringArray.from_buffers(len(index), pa.py_buffer(edges.copy()), content)
+    return pd.Series(array, dtype="str").set_axis(index)
 
 
 def _stretches(texts: pd.Series) -> pd.Series:
     """The texts, with each long one cut at line ends into several rows of the same label."""
+    edges, content = _encoded(texts)
     labels = []
-    stretches = []
-    for label, scalar in zip(texts.index, pa.array(texts), strict=True):
-        encoded = memoryview(scalar.as_buffer())
-        edges = [0]
-        while found := _LINE_END.search(encoded, edges[-1] + _STRETCH_BYTES):
-            edges.append(found.end())
-        for start, end in pairwise([*edges, len(encoded)]):
+    starts = []
+    for label, (start, end) in zip(texts.index, pairwise(edges.tolist()), strict=True):
+        labels.append(label)
+        starts.append(start)
+        while line_end := _LINE_END.search(content, starts[-1] + _STRETCH_BYTES, end):
             labels.append(label)
-            stretches.append(bytes(encoded[start:end]))
-    return pd.Series(pa.array(stretches, pa.large_string()), dtype="str").set_axis(labels)
+            starts.append(line_end.end())
+    return _divided(content, np.append(starts, edges[-1]), pd.Index(labels))
 
 
 def _rejoined(stretches: pd.Series) -> pd.Series:
     """The texts that `_stretches` cut."""
+    edges, content = _encoded(stretches)
     is_first = ~stretches.index.duplicated()
-    offsets = np.append(np.flatnonzero(is_first), len(stretches))
-    parts = pa.table({"text": stretches.array})["text"].combine_chunks()
-    joined = pc.binary_join(pa.ListArray.from_arrays(offsets, parts), pa.scalar("", parts.type))
-    return pd.Series(joined, dtype="str").set_axis(stretches.index[is_first])
+    return _divided(content, edges[np.append(is_first, True)], stretches.index[is_first])
+
+
+def _in_transcripts(stretches: pd.Series) -> pd.Series:
+    """Which stretches belong to a text that is a transcript as a whole."""
+    turns: dict[Any, list[str]] = {}
+    for label, text in stretches[stretches.str.contains(_LABEL_SIGN)].items():
+        turns.setdefault(label, []).extend(_turns(_with_plain_spaces(text)))
+    lengths = stretches[stretches.index.isin(turns)].str.len().groupby(level=0).sum()
+    transcripts = [label for label in turns if _is_conversation(turns[label], lengths[label])]
+    return pd.Series(stretches.index.isin(transcripts), stretches.index)
 
 
 def blank_out(texts: pd.Series, spoken: pd.Series | None = None, labels: bool = True) -> Cleaned:
@@ -215,16 +247,16 @@ def blank_out(texts: pd.Series, spoken: pd.Series | None = None, labels: bool = 
     if has_long_text:
         texts = _stretches(texts)
     if labels:
-        texts = _apply(_without_labels, texts, texts.str.contains(_LABEL_SIGN), spoken_by)
-        texts = _apply(
-            _without_titled_labels, texts, texts.str.contains(r"M(?:RS?|S)\. "), spoken_by
-        )
+        texts = _apply(_without_labels, texts, _in_transcripts(texts), spoken_by)
+        titled = texts.str.contains(r"M(?:RS?|S)\. ")
+        texts = _apply(_without_titled_labels, texts, titled, spoken_by)
     texts = _apply(_without_tags, texts, texts.str.contains("<"), [])
     texts = _apply(_without_italics, texts, texts.str.contains("_"), [])
     if spoken is not None:
         texts = _apply(_without_notes, texts, spoken.loc[texts.index], spoken_by)
     if has_long_text:
         texts = _rejoined(texts)
+        pa.default_memory_pool().release_unused()  # the copies that each rule made
     left_out = Counter({LICENCE: word_count(licences), LABELS: word_count(spoken_by)})
     return Cleaned(texts, +left_out)
 

@@ -78,7 +78,6 @@ def _tokenise(source: Path, plan: ReadingPlan, folder: Path) -> None:
             account = write_shards(source, plan, Path(scratch))  # in place of the first shards
         refuse_if_empty(account.rows, account.dropped, plan.settings)
         merged = merge_shards(sorted(Path(scratch).iterdir()), plan.settings, folder)
-    pa.default_memory_pool().release_unused()  # or Arrow would keep it from the steps that follow
     kept = account.rows - account.dropped.total()
     if merged.documents != kept:
         raise InputError(
@@ -170,6 +169,7 @@ def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Cor
     folder = piece_in(study.shared, "units", [texts.folder.name, filing_key(settings)])
     cached(folder, partial(file_documents, texts, settings))
     notes += phrase_notes(lists, terms, settings, texts.words)
+    pa.default_memory_pool().release_unused()  # or Arrow would keep it from the steps that follow
     return Corpus(folder, texts, settings.unit, files, tuple(notes))
 
 # %% ../../nbs/study/preparing.ipynb #3ea974c2
