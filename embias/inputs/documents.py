@@ -10,7 +10,7 @@ __all__ = ['SPLITTERS', 'METADATA', 'FILE', 'ROW', 'OFFSET', 'SPOKEN', 'LEFT_OUT
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -28,6 +28,7 @@ from embias.inputs.cleaning import (
     LICENCE,
     SPEAKER,
     is_transcript,
+    with_plain_spaces,
     without_licence,
     word_count,
 )
@@ -258,34 +259,24 @@ def _document(
     }
 
 
-def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterator[dict[str, Any]]:
-    """A file's documents: each one's `text`, fields and place."""
-    whole = file_text(path, options)
-    text = re.sub(r"\r\n?", "\n", whole)
-    if is_subtitles(text):
-        said = subtitles_text(text, path.name)
-        others = word_count(text.splitlines()) - word_count(said.splitlines())
-        what = "the subtitles' timings and repeated lines"
-        yield _document(said, is_spoken=True, left_out=others, left_out_as=what)
-        return
-    licences: list[str] = []
-    text = without_licence(text, licences)
-    plain = text.replace("\N{NO-BREAK SPACE}", " ")
-    kind = kind_of(plain, split)
-    if not kind:
-        yield _document(whole)
-        return
+def _subtitles_document(text: str, name: str) -> dict[str, Any]:
+    said = subtitles_text(text, name)
+    others = word_count(text.splitlines()) - word_count(said.splitlines())
+    what = "the subtitles' timings and repeated lines"
+    return _document(said, is_spoken=True, left_out=others, left_out_as=what)
 
+
+def _split_documents(
+    text: str, kind: str, licences: list[str], metadata: dict[str, dict[str, str]]
+) -> Iterator[dict[str, Any]]:
+    """The documents of a file's `text`, from which these `licences` have been blanked."""
     splitter = _splitter(kind)
-    listed = _metadata(path, options) if kind == "parlamint" else {}
-    parts = split_text(plain, kind) or [Part(0, 0, {})]  # so that the file is counted
+    parts = split_text(with_plain_spaces(text), kind) or [Part(0, 0, {})]  # so that it is counted
     what = f"{splitter.leaves_out}, with {LICENCE}" if licences else splitter.leaves_out
-    passed_over = licences
+    passed_over = [*licences, text[parts[-1].end :]]
     previous_end = 0
     for row, part in enumerate(parts):
-        passed_over.append(plain[previous_end : part.start])
-        if row == len(parts) - 1:
-            passed_over.append(plain[part.end :])
+        passed_over.append(text[previous_end : part.start])
         document = _document(
             text[part.start : part.end],
             row,
@@ -294,6 +285,21 @@ def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterato
             left_out=word_count(passed_over),
             left_out_as=what,
         )
-        yield part.fields | listed.get(part.fields.get("ID", ""), {}) | document
+        yield part.fields | metadata.get(part.fields.get("ID", ""), {}) | document
         passed_over = []
         previous_end = part.end
+
+
+def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterable[dict[str, Any]]:
+    """A file's documents: each one's `text`, fields and place."""
+    whole = file_text(path, options)
+    text = re.sub(r"\r\n?", "\n", whole)
+    if is_subtitles(text):
+        return [_subtitles_document(text, path.name)]
+    licences: list[str] = []
+    text = without_licence(text, licences)
+    kind = kind_of(with_plain_spaces(text), split)
+    if not kind:
+        return [_document(whole)]
+    metadata = _metadata(path, options) if kind == "parlamint" else {}
+    return _split_documents(text, kind, licences, metadata)

@@ -283,6 +283,9 @@ def _strengthen(codes: Array, places: Array, marks: Array | int) -> None:
     np.maximum.at(codes, places, codes[places] & ~MARK | marks)
 
 
+_VERY_MANY_CHUNKS = 4_000_000  # three ordinary batches: Arrow should not keep so much for reuse
+
+
 def encode_texts(
     texts: Sequence[str] | pd.Series,
     lowercase: bool = True,
@@ -294,6 +297,8 @@ def encode_texts(
     first_chunks = split.offsets.to_numpy()  # of each text, and one past the last
     chunks = split.flatten().dictionary_encode()
     del split  # a copy of the whole batch
+    if len(chunks) > _VERY_MANY_CHUNKS:
+        pa.default_memory_pool().release_unused()
     read = read_chunks(chunks.dictionary, tokenised, language)
     tokens = pa.concat_arrays([read.tokens, pa.array([PLACEHOLDERS["phone"]])])
     if lowercase:

@@ -233,6 +233,9 @@ def _groups(numbers: Array) -> Iterator[tuple[int, Array]]:
     yield from zip(distinct.tolist(), np.split(order, firsts[1:]), strict=True)
 
 
+_LARGE_GROUP = 2**24  # bytes, which only a document of millions of words makes
+
+
 def _documents(texts: Texts, positions: Array) -> Iterator[tuple[_Document, Array]]:
     """Each document that holds any of these positions of the original `texts`, and which it holds."""
     for shard, asked in _groups(texts.shards_at(positions)):
@@ -249,6 +252,8 @@ def _documents(texts: Texts, positions: Array) -> Iterator[tuple[_Document, Arra
                 if number != unpacked:
                     group = file.read_row_group(number, use_threads=False)
                     unpacked = number
+                    if group.nbytes > _LARGE_GROUP:
+                        pa.default_memory_pool().release_unused()  # what unpacking it took
                 start, file_number, file_row, offset = places[owner].tolist()
                 document = _Document(
                     start,

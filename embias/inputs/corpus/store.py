@@ -167,7 +167,7 @@ class Texts:
 
     def ids_of_codes(self, codes: Array) -> Array:
         """The id of each code's word."""
-        return self.spelling_ids.take(codes >> MARK_BITS)
+        return self.spelling_ids[codes >> MARK_BITS]
 
     def tokens_at(self, positions: Array) -> Array:
         """The ids of the words at these positions."""
