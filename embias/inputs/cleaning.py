@@ -212,9 +212,11 @@ def _stretches(texts: pd.Series) -> pd.Series:
     for label, (start, end) in zip(texts.index, pairwise(edges.tolist()), strict=True):
         labels.append(label)
         starts.append(start)
-        while line_end := _LINE_END.search(content, starts[-1] + _STRETCH_BYTES, end):
+        line_end = _LINE_END.search(content, start + _STRETCH_BYTES, end)
+        while line_end:
             labels.append(label)
             starts.append(line_end.end())
+            line_end = _LINE_END.search(content, line_end.end() + _STRETCH_BYTES, end)
     return _divided(content, np.append(starts, edges[-1]), pd.Index(labels))
 
 

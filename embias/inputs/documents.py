@@ -111,8 +111,11 @@ def _captions(text: str, name: str) -> list[list[str]]:
 
     opening = _SUBTITLES.match(text)
     assert opening
+    trimmed = re.sub(
+        r"(?m)(?<=\S)[ \t]+$", "", text.lstrip()
+    )  # the library allows none after a number
     try:
-        read = webvtt.from_buffer(io.StringIO(text.lstrip()), format=str(opening.lastgroup))
+        read = webvtt.from_buffer(io.StringIO(trimmed), format=str(opening.lastgroup))
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise InputError(f"{name} cannot be read as subtitles ({error}). Save it again.") from error
     texts = [caption.text for caption in read.captions]
@@ -167,9 +170,12 @@ def _is_parlamint(text: str) -> bool:
 
 
 def _is_chat(text: str) -> bool:
-    top = text[:_INSPECTED].lstrip()
-    senders = [found for found in MESSAGE.finditer(top) if found["speaker"]]
-    return bool(MESSAGE.match(top)) and len(senders) >= 2
+    top = text[:_INSPECTED]
+    messages = [found for found in MESSAGE.finditer(top) if found["speaker"]]
+    if len(messages) < 2:
+        return False
+    lines = [line for line in top.split("\n") if line.strip()]
+    return bool(MESSAGE.match(lines[0])) or len(messages) > len(lines) / 2
 
 
 def kind_of(text: str, split: str | None) -> str | None:
@@ -249,6 +255,7 @@ def _document(
     left_out: int = 0,
     left_out_as: str = "",
 ) -> dict[str, Any]:
+    """A document's text, with our own columns."""
     return {
         "text": text,
         ROW: row,

@@ -195,7 +195,7 @@ def open_text(path: Path, options: ReadOptions) -> Iterator[IO[str]]:
 def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
     """A file's lines, none of them past the limit."""
     with open_text(path, options) as stream:
-        while line := stream.readline(MAX_RECORD_CHARACTERS + 1):
+        for line in iter(lambda: stream.readline(MAX_RECORD_CHARACTERS + 1), ""):
             if len(line) > MAX_RECORD_CHARACTERS:
                 raise too_large(f"A line of {path.name}")
             yield line

@@ -72,6 +72,7 @@ def _refuse_nested(record: dict[str, Any], unseen: set[str], name: str) -> None:
 
 # %% ../../nbs/inputs/formats.ipynb #5a461b36
 def _read_json(path: Path, options: ReadOptions, wanted: Sequence[str], only: bool) -> Grid:
+    """A JSON or JSON Lines file."""
     # A first pass learns the fields. With `only`, it ends once the wanted ones have been seen.
     names: dict[str, None] = {}
     unseen = {fold_name(name) for name in wanted}
@@ -126,6 +127,7 @@ def _rows_at_once(file: pq.ParquetFile) -> int:
 
 
 def _parquet_blocks(path: Path, wanted: Sequence[str], only: bool) -> Iterator[Any]:
+    """A Parquet file's column names, and then its record batches."""
     with open_seekable(path) as stream:
         file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         stored = file.schema_arrow.names
@@ -147,6 +149,7 @@ def _partition_value(text: str) -> str:
 
 # %% ../../nbs/inputs/formats.ipynb #791f42b5
 def _arrow_blocks(path: Path, wanted: Sequence[str], only: bool) -> Iterator[Any]:
+    """An Arrow file's or stream's column names, and then its record batches."""
     with open_seekable(path) as stream:
         is_file = stream.read(6) == b"ARROW1"
         stream.seek(0)

@@ -366,6 +366,7 @@ class _TableShape(NamedTuple):
 
 
 def _shape(rows: Rows, path: Path) -> _TableShape:
+    """Find a table's columns of text, and whether it has titles."""
     text_columns = []
     titles_numbers = False
     for place, (first, *below) in enumerate(zip(*rows, strict=True)):

@@ -9,6 +9,7 @@ __all__ = ['DOCUMENT_SUFFIXES', 'BATCH_CHARACTERS', 'BATCH_ROWS', 'LONGEST_LABEL
 # %% ../../nbs/inputs/texts.ipynb #1943d4d8
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -31,6 +32,7 @@ from embias.inputs.cells import (
     text_of,
     whole_characters,
 )
+from .cleaning import with_plain_spaces
 from embias.inputs.documents import (
     FILE,
     METADATA,
@@ -62,13 +64,14 @@ _LITTER = {"thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_co
 
 
 _DATASET_PARTS = ("dataset_dict.json", "dataset_info.json", "state.json", "cache-")
+_DATASET_SIGNS = ("dataset_dict.json", "dataset_info.json")
 
 
 def _is_litter(path: Path) -> bool:
     if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
         return True
     if path.name.startswith(_DATASET_PARTS):
-        return any(path.with_name(name).exists() for name in _DATASET_PARTS[:2])
+        return any(path.with_name(name).exists() for name in _DATASET_SIGNS)
     return False
 
 
@@ -107,6 +110,7 @@ def _matches(pattern: Path) -> list[Path]:
 
 # %% ../../nbs/inputs/texts.ipynb #45bd36f8
 def _folder_files(folder: Path) -> list[Path]:
+    """The files of a corpus that is a folder."""
     files = list(_files_under(folder))
     if not files:
         raise InputError(f"The folder {folder} is empty. It needs a folder of texts for each unit.")
@@ -138,7 +142,8 @@ def corpus_files(source: Path) -> list[Path]:
 def _is_text_not_table(path: Path, text: str, filename: str | None) -> bool:
     """Whether a .txt file has no header with the column `text`, and has fields of its own to give."""
     with open_bytes(path) as stream:
-        top = stream.read(100_000).decode("utf-8-sig", errors="replace").replace("\r", "")
+        top = stream.read(100_000).decode("utf-8-sig", errors="replace")
+    top = with_plain_spaces(re.sub(r"\r\n?", "\n", top))
     lines = top.split("\n")
     if filename:
         return find_delimited_header(lines[:1], naming([text]), ",\t;|").expected <= 0
@@ -370,6 +375,7 @@ def _block_column(column: Any, is_spare: bool, mark: str | None) -> pd.Series:
 def _frame_of_blocks(
     blocks: list[Any], first_row: int, choice: _Choice, source: str, mark: str | None
 ) -> pd.DataFrame:
+    """Record batches as one DataFrame, indexed by row number from `first_row`."""
     table = pa.Table.from_batches(blocks)
     columns = {
         name: _block_column(table.column(place), name in choice.spare, mark)

@@ -134,6 +134,7 @@ def _clean(written: pd.Series, rows: pd.DataFrame, tokenised: bool, plan: Readin
 
 
 def _save_written(texts: pd.DataFrame, tokens: int, path: Path) -> None:
+    """Save texts that have so many `tokens` in all, in groups that are quick to unpack."""
     texts.to_parquet(
         path,
         compression="zstd",

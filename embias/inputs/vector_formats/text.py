@@ -157,7 +157,7 @@ def _blocks_of_lines(
 ) -> Iterator[tuple[int, list[bytes]]]:
     """Whole lines a block at a time, each block after the number of lines before it."""
     rest = b""
-    while block := stream.read(BLOCK_BYTES):
+    for block in iter(lambda: stream.read(BLOCK_BYTES), b""):
         *lines, rest = (rest + block).split(b"\n")
         if lines:
             yield lines_before, lines
@@ -249,6 +249,7 @@ class _Rows(NamedTuple):
 
 
 def _whole_rows(block: bytes, vector_bytes: int) -> _Rows:
+    """Cut a block into rows: a word, a space, and so many bytes."""
     words: list[bytes] = []
     vectors: list[bytes] = []
     start = 0
