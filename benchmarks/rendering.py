@@ -14,7 +14,8 @@ ROUNDS = 7
 
 def measure(checkout, *options):
     program = "from embias.runner.cli import main; main()"
-    question = [ROOT / "data/examples/texts.csv", "--test", "gender-career", "--unit", "district"]
+    examples = ROOT / "data/examples"
+    question = [examples / "texts.csv", "--test", examples / "test.toml", "--unit", "district"]
     command = ["measure", *question, "--workspace", WORK / f"rendering-{checkout.name}", *options]
     # -P, or the working directory's embias would stand before the one on PYTHONPATH.
     return timed_command(sys.executable, "-P", "-c", program, *command, PYTHONPATH=str(checkout))

@@ -120,6 +120,8 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     saved = given | {"settings": f"reports/{run.report.name}/settings.ini", "workspace": "."}
     last = f"from {__name__} import hand_over\nhand_over(result, {str(scratch)!r}, {str(run.report)!r})"
     notebooks = {stage: run_cells(stage, run.settings) for stage in stages_of(run)}
+    for stage in notebooks:
+        (report / "notebooks" / f"{stage}.ipynb").touch()  # so that the page lists it
     timings = execute_stages(notebooks, given, saved, last)
     for stage, notebook in notebooks.items():
         nbformat.write(notebook, report / "notebooks" / f"{stage}.ipynb")
