@@ -154,7 +154,10 @@ def _restore_settings(report: Path) -> None:
     """Write a report's settings.ini from its record, if the user has edited it to ask something else."""
     record = read_record(report)
     path = report / "settings.ini"
-    if "inputs" not in record or path.name in _untouched(report, record["files"]):
+    is_current = "inputs" in record and isinstance(
+        record["files"], dict
+    )  # and not an earlier release's
+    if not is_current or path.name in _untouched(report, record["files"]):
         return
     if path.exists():
         path.rename(report / "settings.edited.ini")
