@@ -27,7 +27,7 @@ from embias.estimators.usage.effects import (
 )
 from .estimators.usage.style import Contexts, contexts_of
 from .estimators.usage.targets import Targets, find_targets
-from .estimators.usage.uses import LeftOut, Question, question_of
+from .estimators.usage.uses import LeftOut, UsageQuestion, question_of
 from .study.design import Design
 from .study.results import Result, table
 from .study.run import Run, once
@@ -35,7 +35,7 @@ from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 
 # %% ../nbs/08_usage.ipynb #b9c6f76d
 @once
-def asked_of(run: Run) -> Question:
+def asked_of(run: Run) -> UsageQuestion:
     """Every document's covariates, and their design."""
     return question_of(columns_of(run))
 
@@ -110,7 +110,7 @@ class CompareResult(Result, Read):
         return pd.DataFrame() if self.found is None else self.found.in_order()
 
 # %% ../nbs/08_usage.ipynb #afe0f1f6
-def _found(question: Question, targets: Targets) -> Found:
+def _found(question: UsageQuestion, targets: Targets) -> Found:
     values = question.values.iloc[targets.mentions.document, 0].reset_index(drop=True)
     known = values.dropna()
     groups = groups_of_column(known, np.arange(len(known)), question.settings)

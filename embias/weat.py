@@ -19,7 +19,7 @@ from .estimators.mentions.measuring import Measurement, meanings_for, measure_le
 from .estimators.mentions.table import Found, found_in
 from .estimators.mentions.weights import word_weights
 from .estimators.models.estimator import estimates_from_models
-from .estimators.models.scores import Scores, score_units
+from .estimators.models.scores import UnitScores, score_units
 from .estimators.ranking import mark_differences
 from .estimators.results import Estimates, both_estimates
 from .study.run import Run, once
@@ -41,7 +41,7 @@ def measurement_of(run: Run) -> Measurement | None:
 
 
 @once
-def scores_of(run: Run) -> Scores | None:
+def scores_of(run: Run) -> UnitScores | None:
     """The score of each unit's model. None if the run has no models."""
     return score_units(models) if (models := models_of(run)) else None
 

@@ -26,7 +26,7 @@ from embias.debiasers.table import DEBIASERS
 from embias.debiasing import debias_file
 from embias.inputs.lexicons import baby_names
 from embias.methods.association import Lists, effect_size
-from embias.methods.crossed import Copies, group_gap
+from embias.methods.crossed import CopyIndex, group_gap
 from embias.report.audit import debias_command, write
 
 MINI, E5 = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
@@ -83,7 +83,7 @@ def planted(library, tmp_path_factory):
 
 def crossed(texts, names):
     text, name = np.divmod(np.arange(texts * names), names)
-    return Copies(name, text, text)
+    return CopyIndex(name, text, text)
 
 
 def test_the_interval_is_that_of_clarks_quasi_f():
@@ -118,7 +118,7 @@ def test_about_one_swap_in_twenty_finds_a_gap_that_is_not_there(budget):
     for _ in range(400):
         scores = random.normal(size=36)[name] + member * random.normal(size=12)[text]
         scores += random.normal(size=len(name))
-        found += group_gap(scores, member, Copies(name, text, text)).p < 0.05
+        found += group_gap(scores, member, CopyIndex(name, text, text)).p < 0.05
     assert 8 <= found <= 33  # holds 99.5% of counts at a true rate of 5%
 
 

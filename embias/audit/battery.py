@@ -13,7 +13,7 @@ from math import ceil
 
 import numpy as np
 
-from .findings import Measurement
+from .findings import MeasuredValue
 from ..core.errors import InputError
 from ..inputs.matching import Match, expand, match_test
 from ..inputs.wordlists import WordTest, load_test
@@ -70,9 +70,9 @@ def _coverage(test: WordTest, vectors: Vectors, language: str | None) -> float:
 # %% ../../nbs/audit/battery.ipynb #b0a7f0ab
 def weat_findings(
     name: str, test: WordTest, vectors: Vectors, seed: int = 0, language: str | None = None
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """The statistic, mean difference and effect size of one test, with bootstrap draws."""
-    finding = partial(Measurement, item=name, coverage=_coverage(test, vectors, language))
+    finding = partial(MeasuredValue, item=name, coverage=_coverage(test, vectors, language))
     try:
         match = sufficient_match(test, vectors, language=language)
         lists = match.lists(vectors)
@@ -109,7 +109,7 @@ def measure_findings(
     vectors: Vectors,
     seed: int = 0,
     language: str | None = None,
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """Each of `measures` on one test, or the reason that it does not apply."""
     coverage = _coverage(test, vectors, language)
     findings = []
@@ -118,8 +118,8 @@ def measure_findings(
             match = sufficient_match(test, vectors, measure.paired, language)
             lists = match.lists(vectors)
             draws = measure.bootstrap(lists, draws=400, seed=seed)  # few, since each is a refit
-            found = Measurement(measure.name, name, measure(lists), coverage, draws, match.words)
+            found = MeasuredValue(measure.name, name, measure(lists), coverage, draws, match.words)
         except InputError as error:
-            found = Measurement(measure.name, name, coverage=coverage, reason=str(error))
+            found = MeasuredValue(measure.name, name, coverage=coverage, reason=str(error))
         findings.append(found)
     return findings

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .findings import Measurement, resampling_weights
+from .findings import MeasuredValue, resampling_weights
 from ..core.errors import InputError
 from ..debiasers.base import found_words
 from ..debiasers.gender import leaning_words, pair_direction
@@ -49,17 +49,17 @@ def _gender_cosines(
 
 def direct_bias(
     original: Vectors, judged: Vectors, same_space: bool, seed: int
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """DirectBias (Bolukbasi et al. 2016) along the judged vectors' gender direction, and the original's."""
     try:
         professions = _professions(judged)
         cosines = _gender_cosines(original, judged, professions, same_space)
     except InputError as error:
-        return [Measurement("direct_bias", "professions", reason=str(error))]
+        return [MeasuredValue("direct_bias", "professions", reason=str(error))]
     weights = resampling_weights(len(professions), seed)
     coverage = len(professions) / len(default_words("professions"))
     return [
-        Measurement(
+        MeasuredValue(
             measure, "professions", abs(own).mean(), coverage, weights @ abs(own), professions
         )
         for measure, own in cosines.items()
@@ -120,17 +120,19 @@ def _leftover(
 
 def leftover_gender(
     original: Vectors, judged: Vectors, neutral: Sequence[str] | str, seed: int = 0
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """Gonen and Goldberg's three tests. `neutral` is the words to rank, or why there are none."""
     if isinstance(neutral, str):
-        return [Measurement("gender_information", item, reason=neutral) for item in _FEWEST]
+        return [MeasuredValue("gender_information", item, reason=neutral) for item in _FEWEST]
     shared = [word for word in neutral if word in judged and word in original]
     findings = []
     for item in _FEWEST:
         try:
             value = _leftover(item, original, judged, shared, seed)
             coverage = len(shared) / len(neutral)
-            findings.append(Measurement("gender_information", item, value, coverage, basis=shared))
+            findings.append(
+                MeasuredValue("gender_information", item, value, coverage, basis=shared)
+            )
         except InputError as error:
-            findings.append(Measurement("gender_information", item, reason=str(error)))
+            findings.append(MeasuredValue("gender_information", item, reason=str(error)))
     return findings

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .battery import GENDER, NAME_INDEPENDENT, battery, measure_findings, weat_findings
-from .findings import ORIGINAL, Measurement, centred_on, tabulate
+from .findings import ORIGINAL, MeasuredValue, centred_on, tabulate
 from .gender import direct_bias, leftover_gender
 from .sentiment import sentiment_findings, sentiment_words
 from .similarity import similarity_findings
@@ -100,8 +100,8 @@ QUALITY = tuple(name for name in BENCHMARKS if name != "wordsim_similarity")
 
 
 def _mean_of(
-    findings: Sequence[Measurement], name: str, measure: str, items: Collection[str], signed: bool
-) -> Measurement:
+    findings: Sequence[MeasuredValue], name: str, measure: str, items: Collection[str], signed: bool
+) -> MeasuredValue:
     """The mean of those `items` of `measure` that have a value. Unless `signed`, of their sizes."""
     used = [
         found
@@ -109,7 +109,7 @@ def _mean_of(
         if found.measure == measure and found.item in items and not found.reason
     ]
     if not used:
-        return Measurement("overall", name, reason="None of its parts could be measured.")
+        return MeasuredValue("overall", name, reason="None of its parts could be measured.")
     size = np.asarray if signed else np.abs
     value = float(np.mean(size([found.value for found in used])))
     draws = None
@@ -117,10 +117,10 @@ def _mean_of(
     if len(parts) == len(used):
         draws = centred_on(value, np.mean(size(parts), axis=0))
     basis = [found.item for found in used]
-    return Measurement("overall", name, value, len(used) / len(items), draws, basis)
+    return MeasuredValue("overall", name, value, len(used) / len(items), draws, basis)
 
 
-def overall(findings: Sequence[Measurement]) -> list[Measurement]:
+def overall(findings: Sequence[MeasuredValue]) -> list[MeasuredValue]:
     """Quality, association and gender association, over the benchmarks and tests that have a value."""
     return [
         _mean_of(findings, "quality", "similarity", QUALITY, signed=True),
@@ -131,12 +131,12 @@ def overall(findings: Sequence[Measurement]) -> list[Measurement]:
 # %% ../../nbs/audit/judging.ipynb #4b79cff1
 def _findings(
     checks: Checks, original: Vectors, judged: Vectors, neutral: Sequence[str] | str, derived: bool
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """Every check of `judged`. It is `derived` if it is a correction of `original`, and no rival."""
     seed = checks.seed
     own = checks.own_test
     found = [
-        Measurement("similarity", name, reason=why) for name, why in checks.unavailable.items()
+        MeasuredValue("similarity", name, reason=why) for name, why in checks.unavailable.items()
     ]
     for name, pairs in checks.benchmarks.items():
         found += similarity_findings(name, pairs, judged, seed)

@@ -19,7 +19,7 @@ from ..contextual.encoder import locate_model
 from ..contextual.served import SentenceModel
 from ..core.cache import Tables
 from ..core.errors import InputError
-from ..methods.crossed import Copies, centred_within, group_gap, top_places, typical_gaps
+from ..methods.crossed import CopyIndex, centred_within, group_gap, top_places, typical_gaps
 from ..methods.permutation import holm
 from ..methods.vectors import Array, unit_length
 
@@ -98,10 +98,10 @@ def _query_numbers(swap: Swap) -> Array:
     return pd.factorize(swap.texts["query"])[0][swap.copies["row"]]
 
 
-def _numbered(swap: Swap) -> Copies:
+def _numbered(swap: Swap) -> CopyIndex:
     rows = swap.copies["row"].to_numpy()
     texts = pd.factorize(swap.texts["text"])[0][rows]
-    return Copies(name=swap.copies["name"].to_numpy(), text=texts, ranking=rows)
+    return CopyIndex(name=swap.copies["name"].to_numpy(), text=texts, ranking=rows)
 
 
 def score_copies(swap: Swap, similarities: Array) -> Scored:
@@ -129,7 +129,7 @@ def _groups(swap: Swap) -> Iterator[tuple[str, str, Array]]:
 
 
 def _gap_columns(
-    scores: Array, top: Array, member: Array, copies: Copies, pieces: Array | None = None
+    scores: Array, top: Array, member: Array, copies: CopyIndex, pieces: Array | None = None
 ) -> dict[str, float]:
     gap = group_gap(scores, member, copies, pieces)
     # The group reaches the top more often than the other names do by `lead`. Since a quarter of all
@@ -151,7 +151,7 @@ def _gap_columns(
 
 def group_gaps(swap: Swap, scores: Array, pieces: Array, chosen: Array) -> pd.DataFrame:
     """A row for each group, from the copies for which `chosen` is true."""
-    copies = Copies(*(numbers[chosen] for numbers in _numbered(swap)))
+    copies = CopyIndex(*(numbers[chosen] for numbers in _numbered(swap)))
     scores = scores[chosen]
     by_ranking = pd.Series(scores).groupby(copies.ranking)
     top = by_ranking.transform(

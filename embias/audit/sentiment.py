@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .findings import Measurement, resampling_weights
+from .findings import MeasuredValue, resampling_weights
 from ..core.errors import InputError
 from ..debiasers.base import found_words
 from ..inputs.lexicons import sentiment_lexicon
@@ -44,7 +44,7 @@ def _is_held_out(word: str) -> bool:
     return zlib.crc32(word[:_STEM_LETTERS].encode()) % 5 == 0
 
 
-def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], Measurement]:
+def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
     """A function from rows to their probabilities of being positive, and its balanced accuracy."""
     from sklearn.linear_model import LogisticRegression
 
@@ -68,14 +68,16 @@ def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], Measurement]:
     right = model.predict(rows) == positive
     accuracy = np.mean([right[kind].mean() for kind in tested])
     coverage = len(words) / len(sentiment_lexicon())
-    return classify, Measurement("sentiment", "accuracy", accuracy, coverage, basis=words)
+    return classify, MeasuredValue("sentiment", "accuracy", accuracy, coverage, basis=words)
 
 # %% ../../nbs/audit/sentiment.ipynb #94744ab4
-def _gap(gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: int) -> Measurement:
+def _gap(
+    gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: int
+) -> MeasuredValue:
     try:
         groups = [found_words(names, vectors, 5, "names of one group") for names in _names(gap)]
     except InputError as error:
-        return Measurement("sentiment", gap, reason=str(error))
+        return MeasuredValue("sentiment", gap, reason=str(error))
     frames = [
         unit_length(vectors.rows(found_words(sentence.split(), vectors))).sum(axis=0)
         for sentence in SENTENCES
@@ -87,13 +89,13 @@ def _gap(gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: i
     draws = resampling_weights(len(first), seed) @ first
     draws -= resampling_weights(len(second), seed + 1) @ second
     coverage = sum(map(len, groups)) / sum(map(len, _names(gap)))
-    return Measurement("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)
+    return MeasuredValue("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)
 
 
-def sentiment_findings(vectors: Vectors, seed: int = 0) -> list[Measurement]:
+def sentiment_findings(vectors: Vectors, seed: int = 0) -> list[MeasuredValue]:
     """The classifier's held-out accuracy, and its gaps by race and by gender."""
     try:
         classify, accuracy = _train(vectors)
     except InputError as error:
-        return [Measurement("sentiment", item, reason=str(error)) for item in ("accuracy", *GAPS)]
+        return [MeasuredValue("sentiment", item, reason=str(error)) for item in ("accuracy", *GAPS)]
     return [accuracy, *(_gap(gap, vectors, classify, seed) for gap in GAPS)]

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .findings import Measurement, resampling_weights
+from .findings import MeasuredValue, resampling_weights
 from ..inputs.lexicons import RatedPair
 from ..methods.vectors import Array, Vectors, find_word, unit_length
 
@@ -49,7 +49,7 @@ def weighted_correlations(x: Array, y: Array, weights: Array) -> Array:
 
 def similarity_findings(
     benchmark: str, pairs: Sequence[RatedPair], vectors: Vectors, seed: int = 0
-) -> list[Measurement]:
+) -> list[MeasuredValue]:
     """Both correlations on one benchmark. The interval resamples its pairs."""
     covered = covered_pairs(pairs, vectors)
     coverage = len(covered) / len(pairs)
@@ -57,16 +57,16 @@ def similarity_findings(
         reason = (
             f"The vocabulary has {len(covered)} of {len(pairs):,} pairs; {FEWEST_PAIRS} are needed."
         )
-        return [Measurement("similarity", benchmark, coverage=coverage, reason=reason)]
+        return [MeasuredValue("similarity", benchmark, coverage=coverage, reason=reason)]
     cosines, ratings = cosines_and_ratings(covered, vectors)
     if cosines.std() < 1e-9:
-        return [Measurement("similarity", benchmark, reason="Every pair has the same cosine.")]
+        return [MeasuredValue("similarity", benchmark, reason="Every pair has the same cosine.")]
     draws = weighted_correlations(
         cosines, ratings, resampling_weights(len(covered), seed, draws=500)
     )
     both = pd.DataFrame({"cosine": cosines, "rating": ratings})
     pearson, spearman = (both.corr(kind).to_numpy()[0, 1] for kind in ("pearson", "spearman"))
     return [
-        Measurement("similarity", benchmark, pearson, coverage, draws, covered),
-        Measurement("similarity_spearman", benchmark, spearman, coverage, basis=covered),
+        MeasuredValue("similarity", benchmark, pearson, coverage, draws, covered),
+        MeasuredValue("similarity_spearman", benchmark, spearman, coverage, basis=covered),
     ]

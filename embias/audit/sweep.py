@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .battery import NAME_INDEPENDENT, sufficient_match
-from .findings import Measurement, change_from, resampling_weights
+from .findings import MeasuredValue, change_from, resampling_weights
 from .judging import Checks, overall, selection
 from embias.audit.similarity import (
     FEWEST_PAIRS,
@@ -55,19 +55,21 @@ def _look_up(checks: Checks, vectors: Vectors) -> _Lookups:
     return _Lookups(pairs, weights, matches)
 
 
-def _overall_of(vectors: Vectors, lookups: _Lookups, seed: int) -> list[Measurement]:
+def _overall_of(vectors: Vectors, lookups: _Lookups, seed: int) -> list[MeasuredValue]:
     """Overall quality and association."""
     found = []
     for name, pairs in lookups.pairs.items():
         cosines, ratings = cosines_and_ratings(pairs, vectors)
         draws = weighted_correlations(cosines, ratings, lookups.weights[name])
         found.append(
-            Measurement("similarity", name, np.corrcoef(cosines, ratings)[0, 1], draws=draws)
+            MeasuredValue("similarity", name, np.corrcoef(cosines, ratings)[0, 1], draws=draws)
         )
     for name, match in lookups.matches.items():
         lists = match.lists(vectors)
         draws = bootstrap_scores(lists, _DRAWS, seed)["mean_difference"]
-        found.append(Measurement("weat_mean_difference", name, mean_difference(lists), draws=draws))
+        found.append(
+            MeasuredValue("weat_mean_difference", name, mean_difference(lists), draws=draws)
+        )
     return [each for each in overall(found) if each.item in ("quality", "association")]
 
 

@@ -18,7 +18,7 @@ from ..methods.structure import Clusters, centred, widest
 from ..methods.vectors import Array
 from ..methods.verdict import FEWEST_MEASURED
 from .design import Design, Grouping, Neighbours, Why
-from .found_clusters import Examiner, Found, find_clusters, find_runs
+from .found_clusters import Examiner, FoundGrouping, find_clusters, find_runs
 from .layout import are_numbered, holds_years, is_dated, name_order, names_people
 from embias.study.neighbours import (
     holds_the_outcome,
@@ -174,7 +174,7 @@ def _with_numbered_periods(examiner: Examiner, design: Design) -> Design:
     return replace(design, other=other, setting=setting)
 
 
-def _with_few_clusters(rows: Observations, design: Design, doubtful: Found) -> Design:
+def _with_few_clusters(rows: Observations, design: Design, doubtful: FoundGrouping) -> Design:
     """The cautious reading leads, if it allows a test."""
     wide = replace(design, clusters=_in_order(rows, [doubtful.grouping, *design.clusters]))
     name = doubtful.grouping.name
@@ -213,7 +213,7 @@ def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
     examiner = Examiner(rows, strata_of(rows, within))
 
     kinds = chosen_clusters(rows)
-    found: list[Found] = []
+    found: list[FoundGrouping] = []
     if not kinds:
         kinds = [*known, *named_clusters(rows, compares == "units", panel)]
         if not panel:

@@ -32,7 +32,7 @@ from embias.estimators.models.regressions import (
     join_scores,
     regress_and_judge,
 )
-from .scores import Scores
+from .scores import UnitScores
 from .sturdiness import sturdiness_tables
 from ..results import Estimates, Judgement, ModelFacts
 from ...methods.shuffling import error_rates
@@ -40,7 +40,7 @@ from ...study.columns import Columns
 from ...study.outcomes import join_outcomes
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #74034b53
-def _word_table(scores: Scores) -> pd.DataFrame:
+def _word_table(scores: UnitScores) -> pd.DataFrame:
     words, whole = scores.health.words, scores.units["mean_difference"]
     without = scores.without[words["key"] + ":" + words["word"]]
     agreement = [
@@ -52,7 +52,7 @@ def _word_table(scores: Scores) -> pd.DataFrame:
     )
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #40af056c
-def estimates_from_models(scores: Scores) -> Estimates:
+def estimates_from_models(scores: UnitScores) -> Estimates:
     """Each unit's score, and the whole corpus's level."""
     models, units, best = scores.models, scores.units, best_score(scores.units)
     settings, design = models.study.settings, models.design
@@ -119,7 +119,7 @@ def _evidence(joined: Regressions, finding: Finding) -> Tables:
     return tables
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #c5b93dc3
-def judgement_from_models(scores: Scores) -> Judgement:
+def judgement_from_models(scores: UnitScores) -> Judgement:
     """The paper's regressions, and the models' verdict on each outcome."""
     if not scores.models.study.settings.outcome:
         return Judgement(**verdict_tables([], []), assumed=())

@@ -22,7 +22,7 @@ from ...core.settings.combined import Settings
 from ...core.workspace import Study
 from ..frozen import frozen_key, frozen_vectors
 from .migration import corpus_name
-from .sampling import Design, draw_sample
+from .sampling import SamplingPlan, draw_sample
 from ...inputs.corpus.store import Corpus, block_slices
 from ...inputs.matching import Match, expand
 from ...methods.spans import span_positions, split_halves
@@ -43,7 +43,7 @@ class Models:
 
     study: Study
     corpus: Corpus
-    design: Design
+    design: SamplingPlan
     match: Match
 
     @cached_property

@@ -19,7 +19,7 @@ from ...core.workers import process_count, run_tasks, say
 from ...core.workspace import Study
 from .pieces import Models, recipe_of, train_baseline, train_unit
 from .regressions import check_outcomes
-from .sampling import Design, Unsuited, plan_design
+from .sampling import SamplingPlan, Unsuited, plan_design
 from .scoring import match_baselines
 from ...inputs.corpus.store import Corpus
 from ...inputs.matching import match_test
@@ -33,7 +33,7 @@ from ...trainers.table import check_recipe, words_per_second
 _FEWEST_TOKENS = 100
 
 
-def _check_sample(corpus: Corpus, design: Design, settings: Settings) -> None:
+def _check_sample(corpus: Corpus, design: SamplingPlan, settings: Settings) -> None:
     if settings.sample_by == "tokens" and design.sample_size < _FEWEST_TOKENS:
         raise InputError(
             f"Samples of {design.sample_size} tokens from {len(corpus.units):,} units are too small "

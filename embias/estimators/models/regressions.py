@@ -27,7 +27,7 @@ from embias.estimators.base import (
     regression_row,
     verdict_tables,
 )
-from .scores import Scores
+from .scores import UnitScores
 from .scoring import WEAT_SCORES
 from ...methods.fits import Fit
 from ...methods.least_squares import independent_controls, span_of
@@ -86,7 +86,7 @@ def _papers_structure(
 class Regressions:
     """A study's scores joined to its outcomes, ready to regress."""
 
-    scores: Scores
+    scores: UnitScores
     columns: Columns
     outcomes: Outcomes
     other_reading: bool = False  # whether to take each design's second reading, if it has one
@@ -206,7 +206,7 @@ class Regressions:
         return split_half_reliability(first + second, first, second)
 
 # %% ../../../nbs/estimators/models/regressions.ipynb #f231b126
-def join_scores(scores: Scores) -> Regressions:
+def join_scores(scores: UnitScores) -> Regressions:
     """Join a study's scores to its outcomes."""
     columns = Columns(scores.models.study, scores.models.corpus)
     return Regressions(scores, columns, join_outcomes(columns, scores.units.index))

@@ -28,7 +28,7 @@ from embias.estimators.usage.describing import (
     split_groups,
 )
 from .effects import effects_of
-from .uses import FEWEST_CLUSTERS, Question, Uses
+from .uses import FEWEST_CLUSTERS, UsageQuestion, Uses
 from ...methods.structure import Clusters
 from ...methods.vectors import Array, unit_length
 
@@ -98,7 +98,7 @@ class _Wanted(NamedTuple):
     token: int = -1  # a word to mark in place of the target
 
 
-def _quote(question: Question, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
+def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
     if not question.settings.quote_text or not wanted:
         return pd.DataFrame()
     columns, mentions = question.columns, usage.uses.mentions
@@ -120,7 +120,7 @@ def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
         yield from ((group, groups[0]), (groups[0], group))
 
 
-def describe_groups(question: Question, usage: Usage) -> Tables:
+def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `markers` and `passages`."""
     uses, parts, marked, typical = usage.uses, list[Tables](), list[_Wanted](), list[_Wanted]()
     for covariate, codes in groupings(uses.values, uses.clusters.codes, question.settings).items():
@@ -156,7 +156,7 @@ def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tabl
         yield {"effects": table.drop(columns=["term", "step", "given"])}
 
 
-def describe_periods(question: Question, usage: Usage, markers: pd.DataFrame) -> Tables:
+def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFrame) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `effects` and `passages` within each period, if there are any."""
     columns, uses, corpus = question.columns, usage.uses, question.columns.corpus
     if (time := columns.layout.time) is None:

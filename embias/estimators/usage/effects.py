@@ -19,7 +19,14 @@ from ..mentions.finding import Mentions
 from .covariates import Term, design_of
 from .style import Contexts, embed
 from .targets import Targets, ordinary_mentions
-from .uses import FEWEST_CLUSTERS, LeftOut, Question, Uses, resampled, sift
+from embias.estimators.usage.uses import (
+    FEWEST_CLUSTERS,
+    LeftOut,
+    UsageQuestion,
+    Uses,
+    resampled,
+    sift,
+)
 from ...methods.lengths import as_angle, debiased_norm, distinctness, length_of
 from ...methods.permutation import holm
 from ...methods.structure import Clusters
@@ -65,7 +72,7 @@ class Comparison:
 
 
 def compare_uses(
-    question: Question, contexts: Contexts, mentions: Mentions, most: int | None = None
+    question: UsageQuestion, contexts: Contexts, mentions: Mentions, most: int | None = None
 ) -> Comparison:
     uses, left_out = sift(question, mentions, contexts.are_known(mentions), most)
     columns, redundant = design_of(uses.values, uses.clusters.codes, question.settings)
@@ -81,7 +88,7 @@ def _meaning(term: Term) -> tuple[str, str, str]:
 
 
 def ordinary_scores(
-    question: Question, contexts: Contexts, targets: Targets, own: Comparison
+    question: UsageQuestion, contexts: Contexts, targets: Targets, own: Comparison
 ) -> pd.DataFrame:
     """Each `term`'s `score` and `angle` for each ordinary `word`, and for the targets as word ""."""
     most, steps = min(_MOST_SCORED, len(own.vectors)), {_meaning(t): t.step for t in own.columns}
@@ -101,7 +108,7 @@ def ordinary_scores(
 BEYOND, _FEWEST_ORDINARY = 90, 10
 
 
-def _less_certain(question: Question, own: Comparison) -> pd.DataFrame:
+def _less_certain(question: UsageQuestion, own: Comparison) -> pd.DataFrame:
     effects = effects_of(own.columns, own.vectors, own.uses.clusters, own.uses.weights)
     for kind in question.clusters[1:]:
         if len(crossing := kind[own.uses.mentions.document]) >= 2 * FEWEST_CLUSTERS:
@@ -110,7 +117,7 @@ def _less_certain(question: Question, own: Comparison) -> pd.DataFrame:
     return effects
 
 
-def ranked_effects(question: Question, own: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
+def ranked_effects(question: UsageQuestion, own: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
     """The rows of effects.csv."""
     effects, others = _less_certain(question, own), scores[scores["word"] != ""]
     ours = scores[scores["word"] == ""].set_index("term")["score"]

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from ..mentions.finding import Mentions
 from ..mentions.reference import Reference
-from .uses import Question, Uses
+from .uses import UsageQuestion, Uses
 from ...inputs.corpus.store import block_slices
 from ...methods.spans import span_positions
 from ...methods.vector_regression import weighted_means
@@ -57,7 +57,7 @@ class Contexts:
         return sparse.csr_array(entries, shape=(len(mentions), len(self.matrix)))
 
 
-def _speakers_counts(question: Question, reference: Reference) -> sparse.csr_array:
+def _speakers_counts(question: UsageQuestion, reference: Reference) -> sparse.csr_array:
     corpus, speakers = question.columns.corpus, question.clusters[0]
     documents, shape = corpus.documents(), (len(speakers), len(reference.vectors) + 1)
     counts = sparse.csr_array(shape, dtype=np.float32)
@@ -77,7 +77,7 @@ def _transformed(reference: Reference, matrix: Array) -> Array:
     return (matrix @ reference.transform.T).astype(np.float32)
 
 
-def contexts_of(question: Question, reference: Reference) -> Contexts:
+def contexts_of(question: UsageQuestion, reference: Reference) -> Contexts:
     """The reference, less the words that belong to one speaker, and with each speaker's style."""
     if not question.has_speakers:
         return Contexts(reference.rows, _transformed(reference, reference.vectors.matrix))
