@@ -18,7 +18,7 @@ from .corpus import Read, corpus_of, read_of, withholding
 from .estimators.mentions.table import Found
 from .estimators.profiles.cells import Profiler
 from .estimators.profiles.lists import Attribute, Matched, lists_of, match_lists
-from .estimators.profiles.ratings import correlate, read_ratings
+from .estimators.profiles.ratings import correlate, paired, read_ratings
 from .estimators.profiles.vectors import log_frequencies, vector_cells
 from .inputs.suitability import refuse_english_lists, refuse_mostly_missing
 from .methods.vectors import Vectors
@@ -98,6 +98,9 @@ def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
     settings, matched, (groups, attributes) = run.settings, matched_of(run), lists_of(run.settings)
     rated, notes = read_ratings(settings, groups) if settings.ratings else (pd.DataFrame(), [])
+    pairs = paired(settings.rating_pairs, list(rated), [each.label for each in attributes])
+    if pairs:
+        rated = rated[list(dict.fromkeys(rating for rating, _ in pairs))]
     result = ProfileResult(
         name=run.name,
         settings=settings,
@@ -138,7 +141,7 @@ def result_of(run: Run) -> ProfileResult:
             assumed=(*notes, *vectors.notes),
         )
     return (
-        replace(result, ratings=correlate(overall, rated, frequency))
+        replace(result, ratings=correlate(overall, rated, frequency, pairs))
         if settings.ratings
         else result
     )

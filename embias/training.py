@@ -9,6 +9,7 @@ __all__ = ['columns_of', 'match_of', 'plan_of', 'check_question', 'reference_for
 # %% ../nbs/02_training.ipynb #e9dc280a
 from dataclasses import dataclass
 
+from .core.errors import InputError
 from .core.workers import say
 from .corpus import corpus_of
 from .estimators.mentions.reference import Reference, reference_of
@@ -31,6 +32,8 @@ def columns_of(run: Run) -> Columns:
 @once
 def match_of(run: Run) -> Match:
     """The test in the corpus's spelling."""
+    if not run.test.x:
+        raise InputError(f"The test {run.test.name} has no list 'x'. Add it, or give mentions.")
     remedy = "The corpus never uses them. Choose a test whose words it has."
     words = set(corpus_of(run).words["word"].tolist())
     check_test_suits(run.test, corpus_of(run), words, run.settings.language)
@@ -56,7 +59,8 @@ def check_question(run: Run) -> None:
     """Refuse whatever can be refused before the long work."""
     if run.settings.job in ("measure", "study") and run.settings.estimator != "models":
         check_regression_settings(run.settings)
-        if "test" in run.settings.model_fields_set:  # this stage can be run without a question
+        # This stage can be run without a question.
+        if "test" in run.settings.model_fields_set and not run.settings.mentions:
             match_of(run)
     if run.settings.estimator != "models":
         for name in named_columns(run.settings):

@@ -51,6 +51,8 @@ class Study:
     root: Path
     # The name of the report's folder, if that is not `name`.
     folder: str | None = field(default=None, kw_only=True, compare=False)
+    # The content of a design.json that lay beside the settings.
+    stored_design: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         taken = self.name.lower() in ("examples", "index.html")

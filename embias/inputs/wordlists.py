@@ -13,7 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from ..core.errors import InputError, nearest
 from embias.inputs.list_files import (
@@ -61,7 +61,7 @@ class WordTest(BaseModel):
     citation: str = ""
     note: str = ""
     groups: Groups = "targets"
-    x: WordList
+    x: WordList | None = None  # a test of attributes alone is for the user's own mentions
     y: WordList | None = None  # only `measure` can do without y or b
     a: WordList
     b: WordList | None = None
@@ -74,6 +74,13 @@ class WordTest(BaseModel):
         if len(pair) not in (0, 2) or not all("{}" in statement for statement in pair):
             raise ValueError('give two, with {} for the group, as in "The author supports {}."')
         return pair
+
+    @model_validator(mode="after")
+    def _has_x(self) -> "WordTest":
+        if not self.x and (self.y or self.groups == "attributes"):
+            missing: Any = {"type": "missing", "loc": ("x",), "input": None}
+            raise ValidationError.from_exception_data("WordTest", [missing])
+        return self
 
     @property
     def lists(self) -> dict[str, WordList]:
@@ -95,7 +102,7 @@ class WordTest(BaseModel):
         """The labels by part: `first` and `second` are the groups, `a` and `b` their attributes."""
         keys = self.group_keys + self.attribute_keys
         parts = zip(("first", "second", "a", "b"), keys, strict=True)
-        absent = {"second": "the rest of the text", "b": "other words"}
+        absent = {"first": "the group", "second": "the rest of the text", "b": "other words"}
         return {
             part: self.lists[key].label if key in self.lists else absent[part]
             for part, key in parts
@@ -192,6 +199,8 @@ def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
     content |= {key: _entry(content[key], key.upper(), path.parent, notes) for key in given}
     if notes:
         content["note"] = " ".join([str(content.get("note", "")), *notes]).strip()
+    if "x" not in given and "y" not in given and "a" in given:
+        content.setdefault("groups", "targets")
     if "groups" not in content:
         raise InputError(
             f"{path} does not say which pair names the social groups. "

@@ -76,7 +76,7 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
         earlier = options.get(name) or []
         if isinstance(Settings.model_fields[name].default, tuple) and (earlier or len(values) > 1):
             options[name] = [*earlier, *(item for value in values for item in split_list(value))]
-        elif name == "controls":  # a set of controls a line
+        elif name in ("controls", "vary"):  # a line for each
             options[name] = "\n".join([*earlier, *values])
         else:
             options[name] = values[-1]
@@ -163,6 +163,14 @@ def _measure_or_study(
     outcomes: Table = None,
     outcome: Several = None,
     controls: Controls = None,
+    mentions: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Your own mentions, and perhaps their scores."),
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE,VALUE", help="Other values to try. May be repeated."),
+    ] = None,
     name: Name = None,
     assignments: Set = None,
     workspace: Workspace = Path(),
@@ -176,9 +184,11 @@ def _measure_or_study(
         "outcomes": outcomes,
         "outcome": outcome,
         "controls": controls,
+        "mentions": mentions,
+        "vary": vary,
     }
     values = _values(assignments, corpus=corpus, test=test, jobs=jobs, scheduler=scheduler, **named)
-    if "test" not in values and "preset" not in values:
+    if not values.keys() & {"test", "preset", "mentions"}:
         raise InputError("This needs --test: a test file, or one of the tests in `embias list`.")
     from embias.runner.interface import measure, run_study
 

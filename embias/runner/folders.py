@@ -17,6 +17,7 @@ from typing import Any
 from ..core.cache import file_hash
 from ..core.settings.combined import Settings
 from ..core.settings.files import path_settings
+from ..core.settings.study import map_grid
 
 # %% ../../nbs/runner/folders.ipynb #1828380d
 def read_record(report: Path, name: str = "run.json") -> dict[str, Any]:
@@ -100,4 +101,6 @@ def with_inputs_found(settings: Settings, report: Path, given: set[str]) -> Sett
             found[name] = tuple(_found_again(each, report) for each in value)
         else:
             found[name] = _found_again(value, report)
+    if "vary" not in given:
+        found["vary"] = map_grid(settings.vary, lambda _, source: _found_again(source, report))
     return settings.model_copy(update=found)

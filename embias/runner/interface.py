@@ -23,9 +23,12 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings, make_settings, setting_name
 from ..core.settings.files import anchor_paths
 from ..core.settings.jobs import refuse_idle
+from ..core.settings.study import VARIED_PATHS
 from ..core.workspace import Study
 from ..estimators.labels.functions import enter_function
 from ..estimators.profiles.vectors import holds_vectors
+from ..inputs.cells import fold_name
+from ..inputs.spans import SPAN_COLUMNS, read_spans
 from ..inputs.texts import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest, load_test
@@ -50,7 +53,14 @@ _SUFFIXES = {
     "groups": ".json",
     "attributes": ".json",
 }
-_INPUTS = (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings")  # the others are tables
+_INPUTS = (
+    *_SUFFIXES,
+    "corpus",
+    "outcomes",
+    "labels",
+    "ratings",
+    "mentions",
+)  # the others are tables
 
 
 def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> None:
@@ -64,6 +74,12 @@ def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> N
         raise InputError(
             f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
         )
+    elif setting == "mentions":
+        frame = value.reset_index(
+            [name for name in value.index.names if name in SPAN_COLUMNS and name not in value]
+        )
+        wanted = [name for name in frame if fold_name(name) in SPAN_COLUMNS]
+        read_spans(frame[wanted].reset_index(drop=True) if wanted else frame).to_parquet(path)
     else:
         frame = value.reset_index(
             [name for name in value.index.names if name and name not in value]
@@ -93,16 +109,31 @@ def _split_inputs(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any
     """The values that may be objects to store, and the others. A function as reader gets its name."""
     inputs = {name: values[name] for name in _INPUTS if values.get(name) is not None}
     others = {name: value for name, value in values.items() if name not in inputs}
+    if isinstance(others.get("vary"), Mapping):
+        inputs["vary"] = others.pop("vary")
     if callable(others.get("reader")):
         others["reader"] = enter_function(others["reader"])
     return inputs, others
+
+
+def _stored_grid(study: Study, grid: Mapping[str, Any]) -> dict[str, Any]:
+    """`grid` with a path in the place of each test or set of vectors that is an object."""
+    stored = dict(grid)
+    for name in VARIED_PATHS:
+        if isinstance(grid.get(name), list | tuple):
+            stored[name] = [
+                None if each is None else _stored(study, name, each) for each in grid[name]
+            ]
+    return stored
 
 
 def _stored_inputs(study: Study, inputs: dict[str, Any]) -> dict[str, Any]:
     """`inputs` with a path in the place of each object."""
     paths: dict[str, Any] = {}
     for name, value in inputs.items():
-        if name in ("vectors", "attributes") and isinstance(value, list | tuple):
+        if name == "vary":
+            paths[name] = _stored_grid(study, value)
+        elif name in ("vectors", "attributes") and isinstance(value, list | tuple):
             paths[name] = [_stored(study, name, each) for each in value]
         else:
             paths[name] = _stored(study, name, value)
@@ -163,6 +194,8 @@ def measure(
     controls: Any = None,
     window: int | None = None,
     labels: Table | None = None,
+    mentions: Table | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
     name: str | None = None,
     workspace: str | Path = ".",
     report: bool = True,
@@ -183,6 +216,10 @@ def measure(
         controls: Sets of control columns, as `{"name": ["column", …]}`.
         window: The context words on each side of a mention. The default is 6.
         labels: A filled coding sheet from `result.sample`, which corrects the estimate.
+        mentions: Your own mentions, in place of the groups' word lists: a table with `row`, `start`,
+            `end` and `group`, `file` if the corpus has several, and perhaps a `score` for each.
+        vary: Other values to try, as `{"window": [3, 6, 12]}`, for `window`, `test`, `exclude`,
+            `reference` and `where`. The result's `specifications` has each combination's estimate.
         name: The report's folder. By default it is made from the input's name.
         workspace: The folder that gets `reports/NAME/`, and `data/` for the stored work.
         report: Whether to run the stage notebooks and render a report. The tables are the same.
@@ -199,7 +236,7 @@ def measure(
     """
     values = {"corpus": corpus, "test": test, "unit": unit, "period": period, "window": window}
     values |= {"outcome": outcome, "outcomes": outcomes, "controls": controls, "labels": labels}
-    values |= {"estimator": "mentions"} | settings
+    values |= {"mentions": mentions, "vary": vary, "estimator": "mentions"} | settings
     return run_job(
         ["measure", "study"], values, name, default_name(corpus, "study"), workspace, report
     )
@@ -469,6 +506,7 @@ def run(
     waiting = {
         name: value if isinstance(value, str | os.PathLike) else "object:waiting"
         for name, value in inputs.items()
+        if name != "vary"
     }
     early = open_study(study, settings, workspace, **others, **waiting)
     opened = open_study(study, settings, workspace, **others, **_stored_inputs(early, inputs))

@@ -22,15 +22,17 @@ from ..estimators.labels.reader import open_reader, save_readings
 from ..estimators.labels.returned import read_returned
 from ..estimators.profiles.lists import read_attributes, read_groups
 from ..inputs.cells import fold_name
+from ..inputs.spans import read_spans
 from ..inputs.tables import read_table
 from ..inputs.texts import save_table
+from ..inputs.wordlists import load_test
 from ..study.run import Run
 from ..study.sources import save_test
 
 # %% ../../nbs/runner/packing.ipynb #46cdcc56
 def _pack_test(run: Run, source: Path, folder: Path) -> Path:
     path = folder / f"{source.stem}.toml"
-    save_test(run.test, path)
+    save_test(load_test(source), path)
     return path
 
 
@@ -69,10 +71,8 @@ def _pack_labels(run: Run, source: Path, folder: Path) -> Path:
 
 
 def _pack_mentions(run: Run, source: Path, folder: Path) -> Path:
-    needed = ["file", "row", "start", "end", "group", "score"]
-    table = read_table(source, wanted=needed)
     path = folder / f"{source.stem}.csv"
-    table[[name for name in table.columns if fold_name(name) in needed]].to_csv(path, index=False)
+    read_spans(source).to_csv(path, index=False)
     return path
 
 
@@ -136,6 +136,10 @@ def pack_inputs(run: Run, report: Path) -> Packed:
             packed.paths[name] = tuple(pack(name, each, f"{name}-{n}") for n, each in numbered)
         else:
             packed.paths[name] = pack(name, value, name)
+    if "test" in run.settings.vary:
+        numbered = enumerate(run.settings.vary["test"], 1)
+        tests = tuple(pack("test", each, f"varied-test-{n}") for n, each in numbered)
+        packed.paths["vary"] = run.settings.vary | {"test": tests}
     if run.settings.reader:
         packed.paths["readings"] = READINGS
         (report / READINGS).parent.mkdir(exist_ok=True)

@@ -6,6 +6,7 @@
 __all__ = ['stages_of', 'compute', 'hand_over', 'run_pipeline']
 
 # %% ../../nbs/runner/pipeline.ipynb #0ef4d4d0
+import json
 import pickle
 import shutil
 import tempfile
@@ -98,6 +99,7 @@ def hand_over(result: Result, scratch: str, report: str) -> None:
     say("Rendering the report")
     folder = Path(scratch) / "report"
     result.write_tables(folder)
+    result.write_for_replication(folder)
     import_module(result.view).write(replace(result, folder=Path(report)), folder)
     (folder.parent / "result").write_bytes(pickle.dumps(result))
 
@@ -112,6 +114,7 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     report = scratch / "report"
     (report / "notebooks").mkdir(parents=True)
     write_settings(scratch / "settings.ini", run.name, run.settings)
+    (scratch / "design.json").write_text(json.dumps(run.stored_design), encoding="utf-8")
     given = {
         "study": run.name,
         "settings": str(scratch / "settings.ini"),

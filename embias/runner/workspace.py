@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.settings.combined import setting_name
 from ..core.settings.files import nearest_settings_file, packaged, read_sections, read_settings
 from ..core.workspace import Study
-from .folders import is_report, outside_reports, with_inputs_found
+from .folders import is_report, outside_reports, read_record, with_inputs_found
 
 if TYPE_CHECKING:  # the command line opens a study before it loads any library
     from embias.study.run import Run
@@ -32,14 +32,16 @@ def open_study(
     given = {setting: value for setting, value in overrides.items() if value is not None}
     root = outside_reports(Path(workspace or (own.parent if own else Path.cwd())))
     values = read_settings(path, name, given)
+    design = read_record(path.parent, "design.json")
     if not is_report(path.parent):
-        return Study(name, values, root)
+        return Study(name, values, root, stored_design=design)
     report = Path(os.path.abspath(path.parent))
     values = with_inputs_found(values, report, {setting_name(each, "Settings") for each in given})
     # The settings that lie beside a report are for that report, whatever its folder is called.
     if report.is_relative_to(root / "reports"):
-        return Study(name, values, root, folder=report.relative_to(root / "reports").parts[0])
-    return Study(name, values, root)
+        folder = report.relative_to(root / "reports").parts[0]
+        return Study(name, values, root, folder=folder, stored_design=design)
+    return Study(name, values, root, stored_design=design)
 
 # %% ../../nbs/runner/workspace.ipynb #e48e344a
 def find_saved_settings(

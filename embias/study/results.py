@@ -80,6 +80,9 @@ class Result:
         for name, frame in self.tables.items():
             save_table(frame, folder / f"{name}.csv")
 
+    def write_for_replication(self, folder: Path) -> None:
+        """Write what only a report holds, beside the tables. Most jobs have nothing more."""
+
     def __repr__(self) -> str:
         return "\n".join([self.account.question, *self.account.answer, *self.notes[:1]])
 

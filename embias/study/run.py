@@ -56,6 +56,8 @@ def _files_of(study: Study) -> dict[str, list[Path]]:
                 found |= _files_of_vectors(label, source)
         elif name != "test":
             found |= {label: [Path(each)] for label, each in _numbered(name, value).items()}
+    for number, source in enumerate(settings.vary.get("reference", ()), 1):
+        found |= _files_of_vectors(f"varied reference {number}", source) if source else {}
     return {name: [path for path in paths if path.is_file()] for name, paths in found.items()}
 
 
@@ -115,6 +117,8 @@ def freeze(study: Study) -> Run:
     """`study` with its inputs as they are now. A run stays as it is."""
     if isinstance(study, Run):
         return study
+    for test in study.settings.vary.get("test", ()):
+        load_test(test)  # so that a misspelt one is refused before any work
     files = _files_of(study)
     stamps = _stamps(files)
     hashes: dict[str, Any] = {}
@@ -137,4 +141,5 @@ def freeze(study: Study) -> Run:
         hashes,
         stamps,
         folder=study.folder,
+        stored_design=study.stored_design,
     )

@@ -21,6 +21,7 @@ from ..errors import InputError, nearest
 from .base import IsPath, from_json_text, split_list
 from .combined import Settings, make_settings, setting_name
 from .jobs import own_values, refuse_idle, used_by
+from .study import grid_of, map_grid
 
 # %% ../../../nbs/core/settings/files.ipynb #e3d946bf
 def packaged(name: str) -> Path:
@@ -44,6 +45,11 @@ def _map_paths(values: Mapping[str, Any], change: Callable[[str, IsPath], str]) 
                 changed[name] = tuple(change(str(item), mark) for item in split_list(value))
             else:
                 changed[name] = change(str(value), mark)
+    if values.get("vary"):
+        with suppress(ValueError):  # which is reported when the settings are checked
+            changed["vary"] = map_grid(
+                grid_of(values["vary"]), lambda _, text: change(text, IsPath(or_name=True))
+            )
     return changed
 
 # %% ../../../nbs/core/settings/files.ipynb #db3c5bce

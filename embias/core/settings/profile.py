@@ -6,13 +6,22 @@
 __all__ = ['ProfileSettings', 'WordSettings']
 
 # %% ../../../nbs/core/settings/profile.ipynb #f046bf6e
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from .base import Group, IsPath, Names
+from .base import Group, IsPath, Names, from_json_text
 
 # %% ../../../nbs/core/settings/profile.ipynb #431d2cfb
+def _as_pairs(value: Any) -> Any:
+    """A dict from ratings to attributes as items such as "share=gender". Anything else stays."""
+    value = from_json_text(value)
+    if isinstance(value, Mapping):
+        return tuple(f"{rating}={attribute}" for rating, attribute in value.items())
+    return value
+
+
 class ProfileSettings(Group):
     """Profiles"""
 
@@ -24,6 +33,10 @@ class ProfileSettings(Group):
     )
     ratings: Annotated[str | None, IsPath()] = Field(
         None, description="A table with a row for each group."
+    )
+    rating_pairs: Annotated[Names, BeforeValidator(_as_pairs)] = Field(
+        (),
+        description="Which to test, as rating=attribute. Empty: each rating with each attribute.",
     )
     own_mentions: bool = Field(True, description="Whether a unit's mentions of itself count.")
 

@@ -25,6 +25,7 @@ from ...core.wording import phrases
 from ...core.workers import say
 from .correction import contrast, plain_model
 from .reader import attribute_names
+from ..mentions.finding import Mentions
 from ..mentions.table import Found, mention_ids
 from ...inputs.corpus.quoting import mask_private, quote_at
 from ...inputs.wordlists import WordTest
@@ -59,6 +60,29 @@ def draw(cells: Array, rates: Array, size: int, seed: int) -> tuple[Array, Array
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #7d52c695
 _FEWEST, _NEAR = 10, 400  # labels for a group; tokens, which is further than any passage reaches
+
+
+def _with_spans(places: pd.DataFrame, named: Mentions) -> pd.DataFrame:
+    """Those `places` that hold a group's word or start a mention, which then gives its side and width."""
+    starts = pd.MultiIndex.from_arrays([named.document, named.offset])
+    rows = starts.get_indexer(pd.MultiIndex.from_frame(places[["document", "offset"]]))
+    places = places.assign(
+        side=np.where(rows >= 0, named.side[rows], places["side"]),
+        width=np.where(rows >= 0, named.width[rows], places["width"]),
+    )
+    return places.dropna(subset="side")
+
+
+def _overlapping(places: pd.DataFrame, judged: Mentions) -> pd.Series:
+    """Which places overlap an earlier one of their passage, or its `judged` mention."""
+    ends = places["offset"] + places["width"]
+    own_start = judged.offset[places["owner"]]
+    own_end = own_start + judged.width[places["owner"]]
+    on_judged = (places["offset"] < own_end) & (own_start < ends)
+    reached = (
+        ends.mask(on_judged, 0).groupby(places["owner"]).cummax().groupby(places["owner"]).shift()
+    )
+    return on_judged | (places["offset"] < reached)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +128,16 @@ class Pool:
         lengths = np.minimum(mentions.offset + _NEAR, documents["length"]) - lows
         owners, offsets = np.repeat(np.arange(len(rows)), lengths), span_positions(lows, lengths)
         sides = pd.concat(pd.Series(side, ids) for side, ids in enumerate(self.groups))
+        sides = sides[~sides.index.duplicated(keep=False)]  # a word of both gives neither away
         near = sides.reindex(corpus.tokens_at(documents["start"][owners] + offsets)).to_numpy()
-        owners, offsets, near = (each[near >= 0] for each in (owners, offsets, near))
-        names = quote_at(corpus, mentions.document[owners], offsets)
-        names = names.assign(side=near, judged=offsets == mentions.offset[owners])
+        places = pd.DataFrame({"owner": owners, "offset": offsets, "side": near, "width": 1})
+        places = _with_spans(places.assign(document=mentions.document[owners]), self.every.mentions)
+        judged = places["offset"] == mentions.offset[places["owner"]]
+        places = places.assign(judged=judged)
+        places = places[judged | ~_overlapping(places, mentions)]
+        owners = places["owner"].to_numpy()
+        names = quote_at(corpus, places["document"], places["offset"], places["width"])
+        names = names.assign(side=places["side"].to_numpy(), judged=places["judged"].to_numpy())
         spans = list(names.itertuples())
         words = dict(zip(corpus.words["word"].iloc[sides.index], sides, strict=True))
         parts = names.groupby(owners).indices.values()

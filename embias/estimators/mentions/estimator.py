@@ -59,10 +59,7 @@ def _unit_tables(measured: Measurement) -> Tables:
     """`units` and `ranking`."""
     units = measured.units
     match = measured.match
-    first, second = (
-        measured.sample.counts[match.words.get(key, [])].sum(axis=1)
-        for key in match.test.group_keys
-    )
+    first, second = (measured.counts_of(key).sum(axis=1) for key in match.test.group_keys)
     names = {
         "value": "association",
         "se": "association_se",

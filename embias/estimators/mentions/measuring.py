@@ -49,7 +49,7 @@ def with_sample(rows: Observations, sample: Sample, scores: Array | None) -> Obs
 
 def meanings_for(corpus: Corpus, match: Match, reference: Reference) -> Meanings:
     """The reference vectors, made ready for a test."""
-    groups = np.concatenate(ids_of_lists(corpus, match, match.test.group_keys))
+    groups = pd.unique(np.concatenate(ids_of_lists(corpus, match, match.test.group_keys)))
     vocabulary = vocabulary_of(reference, corpus.words, corpus.ids_of(match.all_words))
     return meanings_of(reference, vocabulary, groups)
 
@@ -141,6 +141,12 @@ class Measurement:
     @cached_property
     def attributes(self) -> list[Array]:
         return ids_of_lists(self.corpus, self.match, self.match.test.attribute_keys)
+
+    def counts_of(self, key: str) -> pd.DataFrame:
+        """Of each word of one of the test's lists, in each unit."""
+        if key in self.sample.own_counts:
+            return self.sample.own_counts[key]
+        return self.sample.counts[self.match.words.get(key, [])]
 
     @cached_property
     def observations(self) -> Observations:
@@ -242,7 +248,16 @@ def health_of(measured: Measurement) -> Health:
         tokens = measured.corpus.units["tokens"]
         # A large unit is not blamed for its size, nor a tiny one for a chance mention.
         used = (tokens.median() / tokens).clip(upper=1)
-        measured.kept["health"] = check_health(
-            measured.corpus, measured.match, measured.sample.counts, used
-        )
+        parts = [
+            check_health(
+                measured.corpus,
+                replace(measured.match, words={key: words}),
+                measured.counts_of(key),
+                used,
+            )
+            for key, words in measured.match.words.items()
+            if words
+        ]
+        words = pd.concat([each.words for each in parts], ignore_index=True)
+        measured.kept["health"] = Health(words, pd.concat([each.lists for each in parts]))
     return measured.kept["health"]

@@ -43,7 +43,7 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
     if measured.rows.contrast is None:
-        against = "a neutral context"
+        against = "a neutral context" if measured.leans else "zero"
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}
     row |= {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
@@ -76,8 +76,7 @@ def overall_table(measured: Measurement) -> pd.DataFrame:
     """The association of the whole corpus, and then of each group against the rest of the text."""
     test = measured.match.test
     labels = [test.labels["first"], test.labels["second"]]
-    words = [measured.match.words.get(key, []) for key in test.group_keys]
-    totals = [int(measured.sample.counts[each].to_numpy().sum()) for each in words]
+    totals = [int(measured.counts_of(key).to_numpy().sum()) for key in test.group_keys]
     rows = [_row(measured, labels[0], labels[1], sum(totals)) | _other_views(measured)]
     for side in (0, 1) if len(measured.sample.groups) == 2 else ():
         lone = against_the_rest(measured, side)

@@ -46,13 +46,21 @@ class Found:
     group: pd.Categorical
     lean: Array | None = None
     regression: pd.DataFrame | None = None  # what the model made of each mention
+    own_scores: bool = False  # whether `lean` holds the user's scores, and so no lean
+    private: tuple[str, ...] = ()  # the columns of `regression` whose cells may name people
 
     def __getitem__(self, rows: Array) -> "Found":
         lean = None if self.lean is None else self.lean[rows]
         regression = (
             None if self.regression is None else self.regression.iloc[rows].reset_index(drop=True)
         )
-        return Found(self.corpus, self.mentions[rows], self.group[rows], lean, regression)
+        return replace(
+            self,
+            mentions=self.mentions[rows],
+            group=self.group[rows],
+            lean=lean,
+            regression=regression,
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each mention, in the order of the arrays. `word` is spelt as it was written."""
@@ -76,22 +84,33 @@ class Found:
         return table if self.regression is None else table.join(self.regression)
 
     def without_text(self) -> pd.DataFrame:
-        """Each mention's numbers, in the order in which the corpus was written."""
-        own = self[self._written_order()]
+        """Each mention's numbers, in the order in which the corpus was written.
+
+        The categories of a `private` column are numbered, which leaves every regression as it is.
+        """
+        own = self._as_written()
         mentions = own.mentions
         table = pd.DataFrame({"mention": mention_ids(self.corpus, mentions)})
         table = table.assign(
             unit=self.corpus.units.index[mentions.unit], group=own.group, lean=own.lean
         )
-        return table if own.regression is None else table.join(own.regression)
+        if own.regression is None:
+            return table
+        table = table.join(own.regression)
+        for name in self.private:
+            codes = pd.Series(pd.factorize(table[name])[0])
+            table[name] = codes.where(codes >= 0).astype("Int64")
+        return table
 
-    def _written_order(self) -> Array:
+    def _as_written(self) -> "Found":
+        """In the order of the corpus, and with nothing but a lean as `lean`."""
         places = self.corpus.documents()["start"][self.mentions.document] + self.mentions.offset
-        return np.argsort(places, kind="stable")
+        own = self[np.argsort(places, kind="stable")]
+        return replace(own, lean=None) if self.own_scores else own
 
     def in_order(self) -> pd.DataFrame:
         """The same table, in the order in which the corpus was written."""
-        return self[self._written_order()].to_frame()
+        return self._as_written().to_frame()
 
     def masked(self) -> pd.DataFrame:
         """The table fit to be shown to others. Each passage is also in three parts, around its mention."""
@@ -154,10 +173,10 @@ def with_scores(found: Found, measured: Measurement) -> Found:
     named = sample.named
     counted = sample.copies.counted
     own = slice(len(sample.counted))
+    # A copy has no label, and so no corrected score.
+    is_corrected = measured.scores.labelled is not None
     scores = (
-        np.full(len(named), np.nan)
-        if found.lean is None or not measured.leans
-        else found.lean.copy()
+        np.full(len(named), np.nan) if found.lean is None or is_corrected else found.lean.copy()
     )
     scores[counted] = measured.scores.values[own]
     weights = np.zeros(len(named))
@@ -175,15 +194,25 @@ def with_scores(found: Found, measured: Measurement) -> Found:
         "first": (named.side == 0).astype(int),
     }
     table = pd.DataFrame(numbers | {"cluster": clusters})
-    return replace(found, regression=table.join(_design_columns(measured, named.document)))
+    theirs = _design_columns(measured, named.document)
+    outcomes = {
+        name for each in measured.settings.outcome for name in measured.columns.factors(each)
+    }
+    shown = outcomes | {f"{name}_column" for name in outcomes}  # as the report shows them too
+    private = [name for name in theirs if name not in shown and theirs[name].dtype.kind != "f"]
+    return replace(found, regression=table.join(theirs), private=tuple(private))
 
 
-def found_in(measured: Measurement) -> Found:
-    """Every mention of the groups, copies included, with its lean and its place in the regression."""
+def found_in(measured: Measurement, own_scores: Array | None = None) -> Found:
+    """Every mention of the groups, copies included, with its lean and its place in the regression.
+
+    own_scores: the user's, one for each mention, if the measurement has no leans.
+    """
     named = measured.sample.named
     labels = [measured.match.test.labels[part] for part in ("first", "second")]
-    leans = None
+    leans = own_scores
     if measured.leans and measured.meanings:
         leans = measured.leans.values_of(contexts_of(measured.meanings.vocabulary, named.window))
     groups = pd.Categorical(np.take(labels, named.side))
-    return with_scores(Found(measured.corpus, named, groups, leans), measured)
+    found = Found(measured.corpus, named, groups, leans, own_scores=own_scores is not None)
+    return with_scores(found, measured)
