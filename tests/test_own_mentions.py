@@ -128,7 +128,9 @@ def test_spans_in_several_files_and_in_rows_that_are_left_out(tmp_path, texts):
     corpus = str(tmp_path / "parts" / "*.csv")
     result = measure(tmp_path, corpus, mentions=spans, where="party = R")
     assert_same_result(result, measure(tmp_path, corpus, where="party = R"))
-    assert f"{9 * (texts['party'] == 'D').sum()} of your {len(spans)} mentions" in result.summary()
+    assert (
+        f"{9 * (texts['party'] == 'D').sum()} of your {len(spans):,} mentions" in result.summary()
+    )
     with pytest.raises(InputError, match="needs a column 'file'"):
         measure(tmp_path, corpus, mentions=spans[SPANS])
 
