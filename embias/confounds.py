@@ -139,7 +139,9 @@ def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyRe
 def result_of(run: Run) -> StudyResult:
     """All that stages 1 to 4 found."""
     planned, estimates, judgement = plan_of(run), estimates_of(run), judgement_of(run)
-    passages = choose_passages(found_of(run), columns_of(run), estimates, judgement)
+    passages = choose_passages(
+        found_of(run), measurement_of(run), columns_of(run), estimates, judgement
+    )
     overall = estimates.overall.copy()
     if len(overall):
         percentile = percentile_among(judgement.random_lists, None, overall.at[0, "association"])

@@ -34,6 +34,7 @@ from .weat import measurement_of
 
 # %% ../nbs/07_labels.ipynb #a39b56b4
 def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) -> Reading:
+    """What the model `source` makes of a sample of its own, and of what `people` labelled."""
     if source == DEFAULT_READER:
         remedy = "Set reader to a model that knows the language, with statements in it, or label a sheet."
         require_english(pool.found.corpus, "The default reader", remedy)
@@ -51,9 +52,9 @@ def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) ->
 def readers_of(run: Run, pool: Pool) -> Filled:
     """The sheet's labels and the model's."""
     filled = read_sheet(run.settings, pool) if run.settings.labels else Filled({})
-    if not (source := run.settings.reader):
+    if not run.settings.reader:
         return filled
-    model = _model_reading(run, pool, source, filled.people)
+    model = _model_reading(run, pool, run.settings.reader, filled.people)
     name = "reader model" if "model" in filled.columns else "model"
     return replace(filled, columns={name: model} | filled.columns, model=model)
 
@@ -61,7 +62,8 @@ def readers_of(run: Run, pool: Pool) -> Filled:
 def readings_table(pool: Pool, readers: Filled, deciding: Reading) -> pd.DataFrame:
     """A row for each mention that anybody labelled. `label` is the one that decides."""
     labels = pd.DataFrame({f"by {name}": each.labels for name, each in readers.columns.items()})
-    found = pool.found[rows := np.flatnonzero(labels.notna().any(axis=1))]
+    rows = np.flatnonzero(labels.notna().any(axis=1))
+    found = pool.found[rows]
     table = pd.DataFrame({"mention": mention_ids(found.corpus, found.mentions)}, rows)
     table = table.assign(unit=found.corpus.units.index[found.mentions.unit], group=found.group)
     weights = deciding.scaled(pool.side)[rows]
@@ -96,6 +98,7 @@ def _labelled(
 
 
 def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
+    """The six passages whose lean and label lie furthest apart, on opposite sides of their means."""
     both = readings[["lean", "label"]].dropna()
     product = (both - both.mean()).prod(axis=1)
     rows = product[product < 0].nsmallest(6).index.to_numpy()
@@ -103,7 +106,9 @@ def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
 
 
 def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> Labelling:
-    side, reading, source = pool.side, corrected.reading, run.settings.reader
+    side = pool.side
+    reading = corrected.reading
+    source = run.settings.reader
     model = linear_model(pool.structure)
     weights = np.abs(model.loadings) if model.fitted else pool.structure.weights
     alone = correct(side, np.zeros(len(side)), reading).difference(model)
@@ -132,8 +137,10 @@ def correction_of(pool: Pool, readers: Filled) -> Corrected | None:
 
 def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> StudyResult:
     """All that stages 1 to 4 found, corrected."""
-    result, measured = confounds.result_of(run), measurement_of(run)
-    if not (corrected and measured and (pool := result.pool)):
+    result = confounds.result_of(run)
+    measured = measurement_of(run)
+    pool = result.pool
+    if not (corrected and measured and pool):
         return result
     units = measured.corpus.units.index
     rows = pooled_rows(measured)
@@ -144,8 +151,10 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
     within = clusters_within_units(measured.design, measured.rows, measured.mentions.unit)
     own = corrected.by_unit(pool.found.mentions.unit, within.codes[rows], len(units))
     facts = _labelling(run, readers, corrected, pool)
-    every = readers.columns | ({"coders’ mean": corrected.reading} if facts.coders[1:] else {})
-    pairs = agreement_of(pool.side, pool.lean, every, pool.names)
+    every = dict(readers.columns)
+    if len(facts.coders) > 1:
+        every["coders’ mean"] = corrected.reading
+    pairs = agreement_of(pool.side, pool.lean, every, pool.names, [*facts.coders, "coders’ mean"])
     circular = pairs["reader"].isin(facts.coders) & (pairs["against"] == "coders’ mean")
     return replace(
         result,
@@ -164,7 +173,8 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
 @once
 def result_of(run: Run) -> StudyResult:
     """The whole stage."""
-    if not (pool := confounds.result_of(run).pool):
+    pool = confounds.result_of(run).pool
+    if not pool:
         raise InputError("Labels correct an estimate from mentions. Set estimator = both.")
     readers = readers_of(run, pool)
     return with_labels(run, readers, correction_of(pool, readers))

@@ -30,7 +30,21 @@ from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 # %% ../nbs/09_profiles.ipynb #30ead0f5
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProfileResult(Result, Read):
-    """Where each group stands on each attribute. Each table of the report is an attribute."""
+    """Where each group stands on each attribute, as `embias.profile` returns it.
+
+    Attributes:
+        overall: A row for each group and attribute, with its `association`, interval,
+            `percentile` among equally common words, and whether it `stands_out`.
+        associations: The same for each unit, if there are units.
+        ratings: The correlation of each attribute with each of your ratings, across the groups.
+        passages: Sentences behind each cell.
+        lists: The words that each list matched.
+        design: What counted as one piece of evidence, for most groups.
+        mentions: A row for every mention.
+
+    Example:
+        >>> embias.run("occupations", report=False).overall.head()  # doctest: +SKIP
+    """
 
     view = "embias.report.profile"
     main = "associations"
@@ -58,8 +72,9 @@ class ProfileResult(Result, Read):
 # %% ../nbs/09_profiles.ipynb #866d9b51
 @once
 def _vectors_of(run: Run) -> Vectors:
-    settings, (groups, attributes) = run.settings, lists_of(run.settings)
-    if settings.vectors[1:]:
+    settings = run.settings
+    groups, attributes = lists_of(settings)
+    if len(settings.vectors) > 1:
         raise InputError("A profile takes one set of vectors. Run it once for each.")
     lists = [*groups, *(pole for attribute in attributes for pole in attribute.poles)]
     words = [word for each in lists for word in each.words]
@@ -87,7 +102,8 @@ def profiler_of(run: Run) -> Profiler | None:
     """Every group's mentions. None for vectors."""
     if run.settings.vectors:
         return None
-    matched, reference = matched_of(run), reference_for(run)
+    matched = matched_of(run)
+    reference = reference_for(run)
     assert reference is not None
     return Profiler(columns_of(run), reference, matched, lists_of(run.settings)[0])
 
@@ -96,7 +112,9 @@ def profiler_of(run: Run) -> Profiler | None:
 @withholding
 def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
-    settings, matched, (groups, attributes) = run.settings, matched_of(run), lists_of(run.settings)
+    settings = run.settings
+    matched = matched_of(run)
+    groups, attributes = lists_of(settings)
     rated, notes = read_ratings(settings, groups) if settings.ratings else (pd.DataFrame(), [])
     pairs = paired(settings.rating_pairs, list(rated), [each.label for each in attributes])
     if pairs:
@@ -109,7 +127,8 @@ def result_of(run: Run) -> ProfileResult:
         rated=rated,
         assumed=tuple(notes),
     )
-    if profiler := profiler_of(run):
+    profiler = profiler_of(run)
+    if profiler:
         overall, by_unit, passages, design = profiler.tables()
         frequency = np.log10(overall.groupby("group")["mentions"].first().clip(lower=1))
         result = replace(
@@ -140,8 +159,6 @@ def result_of(run: Run) -> ProfileResult:
             frequency_source=source,
             assumed=(*notes, *vectors.notes),
         )
-    return (
-        replace(result, ratings=correlate(overall, rated, frequency, pairs))
-        if settings.ratings
-        else result
-    )
+    if not settings.ratings:
+        return result
+    return replace(result, ratings=correlate(overall, rated, frequency, pairs))

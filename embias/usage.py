@@ -34,6 +34,9 @@ from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 
 # %% ../nbs/08_usage.ipynb #b9c6f76d
+_LEAST_KNOWN = 0.2  # of the mentions: any vectors of the right language know far more
+
+
 @once
 def asked_of(run: Run) -> UsageQuestion:
     """Every document's covariates, and their design."""
@@ -59,8 +62,11 @@ def targets_of(run: Run) -> Targets:
 @once
 def comparison_of(run: Run) -> Comparison:
     """The word's uses, with their vectors and the regression's columns."""
-    mentions, question, contexts = targets_of(run).mentions, asked_of(run), contexts_for(run)
-    if (known := contexts.are_known(mentions)).mean() < 0.2:
+    mentions = targets_of(run).mentions
+    question = asked_of(run)
+    contexts = contexts_for(run)
+    known = contexts.are_known(mentions)
+    if known.mean() < _LEAST_KNOWN:
         raise InputError(
             f"The reference vectors know no word near {(~known).sum():,} of {len(known):,} mentions. "
             "Choose vectors that cover more of the corpus, or leave reference empty to fit them on it."
@@ -70,7 +76,21 @@ def comparison_of(run: Run) -> Comparison:
 # %% ../nbs/08_usage.ipynb #6ce0261f
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CompareResult(Result, Read):
-    """What `compare` found. Each table of the report is an attribute."""
+    """How groups differ in their use of a word, as `embias.compare` returns it.
+
+    Attributes:
+        effects: A row for each term, with its `finding`, `percentile`, `angle` and `p`.
+        ordinary: The same scores for the equally common words that it is ranked among.
+        markers: The words that one group puts near it more often than the other does.
+        passages: Each group's most typical sentences, and some for each marking word.
+        groups, neighbours, contrasts: Each group's size, nearest words, and how those differ.
+            These, `effects` and `passages` also come by period, as in `effects_by_period`.
+        design: What counted as one piece of evidence.
+        mentions: A row for every use.
+
+    Example:
+        >>> embias.run("liberty", report=False).effects  # doctest: +SKIP
+    """
 
     view = "embias.report.comparison"
     main = "effects"
@@ -121,8 +141,12 @@ def _found(question: UsageQuestion, targets: Targets) -> Found:
 @once
 def result_of(run: Run) -> CompareResult:
     """The effects among those of ordinary words, and the groups' words and passages."""
-    own, targets, settings = comparison_of(run), targets_of(run), run.settings
-    question, contexts, columns = asked_of(run), contexts_for(run), columns_of(run)
+    settings = run.settings
+    own = comparison_of(run)
+    targets = targets_of(run)
+    question = asked_of(run)
+    contexts = contexts_for(run)
+    columns = columns_of(run)
     scores = ordinary_scores(question, contexts, targets, own)
     ordinary = scores[scores["word"] != ""].reset_index(drop=True)
     present = (contexts.counts(own.uses.mentions) > 0).astype(np.float32)

@@ -105,7 +105,7 @@ def result_of(run: Run) -> WordsResult:
         counts=counts,
         spellings=lookup.spellings_of(quotable),
         spread=spread,
-        phrases=lookup.phrases_of(stored, quotable),
+        phrases=lookup.phrases_of(stored, quotable, settings),
         neighbours=_neighbours(run, quotable),
         concordance=quoted.masked().drop(columns="lean").rename(columns={"group": "word"}),
         excluded=stored.excluded,

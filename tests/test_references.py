@@ -49,6 +49,8 @@ def run_job(job, folder):
         poles = [pole for pole in evaluation.values() if isinstance(pole, dict)]
         texts["text"] += " " + " ".join(word for pole in poles for word in pole["words"])
         return embias.profile(texts, groups=groups, attributes="evaluation", **common)
+    if job == "words":
+        return embias.words(texts, "reds", **common)
     if job == "compare":
         return embias.compare(texts, word="reds", by="party", unit="speaker", **common)
     common |= {"test": TEST, "unit": "speaker", "outcome": "strength"}
@@ -59,7 +61,7 @@ def run_job(job, folder):
 
 
 @pytest.mark.parametrize(
-    "job", ["measure", "study", "compare", "profile", "profile of vectors", "audit"]
+    "job", ["measure", "study", "compare", "profile", "profile of vectors", "words", "audit"]
 )
 def test_each_jobs_methods_have_their_references(job, tmp_path):
     result = run_job(job, tmp_path)

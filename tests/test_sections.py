@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,12 @@ from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speeches
 import embias
 from embias.confounds import StudyResult
 from embias.core.wording import with_reasons
+from embias.estimators.labels.correction import Corrected, Reading, agreement_of
+from embias.estimators.results import MentionFacts
 from embias.methods.unit_means import Spread
+from embias.profiles import ProfileResult
 from embias.report.study import write
+from embias.study.design import Design, Grouping, Neighbours
 
 TEXTS = speeches(speakers())
 AMID = "“Reds” amid “Good” words and “Blues” amid “Bad” words"
@@ -67,7 +72,7 @@ def made(verdict="survives", code="found", beta=0.5, **changes):
 @pytest.mark.parametrize(
     ("verdict", "code", "answer", "doubt"),
     [
-        ("survives", "found", "Yes. Where votes is higher", "not what is said of it"),
+        ("survives", "found", "Yes. Where votes is higher", "not what is said of a group"),
         ("no_association", "absent", "No link with votes", "excludes a true correlation of 0.3"),
         (
             "explained_by_frequency",
@@ -83,7 +88,7 @@ def made(verdict="survives", code="found", beta=0.5, **changes):
         ("too_noisy", "word_choice", "These data cannot say", "is used (β = 0.10"),
         ("too_noisy", "dependence", "These data cannot say", "errors that you asked for"),
         ("too_noisy", "spread", "These data cannot say", "vary more on one side"),
-        ("undecided", "two_readings", "Whether there is a link", "read in two ways"),
+        ("undecided", "two_readings", "Undecided: whether there is a link", "read in two ways"),
         ("too_noisy", "unreliable", "These data cannot say", "reliability is only 0.10"),
         ("too_noisy", "few_mentions", "These data cannot say", "too few mentions"),
         ("too_noisy", "few_units", "These data cannot say", "the test needs 8"),
@@ -119,7 +124,7 @@ def test_outcomes_that_were_left_out_are_the_main_doubt_of_a_finding():
 
 def test_without_a_test_there_is_no_claim():
     result = made("too_noisy", "few_clusters", ci_low=math.nan, ci_high=math.nan, p=math.nan)
-    assert result.account.answer[0] == (
+    assert result.account.answer[0].startswith(
         "No test is possible of a link with votes (β = 0.50, no interval)."
     )
 
@@ -143,6 +148,7 @@ def test_the_units_that_are_named_stand_out_and_have_their_numbers():
 
 def test_the_answer_needs_no_matplotlib():
     program = (
+        "from math import nan;"
         "import sys, pandas, embias.confounds as stage;"
         f"whole = pandas.DataFrame([{WHOLE}]);"
         "stage.StudyResult(test=__import__('embias').load_test('weat7'), overall=whole).summary();"
@@ -183,10 +189,11 @@ def test_the_figure_has_the_deciding_line_in_the_users_own_units(tmp_path, sign)
     result = measure(tmp_path, texts, unit="speaker", outcome="votes")
     (axes,) = (figure := result.plot()).axes
     units = result.units.merge(result.values).merge(result.points)
-    slope, start = np.polyfit(units["association"], units[":votes"], 1, w=units["weight"] ** 0.5)
+    slope, start = np.polyfit(units[":votes"], units["association"], 1, w=units["weight"] ** 0.5)
     x, y = axes.lines[0].get_data()
-    assert np.asarray(y) == pytest.approx(start + slope * np.asarray(x)) and slope * sign > 0
-    assert np.asarray(axes.collections[0].get_offsets())[:, 1] == pytest.approx(units[":votes"])
+    assert np.asarray(y) == pytest.approx(start + slope * np.asarray(x), abs=0.02)
+    assert np.diff(y) / np.diff(x) == pytest.approx(result.verdicts["beta"]) and slope * sign > 0
+    assert np.asarray(axes.collections[0].get_offsets())[:, 0] == pytest.approx(units[":votes"])
     assert figure._repr_png_().startswith(b"\x89PNG")
 
 
@@ -213,9 +220,9 @@ def test_with_year_as_the_outcome_all_describe_the_regression_that_ran(tmp_path)
     x, y = axes.lines[0].get_data()
     assert axes.get_xlabel() == "year" and list(x) == [1990, 2009]
     assert np.diff(y) / np.diff(x) == pytest.approx(result.verdicts["beta"])
-    for said in ["We regressed the units’ associations on year", "of the association on year."]:
+    for said in ["We added year to that regression", "of the association on year."]:
         assert said in page
-    assert "year on the" not in page and "standardised" not in page
+    assert "year on the" not in page and "standardised slope" not in page
 
 
 PANEL = TEXTS.assign(year=2000 + np.arange(len(TEXTS)) % 4, age=np.arange(len(TEXTS)) % 37 + 20.0)
@@ -280,8 +287,106 @@ def test_the_methods_name_exclusions_and_wildcards_and_list_what_they_cite(tmp_p
     assert excluded in paragraph and "“red*” matched reds" in paragraph and paragraph in page
     assert excluded in " ".join(result.notes) and "“navy”" in " ".join(result.notes)
     cited = [re.search(r"\((\d{4})\)", each)[1] for each in references]
-    assert sorted(re.findall(r"(\d{4})\)", paragraph)) == sorted(cited) != []
+    assert sorted(set(re.findall(r"(\d{4})[);]", paragraph))) == sorted(set(cited)) != []
     assert (tmp_path / "page/references.bib").read_text("utf-8").count("@") == len(references)
+
+
+# What the first screen must say
+
+
+def test_the_answer_has_its_scope_its_design_and_its_place_among_random_lists(tmp_path):
+    result = measure(tmp_path, TEXTS, unit="speaker", outcome="strength")
+    page = page_of(result, tmp_path)
+    assert "about nearby words" in result.account.answer[0] and str(result.design) in str(result)
+    opening = page.partition("Contents")[0]
+    beaten = (result.random_lists["beta_strength"] < result.verdicts.at[0, "beta"]).sum()
+    assert f"{beaten:,}" in opening.partition("higher than with")[2][:25]
+    assert f"(percentile {result.verdicts.at[0, 'percentile']:.1f})" in opening
+    assert f"(percentile {result.overall.at[0, 'percentile']:.1f})" in page
+    assert str(result.design) in opening and (tmp_path / "page/figures/random-lists.png").exists()
+
+
+def test_a_finding_that_random_lists_match_is_doubted():
+    random_lists = pd.DataFrame({"beta_votes": np.linspace(-1, 1, 1000)})
+    assert "25% of random word lists" in replace(made(), random_lists=random_lists).notes[0]
+    assert "random word" not in replace(made(), random_lists=random_lists / 10).notes[0]
+
+
+def test_an_undecided_result_has_both_readings_and_the_setting():
+    design = Design((Grouping("id", "unit"),), "votes", "units")
+    other = replace(design, neighbours=Neighbours("time", "id"))
+    design = replace(design, other=other, setting="time = id")
+    result = replace(made("undecided", "two_readings", check="time = id"), design=design)
+    line = result.account.answer[0]
+    assert "each id is one independent piece of evidence, β = 0.50" in line
+    assert "like its neighbours, β = 0.10, p = 0.400" in line and "set time = id." in line
+
+    whole = pd.DataFrame([WHOLE | {"other_p": 0.3}])
+    result = StudyResult(test=TEST, overall=whole, from_mentions=MentionFacts(whole_design=design))
+    assert result.account.answer[0].startswith("Undecided") and "p = 0.300" in str(result)
+    assert "Set time = id." in result.notes[0]
+
+
+def test_a_sign_that_turns_without_the_units_is_in_the_answer():
+    pooled = {"without_units": 0.3, "without_units_low": 0.2, "without_units_high": 0.4}
+    result = StudyResult(test=TEST, overall=pd.DataFrame([WHOLE | pooled]))
+    assert "the sign turns (0.30, 95% interval 0.20 to 0.40)" in result.account.answer[0]
+
+
+def test_each_partys_trend_is_said_and_leads_the_figures(tmp_path):
+    rows = pd.MultiIndex.from_product([range(10), range(1990, 2002)], names=["speaker", "year"])
+    rows = rows.to_frame(index=False).assign(party=lambda t: np.where(t["speaker"] < 5, "D", "R"))
+    rows["strength"] = (rows["year"] - 1995.5) / 4 * np.where(rows["party"] == "D", 1, -1)
+    texts = speeches(rows, 3).drop(columns="strength")
+    result = measure(tmp_path, texts, unit="year", outcome="party:year", author="speaker")
+    for said in ["differs by party", "For D the association rises", "For R the association falls"]:
+        assert said in str(result)
+    lines = [line for line in result.plot().axes[0].lines if len(line.get_xdata()) == 3]
+    slopes = [np.polyfit(*line.get_data(), 1)[0] for line in lines]
+    assert slopes == pytest.approx(result.trends["slope"])
+    assert "The trend in the association, by party" in page_of(result, tmp_path)
+
+
+def test_units_that_each_name_one_group_are_not_blamed_for_it(tmp_path):
+    texts = TEXTS[["speaker", "text"]].copy()
+    is_odd = texts["speaker"].str[-2:].astype(int) % 2 == 1
+    texts["text"] = (
+        texts["text"]
+        .str.replace("blues", "reds")
+        .where(is_odd, texts["text"].str.replace("reds", "blues"))
+    )
+    page = page_of(measure(tmp_path, texts, unit="speaker"), tmp_path)
+    assert "no association of its own" in page and "cannot be measured there" not in page
+
+
+def test_a_lone_group_with_no_other_text_is_set_against_a_neutral_context():
+    whole = WHOLE | {
+        "against": "a neutral context",
+        "without_units": math.nan,
+        "ci_low": 0.2,
+        "association": 0.4,
+        "ci_high": 0.6,
+    }
+    result = StudyResult(test=TEST.model_copy(update={"y": None}), overall=pd.DataFrame([whole]))
+    assert "more than it would in a neutral context" in result.account.answer[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "written", "expected"),
+    [
+        (["Jerome", "Leroy"], ["Jerome Powell"] * 3 + ["Leroy"], "exclude = jerome powell."),
+        (["Chad", "Leroy"], ["Chad", "Leroy"], "is also a country"),
+        (["liberal"], ["Liberal"] * 3 + ["liberal arts"], "exclude = liberal arts."),
+        (["Jerome", "Leroy"], ["Jerome", "Leroy"], None),
+        (["liberal"], ["Liberal"], None),
+    ],
+)
+def test_a_list_that_means_something_else_is_the_first_doubt(tmp_path, words, written, expected):
+    random = np.random.default_rng(0)
+    texts = TEXTS["text"].str.replace("reds", lambda _: random.choice(written), regex=True)
+    test = lists(x=words, y=["blues"], a=GOOD, b=BAD)
+    doubt = measure(tmp_path, texts.to_frame(), test=test).notes[0]
+    assert expected in doubt if expected else "something else" not in doubt
 
 
 # Passages
@@ -320,17 +425,28 @@ def test_every_unit_and_driving_word_has_sentences_of_its_own_as_written(tmp_pat
     assert (
         passages["passage"].is_unique and "jane_doe" not in page and not re.search(r"u\d+x", page)
     )
-    own = passages.query("about == 'unit'")
-    assert own.groupby("name").size().to_dict() == dict.fromkeys(texts["person"], 4)
+    own = passages.query("about == 'unit' and kind == 'typical'")
+    assert own.groupby("name").size().to_dict() == dict.fromkeys(texts["person"], 2)
     top = result.drivers.loc[result.drivers["contribution"].abs().nlargest(5).index, "word"]
     assert set(top) <= set(passages.query("about == 'word'")["name"])
     for (unit, group), leans in result.mentions.groupby(["unit", "group"])["lean"]:
-        chosen = own.query("unit == @unit and group == @group").set_index("kind")["lean"]
-        towards = result.ranking.set_index("unit").at[unit, "estimate"] * (
-            1 if group == "Reds" else -1
-        )
-        assert leans.min() < chosen["typical"] < leans.max()
-        assert (chosen["highest" if towards > 0 else "lowest"] - chosen["typical"]) * towards > 0
+        (typical,) = own["lean"][(own["unit"] == unit) & (own["group"] == group)]
+        assert leans.min() < typical < leans.max()
+
+
+def test_a_passage_leans_as_its_unit_stands_and_shows_the_words_that_say_so(tmp_path):
+    # Every speaker leans one way, so the lower ones are below the typical one though above zero.
+    result = measure(tmp_path, speeches(speakers(low=0.5, high=2.5)), unit="speaker")
+    ranking = result.ranking.set_index("unit")
+    leaning = result.passages.query("about == 'unit' and kind != 'typical'")
+    assert ranking["estimate"].between(0, ranking["baseline"]).any() and len(leaning) >= 24
+    for row in leaning.itertuples():
+        is_above = ranking.at[row.unit, "estimate"] > ranking.at[row.unit, "baseline"]
+        wanted = GOOD if is_above == (row.group == "Reds") else BAD
+        word = row.passage[row.mark_end :].split()[0]
+        assert word in wanted and word in row.cues.split(", ") and row.towards == wanted[0].title()
+    page_of(result, tmp_path)
+    assert "<mark>reds</mark> <u>" in (tmp_path / "page/index.html").read_text("utf-8")
 
 
 def test_a_thousand_units_make_a_modest_page(tmp_path):
@@ -395,3 +511,90 @@ def test_what_the_papers_method_would_have_said(both, tmp_path, verdict, theirs,
     )
     assert expected in page_of(result, tmp_path)
     assert ("would have reported a link" in result.summary()) == ("fooled" in expected)
+
+
+# The other jobs
+
+
+def test_a_phrase_is_counted_as_its_exclusion_counts_it(tmp_path):
+    texts = ["A high-tech pilot flew.", "Our high tech pilot ran.", "No pilot came."]
+    texts = pd.DataFrame({"text": [f"{text} Item {n}." for n, text in enumerate(texts * 4)]})
+    common = {"workspace": tmp_path, "report": False}
+    phrases = embias.words(texts, "pilot", **common).phrases
+    (row,) = phrases[phrases["phrase"].str.fullmatch("high.tech pilot")].itertuples()
+    assert (
+        row.count
+        == embias.words(texts, "pilot", exclude=row.phrase, **common).excluded["count"].sum()
+        == 8
+    )
+
+
+def test_a_profile_calls_only_what_stands_out_good_and_names_both_ends():
+    cells = pd.DataFrame(
+        {"group": ["nurses", "mondays", "thieves"], "association": [0.5, 0.45, -0.1], "p": 0.0}
+    )
+    cells = cells.assign(attribute="tone", p_adjusted=0.0, stands_out=[True, False, False])
+    cells = cells.assign(ci_low=cells["association"] - 0.05, ci_high=cells["association"] + 0.05)
+    cells = cells.assign(rare=False, shrunken=cells["association"])
+    listed = pd.DataFrame({"list": cells["group"], "attribute": "", "used": cells["group"]})
+    tone = SimpleNamespace(label="tone", poles=[TEST.a, TEST.b])
+    (line,) = ProfileResult(overall=cells, lists=listed, attributes=(tone,)).account.answer
+    assert "1 of 3 groups is named amid “Good” words" in line and "“Bad”" not in line
+    assert "which cannot be told from “mondays”" in line
+    assert "Lowest is “thieves” (−0.10, 95% interval −0.15 to −0.05)." in line
+
+
+def test_compare_quotes_a_marking_word_only_beside_the_compared_one(tmp_path):
+    random = np.random.default_rng(0)
+    rows = []
+    for number in range(600):
+        words = [" ".join(each) for each in random.choice(FILLERS, (3, 7))]
+        marks = ("river", "but") if number % 2 else ("loan", "even")
+        joint = ". Then" if number % 3 else ""
+        text = f"{words[0]} {words[1]} {marks[1]} bank{joint} {marks[0]} {words[2]} now."
+        rows.append((f"speaker {number % 12}", marks[0] + "side", text))
+    texts = pd.DataFrame(rows, columns=["speaker", "home", "text"])
+    result = embias.compare(
+        texts, word="bank", by="home", unit="speaker", workspace=tmp_path, report=False
+    )
+    assert {"river", "loan"} <= set(result.passages["word"])
+    assert result.passages["passage"].str.contains("bank").all()
+    assert not {"but", "even"} & set(result.markers["word"])
+
+
+def test_a_units_corrected_label_stays_on_the_scale():
+    side = np.zeros(400, int)
+    units = np.arange(400) // 20
+    random = np.random.default_rng(0)
+    read = np.arange(400) % 10 == 0
+    reading = Reading(np.where(read, random.choice([-2, 2], 400), np.nan), read.astype(float))
+    table = Corrected(side, reading, random.normal(0, 1, 400)).by_unit(units, np.arange(400), 20)
+    assert table.filter(like="corrected").abs().max().tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("scale", "has_kappa"), [((-1, 1), True), ((1, 5), False), ((-2, 2), False)]
+)
+def test_kappa_needs_one_scale(scale, has_kappa):
+    model = np.linspace(-0.98, 0.97, 60)
+    people = np.interp(model, (-1, 1), scale).round()
+    readings = {"model": Reading(model, np.ones(60)), "label": Reading(people, np.ones(60))}
+    pairs = agreement_of(np.zeros(60, int), model**3, readings, ["Reds"], ["label"])
+    (row,) = pairs.query("reader == 'model'").itertuples()
+    assert row.r > 0.9 and math.isfinite(row.kappa) == has_kappa
+
+
+def test_the_papers_table_has_the_labels_verdict(tmp_path):
+    question = {"unit": "speaker", "outcome": "strength"}
+    sheet = measure(tmp_path, TEXTS, **question).sample(300)
+    is_good = sheet["passage"].str.contains(rf"\[\[X]] (?:{'|'.join(GOOD)})")
+    confirmed = measure(tmp_path, TEXTS, labels=sheet.assign(label=is_good.astype(int)), **question)
+    assert (
+        "strength" in confirmed.account.answer[0] and "confirm what" in confirmed.account.answer[0]
+    )
+    noise = np.random.default_rng(0).integers(-1, 2, len(sheet))
+    result = measure(tmp_path, TEXTS, labels=sheet.assign(label=noise), **question)
+    page_of(result, tmp_path)
+    assert result.association_verdicts.at[0, "verdict"] == "survives"
+    assert "do not confirm" in result.account.answer[0]
+    assert "survives" not in (tmp_path / "page/regressions.tex").read_text("utf-8")

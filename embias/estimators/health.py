@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..core.formatting import listing
 from .mentions.finding import BACKGROUND, Search, search_block
+from .senses import other_senses
 from ..inputs.corpus.quoting import mask_private, quote_at
 from ..inputs.corpus.store import Corpus, block_slices
 from ..inputs.matching import Match
@@ -24,21 +25,25 @@ def effective_number(counts: pd.Series) -> float:
     return float(counts.sum() ** 2 / (counts.astype(float) ** 2).sum())
 
 # %% ../../nbs/estimators/health.ipynb #95222462
-MOST, _ENOUGH_UNITS = 0.5, 5
+MOST = 0.5
+_ENOUGH_UNITS = 5  # among fewer, half is no remarkable share
 
 
 def _lower_case_share(corpus: Corpus, match: Match, words: list[str]) -> pd.Series:
     """For words listed with a capital, the share of occurrences without one. Otherwise zero."""
     stored = corpus.words.loc[corpus.ids_of(words)].set_index("word")
     names = {used for listed, used in match.substitutes.items() if listed[0].isupper()}
-    has_case = corpus.words["capitals"].any()
-    return (1 - stored["capitals"] / stored["count"]) * stored.index.isin(names) * has_case
+    if not corpus.words["capitals"].any():  # the corpus has no case
+        names = set()
+    return (1 - stored["capitals"] / stored["count"]).where(stored.index.isin(names), 0.0)
 
 # %% ../../nbs/estimators/health.ipynb #f2d74be5
 def _word_table(
     corpus: Corpus, match: Match, counts: pd.DataFrame, used: pd.Series, key: str
 ) -> pd.DataFrame:
-    words, label = match.words[key], match.test.lists[key].label
+    """A row for each word of the list `key`, with its `flags`."""
+    words = match.words[key]
+    label = match.test.lists[key].label
     sampled = counts[words].mul(used, axis=0)
     rows = pd.DataFrame({"key": key, "list": label, "word": words}, index=words).assign(
         count=counts[words].sum(),
@@ -50,15 +55,14 @@ def _word_table(
     local = key in match.test.group_keys and len(counts) >= _ENOUGH_UNITS
 
     def flags(word: pd.Series) -> str:
-        found = [
-            (
-                len(match.test.lists[key].words) > 1 and word["share_of_list"] > MOST,
-                f"{word['share_of_list']:.0%} of its list",
-            ),
-            (local and word["top_unit_share"] > MOST, f"mostly from {word['top_unit']}"),
-            (word["lower_case_share"] > MOST, f"{word['lower_case_share']:.0%} in lower case"),
-        ]
-        return "; ".join(text for raised, text in found if raised)
+        found = []
+        if len(match.test.lists[key].words) > 1 and word["share_of_list"] > MOST:
+            found.append(f"{word['share_of_list']:.0%} of its list")
+        if local and word["top_unit_share"] > MOST:
+            found.append(f"mostly from {word['top_unit']}")
+        if word["lower_case_share"] > MOST:
+            found.append(f"{word['lower_case_share']:.0%} in lower case")
+        return "; ".join(found)
 
     return rows.assign(flags=rows.apply(flags, axis=1))
 
@@ -66,18 +70,20 @@ def _word_table(
 def _list_row(
     match: Match, counts: pd.DataFrame, used: pd.Series, key: str, fewest: int
 ) -> dict[str, object]:
-    label, totals = match.test.lists[key].label, counts[match.words[key]].sum()
+    """The row of the list `key`, with a sentence on its `fault` if it has one."""
+    label = match.test.lists[key].label
+    totals = counts[match.words[key]].sum()
     sampled = counts[match.words[key]].sum(axis=1) * used
-    top_share, faults = sampled.max() / sampled.sum(), []
+    top_share = sampled.max() / sampled.sum()
+    faults = []
     if sampled.median() < fewest:
         faults.append(f"a typical unit's sample has only {sampled.median():.1f} mentions of them")
     if key in match.test.group_keys and len(counts) >= _ENOUGH_UNITS and top_share > MOST:
         faults.append(f"{sampled.idxmax()} supplies {top_share:.0%} of their mentions")
     leaders = ", ".join(f"{w} ({n / totals.sum():.0%})" for w, n in totals.nlargest(3).items())
-    found = (
-        f"{'Only ' * (len(match.missing[key]) > len(totals))}{len(totals)} of the "
-        f"{len(totals) + len(match.missing[key])} words for “{label}”"
-    )
+    found = f"{len(totals)} of the {len(totals) + len(match.missing[key])} words for “{label}”"
+    if len(match.missing[key]) > len(totals):
+        found = "Only " + found
     fault = f"{found} could be used, led by {leaders}, and {'; also, '.join(faults)}."
     return {
         "list": label,
@@ -119,10 +125,8 @@ def check_health(
 def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
     sides = np.full(len(corpus.words), BACKGROUND, np.int8)
     sides[corpus.ids_of([word])] = 0
-    search, first = (
-        Search(sides, np.array([1, 0, 0]), np.empty(0, int)),
-        corpus.units.at[unit, "first"],
-    )
+    search = Search(sides, np.array([1, 0, 0]), np.empty(0, int))
+    first = corpus.units.at[unit, "first"]
     for rows in block_slices(corpus.documents(unit)):
         found = search_block(corpus, slice(first + rows.start, first + rows.stop), search, 1)[0]
         if len(found):
@@ -132,14 +136,18 @@ def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
     return []
 
 # %% ../../nbs/estimators/health.ipynb #d42c97a0
+_MOST_FLAGGED = 8  # words that get passages, as many as the page lists
+
+
 def spelling_notes(match: Match, cases: bool = True) -> list[str]:
     """The listed words that were found in another form, and with `cases`, in another case."""
     others = (
         (w, used) for w, used in match.substitutes.items() if cases or used.lower() != w.lower()
     )
     pairs = [f"{used} for {listed}" for listed, used in others]
-    notes = [f"Found in another spelling: {listing(pairs, most=len(pairs))}."] * bool(pairs)
-    return notes + match.wildcard_notes
+    if not pairs:
+        return list(match.wildcard_notes)
+    return [f"Found in another spelling: {listing(pairs, most=len(pairs))}.", *match.wildcard_notes]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -150,6 +158,7 @@ class ListTables:
     lists: pd.DataFrame = table(saved=False)
     matched: pd.DataFrame = table(saved=False)
     flagged: pd.DataFrame = table(saved=False)
+    senses: pd.DataFrame = table(saved=False)
     excluded: pd.DataFrame = table()
     absent: tuple[str, ...] = ()  # the listed words that the corpus never uses
     faults: tuple[str, ...] = ()
@@ -160,7 +169,8 @@ def list_tables(corpus: Corpus, match: Match, health: Health, quoting: bool) -> 
     """The tables and facts about the lists that every estimator of a word test gives."""
     faulty = health.lists.query("fault != ''")["list"]
     flagged = health.words.assign(to_blame=health.words["list"].isin(faulty)).query("flags != ''")
-    flagged = flagged.sort_values(["to_blame", "count"], ascending=False).head(8 * quoting)
+    flagged = flagged.sort_values(["to_blame", "count"], ascending=False)
+    flagged = flagged.head(_MOST_FLAGGED if quoting else 0)
     quotes = [
         (word, unit, quote)
         for word, unit in zip(flagged["word"], flagged["top_unit"], strict=True)
@@ -171,6 +181,7 @@ def list_tables(corpus: Corpus, match: Match, health: Health, quoting: bool) -> 
         lists=health.lists.reset_index(drop=True),
         matched=match.to_frame().reset_index(drop=True),
         flagged=pd.DataFrame(quotes, columns=["word", "unit", "context"]),
+        senses=other_senses(corpus, match, health.words, quoting),
         excluded=corpus.excluded,
         absent=tuple(word for words in match.missing.values() for word in words),
         faults=tuple(health.faults),

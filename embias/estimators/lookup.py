@@ -19,6 +19,7 @@ from ..inputs.corpus.store import Corpus
 from ..inputs.corpus.terms import find_phrases
 from ..inputs.matching import expand_all
 from ..inputs.tokens import SENTENCE, tokenise
+from ..methods.spans import span_positions
 from ..methods.vectors import Array, unit_length
 
 # %% ../../nbs/estimators/lookup.ipynb #8b9bba54
@@ -137,7 +138,28 @@ def _without_subsumed(table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[[key not in subsumed for key in keys]]
 
 
-def phrases_of(corpus: Corpus, uses: pd.DataFrame, most: int = 15) -> pd.DataFrame:
+def _in_every_spelling(
+    corpus: Corpus, uses: pd.DataFrame, table: pd.DataFrame, settings: Settings
+) -> pd.DataFrame:
+    """`table` with one row for "high-tech pilot" and "high tech pilot", counted as `exclude` would."""
+    spaced = table["phrase"].str.replace("-", " ")
+    table = table[~pd.concat([table["word"], spaced], axis=1).duplicated()]
+    runs = find_phrases(corpus.texts, table["phrase"].unique(), settings)
+    starts = runs["start"].to_numpy()
+    widths = runs["width"].to_numpy()
+    within = pd.DataFrame(
+        {"start": span_positions(starts, widths), "phrase": runs["phrase"].array.repeat(widths)}
+    )
+    found = uses[["word", "start"]].astype({"word": "str"}).merge(within.drop_duplicates())
+    counts = found.groupby(["word", "phrase"]).size()
+    counts = counts.reindex(pd.MultiIndex.from_frame(table[["word", "phrase"]]), fill_value=0)
+    # A phrase that holds an excluded word is not found again, and keeps its count.
+    return table.assign(count=np.maximum(table["count"], counts.to_numpy()))
+
+
+def phrases_of(
+    corpus: Corpus, uses: pd.DataFrame, settings: Settings, most: int = 15
+) -> pd.DataFrame:
     """The phrases that each term most often stands in, with their `share` of its uses."""
     parts = []
     for before, after in _SHAPES:
@@ -145,6 +167,9 @@ def phrases_of(corpus: Corpus, uses: pd.DataFrame, most: int = 15) -> pd.DataFra
         parts.append(repeated.groupby("word").head(most))
     table = pd.concat(parts).drop_duplicates(["word", "phrase"])
     table = table.sort_values(["count", "phrase"], ascending=[False, True])
+    if len(table):
+        table = _in_every_spelling(corpus, uses, table, settings)
+        table = table.sort_values(["count", "phrase"], ascending=[False, True])
     table = _without_subsumed(table).groupby("word").head(most)
     # The terms' categories are in the order that the user gave.
     table = table.astype({"word": uses["word"].dtype})

@@ -6,7 +6,6 @@
 __all__ = ['clearest_first', 'markers_for', 'account', 'figure', 'write']
 
 # %% ../../nbs/report/comparison.ipynb #5a9421c1
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +34,8 @@ def clearest_first(effects: pd.DataFrame) -> list[dict[Any, Any]]:
 # %% ../../nbs/report/comparison.ipynb #d660f12e
 def markers_for(result: CompareResult, effect: dict[str, Any]) -> pd.DataFrame:
     """The words that mark either side of an effect. Where passages are quoted, those that have one."""
-    if (table := result.markers).empty:
+    table = result.markers
+    if table.empty:
         return table
     table = table[table["covariate"] == effect["covariate"]]
     if table["group"].isin([effect["level"], effect["against"]]).any():
@@ -60,14 +60,28 @@ def _screen(result: CompareResult) -> Screen:
 
 
 def account(result: CompareResult) -> Account:
+    """The result in words."""
     return _screen(result).account
 
 
 def figure(result: CompareResult) -> "Figure":
-    lead = clearest_first(result.effects)[0]
-    return import_module("embias.report.comparison_figures").leading_figure(result, lead)
+    """The figure of the first screen."""
+    from embias.report.comparison_figures import leading_figure
+
+    return leading_figure(result, clearest_first(result.effects)[0])
 
 
 def write(result: CompareResult, folder: Path) -> None:
-    files = {"methods": "compare/methods.txt", "tables": "effects"}
-    write_page("compare/page.html", result, folder, _screen(result), **files, **_context(result))
+    """Write the page into `folder`, with its figures and its material for a paper."""
+    from embias.report import comparison_figures
+
+    write_page(
+        "compare/page.html",
+        result,
+        folder,
+        _screen(result),
+        methods="compare/methods.txt",
+        tables="effects",
+        drawing=comparison_figures,
+        **_context(result),
+    )

@@ -33,10 +33,8 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
         own, score, 70, RED, marker="D", edgecolors=INK, zorder=3, label=literal(shorten(word, 40))
     )
     for place in (len(others) * share // 100 for share in (15, 35, 55, 75) if abs(share - own) > 6):
-        name, spot = (
-            literal(shorten(others["word"].iloc[place], 14)),
-            (ranks[place], others["score"].iloc[place]),
-        )
+        name = literal(shorten(others["word"].iloc[place], 14))
+        spot = (ranks[place], others["score"].iloc[place])
         axes.annotate(
             name, spot, (0, 6), textcoords="offset points", ha="center", fontsize=9, color="#555"
         )
@@ -58,11 +56,23 @@ def leading_figure(result: CompareResult, lead: Mapping[str, Any]) -> Figure:
 def markers_figure(markers: pd.DataFrame) -> Figure:
     """Each word's rate in the group that it marks, and in the other."""
     figure, axes = new_figure(WIDTH, 1.3 + 0.22 * len(markers))
-    places, first = np.arange(len(markers)), markers.iloc[0]
+    places = np.arange(len(markers))
+    first = markers.iloc[0]
     axes.hlines(places, markers["rate_against"], markers["rate"], GREY, linewidth=1)
     for group, colour, shape in zip(first[["group", "against"]], (RED, BLUE), "os", strict=True):
         rates = markers["rate"].where(markers["group"] == group, markers["rate_against"])
         axes.plot(rates, places, shape, color=colour, label=literal(shorten(group)), clip_on=False)
+    margins = 1.96 * (markers["rate"] - markers["rate_against"]) / markers["t"]  # of each gap
+    axes.errorbar(
+        markers["rate"],
+        places,
+        xerr=margins,
+        fmt="none",
+        ecolor=GREY,
+        capsize=3,
+        elinewidth=0.6,
+        zorder=1,
+    )
     axes.set_yticks(places, [literal(shorten(word)) for word in markers["word"]])
     axes.set(xlabel="Share of the mentions with this word near them", xlim=(0, None))
     axes.set_ylim(len(markers) - 0.4, -0.6)
@@ -73,14 +83,16 @@ def markers_figure(markers: pd.DataFrame) -> Figure:
 # %% ../../nbs/report/comparison_figures.ipynb #59489d51
 def lines_figure(table: pd.DataFrame, panels: str, groups: Sequence[str], label: str) -> Figure:
     """`estimate` against `time`, with a panel for each of up to six values of the column `panels`."""
-    names, times = table[panels].unique()[:6], np.unique(table["time"])
+    names = table[panels].unique()[:6]
+    times = np.unique(table["time"])
     columns = min(2, len(names))
     rows = math.ceil(len(names) / columns)
     figure, grid = new_figure(WIDTH, 0.9 + 1.8 * rows, rows, columns, sharex=True, squeeze=False)
     lines = {}
     for axes, name in zip(grid.flat, names, strict=False):
         for group, colour in zip(groups, PALETTE, strict=False):
-            if len(own := table[(table[panels] == name) & (table["group"] == group)]):
+            own = table[(table[panels] == name) & (table["group"] == group)]
+            if len(own):
                 own = own.set_index("time").reindex(times)
                 axes.fill_between(
                     times, own["ci_low"], own["ci_high"], color=colour, alpha=0.15, lw=0

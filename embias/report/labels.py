@@ -15,7 +15,8 @@ from .style import BLUE, GREY, INK, WIDTH, literal, new_figure
 # %% ../../nbs/report/labels.ipynb #c7b6ae3a
 def figure(result: StudyResult) -> Figure:
     """A row for the whole corpus, and for each of the first outcomes."""
-    rows, say = result.labelled.head(4), phrases("labels/phrases.txt", result=result)
+    rows = result.labelled.head(4)
+    say = phrases("labels/phrases.txt", result=result)
     drawn, axes = new_figure(WIDTH, 0.5 + 0.95 * len(rows), len(rows), 2, squeeze=False)
     sides = [
         (["estimate", "ci_low", "ci_high"], BLUE, say.corrected_axis()),
@@ -23,7 +24,8 @@ def figure(result: StudyResult) -> Figure:
     ]
     for panels, (place, row) in zip(axes, rows.iterrows(), strict=True):
         for panel, (names, colour, axis) in zip(panels, sides, strict=True):
-            value, low, high = ends = row[names].astype(float)
+            ends = row[names].astype(float)
+            value, low, high = ends
             reach = 1.15 * ends.abs().fillna(0).max() or 1
             panel.axvline(0, color=INK, linewidth=0.8)
             panel.errorbar(value, 0, xerr=[[value - low], [high - value]], fmt="o", color=colour)

@@ -25,28 +25,39 @@ _SIDES = [
 ]
 
 
-def _scatter(points: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
-    """`points` has two columns, and the groups as its index."""
+_MOST_LABELS = 120  # more never find room
+
+
+def _scatter(across: pd.DataFrame, up: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
+    """Each table has the groups as its index, and an `association` with `ci_low` and `ci_high`."""
+    points = pd.DataFrame({"x": across["association"], "y": up["association"]}).dropna()
+    across = across.loc[points.index]
+    up = up.loc[points.index]
     figure, axes = new_figure(WIDTH, 5)
-    axes.scatter(*points.to_numpy().T, 14, BLUE, linewidths=0)
-    axes.margins(0.1)
+    axes.scatter(points["x"], points["y"], 14, BLUE, linewidths=0)
+    faint = {"color": BLUE, "linewidth": 0.8, "alpha": 0.25 if len(points) <= 50 else 0.1}
+    axes.margins(0.25)
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # a wide interval runs off the figure
+    axes.hlines(points["y"], across["ci_low"], across["ci_high"], **faint)
+    axes.vlines(points["x"], up["ci_low"], up["ci_high"], **faint)
     axes.set(xlabel=literal(xlabel), ylabel=literal(ylabel))
     for line, (low, high) in [(axes.axvline, axes.get_xlim()), (axes.axhline, axes.get_ylim())]:
         if low < 0 < high:
             line(0, color=GREY, linewidth=0.8)
     figure.draw_without_rendering()
-    outward = ((points - points.mean()) / points.std()).pow(2).sum(axis=1).nlargest(120)
-    places, frame = axes.transData.transform(points.to_numpy()), axes.get_window_extent()
+    outward = ((points - points.mean()) / points.std()).pow(2).sum(axis=1).nlargest(_MOST_LABELS)
+    places = axes.transData.transform(points.to_numpy())
+    frame = axes.get_window_extent()
     taken: list[Bbox] = []
     for group in outward.index:
-        for x, y, across, up in _SIDES:
+        for x, y, horizontal, vertical in _SIDES:
             label = axes.annotate(
                 literal(shorten(group, 22)),
                 points.loc[group].to_numpy(),
                 (x, y),
                 textcoords="offset points",
-                ha=across,
-                va=up,
+                ha=horizontal,
+                va=vertical,
                 size=8.5,
                 color=INK,
                 in_layout=False,
@@ -74,51 +85,52 @@ def _axis(result: ProfileResult, cells: pd.DataFrame) -> str:
 
 def group_map(result: ProfileResult, across: pd.DataFrame, up: pd.DataFrame) -> Figure:
     """The groups on two attributes."""
-    points = pd.concat(
-        [cells.set_index("group")["association"] for cells in (across, up)], axis=1, keys=["x", "y"]
-    )
-    return _scatter(points.dropna(), _axis(result, across), _axis(result, up))
+    labels = _axis(result, across), _axis(result, up)
+    return _scatter(across.set_index("group"), up.set_index("group"), *labels)
 
 
 def against_rating(result: ProfileResult, cells: pd.DataFrame, rating: str) -> Figure:
+    """The groups on one attribute, against one of the user's ratings."""
     values = result.rated[rating]
-    points = pd.DataFrame(
-        {"x": cells.set_index("group")["association"], "y": values.mask(are_wild(values))}
+    rated = pd.DataFrame(
+        {"association": values.mask(are_wild(values)), "ci_low": np.nan, "ci_high": np.nan}
     )
-    return _scatter(points.dropna(), _axis(result, cells), rating)
+    return _scatter(cells.set_index("group"), rated, _axis(result, cells), rating)
 
 # %% ../../nbs/report/profile_figures.ipynb #c388d12e
 def ranking(result: ProfileResult, cells: pd.DataFrame, most: int = 24) -> Figure:
-    rows = cells.rename(columns={"association": "estimate", "group": "label"})[
-        ["label", "estimate", "ci_low", "ci_high"]
-    ]
+    """The groups in order, with their intervals. In text, those that do not stand out are grey."""
+    rows = cells.assign(label=cells["group"], estimate=cells["association"], colour=BLUE)
+    if "stands_out" in rows:
+        rows["colour"] = np.where(rows["stands_out"], BLUE, GREY)
     if len(rows) > most:
         rows = pd.concat(
             [rows.head(most // 2), pd.DataFrame({"label": ["⋮"]}), rows.tail(most // 2)],
             ignore_index=True,
         )
-    return forest(rows, _axis(result, cells), spacing=0.2)
+    return forest(rows, _axis(result, cells), rows["colour"].fillna(GREY).tolist(), spacing=0.2)
 
 # %% ../../nbs/report/profile_figures.ipynb #5084adb1
 def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
-    """Groups against units. A dot marks a cell that is clear after the correction."""
+    """Groups against units. A dot marks a cell that stands out."""
     cells = result.associations[result.associations["attribute"] == attribute]
     groups, units = (
         cells.groupby(name)["mentions"].sum().nlargest(most).index for name in ("group", "unit")
     )
     groups = [group for group in cells["group"].unique() if group in groups]
     units = [unit for unit in result.corpus["unit"] if unit in units]
-    values, p = (
+    values, stands_out = (
         cells[~cells["rare"]]
         .pivot(index="group", columns="unit", values=name)
         .reindex(index=groups, columns=units)
         .astype(float)
-        for name in ("association", "p_adjusted")
+        for name in ("association", "stands_out")
     )
     figure, axes = new_figure(WIDTH, 2.4 + 0.2 * len(groups))
     reach = np.abs(np.nan_to_num(values)).max(initial=0.1)
     image = axes.imshow(values, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
-    axes.scatter(*np.nonzero(p.to_numpy() < 0.05)[::-1], 14, "white", edgecolors=INK)
+    rows, columns = np.nonzero(stands_out.fillna(0).to_numpy())
+    axes.scatter(columns, rows, 14, "white", edgecolors=INK)
     axes.set_xticks(
         range(len(units)), [literal(shorten(unit, 18)) for unit in units], rotation=90, size=8.5
     )

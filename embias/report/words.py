@@ -43,4 +43,6 @@ def account(result: WordsResult) -> Account:
 
 def write(result: WordsResult, folder: Path) -> None:
     screen = first_screen("words/screen.txt", result)
-    write_page("words/page.html", result, folder, screen, tables="counts", figure=figure)
+    write_page(
+        "words/page.html", result, folder, screen, "words/methods.txt", "counts", figure=figure
+    )

@@ -37,13 +37,15 @@ from ...methods.vectors import Array
 # %% ../../../nbs/estimators/labels/sheets.ipynb #ded43ff9
 def spread_over(side: Array, divisions: Sequence[Array]) -> tuple[Array, Array]:
     """Each mention's cell, and its relative chance. A division gives each mention's unit or category."""
-    cells, squares = side.astype(int), contrast(side) ** 2
-    for codes in (codes for codes in divisions if np.ptp(codes)):
+    cells = side.astype(int)
+    squares = contrast(side) ** 2
+    for codes in divisions:
+        if np.ptp(codes) == 0:
+            continue
         named = np.bincount(2 * codes + side, minlength=2 * codes.max() + 2).reshape(-1, 2)
-        whole = (
-            named[:, : side.max() + 1].min(axis=1) > 0
-        )  # a unit that names one group says nothing
-        squares = squares + (whole[codes] * contrast(side, codes) / max(whole.sum(), 1)) ** 2
+        names_all = named[:, : side.max() + 1].min(axis=1) > 0  # the others have no estimate
+        loadings = np.where(names_all[codes], contrast(side, codes), 0) / max(names_all.sum(), 1)
+        squares = squares + loadings**2
         cells = pd.factorize(cells * (codes.max() + 1) + codes)[0]
     return cells, np.sqrt(squares)
 
@@ -54,12 +56,14 @@ def draw(cells: Array, rates: Array, size: int, seed: int) -> tuple[Array, Array
     table = pd.DataFrame(random.random((len(cells), 3)), columns=["turn", "start", "place"])
     each = table.groupby(cells)
     spaced = (each["turn"].rank() - each["start"].transform("first")) / np.bincount(cells)[cells]
-    order = np.argsort(keys := spaced.to_numpy() / rates)
+    keys = spaced.to_numpy() / rates
+    order = np.argsort(keys)
     chances = np.minimum(rates * (keys[order[size]] if size < len(keys) else np.inf), 1)
     return order[:size][np.argsort(table["place"].to_numpy()[order[:size]])], chances
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #7d52c695
-_FEWEST, _NEAR = 10, 400  # labels for a group; tokens, which is further than any passage reaches
+_FEWEST = 10  # labels for a group, as many as the association needs mentions
+_NEAR = 400  # tokens, which is further than any passage reaches
 
 
 def _with_spans(places: pd.DataFrame, named: Mentions) -> pd.DataFrame:
@@ -117,16 +121,21 @@ class Pool:
         return draw(*spread_over(self.side, self.divisions), size, seed)
 
     def check_enough(self, rows: Array, opening: str, remedy: str) -> None:
-        if (counts := np.bincount(self.side[rows], minlength=len(self.groups))).min() < _FEWEST:
+        """Refuse a sample in which a group has too few `rows`."""
+        counts = np.bincount(self.side[rows], minlength=len(self.groups))
+        if counts.min() < _FEWEST:
             few = f"{counts.min()} mentions of “{self.names[counts.argmin()]}”"
             raise InputError(f"{opening} {few}, and each group needs {_FEWEST}. {remedy}")
 
     def masked(self, rows: Array, mask: str = "[{}]") -> list[tuple[str, str]]:
         """What stands before each of these mentions and after it, with no group named."""
-        corpus, mentions = self.found.corpus, self.found.mentions[rows]
-        documents, lows = corpus.documents()[mentions.document], (mentions.offset - _NEAR).clip(0)
+        corpus = self.found.corpus
+        mentions = self.found.mentions[rows]
+        documents = corpus.documents()[mentions.document]
+        lows = (mentions.offset - _NEAR).clip(0)
         lengths = np.minimum(mentions.offset + _NEAR, documents["length"]) - lows
-        owners, offsets = np.repeat(np.arange(len(rows)), lengths), span_positions(lows, lengths)
+        owners = np.repeat(np.arange(len(rows)), lengths)  # the mention that each token is near
+        offsets = span_positions(lows, lengths)
         sides = pd.concat(pd.Series(side, ids) for side, ids in enumerate(self.groups))
         sides = sides[~sides.index.duplicated(keep=False)]  # a word of both gives neither away
         near = sides.reindex(corpus.tokens_at(documents["start"][owners] + offsets)).to_numpy()
@@ -149,7 +158,8 @@ def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str
     letters = {own.side: mask.format("X"), 1 - own.side: mask.format("Y")}
     text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", own.passage)
     for name in reversed(names):
-        start, end = name.start - own.passage_start, name.end - own.passage_start
+        start = name.start - own.passage_start
+        end = name.end - own.passage_start
         if start < len(own.passage) and end > 0:
             letter = "\0" if name.judged else letters[name.side]
             text = text[: max(start, 0)] + letter + text[end:]
@@ -162,7 +172,29 @@ def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str
     return before, after
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #8f628fbe
-_TYPICAL_SPREAD = 0.8
+_TYPICAL_SPREAD = 0.8  # the standard deviation of NewsMTSC's labels, which run from −1 to 1
+_LARGE_SHARE = 0.5  # of the labels' variance, between speakers who differ much
+
+
+def _promise(pool: Pool, size: int, chances: Array) -> str:
+    """A sentence on the interval that so many labels, drawn with these `chances`, should give."""
+    standardised = pool.lean / (pool.lean.std() or 1)
+    clusters = pool.structure.clusters[0]
+    model = linear_model(pool.structure)
+    census = model.fit(standardised)  # what labelling every mention would leave
+    if np.isnan(census.se):
+        clusters = Clusters(np.arange(len(chances)), "mention")
+        model = plain_model(pool.side, [clusters])
+        census = model.fit(standardised)
+    sampling_variance = model.loadings**2 @ (1 / chances - 1)
+    variance = np.nan_to_num(census.se) ** 2 + sampling_variance
+    # If each cluster has its own view of each group, its mentions of that group move together.
+    between = (np.bincount(2 * clusters.codes + pool.side, model.loadings) ** 2).sum()
+    multiple = _TYPICAL_SPREAD * np.nan_to_num(special.stdtrit(census.df, 0.975), nan=2)
+    margin = multiple * np.sqrt(variance)
+    widest = multiple * np.sqrt(variance + _LARGE_SHARE * between)
+    words = phrases("labels/phrases.txt")
+    return words.promise(size, len(chances), margin, len(pool.groups), widest, clusters)
 
 
 def meaning(test: WordTest) -> str:
@@ -177,18 +209,8 @@ def draw_sheet(pool: Pool | None, size: int, seed: int = 0) -> pd.DataFrame:
     if size != int(size) or size < 1 or seed < 0:
         raise InputError("A sheet needs a whole size, such as 300, and a seed from 0.")
     rows, chances = pool.draw(int(size), seed)
-    model = linear_model(pool.structure)
-    census = model.fit(pool.lean / (pool.lean.std() or 1))
-    if np.isnan(census.se):
-        model = plain_model(pool.side, [Clusters(np.arange(len(chances)), "mention")])
-        census = model.fit(pool.lean / (pool.lean.std() or 1))
-    # What labelling everything would leave, and then what is added by labelling only a sample.
-    error = np.sqrt(np.nan_to_num(census.se) ** 2 + model.loadings**2 @ (1 / chances - 1))
-    multiple = np.nan_to_num(special.stdtrit(census.df, 0.975), nan=2)
     words = phrases("labels/phrases.txt")
-    promise = words.promise(
-        len(rows), len(chances), multiple * _TYPICAL_SPREAD * error, len(pool.groups)
-    )
+    promise = _promise(pool, len(rows), chances)
     ids = mention_ids(pool.found.corpus, pool.found.mentions[rows])
     sheet = pd.DataFrame({"mention": ids}).assign(
         passage=["[[X]]".join(parts) for parts in pool.masked(rows)],
@@ -209,10 +231,12 @@ def _write_workbook(sheet: pd.DataFrame, file: io.BytesIO) -> None:
 
     with pd.ExcelWriter(file, engine="openpyxl") as writer:
         sheet.to_excel(writer, sheet_name="labels", index=False, freeze_panes=(1, 0))
-        page, widths = writer.sheets["labels"], {"passage": 90, "instruction": 70}
+        page = writer.sheets["labels"]
+        widths = {"passage": 90, "instruction": 70}  # in characters
         for name, cells in zip(sheet, page.columns, strict=True):
             column = page.column_dimensions[cells[0].column_letter]
-            column.width, column.hidden = widths.get(name, 18), name in ("chance", "drawn")
+            column.width = widths.get(name, 18)
+            column.hidden = name in ("chance", "drawn")
             for cell in cells if name in widths else ():
                 cell.data_type = "s"  # and so no formula
                 cell.alignment = Alignment(wrap_text=True, vertical="top")
@@ -220,7 +244,8 @@ def _write_workbook(sheet: pd.DataFrame, file: io.BytesIO) -> None:
 
 def save_sheet(sheet: pd.DataFrame, path: Path | str) -> None:
     """Write a new .xlsx or .csv file."""
-    path, content = Path(path), io.BytesIO()
+    path = Path(path)
+    content = io.BytesIO()
     if path.suffix.lower() == ".xlsx":
         _write_workbook(sheet, content)
     elif path.suffix.lower() == ".csv":

@@ -34,7 +34,15 @@ from embias.estimators.mentions.finding import (
 )
 from ..mentions.leans import Leans, contexts_of
 from ..mentions.measuring import associations_by, whole_design, with_sample
-from ..mentions.passages import Quotable, Wish, passages_for
+from embias.estimators.mentions.passages import (
+    Cues,
+    Quotable,
+    Wish,
+    leaning_of,
+    passages_for,
+    poles_of,
+    typical_of,
+)
 from ..mentions.reference import Reference
 from ..mentions.table import Found
 from ..mentions.weights import meanings_of, vocabulary_of, word_weights
@@ -112,6 +120,7 @@ class GroupCells(NamedTuple):
     by_unit: pd.DataFrame
     sample: Sample
     scores: dict[str, Scores]  # by attribute
+    cues: dict[str, dict[str, Cues]]  # by attribute, and then by pole
 
 
 class ProfileTables(NamedTuple):
@@ -127,13 +136,14 @@ def _wishes(group: GroupCells, rows: Array, units_each: int) -> Iterator[Wish]:
     `rows` are the places of the group's counted mentions among all that can be quoted.
     """
     units = group.sample.counted.unit
+    windows = group.sample.counted.window
     for attribute, scores in group.scores.items():
         leans = scores.values[: len(rows)]
-        costs = {"typical": np.abs(leans - np.median(leans)), "highest": -leans, "lowest": leans}
-        for kind, cost in costs.items():
-            yield Wish(
-                "group", attribute, kind, rows[np.argsort(cost)[: min(8, 1 + len(rows) // 3)]]
-            )
+        yield Wish("group", attribute, "typical", rows[typical_of(leans)])
+        poles = group.cues[attribute]
+        for kind, pole in poles.items():
+            places = leaning_of(kind, leans, windows, poles)
+            yield Wish("group", attribute, kind, rows[places], cues=pole.strong)
         for unit in pd.Series(units).value_counts().index[:units_each] if units_each else ():
             own = leans[units == unit]
             nearest = np.argsort(np.abs(own - np.median(own)))[:8]
@@ -225,21 +235,26 @@ class Profiler:
             [ids], named, copies, background_of(self.corpus, places, named), counts, sampled
         )
 
-    def _scores_of(self, group: str, sample: Sample) -> dict[str, Scores]:
+    def _leans_of(self, group: str, sample: Sample) -> dict[str, Leans]:
         meanings = meanings_of(self.reference, self.vocabulary, self.groups[group])
         contexts = contexts_of(self.vocabulary, sample.mentions.window)
-        scores = {}
+        leans = {}
         for attribute in self.matched.attributes:
             poles = self.matched.poles(attribute, group)
             if poles:
                 weights = word_weights(meanings, [self._ids_of(pole) for pole in poles])
-                scores[attribute] = Leans(contexts, weights).scores
-        return scores
+                leans[attribute] = Leans(contexts, weights)
+        return leans
+
+    def _cues_of(self, group: str, attribute: str, leans: Leans) -> dict[str, Cues]:
+        listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
+        return poles_of(leans.weights["weight"], listed)
 
     def cells_of(self, group: str) -> GroupCells:
         """One group's association with each attribute, in the whole corpus and in each unit."""
         sample = self.sample_of(group)
-        scores = self._scores_of(group, sample)
+        leans = self._leans_of(group, sample)
+        scores = {attribute: own.scores for attribute, own in leans.items()}
         units = self.corpus.units.index
         rows = self.searched.observations[
             self.searched.documents.searchsorted(sample.mentions.document)
@@ -278,6 +293,7 @@ class Profiler:
             pd.concat(by_unit) if by_unit else pd.DataFrame(),
             sample,
             scores,
+            {attribute: self._cues_of(group, attribute, own) for attribute, own in leans.items()},
         )
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
@@ -317,7 +333,9 @@ class Profiler:
         units = pd.concat(by_unit, ignore_index=True)
         passages = pd.DataFrame()
         if wishes:
-            passages = passages_for(Quotable(self.found), wishes, self.columns).drop(columns="lean")
+            passages = passages_for(Quotable(self.found), wishes, self.columns).drop(
+                columns=["mention", "lean"]
+            )
         return ProfileTables(
             whole.assign(shrunken=_shrunken(whole)),
             _corrected(units, ordinary) if len(units) else units,

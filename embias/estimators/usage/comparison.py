@@ -68,7 +68,9 @@ class Usage:
         return _labelled(stacked(parts), covariate=covariate)
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #0a3245f0
-_TRIES, _TYPICAL, _SHOWN_WORDS = 4, 5, 5
+_TRIES = 4  # mentions for one passage, in case a sentence has been quoted already
+_TYPICAL = 5  # passages of each group
+_SHOWN_WORDS = 5  # of those that mark a group, as many as a figure holds
 
 
 def _spread(usage: Usage, rows: Array, costs: Array, count: int) -> list[Array]:
@@ -79,16 +81,20 @@ def _spread(usage: Usage, rows: Array, costs: Array, count: int) -> list[Array]:
 
 
 def _typical(usage: Usage, group: UseGroup, count: int) -> list[Array]:
+    """The mentions whose vectors point most nearly the group's way, for `count` passages."""
     own = usage.vectors[group.rows]
     cosines = own @ group.direction.astype(own.dtype) / np.linalg.norm(own, axis=1).clip(1e-12)
     return _spread(usage, group.rows, -cosines, count)
 
 
 def _holding(usage: Usage, group: UseGroup, token: int) -> list[Array]:
+    """The mentions that have the word `token` nearest, for two passages."""
     holds = usage.uses.mentions.window[group.rows] == token
     distances = np.abs(np.arange(holds.shape[1]) - (holds.shape[1] - 1) / 2)
-    rows, nearest = holds.any(axis=1), np.where(holds, distances, np.inf).min(axis=1)
-    return _spread(usage, group.rows[rows], np.maximum(nearest[rows], 2), 2)
+    rows = holds.any(axis=1)
+    nearest = np.where(holds, distances, np.inf).min(axis=1)
+    # Within two words, one place is as good as another.
+    return _spread(usage, group.rows[rows], np.maximum(nearest[rows], 2), count=2)
 
 
 class _Wanted(NamedTuple):
@@ -101,14 +107,13 @@ class _Wanted(NamedTuple):
 def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
     if not question.settings.quote_text or not wanted:
         return pd.DataFrame()
-    columns, mentions = question.columns, usage.uses.mentions
-    # A passage comes back with its mention's lean. There are none here, so we send its number.
-    alike, numbers = pd.Categorical.from_codes(0 * mentions.side, [""]), np.arange(len(mentions))
-    quotable = Quotable(Found(columns.corpus, mentions, alike, numbers))
+    columns = question.columns
+    mentions = usage.uses.mentions
+    quotable = Quotable(Found(columns.corpus, mentions, pd.Categorical([""] * len(mentions))))
     wishes = [Wish("", "", "", each.rows, each.token) for each in wanted]
     table = passages_for(quotable, wishes, columns, [usage.uses.clusters.name])
     granted = [wanted[number] for number in table.index]
-    cosines = unit_length(usage.vectors[table["lean"]]) * [each.direction for each in granted]
+    cosines = unit_length(usage.vectors[table["mention"]]) * [each.direction for each in granted]
     labels = pd.DataFrame([each.labels for each in granted], table.index).assign(
         cosine=cosines.sum(axis=1), document=table["file"] + ", row " + table["row"].astype("str")
     )
@@ -122,15 +127,21 @@ def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
 
 def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `markers` and `passages`."""
-    uses, parts, marked, typical = usage.uses, list[Tables](), list[_Wanted](), list[_Wanted]()
+    uses = usage.uses
+    parts: list[Tables] = []
+    marked: list[_Wanted] = []
+    typical: list[_Wanted] = []
     for covariate, codes in groupings(uses.values, uses.clusters.codes, question.settings).items():
-        parts.append(usage.describe(covariate, groups := usage.split(codes), 25))
+        groups = usage.split(codes)
+        parts.append(usage.describe(covariate, groups, most=25))
         for group in groups:
             labels = {"covariate": covariate, "group": group.name, "word": ""}
             typical += [
                 _Wanted(labels, group.direction, rows) for rows in _typical(usage, group, _TYPICAL)
             ]
-        for group, against in _pairs(groups) if ":" not in covariate else ():
+        if ":" in covariate:  # an interaction's parts have their own marking words
+            continue
+        for group, against in _pairs(groups):
             markers = markers_of(group, against, usage.candidates, uses.weights)
             parts.append(_labelled({"markers": markers}, covariate=covariate))
             words = markers["word"].head(_SHOWN_WORDS).tolist()
@@ -150,7 +161,7 @@ def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
 def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tables]:
     for group in groups[1:]:
         pair = usage[np.r_[groups[0].rows, group.rows]]
-        column = 1.0 * (np.arange(len(pair.vectors)) >= len(groups[0].rows))
+        column = np.repeat([0.0, 1.0], [len(groups[0].rows), len(group.rows)])
         term = Term(group.name, covariate, group.name, groups[0].name)
         table = effects_of({term: column}, pair.vectors, pair.uses.clusters, pair.uses.weights)
         yield {"effects": table.drop(columns=["term", "step", "given"])}
@@ -158,31 +169,37 @@ def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tabl
 
 def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFrame) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `effects` and `passages` within each period, if there are any."""
-    columns, uses, corpus = question.columns, usage.uses, question.columns.corpus
-    if (time := columns.layout.time) is None:
+    columns = question.columns
+    corpus = columns.corpus
+    uses = usage.uses
+    time = columns.layout.time
+    if time is None:
         return {}
     names = corpus.units.index.to_series() if columns.layout.wave is None else columns.layout.wave
     times, periods = (each.to_numpy()[uses.mentions.unit] for each in (time, names))
     if uses.sizes(times).median() < 2 * FEWEST_CLUSTERS:
         documents = Clusters.of(corpus.documents()["text"][uses.mentions.document], "document")
-        usage = replace(usage, uses=(uses := Uses(uses.mentions, uses.values, documents)))
-    covariate, codes = "", pd.Categorical(["all"] * len(times))
-    if (varies := uses.values.groupby(times).nunique().max() > 1).any():
+        uses = Uses(uses.mentions, uses.values, documents)
+        usage = replace(usage, uses=uses)
+    covariate = ""
+    codes = pd.Categorical(["all"] * len(times))
+    varies = uses.values.groupby(times).nunique().max() > 1
+    if varies.any():
         covariate = str(varies.idxmax())
         codes = groups_of_column(uses.values[covariate], uses.clusters.codes, question.settings)
     if not usage.candidates.named.any() and len(markers):
         own = markers[markers["covariate"] == (covariate or markers["covariate"].iloc[0])]
         named = np.isin(usage.candidates.words, own.groupby("group").head(2)["word"].head(4))
         usage = replace(usage, candidates=replace(usage.candidates, named=named))
-    parts, wanted = list[Tables](), []
+    parts: list[Tables] = []
+    wanted = []
     for moment, rows in pd.Series(times).groupby(times).indices.items():
-        period, labels = usage[rows], {"period": periods[rows[0]], "time": moment}
+        period = usage[rows]
+        labels = {"period": periods[rows[0]], "time": moment}
         groups = period.split(codes[rows])
-        gaps = (
-            _gaps(period, covariate, groups)
-            if groups and groups[0].name == codes.categories[0]
-            else ()
-        )
+        gaps = []
+        if groups and groups[0].name == codes.categories[0]:  # the reference level spoke
+            gaps = list(_gaps(period, covariate, groups))
         parts.append(_labelled(period.describe(covariate, groups, 5) | stacked(gaps), **labels))
         for group in groups:
             about = labels | {"covariate": covariate, "group": group.name}

@@ -9,7 +9,7 @@ __all__ = ['UseGroup', 'split_groups', 'Candidates', 'candidates_of', 'neighbour
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from scipy import sparse
 from ...core.settings.combined import Settings
 from ..mentions.reference import Reference
 from .uses import FEWEST_CLUSTERS
+from ...inputs.languages import is_english
 from ...inputs.matching import expand_all
 from ...methods.nearness import Nearness, nearness
 from ...methods.permutation import holm
@@ -67,7 +68,7 @@ class Candidates:
     words: Array
     vectors: Array
     named: Array
-    plain: int = 0  # how many of the first are as common as "the" and "which"
+    is_plain: Array | bool = False  # whether each is a word like "the" or "but"
 
     def nearest(self, groups: Sequence[UseGroup], most: int) -> Array:
         """The places of the words that are named, or among the `most` nearest to any of `groups`."""
@@ -83,6 +84,19 @@ class Candidates:
         return pd.DataFrame({"word": self.words[places], **columns, "named": self.named[places]})
 
 # %% ../../../nbs/estimators/usage/describing.ipynb #d78f9143
+_COMMONEST = 50  # words, which in any language are mostly grammar
+# English grammar words that are often rarer than those. The list is model-written.
+_GRAMMAR = """
+a about above after again against all already also although am among an and another any are as at be
+because been before being between both but by can could did do does during each either even ever
+every for from had has have having here how however if in into is it its just may might more most
+much must neither no nor not now of off on once only onto or other out over quite rather really same
+shall should since so some still such than that the then there these this those though through thus
+to too under until up upon very was were what when where whether which while who whom whose why will
+with within without would yet
+"""
+
+
 def candidates_of(
     reference: Reference, present: sparse.csr_array, own: Array, settings: Settings
 ) -> tuple[Candidates, Array, list[str]]:
@@ -95,8 +109,10 @@ def candidates_of(
     rows = np.flatnonzero(named | (local & settings.quote_text))
     vectors = unit_length(reference.vectors.matrix[rows].astype(float))
     lacking = [word for word, each in found.items() if not each]
-    plain = int((rows < min(50, len(words) // 100)).sum())
-    return Candidates(words.to_numpy()[rows], vectors, named[rows], plain), rows, lacking
+    is_plain = rows < min(_COMMONEST, len(words) // 100)
+    if is_english(settings.language):
+        is_plain |= words.isin(_GRAMMAR.split()).to_numpy()[rows]
+    return Candidates(words.to_numpy()[rows], vectors, named[rows], is_plain), rows, lacking
 
 # %% ../../../nbs/estimators/usage/describing.ipynb #5bf8e796
 def neighbours_of(group: UseGroup, candidates: Candidates, most: int) -> pd.DataFrame:
@@ -116,12 +132,12 @@ def contrasts_of(
 ) -> pd.DataFrame:
     """The words near to either group, from those nearer to `group` to those nearer to the other."""
     places = candidates.nearest([group, against], most)
-    own, other = candidates.near(group, places), candidates.near(against, places)
-    gap, ratio = own - other, own.log() - other.log()
-    (low, high), ratios = (
-        gap.interval(),
-        np.exp(np.clip([ratio.values, *ratio.interval()], -50, 50)),
-    )
+    own = candidates.near(group, places)
+    other = candidates.near(against, places)
+    gap = own - other
+    log_ratio = own.log() - other.log()
+    low, high = gap.interval()
+    ratios = np.exp(np.clip([log_ratio.values, *log_ratio.interval()], -50, 50))  # no overflow
     table = candidates.table(
         places,
         difference=gap.values,
@@ -137,31 +153,48 @@ def contrasts_of(
     return table.sort_values("difference", ascending=False, kind="stable")
 
 # %% ../../../nbs/estimators/usage/describing.ipynb #b7ff4774
-def _rates(group: UseGroup, weights: Array) -> tuple[Array, Array, Array]:
+class _Rates(NamedTuple):
     """For each word: its mean share of a cluster's mentions, that mean's variance, and how many use it."""
-    places, count = np.arange(len(group.codes)), len(group.clusters)
+
+    mean: Array
+    variance: Array
+    clusters: Array
+
+
+def _rates(group: UseGroup, weights: Array) -> _Rates:
+    """`weights` has an entry for each cluster of the corpus."""
+    places = np.arange(len(group.codes))
     members = sparse.csr_array((1 / np.bincount(group.codes)[group.codes], (group.codes, places)))
-    shares, own = members @ group.present, weights[group.clusters] / weights[group.clusters].sum()
+    shares = members @ group.present  # shape (clusters, words)
+    own = weights[group.clusters] / weights[group.clusters].sum()
     mean = own @ shares
+    # The sum of (weight × (share − mean))², expanded so that the shares stay sparse.
     variance = own**2 @ shares**2 - 2 * mean * (own**2 @ shares) + mean**2 * (own @ own)
-    return mean, variance * count / (count - 1), (shares > 0).sum(axis=0)
+    count = len(group.clusters)
+    return _Rates(mean, variance * count / (count - 1), (shares > 0).sum(axis=0))
 
 
 def markers_of(
     group: UseGroup, against: UseGroup, candidates: Candidates, weights: Array, most: int = 8
 ) -> pd.DataFrame:
     """The words that `group` puts near the target more often than `against` does, clearest first."""
-    (rate, variance, users), (other, noise, _) = _rates(group, weights), _rates(against, weights)
+    own = _rates(group, weights)
+    other = _rates(against, weights)
     table = pd.DataFrame(
         {"group": group.name, "against": against.name, "word": candidates.words}
     ).assign(
         uses=group.uses,
         uses_against=against.uses,
-        clusters=users,
-        rate=rate,
-        rate_against=other,
-        t=(rate - other) / np.sqrt((variance + noise).clip(1e-12)),
+        clusters=own.clusters,
+        rate=own.mean,
+        rate_against=other.mean,
+        t=(own.mean - other.mean) / np.sqrt((own.variance + other.variance).clip(1e-12)),
     )
     oftener = group.uses / len(group.rows) > against.uses / len(against.rows)
-    marking = oftener & (table["t"] >= 2) & (users >= FEWEST_CLUSTERS) & (rate >= 1.5 * other)
-    return table[marking & (table.index >= candidates.plain)].nlargest(most, "t")
+    marking = (
+        oftener
+        & (table["t"] >= 2)
+        & (own.clusters >= FEWEST_CLUSTERS)
+        & (own.mean >= 1.5 * other.mean)
+    )
+    return table[marking & np.logical_not(candidates.is_plain)].nlargest(most, "t")
