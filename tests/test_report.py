@@ -93,12 +93,12 @@ def test_the_files_have_their_promised_columns(rendered):
 
 def test_the_page_the_terminal_and_the_index_give_one_answer(rendered):
     record = json.loads((rendered / "run.json").read_text())
-    link, whole = record["answer"]
-    assert OUTCOME in link and whole.startswith("The corpus as a whole")
-    screen = text_of(rendered / "index.html").partition("Main doubt")[0]
+    link, whole, design = record["answer"]
+    assert OUTCOME in link and "nearby words" in link and whole.startswith("The corpus as a whole")
+    screen = text_of(rendered / "index.html").partition("Contents")[0]
     terminal = (rendered.parents[1] / "terminal.txt").read_text()
     for text in (screen, text_of(rendered.parent / "index.html"), terminal):
-        assert all(line in text for line in (record["question"], link, whole))
+        assert all(line in text for line in (record["question"], link, whole, design))
 
 
 def test_the_index_words_the_verdict_codes_of_earlier_records():
