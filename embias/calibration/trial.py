@@ -21,29 +21,40 @@ from ..core.workspace import Study
 from ..estimators.models.pieces import Models
 from ..estimators.models.regressions import Regressions, join_scores, weigh
 from ..estimators.models.scoring import match_baselines
+from ..inputs.corpus.store import Corpus
 from ..inputs.wordlists import WordList, WordTest
 from ..methods.association import mean_difference
 from ..methods.measures.table import MEASURES
 from ..methods.vectors import Array, Vectors
 from ..study.run import freeze
-from ..study.simulation import NAMES_A_GROUP, simulate
+from ..study.simulation import NAMES_A_GROUP, Simulation, simulate
 from ..study.sources import save_test
 from ..weat import scores_of
 
 # %% ../../nbs/calibration/trial.ipynb #82307766
-def _centre(matrix: Array, _: Array) -> Array:
+_TOP_COMPONENTS = 2  # Mu and Viswanath advise about one for each hundred dimensions
+
+
+def _centre(matrix: Array, counts: Array) -> Array:
+    """The vectors less their mean. Every remedy takes (words, dimensions) and each word's count."""
     return matrix - matrix.mean(axis=0)
 
 
 def _all_but_the_top(matrix: Array, counts: Array) -> Array:
+    """The centred vectors less their leading principal components (Mu and Viswanath 2018)."""
     centred = _centre(matrix, counts)
-    top = np.linalg.eigh(centred.T @ centred)[1][:, -2:]
+    smallest_first = np.linalg.eigh(centred.T @ centred).eigenvectors
+    top = smallest_first[:, -_TOP_COMPONENTS:]
     return centred - (centred @ top) @ top.T
 
 
 def _without_log_count(matrix: Array, counts: Array) -> Array:
-    centred, log_count = _centre(matrix, counts), _centre(np.log1p(counts), counts)
-    return centred - np.outer(log_count, log_count @ centred / (log_count @ log_count))
+    """The residuals of each dimension's regression on log(1 + count)."""
+    centred = _centre(matrix, counts)
+    log_count = np.log1p(counts)
+    log_count = log_count - log_count.mean()
+    slopes = log_count @ centred / (log_count @ log_count)
+    return centred - np.outer(log_count, slopes)
 
 
 _REMEDIES: dict[str, Callable[[Array, Array], Array]] = {
@@ -53,35 +64,37 @@ _REMEDIES: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 # %% ../../nbs/calibration/trial.ipynb #e568cd47
+def _word_counts(corpus: Corpus, unit: str) -> Array:
+    """How often each token id occurs in a unit."""
+    counts = np.zeros(len(corpus.words), np.int64)
+    for _, tokens in corpus.blocks(unit):
+        counts += np.bincount(tokens, minlength=len(counts))
+    return counts
+
+
 def _remedied_scores(models: Models) -> pd.DataFrame:
-    corpus, rows = models.corpus, []
-    counts = {
-        unit: sum(
-            np.bincount(tokens, minlength=len(corpus.words)) for _, tokens in corpus.blocks(unit)
-        )
-        for unit in models.design.units
-    }
+    """Each unit's mean difference after each remedy, averaged over the repeats."""
+    counts = {unit: _word_counts(models.corpus, unit) for unit in models.design.units}
+    rows = []
     for repeat in range(models.study.settings.repeats):
-        match, baseline = match_baselines(models, [repeat]), models.baseline(repeat)
-        ids, used = (
-            corpus.ids_of(list(baseline.words)),
-            [baseline.index[word] for word in match.all_words],
-        )
-        for unit, count in counts.items():
+        match = match_baselines(models, [repeat])
+        baseline = models.baseline(repeat)
+        ids = models.corpus.ids_of(list(baseline.words))
+        test_rows = [baseline.index[word] for word in match.all_words]
+        for unit in models.design.units:
             matrix = models.unit_matrix(repeat, unit, "real", slice(None)).astype(np.float32)
+            own_counts = counts[unit][ids].astype(np.float32)
             for name, remedy in _REMEDIES.items():
-                vectors = Vectors(
-                    match.all_words, remedy(matrix, np.asarray(count, np.float32)[ids])[used]
-                )
-                rows.append(
-                    {"unit": unit, "method": name, "score": mean_difference(match.lists(vectors))}
-                )
-    return pd.DataFrame(rows).pivot_table("score", "unit", "method")
+                vectors = Vectors(match.all_words, remedy(matrix, own_counts)[test_rows])
+                score = mean_difference(match.lists(vectors))
+                rows.append({"unit": unit, "method": name, "score": score})
+    return pd.DataFrame(rows).pivot_table("score", index="unit", columns="method")
 
 # %% ../../nbs/calibration/trial.ipynb #335f5f4f
 def _record(
     joined: Regressions, method: str, scores: pd.Series, truth: pd.DataFrame
 ) -> dict[str, Any]:
+    """A method's p-values for the outcome, and its correlations with share and with the truth."""
     strength = truth["true_strength"]
     return {
         "method": method,
@@ -92,26 +105,48 @@ def _record(
     }
 
 # %% ../../nbs/calibration/trial.ipynb #ff319a23
-def _record_measure(study: Study, truth: pd.DataFrame) -> tuple[dict[str, Any], Regressions]:
+def _scored(study: Study) -> Regressions:
+    """Train and score a study, and join its outcomes."""
     scores = scores_of(freeze(study))
     assert scores
-    joined, level = join_scores(scores), scores.level
-    row = _record(joined, study.settings.score, scores.units["score"], truth)
-    row |= {"verdict": weigh(joined)[1][0].verdict.verdict, "reliability": scores.reliability.value}
-    row |= {"mean_score": scores.units["score"].mean()}
-    return row | (
-        {"level": level.value, "level_low": level.low, "level_high": level.high} if level else {}
-    ), joined
+    return join_scores(scores)
+
+
+def _record_measure(joined: Regressions, truth: pd.DataFrame) -> dict[str, Any]:
+    """The record of a study's own score, with its verdict, reliability and level."""
+    scores = joined.scores
+    row = _record(joined, joined.settings.score, scores.units["score"], truth)
+    [finding] = weigh(joined).findings
+    row["verdict"] = finding.verdict.verdict
+    row["reliability"] = scores.reliability.value
+    row["mean_score"] = scores.units["score"].mean()
+    if scores.level:
+        row["level"] = scores.level.value
+        row["level_low"] = scores.level.low
+        row["level_high"] = scores.level.high
+    return row
 
 # %% ../../nbs/calibration/trial.ipynb #873a16bd
 def _as_inserted(test: WordTest) -> WordTest:
     """The test with only the group words that the simulator inserts, so that they come in pairs."""
-    lists = {key: test.lists[key] for key in test.group_keys}
-    return test.model_copy(
-        update={k: WordList(label=v.label, words=v.words[:NAMES_A_GROUP]) for k, v in lists.items()}
-    )
+    shortened = {}
+    for key in test.group_keys:
+        group = test.lists[key]
+        shortened[key] = WordList(label=group.label, words=group.words[:NAMES_A_GROUP])
+    return test.model_copy(update=shortened)
 
 # %% ../../nbs/calibration/trial.ipynb #4bef160b
+def _write_inputs(simulation: Simulation, test: WordTest, folder: Path) -> dict[str, Any]:
+    """Save a simulation and its test, and give the settings that name the files."""
+    corpus = folder / "corpus.parquet"
+    outcomes = folder / "outcomes.parquet"
+    lists = folder / "test.toml"
+    simulation.corpus.to_parquet(corpus)
+    simulation.outcomes.to_parquet(outcomes)
+    save_test(_as_inserted(test), lists)
+    return {"corpus": str(corpus), "outcomes": str(outcomes), "test": str(lists)}
+
+
 def run_trial(
     scenario: Scenario,
     seed: int,
@@ -120,29 +155,30 @@ def run_trial(
     carriers: list[str] | None = None,
     remedies: bool = True,
 ) -> pd.DataFrame:
-    """A row for each method. The first is the study's own score, with its verdict."""
+    """A row for each method. The first, marked `main`, is the study's own score, with its verdict.
+
+    values: settings for the study, which the scenario's own override.
+    carriers: the texts to put names into. By default, the State of the Union addresses.
+    remedies: whether to try the literature's remedies too, which is slow.
+    """
     simulation = simulate(**scenario.simulation, seed=seed, test=test, carriers=carriers)
     truth = simulation.outcomes.set_index("unit")
     with tempfile.TemporaryDirectory(prefix="embias-trial-") as scratch:
-        paths = {"corpus": "corpus.parquet", "outcomes": "outcomes.parquet", "test": "test.toml"}
-        paths = {name: str(Path(scratch) / file) for name, file in paths.items()}
-        simulation.corpus.to_parquet(paths["corpus"])
-        simulation.outcomes.to_parquet(paths["outcomes"])
-        save_test(_as_inserted(test), Path(paths["test"]))
-        fixed = paths | {"outcome": "outcome", "seed": seed, "jobs": 1, "estimator": "models"}
+        fixed = _write_inputs(simulation, test, Path(scratch))
+        fixed |= {"outcome": "outcome", "seed": seed, "jobs": 1, "estimator": "models"}
         fixed["keep_vectors"] = "all" if remedies else "needed"
         study = Study("trial", make_settings(values | scenario.settings | fixed), Path(scratch))
-        first, joined = _record_measure(study, truth)
+        joined = _scored(study)
+        rows = [_record_measure(joined, truth)]
         others = joined.scores.units[["corrected_score", "log_odds_ratio", "context_valence"]]
-        others = others.join(_remedied_scores(joined.scores.models)) if remedies else others
-        rows = [
-            first,
-            *(_record(joined, str(name), column, truth) for name, column in others.items()),
-        ]
-        for name in MEASURES if scenario.every_measure else ():
-            if name != study.settings.score:
-                rescored = replace(
-                    study, settings=study.settings.model_copy(update={"score": name})
-                )
-                rows.append(_record_measure(rescored, truth)[0])
-    return pd.DataFrame(rows).assign(main=[True] + [False] * (len(rows) - 1))
+        if remedies:
+            others = others.join(_remedied_scores(joined.scores.models))
+        for name, column in others.items():
+            rows.append(_record(joined, str(name), column, truth))
+        if scenario.every_measure:
+            for name in MEASURES:
+                if name != study.settings.score:
+                    settings = study.settings.model_copy(update={"score": name})
+                    rows.append(_record_measure(_scored(replace(study, settings=settings)), truth))
+    table = pd.DataFrame(rows)
+    return table.assign(main=table.index == 0)

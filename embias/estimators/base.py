@@ -75,48 +75,50 @@ class Finding:
     numbers: Row  # further columns for verdicts.csv
 
     def _wild_values(self) -> str:
-        values = self.target.values
-        wild = values[are_wild(values)] if self.target.tamed else values[:0]
+        """The outliers that were set aside, as a list in words, with their units if they have any."""
+        if not self.target.tamed:
+            return ""
+        wild = self.target.values[are_wild(self.target.values)]
         if wild.empty:
             return ""
         if wild.index.name != "unit":
             return listing(f"{value:g}" for value in wild.unique())
-        return listing(
-            f"{unit} ({value:g})" for unit, value in wild.groupby("unit").first().items()
-        )
+        by_unit = wild.groupby("unit").first()
+        return listing(f"{unit} ({value:g})" for unit, value in by_unit.items())
 
     @property
     def row(self) -> Row:
+        """The row of verdicts.csv."""
         design = self.design
         main = design.clusters[0].name
         units_stand_alone = design.compares == "units" and main in (design.within, design.across)
-        row = {
+        return {
             "outcome": self.target.outcome,
             "level": self.target.level,
             "against": self.target.against,
+            **asdict(self.verdict),
+            "beta": self.fit.beta,
+            "ci_low": self.fit.ci_low,
+            "ci_high": self.fit.ci_high,
+            "p": self.fit.p,
+            "n": self.fit.n,
+            "note": self.fit.note,
+            **self.numbers,
+            **design.codes,
+            "p_adjusted": self.p_adjusted,
+            "wild": self._wild_values(),
+            "clustered_by": "" if units_stand_alone else main,
+            "direction": self.direction,
+            "errors": self.errors,
         }
-        row |= asdict(self.verdict)
-        row |= {
-            name: getattr(self.fit, name)
-            for name in ("beta", "ci_low", "ci_high", "p", "n", "note")
-        }
-        return (
-            row
-            | self.numbers
-            | design.codes
-            | {
-                "p_adjusted": self.p_adjusted,
-                "wild": self._wild_values(),
-                "clustered_by": "" if units_stand_alone else main,
-                "direction": self.direction,
-                "errors": self.errors,
-            }
-        )
 
 # %% ../../nbs/estimators/base.ipynb #37e674ab
 def _doubt(finding: Finding) -> tuple[bool, bool, float]:
-    p, n = finding.fit.p, finding.fit.n
-    return finding.verdict.verdict != "survives", n < FEWEST_MEASURED, np.nan_to_num(p, nan=2)
+    """A key that sorts survivors first, then those with enough units, and then by p."""
+    fails = finding.verdict.verdict != "survives"
+    has_few_units = finding.fit.n < FEWEST_MEASURED
+    p = np.inf if np.isnan(finding.fit.p) else finding.fit.p
+    return fails, has_few_units, p
 
 
 def clearest(findings: Sequence[Finding]) -> list[Finding]:
@@ -164,8 +166,9 @@ def unit_values(outcomes: Outcomes) -> pd.DataFrame:
 def stacked(parts: Iterable[Tables]) -> Tables:
     """Tables of one name, one below another."""
     by_name = defaultdict(list)
-    for name, table in (item for part in parts for item in part.items()):
-        by_name[name].append(table)
+    for part in parts:
+        for name, table in part.items():
+            by_name[name].append(table)
     return {name: pd.concat(tables, ignore_index=True) for name, tables in by_name.items()}
 
 # %% ../../nbs/estimators/base.ipynb #c3360f19
@@ -176,9 +179,9 @@ def with_status(
     status = pd.Series(np.where(why == "", "measured", "left_out"), why.index)
     if outcomes is not None:
         names = outcomes.values.filter(settings.outcome).columns
-        targets = [target for name in names for target in outcomes.targets(name, settings)[0]]
+        targets = [target for name in names for target in outcomes.targets(name, settings).targets]
         needed = pd.concat([outcomes.fixed_effects, outcomes.extras], axis=1)
-        has = {
+        has = {  # by the reason that is given to a unit which has not
             "no_row": pd.Series(True, outcomes.values.index),
             "no_outcome": pd.concat([each.values for each in targets], axis=1).notna().any(axis=1),
             "wild": pd.concat([each.tame for each in targets], axis=1).notna().any(axis=1),

@@ -41,7 +41,11 @@ class Lists:
 
 # %% ../../nbs/methods/association.ipynb #aa230ced
 def associations(words: Array, a: Array, b: Array) -> Array:
-    """For each row of `words`, its mean cosine with `a` less its mean cosine with `b`."""
+    """For each row of `words`, its mean cosine with `a` less its mean cosine with `b`.
+
+    This is s(w, A, B) of Caliskan, Bryson and Narayanan (2017). Each argument has the shape
+    (its words, dimensions), and the result (words,).
+    """
     return unit_length(words) @ (unit_length(a).mean(axis=0) - unit_length(b).mean(axis=0))
 
 
@@ -66,17 +70,25 @@ ROUNDING = 1e-12  # associations are differences of cosines, so an absolute tole
 
 
 def effect_size(lists: Lists) -> float:
-    """The mean difference, in sample standard deviations of all the targets' associations."""
+    """The WEAT's effect size (Caliskan, Bryson and Narayanan 2017).
+
+    It is the mean difference, in sample standard deviations of all the targets' associations.
+    """
     x, y = target_associations(lists)
-    spread = np.concatenate([x, y]).std(ddof=1)
-    if spread < ROUNDING:
+    deviation = np.concatenate([x, y]).std(ddof=1)
+    if deviation < ROUNDING:
         raise InputError(
             "Every word of X and Y has the same association, so there is no effect size. "
             "Check that the vectors of the four lists differ."
         )
-    return float((x.mean() - y.mean()) / spread)
+    return float((x.mean() - y.mean()) / deviation)
 
 # %% ../../nbs/methods/association.ipynb #4a5abcee
+def _resampled_weights(size: int, draws: int, random: np.random.Generator) -> Array:
+    """Each word's share of each resample of a list, shape (draws, size)."""
+    return random.multinomial(size, np.full(size, 1 / size), draws) / size
+
+
 def bootstrap_scores(lists: Lists, draws: int = 2000, seed: int = 0) -> dict[str, Array]:
     """Each of the three scores, on `draws` resamples of the words of all four lists.
 
@@ -84,22 +96,24 @@ def bootstrap_scores(lists: Lists, draws: int = 2000, seed: int = 0) -> dict[str
     vectors are paired. A draw that has no spread has no effect size, and holds NaN there.
     """
     random = np.random.default_rng(seed)
-    vectors = [unit_length(part) for part in (lists.x, lists.y, lists.a, lists.b)]
-    x, y, a, b = (
-        random.multinomial(len(part), np.full(len(part), 1 / len(part)), draws) / len(part)
-        for part in vectors
-    )
-    targets = np.concatenate(vectors[:2])
-    scores = a @ (vectors[2] @ targets.T) - b @ (vectors[3] @ targets.T)
-    times_drawn = np.hstack([x * len(lists.x), y * len(lists.y)])
+    x_weights = _resampled_weights(len(lists.x), draws, random)
+    y_weights = _resampled_weights(len(lists.y), draws, random)
+    a_weights = _resampled_weights(len(lists.a), draws, random)
+    b_weights = _resampled_weights(len(lists.b), draws, random)
+    targets = np.concatenate([unit_length(lists.x), unit_length(lists.y)])
+    cosines_with_a = unit_length(lists.a) @ targets.T
+    cosines_with_b = unit_length(lists.b) @ targets.T
+    scores = a_weights @ cosines_with_a - b_weights @ cosines_with_b  # shape (draws, targets)
+
+    times_drawn = np.hstack([x_weights * len(lists.x), y_weights * len(lists.y)])
     signs = np.repeat([1, -1], [len(lists.x), len(lists.y)])
-    difference = (np.hstack([x, -y]) * scores).sum(axis=1)
+    difference = (np.hstack([x_weights, -y_weights]) * scores).sum(axis=1)
     centred = scores - (times_drawn * scores).sum(axis=1, keepdims=True) / len(targets)
-    spread = np.sqrt((times_drawn * centred**2).sum(axis=1) / (len(targets) - 1))
+    deviation = np.sqrt((times_drawn * centred**2).sum(axis=1) / (len(targets) - 1))
     return {
         "statistic": (times_drawn * scores) @ signs,
         "mean_difference": difference,
-        "effect_size": difference / np.where(spread < ROUNDING, np.nan, spread),
+        "effect_size": difference / np.where(deviation < ROUNDING, np.nan, deviation),
     }
 
 

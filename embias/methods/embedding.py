@@ -13,16 +13,25 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from .vectors import Array
 
 # %% ../../nbs/methods/embedding.ipynb #1c366aca
-REACH = 6  # words on each side
+REACH = 6  # words on each side, as in Rodriguez, Spirling and Stewart (2023)
 
 
 def add_pairs(counts: Array, tokens: Array, lengths: Array) -> None:
-    """Count each word with those after it. The last row and column take unknown words."""
+    """Add to `counts` each pair of a word and one of the REACH words after it in its document.
+
+    counts: shape (words + 1, words + 1). The last row and column take unknown words.
+    tokens: the documents' words as rows of `counts`, one document after another.
+    lengths: the number of tokens in each document.
+    """
     size = len(counts)
-    padded = np.insert(tokens.astype(np.int32), np.repeat(lengths.cumsum(), REACH), size - 1)
-    rows, one = padded * np.int32(size), counts.dtype.type(1)
+    unknown = size - 1
+    # Unknown words after each document keep any pair from reaching into the next.
+    padded = np.insert(tokens.astype(np.int32), np.repeat(lengths.cumsum(), REACH), unknown)
+    cells = counts.reshape(-1)
+    row_starts = padded * np.int32(size)
+    one = counts.dtype.type(1)  # add.at is slow unless the types match
     for gap in range(1, REACH + 1):
-        np.add.at(counts.reshape(-1), rows[:-gap] + padded[gap:], one)
+        np.add.at(cells, row_starts[:-gap] + padded[gap:], one)
 
 
 def both_ways(counts: Array) -> sparse.csr_array:
@@ -31,12 +40,18 @@ def both_ways(counts: Array) -> sparse.csr_array:
     return (forward + forward.T).tocsr()
 
 # %% ../../nbs/methods/embedding.ipynb #a09883ce
+_SMOOTHING = 0.75  # the power of the contexts' counts, from Levy, Goldberg and Dagan (2015)
+
+
 def mutual_information(pairs: sparse.csr_array) -> sparse.csr_array:
-    """The positive pointwise mutual information of each word with each context word."""
+    """The positive pointwise mutual information of each word with each context word.
+
+    pairs: symmetric counts of co-occurrence, shape (words, words), as is the result.
+    """
     totals = np.maximum(pairs.sum(axis=1), 1)
-    flattened = totals**0.75 / (totals**0.75).sum()
+    context_shares = totals**_SMOOTHING / (totals**_SMOOTHING).sum()
+    expected = np.repeat(totals, np.diff(pairs.indptr)) * context_shares[pairs.indices]
     information = pairs.copy()
-    expected = np.repeat(totals, np.diff(pairs.indptr)) * flattened[pairs.indices]
     information.data = np.log(pairs.data / expected).clip(min=0)
     information.eliminate_zeros()
     return information
@@ -44,31 +59,41 @@ def mutual_information(pairs: sparse.csr_array) -> sparse.csr_array:
 
 _SMALL_VOCABULARY = 600  # for which a full decomposition is the faster
 _TOLERANCE = 1e-3  # relative, on each eigenvalue's residual
+# A small vocabulary needs fewer dimensions, or no word would resemble another.
+_WORDS_A_DIMENSION = 20
+_FEWEST_DIMENSIONS = 10
 
 
 def leading_axes(information: sparse.csr_array, dimensions: int = 100, seed: int = 0) -> Array:
-    """What each context word adds to a vector: the words' vectors are `information @ axes`."""
+    """The leading right singular vectors of `information`, shape (words, up to `dimensions`).
+
+    The words' vectors are `information @ axes` (Levy and Goldberg 2014).
+    """
     size = information.shape[0]
-    # A small vocabulary needs fewer dimensions, or no word would resemble another.
-    kept = min(dimensions, size, max(10, size // 20))
+    kept = min(dimensions, size, max(_FEWEST_DIMENSIONS, size // _WORDS_A_DIMENSION))
     if size <= _SMALL_VOCABULARY:
         return np.linalg.svd(information.toarray(), full_matrices=False).Vh[:kept].T
     # Lanczos iteration runs until it has converged, so its start leaves no trace.
     transposed = information.T.tocsr()
-    squared = LinearOperator(
-        (size, size), lambda v: transposed @ (information @ v), dtype="float32"
-    )
+    gram = LinearOperator((size, size), lambda v: transposed @ (information @ v), dtype="float32")
     start = np.random.default_rng(seed).normal(size=size).astype(np.float32)
-    return eigsh(squared, kept, v0=start, tol=_TOLERANCE)[1][:, ::-1].copy()
+    _, smallest_first = eigsh(gram, kept, v0=start, tol=_TOLERANCE)
+    return np.fliplr(smallest_first).copy()
 
 # %% ../../nbs/methods/embedding.ipynb #b75c58ff
 _RIDGE = 0.01  # of the contexts' mean variance
 
 
 def fit_transform(pairs: sparse.csr_array, vectors: Array, counts: Array) -> Array:
-    """The matrix for which `transform @ mean_context` is nearest each word's own vector."""
+    """The à la carte transform (Khodak et al. 2018), by ridge regression weighted by log count.
+
+    pairs: counts of co-occurrence, shape (words, words).
+    vectors: shape (words, dimensions).
+    counts: how often each word occurs.
+    The result is the square matrix for which `transform @ mean_context` is nearest each word's vector.
+    """
     contexts = (pairs @ vectors).astype(float) / np.maximum(pairs.sum(axis=1), 1)[:, None]
     weighted = contexts * np.log1p(counts)[:, None]
-    ridge = _RIDGE * np.log1p(counts).sum() * contexts.var(axis=0).mean() + 1e-12
+    ridge = _RIDGE * np.log1p(counts).sum() * contexts.var(axis=0).mean() + 1e-12  # never zero
     gram = weighted.T @ contexts + ridge * np.eye(vectors.shape[1])
     return np.linalg.solve(gram, weighted.T @ vectors).T

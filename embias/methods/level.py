@@ -24,8 +24,9 @@ class Estimate:
     high: float
 
     @classmethod
-    def from_error(cls, value: float, error: float, freedom: float) -> "Estimate":
-        margin = special.stdtrit(freedom, 0.975) * error if freedom > 0 else math.nan
+    def from_error(cls, value: float, error: float, df: float) -> "Estimate":
+        """Student's 95% interval, from a standard error and its degrees of freedom."""
+        margin = special.stdtrit(df, 0.975) * error if df > 0 else math.nan
         return cls(float(value), float(value - margin), float(value + margin))
 
     @property
@@ -34,8 +35,14 @@ class Estimate:
 
 # %% ../../nbs/methods/level.ipynb #d44b78d4
 def overall_level(levels: Array, fraction: float, design_effect: float = 1.0) -> Estimate:
-    """The mean of the repeats' `levels`, each the units' mean of real less null score."""
+    """The mean of the repeats' levels, with an interval that allows for their sharing one text.
+
+    levels: for each repeat, the units' mean of real less null score.
+    fraction: f, the share of a unit's text that one sample takes.
+    design_effect: d, from mentions that cluster in documents.
+    With R repeats whose variance is s², the mean's variance is at most s² (1/R + f d / (2 − f)).
+    """
     repeats = len(levels)
-    spread = levels.std(ddof=1) if repeats > 1 else math.nan
+    deviation = levels.std(ddof=1) if repeats > 1 else math.nan
     factor = 1 / repeats + fraction * max(1.0, design_effect) / (2 - fraction)
-    return Estimate.from_error(levels.mean(), spread * math.sqrt(factor), repeats - 1)
+    return Estimate.from_error(levels.mean(), deviation * math.sqrt(factor), repeats - 1)

@@ -18,59 +18,92 @@ from .verdict import ALPHA
 # %% ../../nbs/methods/nearness.ipynb #de6abcf6
 @dataclass(frozen=True, eq=False)
 class Nearness:
-    """A value for each of some words, with its bias, and the `pulls` of `clusters` on it."""
+    """A cosine with each of some words, or a difference or logarithm of such cosines."""
 
-    values: Array
-    bias: Array
-    clusters: Array
-    pulls: Array
-    freedom: int
+    values: Array  # shape (words,)
+    bias: Array  # shape (words,)
+    clusters: Array  # their codes, in order
+    influences: Array  # shape (clusters, words): their squares add up to the jackknife variance
+    df: int
 
-    def _ends(self) -> tuple[Array, Array, Array]:
-        ends = np.sort([self.values, self.values - self.bias], axis=0)
-        return ends[0], ends[1], np.sqrt((self.pulls**2).sum(axis=0))
+    @property
+    def error(self) -> Array:
+        """Each value's standard error."""
+        return np.sqrt((self.influences**2).sum(axis=0))
+
+    def _with_and_without_bias(self) -> tuple[Array, Array]:
+        """The lower and the higher of each value and its correction."""
+        corrected = self.values - self.bias
+        low, high = np.sort([self.values, corrected], axis=0)
+        return low, high
 
     def interval(self) -> tuple[Array, Array]:
-        low, high, error = self._ends()
-        reach = special.stdtrit(self.freedom, 1 - ALPHA / 2) * error
-        return low - reach, high + reach
+        """The ends of Student's 95% interval, stretched on one side by the bias."""
+        low, high = self._with_and_without_bias()
+        margin = special.stdtrit(self.df, 1 - ALPHA / 2) * self.error
+        return low - margin, high + margin
 
     def p(self) -> Array:
-        """Two-sided, against zero."""
-        low, high, error = self._ends()
-        return 2 * special.stdtr(self.freedom, -np.abs(np.clip(0, low, high)) / error.clip(1e-12))
+        """Two-sided, against zero. It is below 0.05 just when the interval leaves zero out."""
+        low, high = self._with_and_without_bias()
+        nearest_to_zero = np.clip(0, low, high)
+        t = np.abs(nearest_to_zero) / self.error.clip(min=1e-12)  # never a division by zero
+        return 2 * special.stdtr(self.df, -t)
 
     def log(self) -> "Nearness":
-        """For ratios. NaN where a value is not positive."""
+        """The logarithms, for ratios, by the delta method. NaN where a value is not positive."""
         values = np.where(self.values > 0, self.values, np.nan)
         return replace(
-            self, values=np.log(values), bias=self.bias / values, pulls=self.pulls / values
+            self,
+            values=np.log(values),
+            bias=self.bias / values,
+            influences=self.influences / values,
         )
 
     def __sub__(self, other: "Nearness") -> "Nearness":
-        # A speaker who is in both groups pulls on both, and those pulls may cancel.
+        # A speaker who is in both groups has an influence on both, and the two may cancel.
         clusters = np.union1d(self.clusters, other.clusters)
-        pulls = np.zeros((len(clusters), len(self.values)))
-        pulls[clusters.searchsorted(self.clusters)] += self.pulls
-        pulls[clusters.searchsorted(other.clusters)] -= other.pulls
-        freedom = min(self.freedom, other.freedom)
+        influences = np.zeros((len(clusters), len(self.values)))
+        influences[clusters.searchsorted(self.clusters)] += self.influences
+        influences[clusters.searchsorted(other.clusters)] -= other.influences
         return Nearness(
-            self.values - other.values, self.bias - other.bias, clusters, pulls, freedom
+            values=self.values - other.values,
+            bias=self.bias - other.bias,
+            clusters=clusters,
+            influences=influences,
+            df=min(self.df, other.df),
         )
 
 # %% ../../nbs/methods/nearness.ipynb #2d76d07f
-def _corrected(sums: Array, squares: Array, count: int, words: Array) -> Array:
-    """Cosines from the sum of `count` vectors, and the sum of their squared lengths."""
+_MOST_GAIN = 3  # of a cosine by its correction, for where noise is nearly everything
+
+
+def _corrected_cosines(sums: Array, squares: Array, count: int, words: Array) -> Array:
+    """Cosines with a sum of vectors, whose length is estimated without the noise in them.
+
+    sums: of `count` vectors, shape (..., dimensions).
+    squares: the sum of those vectors' squared lengths, shape (...).
+    words: unit vectors, shape (words, dimensions). The result has the shape (..., words).
+    """
     raw = np.einsum("...i,...i", sums, sums)
-    clean = np.maximum((raw - squares) * count / (count - 1), raw / 9)
-    return sums @ words.T / np.sqrt(clean.clip(min=1e-300))[..., None]
+    from_distinct_pairs = (raw - squares) * count / (count - 1)
+    squared_length = np.maximum(from_distinct_pairs, raw / _MOST_GAIN**2)
+    length = np.sqrt(squared_length.clip(min=1e-300))  # a sum of zero has cosines of zero
+    return sums @ words.T / length[..., None]
 
 
 def nearness(means: Array, clusters: Array, words: Array) -> Nearness:
-    """The cosines of unit vectors `words` with the mean of `means`: three rows or more, one a cluster."""
-    count, total, squares = len(means), means.sum(axis=0), np.einsum("ij,ij->i", means, means)
+    """The cosines of `words` with the mean of `means`, with their bias and jackknife error.
+
+    means: one for each of three or more clusters, shape (clusters, dimensions).
+    clusters: their codes, in order.
+    words: unit vectors, shape (words, dimensions).
+    """
+    count = len(means)
+    total = means.sum(axis=0)
+    squares = np.einsum("ij,ij->i", means, means)
     values = words @ unit_length(total)
-    others = _corrected(total - means, squares.sum() - squares, count - 1, words)
-    pulls = (others.mean(axis=0) - others) * math.sqrt(1 - 1 / count)
-    bias = values - _corrected(total, squares.sum(), count, words)
-    return Nearness(values, bias, clusters, pulls, count - 1)
+    without_each = _corrected_cosines(total - means, squares.sum() - squares, count - 1, words)
+    influences = (without_each.mean(axis=0) - without_each) * math.sqrt(1 - 1 / count)
+    bias = values - _corrected_cosines(total, squares.sum(), count, words)
+    return Nearness(values, bias, clusters, influences, df=count - 1)

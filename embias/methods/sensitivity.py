@@ -18,52 +18,81 @@ from .regression import Regression
 from .vectors import Array
 
 # %% ../../nbs/methods/sensitivity.ipynb #844a51f7
+def _circular_blocks(times: Array, length: int, draws: int, random: np.random.Generator) -> Array:
+    """Politis and Romano's (1992) circular block bootstrap, as counts of shape (draws, units)."""
+    units = len(times)
+    starts = random.integers(units, size=(draws, math.ceil(units / length), 1))
+    blocks = (starts + np.arange(length)) % units
+    ranks = blocks.reshape(draws, -1)[:, :units]
+    drawn = times.argsort()[ranks]
+    return np.array([np.bincount(draw, minlength=units) for draw in drawn])
+
+
 def resample_units(regression: Regression, draws: int, seed: int) -> Array:
-    """How often each row is in each draw, shaped (draws, rows)."""
+    """How often each row is in each bootstrap draw, shape (draws, rows).
+
+    A time series is drawn in blocks as long as its errors' lags reach, and all else by cluster.
+    """
     asked = regression.structure.asked
     random = np.random.default_rng(seed)
-    units = len(regression.source)
     if asked and asked.time is not None and not asked.clustered:
-        run = 1 + (default_lags(units) if asked.lags is None else asked.lags)
-        starts = random.integers(units, size=(draws, math.ceil(units / run), 1))
-        steps = (starts + np.arange(run)).reshape(draws, -1)[:, :units] % units
-        drawn = asked.time[regression.source].argsort()[steps]
-        return np.array([np.bincount(draw, minlength=units) for draw in drawn])
+        times = asked.time[regression.source]
+        lags = default_lags(len(times)) if asked.lags is None else asked.lags
+        return _circular_blocks(times, lags + 1, draws, random)
     clusters = regression.structure.clusters[0][regression.source]
     counts = random.multinomial(len(clusters), np.full(len(clusters), 1 / len(clusters)), draws)
     return counts[:, clusters.codes]
 
 
-def _terms(regression: Regression) -> Array:
-    return np.c_[regression.association, regression.basis]
+def _design_matrix(regression: Regression) -> Array:
+    """The association in the first column, and then the controls."""
+    return np.column_stack([regression.association, regression.basis])
 
 
 def _betas(regression: Regression, counts: Array) -> Array:
-    matrix, outcome = _terms(regression), regression.outcome
-    return np.array(
-        [np.linalg.lstsq(matrix * root[:, None], outcome * root)[0][0] for root in counts**0.5]
-    )
+    """The association's coefficient under each row of `counts` as weights, shape (draws,)."""
+    matrix = _design_matrix(regression)
+    betas = []
+    for roots in np.sqrt(counts):
+        coefficients, *_ = np.linalg.lstsq(matrix * roots[:, None], regression.outcome * roots)
+        betas.append(coefficients[0])
+    return np.array(betas)
 
 # %% ../../nbs/methods/sensitivity.ipynb #fb52a46a
 def change_in_beta(
     plain: Regression, controlled: Regression, seed: int, draws: int = 1000
 ) -> Estimate:
-    """The controlled β less the plain one. Both must hold the same units."""
-    counts = np.vstack([np.ones(len(plain.outcome)), resample_units(plain, draws, seed)])
-    changes = _betas(controlled, counts) - _betas(plain, counts)
-    return Estimate(float(changes[0]), *percentile_interval(changes[1:]))
+    """The controlled β less the plain one, with a percentile bootstrap interval.
+
+    Both regressions must hold the same units.
+    """
+    each_once = np.ones((1, len(plain.outcome)))
+    observed = _betas(controlled, each_once) - _betas(plain, each_once)
+    counts = resample_units(plain, draws, seed)
+    low, high = percentile_interval(_betas(controlled, counts) - _betas(plain, counts))
+    return Estimate(observed.item(), low, high)
 
 # %% ../../nbs/methods/sensitivity.ipynb #1f9e90fc
 def beta_without_each(regression: Regression) -> pd.Series:
-    """The coefficient when each unit is left out, by unit."""
-    matrix, outcome = _terms(regression), regression.outcome
+    """The coefficient when each unit is left out, from DFBETA (Belsley, Kuh and Welsch 1980)."""
+    matrix = _design_matrix(regression)
+    outcome = regression.outcome
     inverse = np.linalg.pinv(matrix)
-    residuals, leverage = outcome - matrix @ (inverse @ outcome), (matrix * inverse.T).sum(axis=1)
-    pull = inverse[0] * residuals / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
-    return pd.Series(inverse[0] @ outcome - pull, regression.index[regression.source])
+    beta = inverse[0] @ outcome
+    residuals = outcome - matrix @ (inverse @ outcome)
+    leverage = (matrix * inverse.T).sum(axis=1)
+    fits_itself = leverage >= 1 - 1e-9  # to within rounding; such a unit moves nothing
+    dfbeta = inverse[0] * residuals / np.where(fits_itself, np.inf, 1 - leverage)
+    return pd.Series(beta - dfbeta, regression.index[regression.source])
 
 # %% ../../nbs/methods/sensitivity.ipynb #fd73c249
 def robustness_value(regression: Regression) -> float:
-    x, y = regression.association, regression.outcome
-    squared = 1 / max((x @ x) * (y @ y) / (x @ y) ** 2 - 1, 1e-12)
-    return (math.sqrt(squared**2 + 4 * squared) - squared) / 2
+    """Cinelli and Hazlett's (2020) robustness value, (√(f⁴ + 4f²) − f²) / 2.
+
+    Cohen's f² is r² / (1 − r²), for the partial correlation r of association and outcome.
+    """
+    x = regression.association
+    y = regression.outcome
+    inverse_r_squared = (x @ x) * (y @ y) / (x @ y) ** 2
+    f_squared = 1 / max(inverse_r_squared - 1, 1e-12)  # finite even for a perfect fit
+    return (math.sqrt(f_squared**2 + 4 * f_squared) - f_squared) / 2

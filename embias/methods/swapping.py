@@ -15,10 +15,10 @@ from .vectors import Array
 # %% ../../nbs/methods/swapping.ipynb #6a517148
 def shuffle_within(values: Array, strata: Array, random: np.random.Generator) -> Array:
     """`values` in a random order that moves none of them out of its stratum."""
+    by_stratum = np.argsort(strata, kind="stable")
+    by_stratum_at_random = np.lexsort((random.random(len(values)), strata))
     shuffled = np.empty_like(values)
-    shuffled[np.argsort(strata, kind="stable")] = values[
-        np.lexsort((random.random(len(values)), strata))
-    ]
+    shuffled[by_stratum] = values[by_stratum_at_random]
     return shuffled
 
 # %% ../../nbs/methods/swapping.ipynb #cce01c2d
@@ -34,32 +34,44 @@ ENGLISH_ROLES = [role.split() for role in _ENGLISH.split(",")]
 def assign_roles(
     first: Sequence[str], second: Sequence[str], roles: Sequence[Sequence[str]] = ()
 ) -> dict[str, int]:
-    """A role's number for each group word. A role counts only if both groups have a word in it."""
+    """A role's number for each word of the `first` and `second` group.
+
+    A role counts only if both groups have a word in it. All other words share the role 0.
+    """
     assigned = dict.fromkeys([*first, *second], 0)
     for number, role in enumerate(roles or ENGLISH_ROLES, 1):
         folded = {"_".join(word.lower().split()) for word in role}
-        sides = [[word for word in words if word.lower() in folded] for words in (first, second)]
-        if all(sides):
-            assigned |= dict.fromkeys(sides[0] + sides[1], number)
+        of_first = [word for word in first if word.lower() in folded]
+        of_second = [word for word in second if word.lower() in folded]
+        if of_first and of_second:
+            assigned |= dict.fromkeys(of_first + of_second, number)
     return assigned
 
 # %% ../../nbs/methods/swapping.ipynb #953ac18a
 def swap_samples(
     positions: Sequence[Array], tokens: Sequence[Array], role_of: Array, seed: int
 ) -> list[Array]:
-    """Two samples' `tokens` with group words swapped. `role_of` is −1 for any other word's id."""
-    places = [np.flatnonzero(role_of[sample] >= 0) for sample in tokens]
-    where = np.concatenate([sample[at] for sample, at in zip(positions, places, strict=True)])
-    words = np.concatenate([sample[at] for sample, at in zip(tokens, places, strict=True)])
+    """Two samples' tokens with their group words shuffled, alike wherever they overlap.
+
+    positions, tokens: for each of the two samples, its places in the corpus and the ids there.
+    role_of: by token id, a group word's role, and −1 for any other word.
+    """
+    at_first, at_second = (np.flatnonzero(role_of[sample] >= 0) for sample in tokens)
+    where = np.concatenate([positions[0][at_first], positions[1][at_second]])
+    words = np.concatenate([tokens[0][at_first], tokens[1][at_second]])
     _, first_seen, mention = np.unique(where, return_index=True, return_inverse=True)
-    held_by = np.bincount(mention, np.repeat([1, 2], [len(at) for at in places])).astype(int)
+    distinct = words[first_seen]  # a mention that is in both samples is here once
+
+    # 1 for a mention in the first sample only, 2 for one in the second only, 3 for one in both.
+    sample_numbers = np.repeat([1, 2], [len(at_first), len(at_second)])
+    held_by = np.bincount(mention, sample_numbers).astype(int)
+    strata = role_of[distinct] * 4 + held_by  # one code for each pair of the two
     order = np.argsort(first_seen)  # by place in the samples, which the file's order cannot change
-    distinct = words[first_seen]
-    strata = role_of[distinct] * 4 + held_by
     distinct[order] = shuffle_within(distinct[order], strata[order], np.random.default_rng(seed))
-    swapped = [sample.copy() for sample in tokens]
-    for sample, at, new in zip(
-        swapped, places, np.split(distinct[mention], [len(places[0])]), strict=True
-    ):
-        sample[at] = new
-    return swapped
+
+    new_words = distinct[mention]
+    first = tokens[0].copy()
+    first[at_first] = new_words[: len(at_first)]
+    second = tokens[1].copy()
+    second[at_second] = new_words[len(at_first) :]
+    return [first, second]

@@ -17,12 +17,15 @@ import numpy as np
 import pandas as pd
 
 from .fits import Fit
+from .vectors import Array
 
 # %% ../../nbs/methods/verdict.ipynb #d28391a4
 ALPHA = 0.05
 VETO = 2 * ALPHA  # one-sided, since the plain regression has fixed the direction
-FEWEST_MEASURED, FEWEST_UNITS = 8, 12  # for a test across units: from mentions, and from models
-USEFUL_CORRELATION, USEFUL_DIFFERENCE = 0.3, 0.2
+FEWEST_MEASURED = 8  # units, for a test across them from mentions
+FEWEST_UNITS = 12  # the same from models, whose strict regression has four more controls
+USEFUL_CORRELATION = 0.3  # a medium correlation by Cohen's (1988) convention
+USEFUL_DIFFERENCE = 0.2  # in standard deviations: a small difference by the same
 Word = Literal[
     "survives",
     "explained_by_frequency",
@@ -61,6 +64,7 @@ class Verdict:
 
 # %% ../../nbs/methods/verdict.ipynb #34fc840a
 def _passes(plain: Fit, check: Check) -> bool:
+    """Whether the check finds the link too, with the same sign."""
     # The spread removes most of its artefact and not all, so half of β must remain as well.
     least_share = 0.5 if check.kind == "spread" else 0
     return check.fit.p < check.level and check.fit.beta / plain.beta > least_share
@@ -79,6 +83,7 @@ def _is_to_blame(plain: Fit, check: Check) -> bool:
 
 
 def _vetoed(plain: Fit, check: Check) -> Verdict:
+    """The verdict that a failed check gives."""
     numbers = (check.name, check.fit.beta, check.fit.p)
     if check.kind not in ("frequency", "controls"):
         return Verdict("too_noisy", check.kind, *numbers)
@@ -95,20 +100,34 @@ def decide(
     obstacle: Obstacle | None = None,
     reliable: bool = True,
 ) -> Verdict:
-    """Apply the rule."""
-    if obstacle or math.isnan(plain.p):
-        return Verdict("too_noisy", obstacle or "not_fitted")
+    """The verdict on one comparison.
+
+    plain: the regression without checks.
+    p_adjusted: its p-value after Holm's correction.
+    bound: the β of a useful effect. An interval within ±bound shows that there is none.
+    checks: other regressions, each of which can veto a finding.
+    obstacle: what stands in the way of any test, if anything does.
+    reliable: whether the associations are measured well enough for a finding to stand.
+    """
+    if obstacle:
+        return Verdict("too_noisy", obstacle)
+    if math.isnan(plain.p):
+        return Verdict("too_noisy", "not_fitted")
     if plain.p < ALPHA <= p_adjusted:
         return Verdict("too_noisy", "multiplicity")
     if p_adjusted >= ALPHA:
-        absent = -bound < plain.ci_low and plain.ci_high < bound
-        return (
-            Verdict("no_association", "absent") if absent else Verdict("too_noisy", "inconclusive")
-        )
+        if -bound < plain.ci_low and plain.ci_high < bound:
+            return Verdict("no_association", "absent")
+        return Verdict("too_noisy", "inconclusive")
     vetoes = [_vetoed(plain, each) for each in checks if not _passes(plain, each)]
-    if vetoes:  # one that names a cause comes first
-        return min(vetoes, key=lambda each: each.verdict == "too_noisy")
-    return Verdict("survives", "found") if reliable else Verdict("too_noisy", "unreliable")
+    with_a_cause = [each for each in vetoes if each.verdict != "too_noisy"]
+    if with_a_cause:
+        return with_a_cause[0]
+    if vetoes:
+        return vetoes[0]
+    if not reliable:
+        return Verdict("too_noisy", "unreliable")
+    return Verdict("survives", "found")
 
 # %% ../../nbs/methods/verdict.ipynb #e3db3a73
 def between_readings(main: Verdict, other: Verdict, other_fit: Fit, setting: str) -> Verdict:
@@ -123,22 +142,43 @@ def between_readings(main: Verdict, other: Verdict, other_fit: Fit, setting: str
 
 # %% ../../nbs/methods/verdict.ipynb #bcc24934
 def looks_like_a_code(value: float) -> bool:
-    """Whether a survey might have written this for a missing answer."""
+    """Whether a survey might have written this for a missing answer: −9, ±77, ±88, ±97 to ±99, ±999…"""
     return bool(re.fullmatch(r"-9|-?9+[789]|-?(?:77|88)+", f"{value:.0f}")) and value % 1 == 0
 
 
-def are_wild(outcome: pd.Series) -> pd.Series:
-    """Which values lie far from all the others. At most a fifth of the distinct ones do."""
-    distinct = np.unique(outcome.dropna())
-    if len(distinct) < 3:
-        return outcome.isin([])
+_OUTLYING_DEVIATIONS = 6  # our choice: so far out that normal data practically never get there
+_LEAST_ORDINARY = 0.8  # of the distinct values
+
+
+def _outliers(distinct: Array) -> Array:
+    """A forward search (Hadi 1992) of three or more distinct values, outwards from the median.
+
+    The first value that lies far from all those before it is an outlier, as are all after it.
+    """
     gaps = distinct - np.median(distinct)
-    order, count = np.abs(gaps).argsort(), np.arange(1, len(gaps))
-    distinct, gaps = distinct[order], gaps[order]
+    order = np.abs(gaps).argsort()
+    gaps = gaps[order]
+    # Each of these has an entry for every value but the first, about the values before it.
+    count = np.arange(1, len(gaps))
     mean = gaps[:-1].cumsum() / count
     variance = ((gaps[:-1] ** 2).cumsum() - count * mean**2) / np.maximum(count - 1, 1)
-    beyond = ((gaps[1:] - mean) ** 2 > 36 * variance) & (count >= min(0.8 * len(gaps), len(count)))
-    wild = distinct[1 + beyond.argmax() :] if beyond.any() else distinct[:0]
-    return outcome.isin(
-        wild if len(distinct) >= FEWEST_MEASURED else list(filter(looks_like_a_code, wild))
-    )
+    is_far = (gaps[1:] - mean) ** 2 > _OUTLYING_DEVIATIONS**2 * variance
+    leaves_enough = count >= min(_LEAST_ORDINARY * len(gaps), len(gaps) - 1)
+    cuts = count[is_far & leaves_enough]
+    if len(cuts) == 0:
+        return np.array([])
+    return distinct[order[cuts[0] :]]
+
+
+def are_wild(outcome: pd.Series) -> pd.Series:
+    """Which values are outliers, which the reports call wild.
+
+    Among a few distinct values a gap proves little, and only a survey's code counts.
+    """
+    distinct = np.unique(outcome.dropna())
+    if len(distinct) < 3:
+        return pd.Series(False, outcome.index, name=outcome.name)
+    outliers = _outliers(distinct)
+    if len(distinct) < FEWEST_MEASURED:
+        return outcome.isin([value for value in outliers if looks_like_a_code(value)])
+    return outcome.isin(outliers)

@@ -8,7 +8,6 @@ __all__ = ['as_years', 'name_order', 'holds_years', 'names_people', 'are_numbere
 
 # %% ../../nbs/study/layout.ipynb #8264c197
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -23,7 +22,17 @@ from ..methods.structure import Clusters
 from ..methods.vectors import Array
 
 # %% ../../nbs/study/layout.ipynb #a70cfb0b
-_DATED = r"^(?:[A-Za-z]{1,6}\W?)?(YEAR)(?:s|\.0|-Q([1-4])|-(\d\d)(?:-([0-3]\d))?|[-–/]\d{2,4})?$"
+_DATED = r"""(?x)
+    ^(?:[A-Za-z]{1,6}\W?)?  # a prefix, as in FY1975
+    (YEAR)
+    (?:
+        s | \.0  # a decade, or a year that was stored as a number
+        | -Q([1-4])  # a quarter
+        | -(\d\d)(?:-([0-3]\d))?  # a month, and perhaps a day
+        | [-–/]\d{2,4}  # the end of a span of years
+    )?$
+"""
+_DAYS = 12 * 31  # as if every month were a long one, so that no day passes the next month's start
 
 
 def as_years(names: pd.Series, period: str | None = None) -> pd.Series | None:
@@ -32,9 +41,11 @@ def as_years(names: pd.Series, period: str | None = None) -> pd.Series | None:
     year, quarter, month, day = names.str.extract(pattern).astype(float).to_numpy().T
     if np.isnan(year).any():
         return None
-    seasons = (month == (year + 1) % 100).all()
-    parts = (quarter - 1) / 4, (month - 1) / 12 * ~seasons, (day - 1) / 372
-    return pd.Series(year + np.nansum(parts, axis=0), names.index)
+    are_seasons = (month == (year + 1) % 100).all()  # as in 1999-00, 2000-01
+    if are_seasons:
+        month = np.ones_like(month)
+    parts_of_year = [(quarter - 1) / 4, (month - 1) / 12, (day - 1) / _DAYS]
+    return pd.Series(year + np.nansum(parts_of_year, axis=0), names.index)
 
 # %% ../../nbs/study/layout.ipynb #0d880d10
 _TIMES = (
@@ -45,31 +56,45 @@ _PEOPLE = (
     "senator|legislator|mp|candidate|professor|teacher|student|patient|employee|judge"
 )
 _PERSON = rf"(?i)(?<![a-z])({_PEOPLE})s?(?![a-z])"
+_LABELS_TRIED = 50  # of a column's values, to learn whether each is called after something
+_DIGITS = 20  # numbers in names are padded to this width, so that 9 sorts before 10
 _DATES_TRIED = 500  # of a column's values, to learn whether they are dates
 _TIME = rf"(?i)(?<![a-z])({_TIMES})s?(?![a-z])"
 
 
 def _dates(names: pd.Series) -> pd.Series | None:
-    with suppress(InputError):  # day first or month first: the order of the rows may still tell
-        return time_order(names) if (years := as_years(names)) is None else years
-    return None
+    """Values that sort `names` in time, or None if they are not all periods or dates."""
+    years = as_years(names)
+    if years is not None:
+        return years
+    try:
+        return time_order(names)
+    except InputError:  # day first or month first: the order of the rows may still tell
+        return None
+
+
+def _sort_keys(names: pd.Series) -> pd.Series:
+    """The names as dates, or else as numbers, or else as text whose numbers count by value."""
+    dates = _dates(names)
+    if dates is not None:
+        return dates
+    numbers = pd.to_numeric(names, errors="coerce")
+    if numbers.notna().all():
+        return numbers
+    return names.str.casefold().str.replace(r"\d+", lambda run: run[0].zfill(_DIGITS), regex=True)
 
 
 def name_order(names: pd.Series) -> Array:
-    """The rank of each of some distinct names."""
-    if (dates := _dates(names)) is None:
-        dates = names.str.casefold().str.replace(
-            r"\d+", lambda found: found[0].zfill(20), regex=True
-        )
-        numbers = pd.to_numeric(names, errors="coerce")
-        dates = dates if numbers.isna().any() else numbers
-    return dates.rank(method="first").to_numpy() - 1
+    """The rank of each of some distinct names, from 0."""
+    return _sort_keys(names).rank(method="first").to_numpy() - 1
 
 
 def holds_years(column: pd.Series) -> bool:
     """Whether a column of numbers is itself a time, by its name and its values."""
-    named = re.search(_TIME, str(column.name)) and column.dtype.kind == "f"
-    return bool(named and column.nunique() > 3 and column.dropna().between(1000, 2100).all())
+    if column.dtype.kind != "f" or not re.search(_TIME, str(column.name)):
+        return False
+    could_be_years = column.dropna().between(1000, 2100).all()
+    return bool(could_be_years and column.nunique() > 3)  # fewer make no series
 
 
 def _is_called(column: Clusters, pattern: str) -> bool:
@@ -77,7 +102,9 @@ def _is_called(column: Clusters, pattern: str) -> bool:
     own_name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)  # as in speakerId
     if re.search(pattern, own_name):
         return True
-    return column.labels is not None and all(re.match(pattern, str(v)) for v in column.labels[:50])
+    return column.labels is not None and all(
+        re.match(pattern, str(v)) for v in column.labels[:_LABELS_TRIED]
+    )
 
 
 def names_people(column: Clusters) -> bool:
@@ -106,7 +133,10 @@ def is_dated(column: Clusters, period: str | None = None) -> bool:
 # %% ../../nbs/study/layout.ipynb #89c47f44
 def unit_names(columns: tuple[str, ...], period: str | None) -> tuple[str, ...]:
     """What to call each of the unit's `columns`."""
-    return (*columns[:-1], period if period.isalpha() else "period") if period else columns
+    if not period:
+        return columns
+    binned = period if period.isalpha() else "period"  # "decade" names itself, and "5 years" not
+    return (*columns[:-1], binned)
 
 # %% ../../nbs/study/layout.ipynb #82574771
 @dataclass(frozen=True, eq=False)
@@ -118,24 +148,39 @@ class Layout:
     wave: pd.Series | None = None  # in a panel, the part that is a time, or else the last
 
 
+def _years_of(part: pd.Series, period: str | None) -> pd.Series | None:
+    """A part of the units' names as years. `period` is set if its dates were binned."""
+    if not period and names_people(Clusters.of(part, str(part.name))):
+        return None
+    return as_years(part, period)
+
+
+def _wave_place(parts: list[pd.Series], years: list[pd.Series | None]) -> int:
+    """Which part is the wave: the last that is most surely a time, as years or else as dates."""
+    places = list(range(len(parts)))
+    in_years = [place for place in places if years[place] is not None]
+    candidates = in_years or places
+    dated = [
+        place for place in candidates if is_dated(Clusters.of(parts[place], str(parts[place].name)))
+    ]
+    return max(dated or candidates)
+
+
 def layout_of(units: pd.DataFrame, period: str | None, names: tuple[str, ...] = ()) -> Layout:
     """What a corpus's `units`, from the columns `names`, say about their dependence."""
     parts = [column for _, column in units.filter(like="part_").items()]
-    parts = [part.rename(name) for part, name in zip(parts, names, strict=False)] or parts
-    years = []
-    timely = []
-    for part in parts:
-        column = Clusters.of(part, str(part.name))
-        binned = period if part is parts[-1] else None
-        found = None if names_people(column) and not binned else as_years(part, binned)
-        years.append(found)
-        timely.append((found is not None, is_dated(column)))
-    dated = max(range(len(parts)), key=lambda place: (timely[place], place))
-    wave = parts.pop(dated)
-    time = years[dated] if wave.nunique() > 1 else None
+    if names:
+        parts = [part.rename(name) for part, name in zip(parts, names, strict=False)]
+    years = [_years_of(part, None) for part in parts[:-1]]
+    years.append(_years_of(parts[-1], period))  # only the last is ever binned
+    place = _wave_place(parts, years)
+    wave = parts.pop(place)
+    time = years[place] if wave.nunique() > 1 else None
     if not parts:
         return Layout(time)
-    series = parts[0].str.cat(parts[1:], sep=" | ") if parts[1:] else parts[0]
+    series, *further = parts
+    if further:
+        series = series.str.cat(further, sep=" | ")
     crossed = time is not None or max(series.nunique(), wave.nunique()) <= len(units) / 2
     if series.nunique() == 1 or not crossed:
         return Layout(time)
@@ -144,20 +189,23 @@ def layout_of(units: pd.DataFrame, period: str | None, names: tuple[str, ...] = 
 # %% ../../nbs/study/layout.ipynb #43bc742f
 @cache
 def _centres() -> dict[str, pd.DataFrame]:
+    """For each kind of place, the `latitude` and `longitude` under each of a place's names."""
     with (resources.files("embias") / "resources/centres.csv").open("rb") as file:
         table = pd.read_csv(file, dtype={"names": str}, keep_default_na=False)
     table = table.assign(names=table["names"].str.split("|")).explode("names")
     table.index = pd.Index(table.pop("names").map(unit_key))
     return {
-        str(kind): rows.iloc[~rows.index.duplicated(), 1:] for kind, rows in table.groupby("kind")
+        str(kind): rows[~rows.index.duplicated()].drop(columns="kind")
+        for kind, rows in table.groupby("kind")
     }
 
 
 def known_places(names: pd.Series, column: str) -> pd.DataFrame | None:
     """A `latitude` and `longitude` for each name, if two thirds of them are places of one kind."""
-    keys, coded = names.map(unit_key), re.search(r"(?i)fips|state", column)
-    found = [
-        rows.reindex(keys) for kind, rows in _centres().items() if coded or kind != "state code"
-    ]
+    keys = names.map(unit_key)
+    kinds = dict(_centres())
+    if not re.search(r"(?i)fips|state", column):
+        del kinds["state code"]  # small numbers could be anything
+    found = [rows.reindex(keys) for rows in kinds.values()]
     best = max(found, key=lambda rows: rows["latitude"].count())
     return best if best["latitude"].count() >= 2 / 3 * len(names) else None

@@ -77,6 +77,7 @@ class Result:
         return {name: frame for name, frame in saved.items() if len(frame.columns)}
 
     def write_tables(self, folder: Path) -> None:
+        """Save each of `tables` as a CSV file in `folder`."""
         for name, frame in self.tables.items():
             save_table(frame, folder / f"{name}.csv")
 
@@ -88,7 +89,9 @@ class Result:
 
     def _repr_html_(self) -> str:
         question, *lines = map(escape, repr(self).split("\n"))
-        main, names = self.to_frame(), ", ".join(self.tables)
-        first = table_html(main.head(8), f"{self.main}: {min(8, len(main))} of {len(main):,} rows")
+        main = self.to_frame()
+        shown = main.head(8)
+        first = table_html(shown, f"{self.main}: {len(shown)} of {len(main):,} rows")
+        names = ", ".join(self.tables)
         paragraphs = "".join(f"<p>{line}</p>" for line in lines)
         return f"<h4>{question}</h4>{paragraphs}{first}<p><small>Tables: {names}</small></p>"

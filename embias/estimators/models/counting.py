@@ -23,12 +23,16 @@ from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/models/counting.ipynb #e8f7d001
 def _valences(models: Models) -> Array:
-    columns, test = [], models.match.test
+    """By token id: a word's association with the attributes, averaged over the baselines.
+
+    It is NaN for a group word, and for a word that no baseline has.
+    """
+    columns = []
     for repeat in range(models.study.settings.repeats):
         baseline = models.baseline(repeat)
         a, b = match_baselines(models, [repeat]).lists(baseline).attribute_pair
         columns.append(pd.Series(associations(baseline.matrix, a, b), baseline.words))
-    groups = [word for key in test.group_keys for word in models.match.words[key]]
+    groups = [word for key in models.match.test.group_keys for word in models.match.words[key]]
     valence = pd.concat(columns, axis=1).mean(axis=1).drop(groups, errors="ignore")
     return valence.reindex(models.corpus.words["word"]).to_numpy()
 
@@ -48,12 +52,14 @@ _ESTIMATORS = {
 
 
 def _cross_checks(tallies: Array, units: tuple[str, ...]) -> Tables:
-    """From tallies shaped (bucket, unit, group, kind)."""
-    by_unit, overall = {}, {}
+    """Both estimates by unit and overall, from tallies shaped (bucket, unit, group, kind)."""
+    by_unit = {}
+    overall = {}
     for name, (single, pooled) in _ESTIMATORS.items():
-        each = [asdict(contexts.with_interval(single, part)) for part in tallies.swapaxes(0, 1)]
-        for field, suffix in [("value", ""), ("low", "_low"), ("high", "_high")]:
-            by_unit[name + suffix] = [estimate[field] for estimate in each]
+        estimates = [contexts.with_interval(single, tallies[:, row]) for row in range(len(units))]
+        by_unit[name] = [each.value for each in estimates]
+        by_unit[f"{name}_low"] = [each.low for each in estimates]
+        by_unit[f"{name}_high"] = [each.high for each in estimates]
         overall[name] = asdict(contexts.with_interval(pooled, tallies))
     return {
         "cross_checks": pd.DataFrame(by_unit, list(units)),
@@ -63,19 +69,25 @@ def _cross_checks(tallies: Array, units: tuple[str, ...]) -> Tables:
 # %% ../../../nbs/estimators/models/counting.ipynb #8ef2fb22
 def count_words(models: Models) -> Tables:
     """`counts` by unit and word, the `cross_checks` by unit, and their `overall` values."""
-    corpus, units, test = models.corpus, models.design.units, models.match.test
+    corpus = models.corpus
+    units = models.design.units
+    test = models.match.test
     ids = corpus.ids_of(models.match.all_words)
-    search = Search(_sides(models, test.group_keys), np.ones(2, int), ids)
-    lookups = _sides(models, test.attribute_keys), _valences(models)
+    search = Search(_sides(models, test.group_keys), strides=np.ones(2, int), counted=ids)
+    attributes = _sides(models, test.attribute_keys)
+    valences = _valences(models)
     counts = np.zeros((len(units), len(ids)), np.int64)
-    tallies = np.zeros((contexts.BUCKETS, len(units), 2, 5))
+    tallies = np.zeros((contexts.BUCKETS, len(units), 2, contexts.KINDS))
     for row, unit in enumerate(progress(units, "Counting")):
-        first, documents = corpus.units.at[unit, "first"], corpus.documents(unit)
+        first = corpus.units.at[unit, "first"]
+        documents = corpus.documents(unit)
         for block in block_slices(documents):
             rows = slice(first + block.start, first + block.stop)
             found, seen = search_block(corpus, rows, search, contexts.WINDOW)
             counts[row] += seen.droplevel("unit").reindex(ids, fill_value=0)
             authors = documents["author"][found.document - first]
-            tallies[:, row] += contexts.tally_contexts(found.window, found.side, authors, *lookups)
+            tallies[:, row] += contexts.tally_contexts(
+                found.window, found.side, authors, attributes, valences
+            )
     table = pd.DataFrame(counts, list(units), models.match.all_words)
     return {"counts": table} | _cross_checks(tallies, units)

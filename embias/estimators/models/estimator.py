@@ -8,7 +8,7 @@ __all__ = ['estimates_from_models', 'judgement_from_models']
 # %% ../../../nbs/estimators/models/estimator.ipynb #128033f4
 import math
 from collections import Counter
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import pandas as pd
 
@@ -35,13 +35,16 @@ from embias.estimators.models.regressions import (
 from .scores import UnitScores
 from .sturdiness import sturdiness_tables
 from ..results import Estimates, Judgement, ModelFacts
+from ...methods.reliability import Z_95
 from ...methods.shuffling import error_rates
 from ...study.columns import Columns
 from ...study.outcomes import join_outcomes
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #74034b53
 def _word_table(scores: UnitScores) -> pd.DataFrame:
-    words, whole = scores.health.words, scores.units["mean_difference"]
+    """The rows of words.csv, with what leaving each word out does to the units' scores."""
+    words = scores.health.words
+    whole = scores.units["mean_difference"]
     without = scores.without[words["key"] + ":" + words["word"]]
     agreement = [
         column.corr(whole) if column.notna().all() else None for _, column in without.items()
@@ -52,23 +55,37 @@ def _word_table(scores: UnitScores) -> pd.DataFrame:
     )
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #40af056c
-def estimates_from_models(scores: UnitScores) -> Estimates:
-    """Each unit's score, and the whole corpus's level."""
-    models, units, best = scores.models, scores.units, best_score(scores.units)
-    settings, design = models.study.settings, models.design
-    lists = list_tables(models.corpus, scores.match, scores.health, settings.quote_text)
+def _ranking(units: pd.DataFrame) -> pd.DataFrame:
+    """Each unit's leading score with a normal 95% interval, in the columns that mentions give."""
+    best = best_score(units)
     error = units["score_se"]
-    ranking = pd.DataFrame(
-        {"estimate": best, "variance": math.nan, "df": math.nan, "se": error}
-    ).assign(
-        ci_low=best - 1.96 * error,
-        ci_high=best + 1.96 * error,
-        mentions=units["first_group_count"] + units["second_group_count"],
-    )
-    levels = ({"corrected_score": scores.level} if scores.level else {}) | scores.cross_checks
-    rows = [(name, *astuple(level)) for name, level in levels.items()]
-    repeats = range(settings.repeats)
-    facts = ModelFacts(
+    return pd.DataFrame(
+        {
+            "estimate": best,
+            "variance": math.nan,
+            "df": math.nan,
+            "se": error,
+            "ci_low": best - Z_95 * error,
+            "ci_high": best + Z_95 * error,
+            "mentions": units["first_group_count"] + units["second_group_count"],
+        }
+    ).reset_index()
+
+
+def _levels(scores: UnitScores) -> pd.DataFrame:
+    """A row for each estimate of the association in the whole corpus."""
+    levels = scores.cross_checks
+    if scores.level:
+        levels = {"corrected_score": scores.level} | levels
+    rows = [(name, level.value, level.low, level.high) for name, level in levels.items()]
+    return pd.DataFrame(rows, columns=["estimate", "value", "ci_low", "ci_high"])
+
+
+def _facts(scores: UnitScores, faults: tuple[str, ...]) -> ModelFacts:
+    models = scores.models
+    design = models.design
+    repeats = range(models.study.settings.repeats)
+    return ModelFacts(
         units=len(design.units),
         sample_size=design.sample_size,
         baseline_size=design.baseline_each * len(design.units),
@@ -76,45 +93,60 @@ def estimates_from_models(scores: UnitScores) -> Estimates:
         vocabularies=tuple(len(models.baseline(repeat)) for repeat in repeats),
         seeds=tuple(models.seed("train", repeat) for repeat in repeats),
         reliability=scores.reliability,
-        halved_by=Counter(unit_halves(models, unit)[2] for unit in units.index),
-        frequency_share=frequency_fit(units)[1],
+        halved_by=Counter(unit_halves(models, unit).split_by for unit in scores.units.index),
+        frequency_share=frequency_fit(scores.units).adjusted_r_squared,
         list_sizes={key: len(words) for key, words in scores.match.words.items()},
-        faults=lists.faults,
+        faults=faults,
     )
-    pieces = pd.DataFrame()
-    if is_contextual(
-        settings.model
-    ):  # a rare name may be cut in pieces where a common one stays whole
-        pieces = pieces_table([models.match.test], Tokenizer(settings.model).pieces)
+
+# %% ../../../nbs/estimators/models/estimator.ipynb #b43f5a50
+def _every_unit(scores: UnitScores) -> pd.DataFrame:
+    """The rows of units.csv."""
+    models = scores.models
+    settings = models.study.settings
     every = models.corpus.units.index
-    why = pd.Series("", every).where(every.isin(units.index), "too_small")
-    outcomes = (
-        join_outcomes(Columns(models.study, models.corpus), units.index)
-        if settings.outcome
-        else None
-    )
+    why = pd.Series("", every).where(every.isin(scores.units.index), "too_small")
+    outcomes = None
+    if settings.outcome:
+        outcomes = join_outcomes(Columns(models.study, models.corpus), scores.units.index)
+    return with_status(scores.units, why, outcomes, settings).reset_index()
+
+
+def estimates_from_models(scores: UnitScores) -> Estimates:
+    """Each unit's score, and the whole corpus's level."""
+    models = scores.models
+    settings = models.study.settings
+    lists = list_tables(models.corpus, scores.match, scores.health, settings.quote_text)
+    lists = replace(lists, words=_word_table(scores))
+    word_pieces = pd.DataFrame()
+    if is_contextual(settings.model):
+        # A rare name may be cut in pieces where a common one stays whole.
+        word_pieces = pieces_table([models.match.test], Tokenizer(settings.model).pieces)
     return Estimates(
-        **vars(replace(lists, words=_word_table(scores))),
-        estimate=str(best.name),
-        units=with_status(units, why, outcomes, settings).reset_index(),
-        ranking=ranking.reset_index(),
-        levels=pd.DataFrame(rows, columns=["estimate", "value", "ci_low", "ci_high"]),
-        word_pieces=pieces,
-        from_models=facts,
+        **vars(lists),
+        estimate=str(best_score(scores.units).name),
+        units=_every_unit(scores),
+        ranking=_ranking(scores.units),
+        levels=_levels(scores),
+        word_pieces=word_pieces,
+        from_models=_facts(scores, lists.faults),
     )
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #2c118ca9
 def _evidence(joined: Regressions, finding: Finding) -> Tables:
-    target, units = finding.target, joined.scores.units
+    """The `points` of the deciding regression, and the `error_rates` of the plain one."""
     if math.isnan(finding.fit.p):
         return {}
+    target = finding.target
+    units = joined.scores.units
+    cautious = finding.controls.endswith("_cautious")
     controls = finding.controls.removesuffix("_cautious")
-    shown = joined.regress(target, units[finding.predictor], controls, controls != finding.controls)
+    shown = joined.regress(target, units[finding.predictor], controls, cautious)
     tables = {"points": shown.points().assign(outcome=target.outcome)}
-    plain = joined.regress(target, units["score"], "none", True)
+    plain = joined.regress(target, units["score"], "none", cautious=True)
     if not math.isnan(plain.fit.p):
-        level = plain.structure.clusters[0].codes
-        rates = error_rates(plain.model, plain.response, plain.fit, level, joined.settings.seed)
+        clusters = plain.structure.clusters[0].codes
+        rates = error_rates(plain.model, plain.response, plain.fit, clusters, joined.settings.seed)
         tables["error_rates"] = rates_row(target.outcome, rates)
     return tables
 

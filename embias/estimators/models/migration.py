@@ -9,6 +9,7 @@ __all__ = ['corpus_name']
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,24 +24,41 @@ from ...study.preparing import corpus_columns, filing_key, texts_key
 from ...study.sources import corpus_reading
 
 # %% ../../../nbs/estimators/models/migration.ipynb #3552dc51
+class _Stored(NamedTuple):
+    """The folders of a stored corpus. The first release kept both in one."""
+
+    units: Path
+    texts: Path
+
+
 def _same_documents(then: Array, now: Array) -> bool:
-    return all(np.array_equal(then[part][: len(now)], now[part]) for part in ("length", "text"))
+    """Whether the spans stored `then` begin with those that we have `now`."""
+    then = then[: len(now)]
+    same_lengths = np.array_equal(then["length"], now["length"])
+    return same_lengths and np.array_equal(then["text"], now["text"])
 
 
-def _same_content(units: Path, texts: Path, corpus: Corpus) -> bool:
-    if not is_complete(units) or not is_complete(texts):
+def _same_content(stored: _Stored, corpus: Corpus) -> bool:
+    """Whether a stored corpus has the words, units and documents of `corpus`."""
+    if not is_complete(stored.units) or not is_complete(stored.texts):
         return False
-    words = pd.read_parquet(texts / "words.parquet")
-    then, now = (table.set_index("word")["count"] for table in (words, corpus.words))
-    now, sizes = now.reindex(then.index, fill_value=0), ["documents", "tokens"]
-    # The first release did not count the words of rows that have no unit.
-    counts = (
-        now >= then if units == texts and "no unit" in corpus.summary["dropped"] else now == then
-    )
-    if units != texts and not _same_documents(np.load(units / "documents.npy"), corpus.documents()):
+    is_first_release = stored.units == stored.texts
+    then = pd.read_parquet(stored.texts / "words.parquet").set_index("word")["count"]
+    now = corpus.words.set_index("word")["count"].reindex(then.index, fill_value=0)
+    if is_first_release and "no unit" in corpus.summary["dropped"]:
+        # It did not count the words of rows that have no unit.
+        counts_agree = (now >= then).all()
+    else:
+        counts_agree = (now == then).all()
+    if not counts_agree:
         return False
-    filed = pd.read_parquet(units / "units.parquet")[sizes]
-    return bool(counts.all()) and filed.to_dict() == corpus.units[sizes].to_dict()
+    if not is_first_release:
+        documents = np.load(stored.units / "documents.npy")
+        if not _same_documents(documents, corpus.documents()):
+            return False
+    sizes = ["documents", "tokens"]
+    filed = pd.read_parquet(stored.units / "units.parquet")
+    return filed[sizes].to_dict() == corpus.units[sizes].to_dict()
 
 # %% ../../../nbs/estimators/models/migration.ipynb #b10be98b
 _SHAPING = "unit text author period date_format lowercase tokenised drop_retweets drop_duplicates author_cap"
@@ -49,22 +67,45 @@ _OPTIONS = "encoding separator decimal header_row sheet quoted prefix"
 
 def _former_pieces(
     study: Study, corpus: Corpus, files: Sequence[tuple[str, str]]
-) -> Iterator[tuple[Path, Path]]:
-    """Where each release would have kept the corpus's units and its words."""
+) -> Iterator[_Stored]:
+    """Where each release would have kept the corpus. `files` are its files' names and hashes."""
     source, settings = corpus_reading(study)
     test = load_test(settings.test)
     lists = list(test.lists.values())
     content, partitions, shaping, options = texts_key(source, files, settings)
-    phrases = sorted({*settings.phrases, *(w for each in lists for w in each.words if " " in w)})
-    first = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
-    name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases, first])
-    yield study.data / "corpus" / name, study.data / "corpus" / name
+
+    # The first release had one folder.
+    listed_phrases = [word for each in lists for word in each.words if " " in word]
+    phrases = sorted({*settings.phrases, *listed_phrases})
+    first_options = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
+    name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases, first_options])
+    folder = study.data / "corpus" / name
+    yield _Stored(units=folder, texts=folder)
+
+    # Later ones had two, without the other columns in the key and then with them.
     groups = [test.lists[key] for key in test.group_keys if key in test.lists]
     key = [content, partitions, shaping, terms_to_join(lists, groups, settings), options]
-    needed = [name for name in corpus_columns(settings) if name != settings.text]
+    other_columns = [name for name in corpus_columns(settings) if name != settings.text]
     filing = filing_key(settings.model_copy(update={"unit": corpus.unit_columns}))
-    for name in (digest(1, key), digest(1, [key, needed])):
-        yield study.shared / "units" / digest(1, [name, filing]), study.shared / "texts" / name
+    for name in (digest(1, key), digest(1, [key, other_columns])):
+        yield _Stored(
+            units=study.shared / "units" / digest(1, [name, filing]),
+            texts=study.shared / "texts" / name,
+        )
+
+
+def _former_names(study: Study, corpus: Corpus) -> Iterator[str]:
+    """The names of earlier releases' corpora that have the same content."""
+    versions = [corpus.files]
+    saved_frames = study.data / "inputs"
+    if Path(str(study.settings.corpus)).is_relative_to(saved_frames):
+        # A DataFrame used to be saved with its numbers as text, and so had another hash.
+        for path in saved_frames.glob("*/corpus.*"):
+            versions.append(((path.name, file_hash(path)),))
+    for files in versions:
+        for stored in _former_pieces(study, corpus, files):
+            if _same_content(stored, corpus):
+                yield stored.units.name
 
 # %% ../../../nbs/estimators/models/migration.ipynb #f22b3ad6
 def _recorded_names(study: Study, corpus: Corpus) -> Iterator[str]:
@@ -74,7 +115,7 @@ def _recorded_names(study: Study, corpus: Corpus) -> Iterator[str]:
     for words in sorted(study.shared.glob("texts/*/words.parquet")):
         units = piece_in(study.shared, "units", [words.parent.name, filing])
         record = study.piece("names", units.name)
-        if is_complete(record) and _same_content(units, words.parent, corpus):
+        if is_complete(record) and _same_content(_Stored(units, words.parent), corpus):
             yield (record / "name").read_text()
 
 # %% ../../../nbs/estimators/models/migration.ipynb #4f29ad17
@@ -82,13 +123,7 @@ def corpus_name(study: Study, corpus: Corpus) -> str:
     """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
 
     def choose(folder: Path) -> None:
-        versions = [corpus.files]
-        if Path(str(study.settings.corpus)).is_relative_to(frames := study.data / "inputs"):
-            # A DataFrame used to be saved with its numbers as text, and so had another hash.
-            versions += [((path.name, file_hash(path)),) for path in frames.glob("*/corpus.*")]
-        pieces = (piece for files in versions for piece in _former_pieces(study, corpus, files))
-        former = (units.name for units, texts in pieces if _same_content(units, texts, corpus))
-        names = chain(_recorded_names(study, corpus), former)
+        names = chain(_recorded_names(study, corpus), _former_names(study, corpus))
         (folder / "name").write_text(next(names, corpus.folder.name))
 
     return (cached(study.piece("names", corpus.folder.name), choose) / "name").read_text()

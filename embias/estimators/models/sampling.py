@@ -18,6 +18,8 @@ from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/models/sampling.ipynb #db72a48c
 MIN_UNITS = 2
+_SMALL_UNIT_RATIO = 5  # our choice: a unit so many times under the median does not set the size
+# The documents are van Loon et al.'s million tweets. The tokens are our choice.
 _BASELINE_TOTAL = {"tokens": 3_000_000, "documents": 1_000_000}
 
 
@@ -36,8 +38,11 @@ class SamplingPlan:
 
 
 def _default_size(sizes: pd.Series) -> int:
-    smallest = int(sizes[sizes >= sizes[sizes > 0].median() / 5].min())
-    return smallest - smallest % 10 ** max(0, len(str(smallest)) - 2)
+    """The size of the smallest unit that is not tiny, rounded down to two significant digits."""
+    median = sizes[sizes > 0].median()
+    smallest = int(sizes[sizes >= median / _SMALL_UNIT_RATIO].min())
+    step = 10 ** max(0, len(str(smallest)) - 2)
+    return smallest // step * step
 
 # %% ../../../nbs/estimators/models/sampling.ipynb #7c134d50
 def plan_design(sizes: pd.Series, settings: Settings) -> SamplingPlan:
@@ -46,15 +51,19 @@ def plan_design(sizes: pd.Series, settings: Settings) -> SamplingPlan:
         raise InputError(
             f"No unit has enough authors for author_cap = {settings.author_cap}. Raise it."
         )
-    by, size = settings.sample_by, settings.sample_size or _default_size(sizes)
+    by = settings.sample_by
+    size = settings.sample_size or _default_size(sizes)
     kept = sizes[sizes >= size]
     if len(kept) < MIN_UNITS:
         largest = ", ".join(f"{unit} ({n:,})" for unit, n in sizes.nlargest(3).items())
-        raise (InputError if settings.sample_size else Unsuited)(
+        message = (
             f"A study compares at least {MIN_UNITS} units, but {len(kept)} of the corpus's "
             f"{len(sizes):,} have {size:,} {by}. The largest: {largest}. "
             "Lower sample_size, or choose another unit column."
         )
+        if settings.sample_size:
+            raise InputError(message)
+        raise Unsuited(message)
     total = settings.baseline_size or min(len(kept) * size, max(size, _BASELINE_TOTAL[by]))
     each = total // len(kept)
     if not 1 <= each <= kept.min():
@@ -63,14 +72,16 @@ def plan_design(sizes: pd.Series, settings: Settings) -> SamplingPlan:
             f"smallest of which has {kept.min():,} {by}. "
             f"Choose from {len(kept):,} to {len(kept) * kept.min():,}."
         )
-    return SamplingPlan(tuple(kept.index), tuple(sizes.index.difference(kept.index)), size, each)
+    dropped = sizes.index.difference(kept.index)
+    return SamplingPlan(tuple(kept.index), tuple(dropped), sample_size=size, baseline_each=each)
 
 # %% ../../../nbs/estimators/models/sampling.ipynb #302d2418
 def draw_sample(documents: Array, size: int, settings: Settings, seed: int) -> Array:
     """Shuffled passages that make up `size` tokens or documents, or all if there are fewer."""
     random = np.random.default_rng(seed)
     if settings.sample_by == "documents":
-        documents = documents[random.choice(len(documents), min(size, len(documents)), False)]
+        chosen = random.choice(len(documents), min(size, len(documents)), replace=False)
+        documents = documents[chosen]
     passages = cut_passages(documents, settings.passage_length)
     passages = passages[random.permutation(len(passages))]
     return passages if settings.sample_by == "documents" else first_tokens(passages, size)

@@ -19,16 +19,20 @@ from ...inputs.matching import Match
 from ...methods.level import Estimate, overall_level
 from ...methods.measures.table import MEASURES
 from ...methods.reliability import Reliability, split_half_reliability, standard_errors
+from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/models/scores.ipynb #3b012d4d
 def _unit_table(models: Models, tables: Tables) -> pd.DataFrame:
-    units, scores = list(models.design.units), tables["scores"]
-    arms = scores.pivot_table("score", "unit", "arm").loc[units]
+    """A row for each unit: its scores averaged over the repeats, its counts and its cross-checks."""
+    scores = tables["scores"]
+    arms = scores.pivot_table("score", index="unit", columns="arm").loc[list(models.design.units)]
     first, second = (
         tables["counts"][models.match.words[key]].sum(axis=1)
         for key in models.match.test.group_keys
     )
-    errors = standard_errors(*arms[["real", "first", "second"]].to_numpy().T)
+    errors = standard_errors(
+        arms["real"].to_numpy(), arms["first"].to_numpy(), arms["second"].to_numpy()
+    )
     table = pd.DataFrame({"score": arms["real"], "score_se": errors})
     table[list(WEAT_SCORES)] = scores.groupby("unit")[list(WEAT_SCORES)].mean()
     table["group_share"] = second / (first + second)
@@ -57,44 +61,59 @@ class UnitScores:
 _FEWEST_MENTIONS = 10  # of a list, in a typical unit's sample
 
 
-def _sampled_fraction(models: Models) -> float:
-    design, by = models.design, models.study.settings.sample_by
-    sizes = models.corpus.units.loc[list(design.units), by]
-    return float((max(design.sample_size, design.baseline_each) / sizes).mean())
+def _unit_sizes(models: Models) -> pd.Series:
+    """The tokens or documents of each unit that has models."""
+    return models.corpus.units.loc[list(models.design.units), models.study.settings.sample_by]
+
+
+def _level(models: Models, arms: dict[str, Array], design_effect: float) -> Estimate:
+    """The mean corrected score, from each arm's scores of shape (repeats, units)."""
+    larger_sample = max(models.design.sample_size, models.design.baseline_each)
+    fraction = float((larger_sample / _unit_sizes(models)).mean())
+    levels = (arms["real"] - arms["null"]).mean(axis=1)
+    return overall_level(levels, fraction, design_effect)
 
 # %% ../../../nbs/estimators/models/scores.ipynb #64699ccb
-def score_units(models: Models) -> UnitScores:
-    """Score every unit's trained models."""
-    study, settings = models.study, models.study.settings
+def _stored_tables(models: Models) -> Tables:
+    """The tables of `score_models` and `count_words`, from the workspace if it has them."""
+    study = models.study
+    settings = study.settings
     key = [
-        models.piece(0, models.design.units[0]).name,
+        models.piece(0, models.design.units[0]).name,  # stands for all that shaped the models
         models.match.test.model_dump(),
         settings.repeats,
         MEASURES[settings.score].paired,
     ]
-    scoring = [key, settings.pick("score", "swap_null"), sorted(models.copied)]
-    tables = cached_tables(study.piece("scores", scoring), lambda: score_models(models))
-    tables |= cached_tables(study.piece("counts", key), lambda: count_words(models))
-    match, overall = match_baselines(models, range(settings.repeats)), tables["overall"]
+    scoring_key = [key, settings.pick("score", "swap_null"), sorted(models.copied)]
+    scores = cached_tables(study.piece("scores", scoring_key), lambda: score_models(models))
+    counts = cached_tables(study.piece("counts", key), lambda: count_words(models))
+    return scores | counts
+
+
+def score_units(models: Models) -> UnitScores:
+    """Score every unit's trained models."""
+    settings = models.study.settings
+    tables = _stored_tables(models)
+    match = match_baselines(models, range(settings.repeats))
+    overall = tables["overall"]
     arms = {
         arm: rows.pivot(index="repeat", columns="unit", values="score").to_numpy()
         for arm, rows in tables["scores"].groupby("arm")
     }
     level = None
-    used = (
-        models.design.sample_size
-        / models.corpus.units.loc[list(models.design.units), settings.sample_by]
-    )
     if settings.swap_null:
-        levels = (arms["real"] - arms["null"]).mean(axis=1)
-        level = overall_level(levels, _sampled_fraction(models), overall["design_effect"].iloc[0])
+        level = _level(models, arms, overall["design_effect"].iloc[0])
+    sampled = models.design.sample_size / _unit_sizes(models)
     return UnitScores(
         models,
         match,
-        _unit_table(models, tables),
-        split_half_reliability(arms["real"], arms["first"], arms["second"]),
-        level,
-        {name: Estimate(row["value"], row["low"], row["high"]) for name, row in overall.iterrows()},
-        check_health(models.corpus, match, tables["counts"], used, _FEWEST_MENTIONS),
-        tables["without"],
+        units=_unit_table(models, tables),
+        reliability=split_half_reliability(arms["real"], arms["first"], arms["second"]),
+        level=level,
+        cross_checks={
+            name: Estimate(row["value"], row["low"], row["high"])
+            for name, row in overall.iterrows()
+        },
+        health=check_health(models.corpus, match, tables["counts"], sampled, _FEWEST_MENTIONS),
+        without=tables["without"],
     )

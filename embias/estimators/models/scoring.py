@@ -40,46 +40,64 @@ def match_baselines(models: Models, repeats: Sequence[int]) -> Match:
 
 def unit_vectors(models: Models, repeat: int, match: Match, arm: str) -> Iterator[Vectors]:
     """The matched words' vectors in one arm of a repeat, unit by unit."""
-    words, stored = match.all_words, models.stored_words(list(models.baseline(repeat).words))
+    words = match.all_words
+    stored = models.stored_words(list(models.baseline(repeat).words))
     rows = pd.Index(stored).get_indexer(words)
     for unit in models.design.units:
         yield Vectors(words, models.unit_matrix(repeat, unit, arm, rows))
 
 # %% ../../../nbs/estimators/models/scoring.ipynb #faf4cfb3
 def leave_each_out(lists: Lists) -> Array:
-    """The mean difference without each word of X, Y, A and B in turn. NaN for a list's only word."""
+    """The mean difference without each word of X, Y, A and B in turn. NaN for a list's only word.
+
+    For unit vectors the mean difference is (x̄ − ȳ)·(ā − b̄), which is linear in each list's mean.
+    """
     parts = [unit_length(part) for part in (lists.x, lists.y, lists.a, lists.b)]
     x, y, a, b = (part.mean(axis=0) for part in parts)
-    directions, results = [a - b, b - a, x - y, y - x], []
-    for part, direction in zip(parts, directions, strict=True):
-        own = part @ direction
-        results.append((x - y) @ (a - b) + (own.mean() - own) / (len(own) - 1 or np.nan))
+    whole = (x - y) @ (a - b)
+    gradients = [a - b, b - a, x - y, y - x]  # of the score, by each list's mean
+    results = []
+    for part, gradient in zip(parts, gradients, strict=True):
+        if len(part) == 1:
+            results.append(np.array([np.nan]))
+        else:
+            contributions = part @ gradient
+            results.append(whole + (contributions.mean() - contributions) / (len(part) - 1))
     return np.concatenate(results)
 
 # %% ../../../nbs/estimators/models/scoring.ipynb #abaf0d1b
 WEAT_SCORES = ("statistic", "mean_difference", "effect_size")
 
 
+def _shifts(match: Match, by_unit: Sequence[Lists], units: Sequence[str]) -> pd.DataFrame:
+    """How far leaving out each word moves each unit's mean difference. Columns are `list:word`."""
+    words = [f"{key}:{word}" for key in KEYS for word in match.words[key]]
+    without = pd.DataFrame([leave_each_out(lists) for lists in by_unit], units, words)
+    without = without.loc[:, ~without.columns.duplicated()]
+    return without.sub([MEASURES["mean_difference"](lists) for lists in by_unit], axis=0)
+
+
 def score_models(models: Models) -> Tables:
     """`scores`: a row for each model. `without`: the mean difference by unit, less each word."""
-    settings, units = models.study.settings, models.design.units
-    arms = ["real", "first", "second"] + ["null"] * settings.swap_null
-    rows, shifts = [], []
+    settings = models.study.settings
+    units = models.design.units
+    arms = ["real", "first", "second"]
+    if settings.swap_null:
+        arms.append("null")
+    parts = []
+    shifts = []
     for repeat in range(settings.repeats):
         match = match_baselines(models, [repeat])
-        words = [f"{key}:{word}" for key in KEYS for word in match.words[key]]
         for arm in arms:
-            every = [match.lists(vectors) for vectors in unit_vectors(models, repeat, match, arm)]
-            names = {"score": settings.score} | {
-                name: name for name in WEAT_SCORES if arm == "real"
-            }
-            scores = {column: list(map(MEASURES[name], every)) for column, name in names.items()}
-            rows.append(pd.DataFrame({"repeat": repeat, "arm": arm, "unit": units} | scores))
+            by_unit = [match.lists(vectors) for vectors in unit_vectors(models, repeat, match, arm)]
+            part = pd.DataFrame({"repeat": repeat, "arm": arm, "unit": units})
+            part["score"] = [MEASURES[settings.score](lists) for lists in by_unit]
             if arm == "real":
-                without = pd.DataFrame(map(leave_each_out, every), units, words)
-                without = without.loc[:, ~without.columns.duplicated()]
-                shifts.append(without.sub(scores["mean_difference"], axis=0))
-    table = pd.concat(rows, ignore_index=True)
+                for name in WEAT_SCORES:
+                    part[name] = [MEASURES[name](lists) for lists in by_unit]
+                shifts.append(_shifts(match, by_unit, units))
+            parts.append(part)
+    table = pd.concat(parts, ignore_index=True)
     whole = table.groupby("unit")["mean_difference"].mean()
     # A repeat that lacks a word is unchanged by leaving it out.
     shift = pd.concat(shifts).groupby(level=0).sum(min_count=1) / settings.repeats

@@ -8,7 +8,7 @@ __all__ = ['sturdiness_tables']
 # %% ../../../nbs/estimators/models/sturdiness.ipynb #a5b69237
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -21,44 +21,43 @@ from ...study.outcomes import Target
 
 # %% ../../../nbs/estimators/models/sturdiness.ipynb #f13bf204
 def _without_each_word(joined: Regressions, target: Target) -> pd.DataFrame:
-    fits = {
-        key: joined.regress(target, column, "frequency").fit
-        for key, column in joined.scores.without.items()
-    }
-    rows = [
-        (target.outcome, *str(key).split(":", 1), each.beta, each.p) for key, each in fits.items()
-    ]
+    """The paper's regression, given group share, with each of the test's words left out."""
+    rows = []
+    for column, scores in joined.scores.without.items():
+        key, word = str(column).split(":", 1)
+        fit = joined.regress(target, scores, "frequency").fit
+        rows.append((target.outcome, key, word, fit.beta, fit.p))
     return pd.DataFrame(rows, columns=["outcome", "list", "word_left_out", "beta", "p"]).dropna()
 
 # %% ../../../nbs/estimators/models/sturdiness.ipynb #6169f856
+_MOST_INFLUENTIAL = 3  # units that are named
+
+
 def _checks(joined: Regressions, target: Target) -> pd.DataFrame:
-    units, rows = joined.scores.units, list[tuple[Any, ...]]()
+    """The sensitivity analysis of the paper's regression. It is empty if that has no β."""
+    units = joined.scores.units
     score = units["score"].where(units["group_share"].notna())  # the same units in both fits
-    plain, controlled = (
-        joined.regress(target, score, controls) for controls in ("none", "frequency")
-    )
-    if not math.isnan((result := controlled.fit).beta):
+    plain = joined.regress(target, score, "none")
+    controlled = joined.regress(target, score, "frequency")
+    fit = controlled.fit
+    rows: list[tuple[Any, ...]] = []
+    if not math.isnan(fit.beta):
+        rows.append(("beta", "", fit.beta, fit.ci_low, fit.ci_high))
+        change = change_in_beta(plain, controlled, joined.settings.seed)
+        rows.append(("change", "", change.value, change.low, change.high))
         betas = beta_without_each(controlled)
-        influential = betas[(betas - result.beta).abs().nlargest(3).index]
-        rows = [
-            ("beta", "", result.beta, result.ci_low, result.ci_high),
-            ("change", "", *astuple(change_in_beta(plain, controlled, joined.settings.seed))),
-            *(
-                ("without_unit", unit, beta, math.nan, math.nan)
-                for unit, beta in influential.items()
-            ),
-            ("robustness_value", "", robustness_value(controlled), math.nan, math.nan),
-        ]
-    return pd.DataFrame(rows, columns=["check", "unit", "value", "ci_low", "ci_high"]).assign(
-        outcome=target.outcome
-    )
+        for unit in (betas - fit.beta).abs().nlargest(_MOST_INFLUENTIAL).index:
+            rows.append(("without_unit", unit, betas[unit], math.nan, math.nan))
+        rows.append(("robustness_value", "", robustness_value(controlled), math.nan, math.nan))
+    table = pd.DataFrame(rows, columns=["check", "unit", "value", "ci_low", "ci_high"])
+    return table.assign(outcome=target.outcome)
 
 # %% ../../../nbs/estimators/models/sturdiness.ipynb #2095aefb
 def _by_respondents(joined: Regressions, least: float) -> pd.DataFrame:
+    """The score's regressions on those units that have at `least` so many respondents."""
     values = joined.outcomes.values.copy()
-    values.loc[~(values[joined.settings.respondents] >= least), list(joined.settings.outcome)] = (
-        None
-    )
+    has_enough = values[joined.settings.respondents] >= least
+    values.loc[~has_enough, list(joined.settings.outcome)] = None
     enough = replace(joined.outcomes, values=values)
     table = replace(joined, outcomes=enough).table({"score": joined.scores.units["score"]})
     return table.assign(respondents=f"{least:,g} or more")
@@ -70,7 +69,6 @@ def sturdiness_tables(joined: Regressions, targets: Sequence[Target]) -> Tables:
         {"sturdiness": _checks(joined, t), "without_each_word": _without_each_word(joined, t)}
         for t in targets
     ]
-    thresholds = sorted(joined.settings.min_respondents)
-    return stacked(
-        parts + [{"by_respondents": _by_respondents(joined, least)} for least in thresholds]
-    )
+    for least in sorted(joined.settings.min_respondents):
+        parts.append({"by_respondents": _by_respondents(joined, least)})
+    return stacked(parts)

@@ -24,7 +24,9 @@ from ...inputs.matching import expand_all
 from ...inputs.wordlists import WordList, built_in_tests, load_test, parse_list
 
 # %% ../../../nbs/estimators/profiles/lists.ipynb #e37ab455
-MOST_GROUPS, MOST_ATTRIBUTES = 2_000, 50
+# Each group is measured on each attribute, so these bound a profile's time.
+MOST_GROUPS = 2_000
+MOST_ATTRIBUTES = 50
 
 
 def _entries(path: Path) -> Any:
@@ -42,6 +44,7 @@ def _entries(path: Path) -> Any:
 
 
 def _labelled(path: Path) -> dict[str, Any]:
+    """A file's entries by label, less its format's version. A bare word is its own label."""
     entries = _entries(path)
     if isinstance(entries, list) and all(isinstance(word, str) for word in entries):
         return {word: [word] for word in entries}
@@ -51,13 +54,15 @@ def _labelled(path: Path) -> dict[str, Any]:
 
 
 def _check(labels: Iterable[str], kind: str, most: int) -> None:
+    """Refuse no labels, more than `most`, and two that differ only in case."""
     counts = Counter(label.casefold() for label in labels)
     if not 0 < counts.total() <= most:
         raise InputError(
             f"A profile takes from 1 to {most:,} {kind}, and {counts.total():,} were given."
         )
-    if twice := next((label for label, count in counts.items() if count > 1), None):
-        raise InputError(f"Two {kind} are called '{twice}'. Rename or remove one.")
+    for label, count in counts.items():
+        if count > 1:
+            raise InputError(f"Two {kind} are called '{label}'. Rename or remove one.")
 
 
 def read_groups(path: Path) -> list[WordList]:
@@ -80,6 +85,7 @@ class Attribute:
 
 
 def _poles(entry: Any) -> dict[str, Any] | None:
+    """An entry's `high` list and any `low` one. None if the entry is only a list of words."""
     if isinstance(entry, dict) and "high" in entry:
         return entry
     if isinstance(entry, list) and len(entry) in (1, 2) and isinstance(entry[0], list | dict):
@@ -88,20 +94,20 @@ def _poles(entry: Any) -> dict[str, Any] | None:
 
 
 def _attribute(label: str, poles: Mapping[str, Any], path: Path) -> Attribute:
-    if extra := poles.keys() - {"high", "low", "source"}:
+    extra = poles.keys() - {"high", "low", "source"}
+    if extra:
         raise InputError(
             f"{path}: '{label}' has '{min(extra)}'. An attribute has high, low and source."
         )
-    lists = (
-        parse_list(poles[end], f"{end} {label}", path.parent)
-        for end in ("high", "low")
-        if poles.get(end) or end == "high"
-    )
+    lists = [parse_list(poles["high"], f"high {label}", path.parent)]
+    if poles.get("low"):
+        lists.append(parse_list(poles["low"], f"low {label}", path.parent))
     return Attribute(label, tuple(lists), str(poles.get("source", "")))
 
 
-def _between(*poles: WordList, source: str = "") -> Attribute:
-    return Attribute(" against ".join(pole.label for pole in poles), poles, source)
+def _between(poles: Sequence[WordList], source: str = "") -> Attribute:
+    """An attribute that is named after its poles."""
+    return Attribute(" against ".join(pole.label for pole in poles), tuple(poles), source)
 
 
 def built_in_attributes() -> dict[str, Attribute]:
@@ -110,32 +116,47 @@ def built_in_attributes() -> dict[str, Attribute]:
     }
 
 # %% ../../../nbs/estimators/profiles/lists.ipynb #f4eef011
-def read_attributes(name: str) -> list[Attribute]:
-    """A built-in attribute, a test's attribute, or those of a file."""
-    built_in, path = built_in_attributes(), Path(name)
-    if name.lower() in built_in:
-        return [built_in[name.lower()]]
-    if not path.is_file() and name.lower() not in built_in_tests():
-        raise InputError(
-            f"'{name}' is neither a built-in attribute nor a file. {nearest(name, built_in)}"
-        )
-    if not path.is_file() or "groups" in (entries := _labelled(path)):
-        test = load_test(name)
-        return [
-            _between(*filter(None, map(test.lists.get, test.attribute_keys)), source=test.citation)
-        ]
-    if all(poles := {label: _poles(entry) for label, entry in entries.items()}.values()):
-        return [
-            _attribute(label, each or {}, path) for label, each in zip(entries, poles, strict=True)
-        ]
-    if any(poles) or len(entries) > 2:
+def _attribute_of_test(name: str) -> Attribute:
+    test = load_test(name)
+    poles = [test.lists[key] for key in test.attribute_keys if key in test.lists]
+    return _between(poles, source=test.citation)
+
+
+def _attributes_in(entries: dict[str, Any], path: Path) -> list[Attribute]:
+    """The attributes of a file: one for each entry, or one whose poles are the entries."""
+    with_poles = {}
+    for label, entry in entries.items():
+        poles = _poles(entry)
+        if poles:
+            with_poles[label] = poles
+    if len(with_poles) == len(entries):
+        return [_attribute(label, poles, path) for label, poles in with_poles.items()]
+    if with_poles or len(entries) > 2:
         raise InputError(
             f"{path} has {len(entries)} lists, and does not say which are the poles of one attribute. Write "
             'each attribute in TOML, as warmth = { high = ["kind"], low = ["cruel"] }.'
         )
     if entries.keys() == {"high", "low"}:
         return [_attribute(path.stem, entries, path)]
-    return [_between(*(parse_list(entry, label, path.parent) for label, entry in entries.items()))]
+    return [_between([parse_list(entry, label, path.parent) for label, entry in entries.items()])]
+
+
+def read_attributes(name: str) -> list[Attribute]:
+    """A built-in attribute, a test's attribute, or those of a file."""
+    built_in = built_in_attributes()
+    if name.lower() in built_in:
+        return [built_in[name.lower()]]
+    path = Path(name)
+    if path.is_file():
+        entries = _labelled(path)
+        if "groups" in entries:
+            return [_attribute_of_test(name)]
+        return _attributes_in(entries, path)
+    if name.lower() in built_in_tests():
+        return [_attribute_of_test(name)]
+    raise InputError(
+        f"'{name}' is neither a built-in attribute nor a file. {nearest(name, built_in)}"
+    )
 
 
 def lists_of(settings: Settings) -> tuple[list[WordList], list[Attribute]]:
@@ -146,7 +167,8 @@ def lists_of(settings: Settings) -> tuple[list[WordList], list[Attribute]]:
             f"A profile needs attributes: a file, or some of {', '.join(built_in_attributes())}."
         )
     _check((attribute.label for attribute in attributes), "attributes", MOST_ATTRIBUTES)
-    if not (path := settings.groups or settings.ratings):
+    path = settings.groups or settings.ratings
+    if not path:
         raise InputError("A profile needs groups: a list of words, or a file of them.")
     return read_groups(Path(path)), attributes
 
@@ -166,6 +188,23 @@ class Matched:
         return poles if all(poles) else None
 
 
+def _check_poles(attribute: Attribute, used: Mapping[WordList, list[str]]) -> None:
+    """Refuse an attribute with an empty pole, or with a word at both."""
+    for pole in attribute.poles:
+        if not used[pole]:
+            raise InputError(
+                f"No word for '{pole.label}' ({', '.join(pole.words[:5])}, …) is in the vocabulary. "
+                f"Give '{attribute.label}' other words, or leave it out."
+            )
+    if len(attribute.poles) == 2:
+        high, low = attribute.poles
+        both = set(used[high]) & set(used[low])
+        if both:
+            raise InputError(
+                f"'{min(both)}' is at both poles of '{attribute.label}'. Remove it from one."
+            )
+
+
 def match_lists(
     groups: Sequence[WordList],
     attributes: Sequence[Attribute],
@@ -173,38 +212,24 @@ def match_lists(
     language: str | None,
 ) -> Matched:
     """Look up every list's words."""
-    lists = [("", group) for group in groups] + [
-        (a.label, pole) for a in attributes for pole in a.poles
-    ]
-    found = expand_all([word for _, each in lists for word in each.words], vocabulary, language)
-    used = {
-        each: list(dict.fromkeys(w for word in each.words for w in found[word]))
-        for _, each in lists
-    }
+    lists = [("", group) for group in groups]  # each with its attribute's label, if it has one
     for attribute in attributes:
-        if lacking := next((pole for pole in attribute.poles if not used[pole]), None):
-            raise InputError(
-                f"No word for '{lacking.label}' ({', '.join(lacking.words[:5])}, …) is in the vocabulary. "
-                f"Give '{attribute.label}' other words, or leave it out."
-            )
-        high, *low = (set(used[pole]) for pole in attribute.poles)
-        if low and (both := high & low[0]):
-            raise InputError(
-                f"'{min(both)}' is at both poles of '{attribute.label}'. Remove it from one."
-            )
+        lists += [(attribute.label, pole) for pole in attribute.poles]
+    found = expand_all([word for _, each in lists for word in each.words], vocabulary, language)
+    used = {}
+    for _, each in lists:
+        forms = [form for word in each.words for form in found[word]]
+        used[each] = list(dict.fromkeys(forms))
+    for attribute in attributes:
+        _check_poles(attribute, used)
     if not any(used[group] for group in groups):
         raise InputError(
             f"No group's words, such as '{groups[0].words[0]}', are in the vocabulary. Check the list."
         )
-    rows = [
-        (
-            attribute,
-            each.label,
-            ", ".join(used[each]),
-            ", ".join(w for w in each.words if not found[w]),
-        )
-        for attribute, each in lists
-    ]
+    rows = []
+    for label, each in lists:
+        missing = [word for word in each.words if not found[word]]
+        rows.append((label, each.label, ", ".join(used[each]), ", ".join(missing)))
     return Matched(
         {group.label: used[group] for group in groups if used[group]},
         {attribute.label: [used[pole] for pole in attribute.poles] for attribute in attributes},

@@ -7,7 +7,6 @@ __all__ = ['BEYOND', 'effects_of', 'Comparison', 'compare_uses', 'ordinary_score
 
 # %% ../../../nbs/estimators/usage/effects.ipynb #29cdbd30
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,15 +37,32 @@ from ...methods.verdict import ALPHA
 def effects_of(
     columns: Mapping[Term, Array], vectors: Array, clusters: Clusters, weights: Array | None = None
 ) -> pd.DataFrame:
-    """Each term's size, interval and p-value."""
+    """A row for each term of an embedding regression, with its size, interval and p-value.
+
+    columns: each term's column of the design, without the intercept.
+    vectors: shape (mentions, dimensions).
+    weights: each cluster's. By default they weigh alike.
+    """
     design = np.column_stack([np.ones(len(vectors)), *columns.values()])
-    fit, rows = VectorRegression(design, vectors, clusters.codes, weights), []
-    for place, term in enumerate(columns, 1):
+    fit = VectorRegression(design, vectors, clusters.codes, weights)
+    rows = []
+    for place, term in enumerate(columns, start=1):
         length = length_of(fit, place)
-        sizes = np.array([length.debiased, length.ci_low, length.ci_high]) * term.step**2
-        angles = zip(["angle", "angle_low", "angle_high"], as_angle(sizes, fit.mean), strict=True)
-        counts = {"mentions": len(vectors), "clusters": len(clusters), "resampled": clusters.name}
-        rows.append({"term": ""} | length._asdict() | counts | dict(angles) | term._asdict())
+        for_one_step = np.array([length.debiased, length.ci_low, length.ci_high]) * term.step**2
+        angle, angle_low, angle_high = as_angle(for_one_step, fit.mean)
+        rows.append(
+            {
+                "term": term.term,
+                **length._asdict(),
+                "mentions": len(vectors),
+                "clusters": len(clusters),
+                "resampled": clusters.name,
+                "angle": angle,
+                "angle_low": angle_low,
+                "angle_high": angle_high,
+                **term._asdict(),
+            }
+        )
     effects = pd.DataFrame(rows)
     note = f"Too few {resampled(clusters.name)} differ in this to tell it from noise."
     return effects.assign(note=np.where(effects["p"].isna(), note, ""))
@@ -74,16 +90,19 @@ class Comparison:
 def compare_uses(
     question: UsageQuestion, contexts: Contexts, mentions: Mentions, most: int | None = None
 ) -> Comparison:
+    """Sift a word's mentions, code their covariates and embed them. At `most` so many are used."""
     uses, left_out = sift(question, mentions, contexts.are_known(mentions), most)
     columns, redundant = design_of(uses.values, uses.clusters.codes, question.settings)
     design = np.column_stack([np.ones(len(uses.mentions)), *columns.values()])
-    return Comparison(uses, left_out, columns, redundant, design, *embed(contexts, uses, design))
+    embedded = embed(contexts, uses, design)
+    return Comparison(uses, left_out, columns, redundant, design, embedded.vectors, embedded.style)
 
 # %% ../../../nbs/estimators/usage/effects.ipynb #97abf3c1
-_MOST_SCORED = 5000
+_MOST_SCORED = 5000  # mentions of each word, to bound the time that a hundred regressions take
 
 
 def _meaning(term: Term) -> tuple[str, str, str]:
+    """What must be equal for two words' terms to ask the same question."""
     return term.term, term.against, term.given
 
 
@@ -91,49 +110,72 @@ def ordinary_scores(
     question: UsageQuestion, contexts: Contexts, targets: Targets, own: Comparison
 ) -> pd.DataFrame:
     """Each `term`'s `score` and `angle` for each ordinary `word`, and for the targets as word ""."""
-    most, steps = min(_MOST_SCORED, len(own.vectors)), {_meaning(t): t.step for t in own.columns}
+    most = min(_MOST_SCORED, len(own.vectors))
+    steps = {_meaning(term): term.step for term in own.columns}
     others = ordinary_mentions(question.columns.corpus, targets, question.settings, most)
     rows = []
     for word, mentions in [("", targets.mentions), *others]:
-        with suppress(InputError):
+        try:
             other = compare_uses(question, contexts, mentions, most)
-            scores = zip(other.columns, distinctness(other.fit), strict=True)
-            for place, (term, score) in enumerate(scores, 1):
-                if step := steps.get(_meaning(term)):
-                    size = np.array(debiased_norm(other.fit, place) * step**2)
-                    rows.append((term.term, word, score, float(as_angle(size, other.fit.mean))))
+        except InputError:  # this word cannot be compared
+            continue
+        scores = zip(other.columns, distinctness(other.fit), strict=True)
+        for place, (term, score) in enumerate(scores, start=1):
+            step = steps.get(_meaning(term))
+            if step:
+                size = np.array(debiased_norm(other.fit, place) * step**2)
+                rows.append((term.term, word, score, float(as_angle(size, other.fit.mean))))
     return pd.DataFrame(rows, columns=["term", "word", "score", "angle"]).dropna()
 
 # %% ../../../nbs/estimators/usage/effects.ipynb #c0ff477a
-BEYOND, _FEWEST_ORDINARY = 90, 10
+BEYOND = 90  # our choice: the percentile from which a difference is the word's own
+_FEWEST_ORDINARY = 10  # words: the fewest that have a 90th percentile
 
 
 def _less_certain(question: UsageQuestion, own: Comparison) -> pd.DataFrame:
+    """Each term's row under whichever kind of cluster gives it the highest p-value."""
     effects = effects_of(own.columns, own.vectors, own.uses.clusters, own.uses.weights)
     for kind in question.clusters[1:]:
-        if len(crossing := kind[own.uses.mentions.document]) >= 2 * FEWEST_CLUSTERS:
+        crossing = kind[own.uses.mentions.document]
+        if len(crossing) >= 2 * FEWEST_CLUSTERS:
             other = effects_of(own.columns, own.vectors, crossing)
             effects = effects.mask(other["p"] > effects["p"], other, axis=0)
     return effects
 
 
-def ranked_effects(question: UsageQuestion, own: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
-    """The rows of effects.csv."""
-    effects, others = _less_certain(question, own), scores[scores["word"] != ""]
-    ours = scores[scores["word"] == ""].set_index("term")["score"]
-    lower = others.assign(lower=100.0 * (others["score"] < ours.reindex(others["term"]).to_numpy()))
-    yardstick = lower.groupby("term").agg(
-        percentile=("lower", "mean"),
+def _yardstick(ours: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
+    """By term: the `percentile` of `ours` among the other words' scores, if they are enough."""
+    is_lower = others["score"] < ours.reindex(others["term"]).to_numpy()
+    by_term = others.assign(percent=np.where(is_lower, 100.0, 0.0)).groupby("term")
+    yardstick = by_term.agg(
+        percentile=("percent", "mean"),
         ordinary_words=("word", "size"),
         ordinary_angle=("angle", "median"),
     )
-    yardstick = yardstick[
-        (yardstick["ordinary_words"] >= _FEWEST_ORDINARY) & yardstick.index.isin(ours.index)
-    ]
-    effects = effects.join(ours, "term").join(yardstick, "term")
-    effects.insert(6, "p_adjusted", p := holm(effects["p"].to_numpy()))
-    cases = [np.isnan(p), p >= ALPHA, effects["percentile"].isna(), effects["percentile"] < BEYOND]
-    findings = np.select(cases, ["untested", "unclear", "unranked", "ordinary"], "differs")
-    effects.insert(1, "finding", findings)
-    effects.insert(2, "percentile", effects.pop("percentile"))
-    return effects
+    has_enough = yardstick["ordinary_words"] >= _FEWEST_ORDINARY
+    return yardstick[has_enough & yardstick.index.isin(ours.index)]
+
+
+def _finding(p_adjusted: float, percentile: float) -> str:
+    if np.isnan(p_adjusted):
+        return "untested"
+    if p_adjusted >= ALPHA:
+        return "unclear"
+    if np.isnan(percentile):
+        return "unranked"
+    if percentile < BEYOND:
+        return "ordinary"
+    return "differs"
+
+
+def ranked_effects(question: UsageQuestion, own: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows of effects.csv. `scores` are those of `ordinary_scores`."""
+    is_ours = scores["word"] == ""
+    ours = scores[is_ours].set_index("term")["score"]
+    yardstick = _yardstick(ours, scores[~is_ours])
+    effects = _less_certain(question, own).join(ours, on="term").join(yardstick, on="term")
+    p_adjusted = holm(effects["p"].to_numpy())
+    effects.insert(effects.columns.get_loc("p") + 1, "p_adjusted", p_adjusted)
+    effects["finding"] = list(map(_finding, p_adjusted, effects["percentile"]))
+    leading = ["term", "finding", "percentile"]
+    return effects[[*leading, *effects.columns.drop(leading)]]

@@ -6,6 +6,7 @@
 __all__ = ['MOST_COMPARED', 'ORDINARY_WORDS', 'quoted', 'Targets', 'find_targets', 'ordinary_mentions']
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #97b1dc7b
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -23,7 +24,9 @@ from ...inputs.matching import expand_all, is_wildcard
 from ...inputs.tokens import SENTENCE, tokenise
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #0694b353
-MOST_COMPARED = 200_000
+MOST_COMPARED = 200_000  # mentions: beyond this, it is the speakers that limit precision
+_SUGGESTED_FROM = 20_000  # commonest words, so that a misprint is seldom suggested
+_LEAST_LIKENESS = 0.75  # difflib's ratio, which one wrong letter in four gives
 
 
 def quoted(terms: Sequence[str], joint: str = "and") -> str:
@@ -42,24 +45,33 @@ class Targets:
     matched: dict[str, list[str]]  # what each pattern stands for, commonest first
 
 
+def _is_phrase(term: str, settings: Settings) -> bool:
+    """Whether a term may be stored as several tokens."""
+    if "-" in term:
+        return True
+    tokens = tokenise(term.strip("*"), settings.lowercase, settings.tokenised, settings.language)
+    return len(tokens) > 1
+
+
 def _places(corpus: Corpus, settings: Settings) -> pd.DataFrame:
-    """The `start`, `width`, `phrase` and `document` of each use of each term."""
-    how = settings.lowercase, settings.tokenised, settings.language
+    """The `start`, `width`, `phrase` (its term) and `document` of each use of each term."""
     matched = expand_all(settings.word, set(corpus.words["word"]), settings.language)
-    single = [(term, word) for term, words in matched.items() for word in words]
-    words = find_runs(corpus.texts, [[word] for _, word in single], SENTENCE)
-    words["phrase"] = np.array([term for term, _ in single], object)[words.pop("form")]
-    longer = [term for term in matched if "-" in term or tokenise(term.strip("*"), *how)[1:]]
-    places = pd.concat([words, find_phrases(corpus.texts, longer, settings)], ignore_index=True)
+    forms = [[word] for words in matched.values() for word in words]
+    term_of_form = np.array([term for term, words in matched.items() for _ in words], object)
+    words = find_runs(corpus.texts, forms, SENTENCE)
+    words["phrase"] = term_of_form[words.pop("form")]
+    phrases = [term for term in matched if _is_phrase(term, settings)]
+    places = pd.concat([words, find_phrases(corpus.texts, phrases, settings)], ignore_index=True)
     places["document"] = corpus.documents_at(places["start"].to_numpy())
-    return places[places["document"] >= 0]
+    return places[places["document"] >= 0]  # −1 is text that the study leaves out
 
 
 def find_targets(corpus: Corpus, settings: Settings) -> Targets:
     """Every mention of `settings.word`. It is refused if the corpus has none."""
-    if (places := _places(corpus, settings)).empty:
-        commonest = corpus.words.nlargest(20_000, "count")["word"].tolist()
-        close = get_close_matches(settings.word[0], commonest, 1, 0.75)
+    places = _places(corpus, settings)
+    if places.empty:
+        commonest = corpus.words.nlargest(_SUGGESTED_FROM, "count")["word"].tolist()
+        close = get_close_matches(settings.word[0], commonest, n=1, cutoff=_LEAST_LIKENESS)
         hint = f"Did you mean “{close[0]}”?" if close else "Choose a word that it has."
         raise InputError(f"The corpus never uses {quoted(settings.word, 'or')}. {hint}")
     matched = {}
@@ -70,30 +82,43 @@ def find_targets(corpus: Corpus, settings: Settings) -> Targets:
     absent = [term for term in settings.word if not places["phrase"].eq(term).any()]
     places = places.sort_values(["width", "start"], ascending=[False, True])
     places = without_overlaps(places.drop_duplicates("start")).sort_values(["document", "start"])
-    kept = places.iloc[:: -(-len(places) // MOST_COMPARED)]
-    documents, starts, widths = (kept[name].to_numpy() for name in ("document", "start", "width"))
-    offsets, sides = starts - corpus.documents()["start"][documents], np.zeros(len(kept), np.int8)
+    stride = math.ceil(len(places) / MOST_COMPARED)
+    kept = places.iloc[::stride]
+    documents = kept["document"].to_numpy()
+    offsets = kept["start"].to_numpy() - corpus.documents()["start"][documents]
+    widths = kept["width"].to_numpy()
+    sides = np.zeros(len(kept), np.int8)  # all the terms are one group
     mentions = mentions_at(corpus, documents, offsets, widths, sides, settings.window)
     return Targets(mentions, len(places), absent, matched)
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #84cc7609
-ORDINARY_WORDS, _FEWEST, _FACTOR = 100, 20, 4
+ORDINARY_WORDS = 100  # so that a percentile is known to a point
+_FEWEST_CHOSEN = 20
+_FREQUENCY_FACTOR = 4  # our choice: how much commoner or rarer an ordinary word may be
+
+
+def _ordinary_words(corpus: Corpus, targets: Targets) -> pd.DataFrame:
+    """The rows of the corpus's words that are nearest to the targets in frequency."""
+    words = corpus.words.drop(np.unique(targets.mentions.word)).sort_values("word")
+    words = words[words["word"].str[:1].str.isalpha()]
+    gaps = (words["count"] / targets.count).map(np.log).abs().nsmallest(ORDINARY_WORDS)
+    near_enough = (gaps <= np.log(_FREQUENCY_FACTOR)).sum()
+    return words.loc[gaps.index[: max(_FEWEST_CHOSEN, near_enough)]]
 
 
 def ordinary_mentions(
     corpus: Corpus, targets: Targets, settings: Settings, most: int
 ) -> Iterator[tuple[str, Mentions]]:
-    """Each word that is about as common as the targets, with its mentions."""
-    words = corpus.words.drop(np.unique(targets.mentions.word)).sort_values("word")
-    words = words[words["word"].str[:1].str.isalpha()]
-    gaps = (words["count"] / targets.count).map(np.log).abs().nsmallest(ORDINARY_WORDS)
-    chosen = words.loc[gaps.index[: max(_FEWEST, gaps.le(np.log(_FACTOR)).sum())]]
+    """Each word that is about as common as the targets, with its mentions, or `most` and more."""
+    chosen = _ordinary_words(corpus, targets)
     if chosen.empty:
         return
-    powers = np.log2(chosen["count"].to_numpy() / most).clip(0).astype(int)
-    strides, own = np.unique(2**powers, return_inverse=True)
-    sides = np.full(len(corpus.words), len(strides), np.int8)
-    sides[chosen.index] = own
-    found = find_mentions(corpus, Search(sides, strides, np.array([], int)), settings)[0]
+    # A word is thinned by a power of two. A search has one stride a side, so each power is a side.
+    powers = np.log2(chosen["count"].to_numpy() / most).clip(min=0).astype(int)
+    strides, side_of_chosen = np.unique(2**powers, return_inverse=True)
+    not_sought = len(strides)
+    sides = np.full(len(corpus.words), not_sought, np.int8)
+    sides[chosen.index] = side_of_chosen
+    found, _ = find_mentions(corpus, Search(sides, strides, counted=np.array([], int)), settings)
     for word, rows in pd.Series(found.word).groupby(found.word).indices.items():
         yield chosen["word"][word], found[rows]

@@ -26,11 +26,12 @@ from ...methods.structure import Clusters, widest
 from ...methods.vectors import Array
 from ...study.columns import Columns
 from ...study.design import Design, Grouping
-from ...study.observations import SHORT_ANSWER, observations_of
+from ...study.observations import SHORT_ANSWER, Observations, observations_of
 from ...study.rules import propose
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #8d6f63c4
-FEWEST_CLUSTERS, THIN = 3, 10  # in a group: to be compared at all, and without a warning
+FEWEST_CLUSTERS = 3  # in a group: with fewer, its noise cannot be judged
+THIN = 10  # a group with fewer clusters gets a warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,34 +50,46 @@ class UsageQuestion:
         return self.columns.study.settings
 
 
-def question_of(columns: Columns) -> UsageQuestion:
-    documents = np.arange(len(columns.corpus.documents()))
-    names = [term[0] for term in terms_of(columns.study.settings) if not term[1:]]
-    values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
-    rows = observations_of(columns, documents)
-    covariates = set(map(fold_name, names))
+def _kinds_of_cluster(rows: Observations, values: pd.DataFrame) -> dict[Clusters, Grouping]:
+    """Those that the design of any covariate has, or else the documents.
+
+    A covariate serves as a cluster itself only if it has values enough for two groups.
+    """
+    covariates = {fold_name(name) for name in values}
     found: dict[Clusters, Grouping] = {}
-    for name in names:  # each covariate may reveal a kind of cluster
+    for name in values:
         about = rows.about(name, values[[name]])
-        for each in propose(about).clusters:
-            if each.count >= 2 * FEWEST_CLUSTERS or fold_name(each.name) not in covariates:
-                found.setdefault(about.clusters(each), each)
+        for grouping in propose(about).clusters:
+            if grouping.count >= 2 * FEWEST_CLUSTERS or fold_name(grouping.name) not in covariates:
+                found.setdefault(about.clusters(grouping), grouping)
     if not found:
-        found[rows.ours["document"]] = Grouping(
-            "document", "default", True, len(rows.ours["document"])
-        )
+        documents = rows.ours["document"]
+        found[documents] = Grouping("document", "default", ours=True, count=len(documents))
+    return found
+
+
+def question_of(columns: Columns) -> UsageQuestion:
+    """Read the covariates of `by`, and find which documents belong together."""
+    documents = np.arange(len(columns.corpus.documents()))
+    names = [term[0] for term in terms_of(columns.study.settings) if len(term) == 1]
+    values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
+    found = _kinds_of_cluster(observations_of(columns, documents), values)
     main, *others = sorted(widest(found), key=len, reverse=True)
     clusters = (main, *(each for each in others if len(each) >= 2 * FEWEST_CLUSTERS))
-    kinds = tuple(found[each] for each in clusters)
-    design = Design(kinds, " and ".join(names), "documents")
-    several = not kinds[0].ours and np.median(np.bincount(clusters[0].codes)) > 1
-    values = values.astype(dict.fromkeys(values.select_dtypes(exclude=float), "category"))
+    groupings = tuple(found[each] for each in clusters)
+    documents_a_cluster = np.median(np.bincount(main.codes))
+    categorical = values.select_dtypes(exclude=float).columns
     return UsageQuestion(
-        columns, values, design, clusters, bool(several), turns_of(columns, documents)
+        columns,
+        values=values.astype(dict.fromkeys(categorical, "category")),
+        design=Design(groupings, outcome=" and ".join(names), compares="documents"),
+        clusters=clusters,
+        has_speakers=bool(not found[main].ours and documents_a_cluster > 1),
+        turns=turns_of(columns, documents),
     )
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #1a2ff525
-_HALF_WEIGHT = 5
+_HALF_WEIGHT = 5  # our choice: the mentions at which a speaker weighs a half
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +107,11 @@ class Uses:
 
     @property
     def weights(self) -> Array:
-        """Each cluster's."""
+        """Each cluster's weight: n / (n + 5) for a speaker with n mentions, and otherwise one."""
         sizes = np.bincount(self.clusters.codes)
-        return sizes / (sizes + _HALF_WEIGHT * self.has_speakers)
+        if self.has_speakers:
+            return sizes / (sizes + _HALF_WEIGHT)
+        return np.ones(len(sizes))
 
     def sizes(self, groups: Array | pd.Series) -> pd.Series:
         """How many clusters each group has."""
@@ -105,7 +120,10 @@ class Uses:
 
 def resampled(name: str) -> str:
     """What to call clusters of this name in a sentence."""
-    return f"{name}s" if re.fullmatch(r"[a-z]*[^\Wsxyh_\d]", name) else f"values of {name}"
+    # One lower-case word, whose last letter is not s, x, y or h, takes a plain s.
+    if re.fullmatch(r"[a-z]*[^\Wsxyh_\d]", name):
+        return f"{name}s"
+    return f"values of {name}"
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #ef72399d
 @dataclass
@@ -119,53 +137,73 @@ class LeftOut:
 
 
 def _originals(question: UsageQuestion, mentions: Mentions, rows: Array) -> Array:
+    """Those `rows` of the mentions that are no copies. Short answers and completions all stay."""
     documents = question.columns.corpus.documents()
     own = mentions.document[rows]
     order = rows[np.lexsort((question.turns[own], documents["text"][own]))]
     families = families_of(mentions.wording[order])
-    if are_prompts(families, np.zeros(len(order)), mentions.offset[order]):
+    one_group = np.zeros(len(order))
+    if are_prompts(families, one_group, mentions.offset[order]):
         return rows
+    is_first_of_family = families.source == np.arange(len(order))
     is_short = documents["length"][mentions.document[order]] < SHORT_ANSWER
-    return np.sort(order[(families.source == np.arange(len(order))) | is_short])
+    return np.sort(order[is_first_of_family | is_short])
 
 
 def sift(
     question: UsageQuestion, mentions: Mentions, known: Array, most: int | None = None
 ) -> tuple[Uses, LeftOut]:
-    """The mentions that can be compared, or `most` of them. `known` marks those with a known context."""
-    lacking, main = question.values.iloc[mentions.document].isna(), question.clusters[0]
-    left = LeftOut({str(name): count for name, count in lacking.sum().items() if count})
-    rows = complete = np.flatnonzero(~lacking.any(axis=1))
-    if main.name != "mention" and len(rows):
-        rows = _originals(question, mentions, complete)
-    left.copies, left.unknown = len(complete) - len(rows), int((~known[rows]).sum())
-    rows = np.sort(np.random.default_rng(0).permutation(rows[known[rows]])[:most])
+    """The mentions that can be compared, and an account of the rest.
+
+    known: for each mention, whether any word near it has a vector.
+    most: if there are more, so many are drawn at random.
+    """
+    main = question.clusters[0]
+    lacking = question.values.iloc[mentions.document].isna()
+    complete = np.flatnonzero(~lacking.any(axis=1))
+    originals = complete
+    if main.name != "mention" and len(complete) > 0:
+        originals = _originals(question, mentions, complete)
+    usable = originals[known[originals]]
+    left = LeftOut(
+        missing={str(name): count for name, count in lacking.sum().items() if count},
+        copies=len(complete) - len(originals),
+        unknown=len(originals) - len(usable),
+    )
+    rows = np.sort(np.random.default_rng(0).permutation(usable)[:most])
     documents = mentions.document[rows]
-    each = Clusters(np.arange(len(rows)), "mention") if main.name == "mention" else main[documents]
+    each_alone = main.name == "mention"
+    clusters = Clusters(np.arange(len(rows)), "mention") if each_alone else main[documents]
     values = question.values.iloc[documents].reset_index(drop=True)
-    uses = Uses(mentions[rows], values, each, question.has_speakers)
+    uses = Uses(mentions[rows], values, clusters, question.has_speakers)
     _check_enough(uses, question.settings, left)
     return _without_thin(uses, question.settings, left), left
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #512083a0
-_THESE_ONLY = (
-    ". To describe these speakers only, and no others like them, set independent = document"
-)
+def _other_remedy(uses: Uses) -> str:
+    """A last sentence for a refusal, where clustering by speaker is what left too few."""
+    if uses.has_speakers:
+        return (
+            " To describe these speakers only, and no others like them, set independent = document."
+        )
+    return ""
 
 
 def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
-    word, count, kind = quoted(settings.word), len(uses.clusters), resampled(uses.clusters.name)
-    if count < 2 * FEWEST_CLUSTERS:
+    """Refuse uses from too few clusters, and a covariate with one value or too many."""
+    word = quoted(settings.word)
+    if len(uses.clusters) < 2 * FEWEST_CLUSTERS:
         losses = {f"for having no '{name}'": lost for name, lost in left.missing.items()}
         losses |= {"as copies": left.copies, "for having no known word near them": left.unknown}
         raise InputError(
             f"{word} is too rare to compare: its usable mentions ({len(uses.mentions):,}) come from "
-            f"{count} of the {kind}, and {2 * FEWEST_CLUSTERS} are needed. Pool it with related words, "
-            f"or use a pattern{_THESE_ONLY * uses.has_speakers}."
+            f"{len(uses.clusters)} of the {resampled(uses.clusters.name)}, and {2 * FEWEST_CLUSTERS} "
+            f"are needed. Pool it with related words, or use a pattern.{_other_remedy(uses)}"
             + "".join(f" Left out {why}: {lost:,}." for why, lost in losses.items() if lost)
         )
     for name, column in uses.values.items():
-        if (distinct := column.nunique()) < 2:
+        distinct = column.nunique()
+        if distinct < 2:
             raise InputError(
                 f"'{name}' has the one value {column.iloc[0]} wherever {word} is used, so there is "
                 "nothing to compare. Choose another column."
@@ -177,25 +215,34 @@ def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
             )
 
 # %% ../../../nbs/estimators/usage/uses.ipynb #a06269f0
+def _has_reference_level(name: str, levels: list[str], settings: Settings) -> bool:
+    """Whether the user chose one of these `levels` as the reference of the column `name`."""
+    keys = {unit_key(str(level)) for level in levels}
+    for choice in settings.reference_level:
+        column, _, level = choice.partition("=")
+        if fold_name(column) == fold_name(name) and unit_key(level) in keys:
+            return True
+    return False
+
+
 def _without_thin(uses: Uses, settings: Settings, left: LeftOut) -> Uses:
-    chosen = [choice.partition("=") for choice in settings.reference_level]
+    """The uses, less those of categories with too few clusters, which are added to `left`."""
     for name, column in uses.values.items():
         if column.dtype.kind == "f" and column.nunique() > 2:
             continue
         sizes = uses.sizes(column)
-        if thin := sizes.index[sizes < FEWEST_CLUSTERS].tolist():
-            named = {
-                unit_key(level) for key, _, level in chosen if fold_name(key) == fold_name(name)
-            }
-            if len(sizes) - len(thin) < 2 or named & {unit_key(str(level)) for level in thin}:
-                raise InputError(
-                    f"Where '{name}' is {listing(thin)}, fewer than {FEWEST_CLUSTERS} "
-                    f"{resampled(uses.clusters.name)} use {quoted(settings.word)}, which is too few to "
-                    "compare. Pool related words, merge categories, or choose another column"
-                    f"{_THESE_ONLY * uses.has_speakers}."
-                )
-            left.thin.setdefault(str(name), []).extend(thin)
-            uses = uses[np.flatnonzero(~column.isin(thin))]
-            _check_enough(uses, settings, left)
-            return _without_thin(uses, settings, left)  # this can thin another covariate
+        thin = sizes.index[sizes < FEWEST_CLUSTERS].tolist()
+        if not thin:
+            continue
+        if len(sizes) - len(thin) < 2 or _has_reference_level(str(name), thin, settings):
+            raise InputError(
+                f"Where '{name}' is {listing(thin)}, fewer than {FEWEST_CLUSTERS} "
+                f"{resampled(uses.clusters.name)} use {quoted(settings.word)}, which is too few to "
+                "compare. Pool related words, merge categories, or choose another column."
+                + _other_remedy(uses)
+            )
+        left.thin.setdefault(str(name), []).extend(thin)
+        uses = uses[np.flatnonzero(~column.isin(thin))]
+        _check_enough(uses, settings, left)
+        return _without_thin(uses, settings, left)  # this can thin another covariate
     return uses
