@@ -43,7 +43,9 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
     if measured.rows.contrast is None:
-        against = "a neutral context" if measured.leans else "zero"
+        against = (
+            "a neutral context" if measured.scores.deviations else "zero"
+        )  # only leans have them
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}
     row |= {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
