@@ -44,9 +44,10 @@ def commands(script):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-def run_page(page):
-    """Run a page's blocks in the working directory, and return how many ran."""
-    names, ran = {}, 0
+def run_page(page, names=None):
+    """Run a page's blocks in the working directory, and return how many ran. They fill `names`."""
+    names = {} if names is None else names
+    ran = 0
     for before, language, text in blocks(page):
         if "<!-- not run" in before or ("<!-- slow" in before and not SLOW):
             continue

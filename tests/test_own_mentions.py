@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from talk import BAD, GOOD, TEST, lists, measure, speakers, speeches
+from test_docs import ROOT, run_page
 
 from embias.core.errors import InputError
 
@@ -204,3 +205,10 @@ def test_without_quoting_no_table_shows_a_word_that_only_a_span_gave(root, texts
     result = measure(root, texts, test=TONE, mentions=tagged(texts), quote_text=False)
     written = "".join(path.read_text() for path in result.folder.glob("*.csv"))
     assert "Crimson" in written and "reds" not in written + result.matched.to_csv()
+
+
+def test_the_manuals_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    assert run_page(ROOT / "docs/own-mentions.md", names) == 2
+    assert names["result"].own_scores and len(names["result"].mentions) == len(names["spans"])

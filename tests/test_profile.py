@@ -309,3 +309,16 @@ def test_the_page_of_words_quotes_only_if_it_may(tmp_path, quoting):
     saved = "".join(path.read_text("utf-8") for path in found.folder.glob("*.[ch]*"))
     assert ("was late" in saved) == ("program" in saved) == quoting and "“<b>”" not in saved
     compile_latex(found.folder)
+
+
+def test_only_the_ratings_that_are_paired_with_an_attribute_are_tested(tmp_path):
+    ratings = pd.DataFrame({"group": NAMES, "liked": KINDNESS.values(), "size": range(12)})
+    attributes = TONE | {"filler": (FILLERS[:3], FILLERS[3:6])}
+    asked = {"attributes": attributes, "ratings": ratings}
+    every = profile(tmp_path, texts(KINDNESS), **asked).ratings.set_index(["rating", "attribute"])
+    paired = profile(tmp_path, texts(KINDNESS), rating_pairs={"Liked": "tone"}, **asked)
+    (row,) = paired.ratings.to_dict("records")
+    assert len(every) == 4 and list(paired.rated) == ["liked"]
+    assert row["r"] == every.at[("liked", "tone"), "r"] and row["p_adjusted"] == row["p"]
+    with pytest.raises(InputError, match="no attribute 'tonne'"):
+        profile(tmp_path, texts(KINDNESS), rating_pairs="liked=tonne", **asked)

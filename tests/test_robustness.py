@@ -11,6 +11,7 @@ import papermill
 import pytest
 from running import run_here
 from talk import BAD, GOOD, TEST, lists, measure, speakers, speeches
+from test_docs import run_page
 
 import embias
 from embias.core.errors import InputError
@@ -179,3 +180,13 @@ def test_negating_the_weights_in_a_saved_stage_flips_all_that_follows(root, text
     assert len(highest) and (highest["lean"] > 0).all()
     for row in highest.itertuples():
         assert np.isclose(was[row.row], -row.lean).any()
+
+
+def test_the_manuals_lines_give_the_reports_estimates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    assert run_page(NBS.parent / "docs/robustness.md", names) == 3
+    reported = pd.read_csv("reports/varied/overall.csv").at[0, "association"]
+    assert np.isclose(names["association"], reported, rtol=1e-5)
+    assert np.isclose(names["mean"], names["lone"].overall.at[0, "association"], rtol=1e-5)
+    assert len(pd.read_csv("reports/varied/specifications.csv")) == 6
