@@ -34,5 +34,6 @@ def main():
         apart = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
         cpu_seconds(together)
         print(
-            f"{', '.join(grid)}: {cpu_seconds(together):.1f} as a grid with its main result, {cpu_seconds(apart):.1f} one at a time"
+            f"{', '.join(grid)}: {cpu_seconds(together):.1f} as a grid with its main result,",
+            f"{cpu_seconds(apart):.1f} one at a time",
         )

@@ -320,5 +320,5 @@ def test_only_the_ratings_that_are_paired_with_an_attribute_are_tested(tmp_path)
     (row,) = paired.ratings.to_dict("records")
     assert len(every) == 4 and list(paired.rated) == ["liked"]
     assert row["r"] == every.at[("liked", "tone"), "r"] and row["p_adjusted"] == row["p"]
-    with pytest.raises(InputError, match="no attribute 'tonne'"):
+    with pytest.raises(embias.InputError, match="no attribute 'tonne'"):
         profile(tmp_path, texts(KINDNESS), rating_pairs="liked=tonne", **asked)
