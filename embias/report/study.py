@@ -45,7 +45,7 @@ def figure(result: StudyResult) -> "Figure":
 
 def write(result: StudyResult, folder: Path) -> None:
     """Write the page into `folder`, with its figures and its material for a paper."""
-    from embias.report import figures, labels, maps
+    from embias.report import figures, labels, maps, specifications
 
     view = View(result)
     write_page(
@@ -57,6 +57,7 @@ def write(result: StudyResult, folder: Path) -> None:
         tables="regressions",
         draw=figures,
         labels_figure=labels.figure,
+        specification_curve=specifications.curve,
         unit_map=maps.unit_map,
         van_loon_coefficients=van_loon_coefficients,
         van_loon_assumed=VAN_LOON_ASSUMED,
