@@ -23,6 +23,8 @@ HOW_TO = [
     "corpus",
     "measure",
     "labels",
+    "own-mentions",
+    "robustness",
     "profile",
     "compare",
     "word-lists",

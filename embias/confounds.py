@@ -116,6 +116,10 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
 def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyResult:
     """`result`, with only what is true of the user's own mentions, and fit to be shown."""
     result = replace(result, test=own.match.test, assumed=(*result.assumed, *own.notes))
+    # The spans have settled what a group's words mean, so their other uses do not matter.
+    groups = [own.match.test.labels[part] for part in ("first", "second")]
+    if len(result.senses):
+        result = replace(result, senses=result.senses[~result.senses["list"].isin(groups)])
     if own.scores is not None:  # no word list and no vector has any part in them
         about_lists = corpus_of(run).notes
         notes = tuple(note for note in result.corpus_notes if note not in about_lists)
@@ -123,6 +127,7 @@ def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyRe
             result,
             corpus_notes=notes,
             reference=None,
+            excluded=pd.DataFrame(),
             faults=tuple(scarcity(own.scored(columns_of(run)))),
         )
     if run.settings.quote_text:

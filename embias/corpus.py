@@ -46,7 +46,9 @@ def corpus_of(run: Run) -> Corpus:
     """The run's corpus, tokenised now unless the workspace has it."""
     stored = prepare_corpus(run, _lists(run.settings))
     for note in stored.summary["notes"]:
-        say(note)
+        # The user's own mentions may leave the test's lists with no part to play.
+        if not (run.settings.mentions and note in stored.notes):
+            say(note)
     return stored
 
 # %% ../nbs/01_corpus.ipynb #f1efaf23

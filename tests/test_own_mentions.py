@@ -1,14 +1,17 @@
 """The user's own spans and scores, against pandas and statsmodels on made-up speeches."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from reading import text_of
 from talk import BAD, GOOD, TEST, lists, measure, speakers, speeches
 from test_docs import ROOT, run_page
 
+import embias
 from embias.core.errors import InputError
 
 SPANS = ["row", "start", "end", "group"]
@@ -158,6 +161,25 @@ def test_scores_take_the_leans_place_on_their_own_scale(root, texts):
     small = measure(root, texts, mentions=spans.assign(score=spans["score"] / 1000), **by_documents)
     assert np.isclose(large["useful"], 0.2 * counted["score"].std())
     assert small.verdicts.at[0, "verdict"] == large["verdict"]
+
+
+def test_a_report_on_the_users_scores_speaks_of_no_lean_and_reruns_elsewhere(tmp_path, texts):
+    texts.to_csv(tmp_path / "talk.csv", index=False)
+    question = {"test": None, "unit": "speaker", "outcome": "party", "mentions": scored(texts)}
+    sheet = measure(tmp_path, tmp_path / "talk.csv", **question).sample(60)
+    sheet["label"] = np.resize([1, 0, -1], 60)
+    result = measure(tmp_path, tmp_path / "talk.csv", report=True, labels=sheet, **question)
+    page = text_of(result.report).partition("Files, and how to run it again")[2]
+    page = page.rpartition("Files, and how to run it again")[0] + result.summary()
+    assert "mentions of “Crimson” score higher than those of “Navy”" in page
+    untrue = r"\bleans?\b|amid|Career|standard deviations|(nearby|surrounding) words|word lists"
+    assert not re.findall(f".{{0,60}}(?:{untrue}).{{0,30}}", page)
+
+    copy = shutil.copytree(result.folder, tmp_path / "elsewhere" / "copy")
+    (tmp_path / "talk.csv").rename(copy.parent / "talk.csv")
+    shutil.rmtree(tmp_path / "data")
+    again = embias.run(settings=copy / "settings.ini", report=False)
+    pd.testing.assert_frame_equal(again.labelled, result.labelled)
 
 
 def test_twice_the_leans_are_the_users_scores(root, texts):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
+from reading import text_of
 from running import run_here
 from talk import BAD, GOOD, TEST, lists, measure, speakers, speeches
 from test_docs import run_page
@@ -61,12 +62,21 @@ def test_other_tests_and_vectors_and_how_many_agree(root, texts):
     alone = measure(root, texts, reference=vectors)
     assert np.isclose(table.at[1, "estimate"], alone.overall.at[0, "association"])
     assert len(pd.read_csv(result.folder / "specifications.csv")) == 4
+    sentence = "2 of the 4 specifications agree that the overall association is positive."
+    assert f"{sentence} It is clearly negative in 2." in result.summary()
 
 
 def test_a_subset_in_which_the_outcome_does_not_vary_says_so(root, texts):
     table = measure(root, texts, outcome="party", vary={"where": ["party = R"]}).specifications
     link = table[~table["overall"]].iloc[0]
     assert np.isnan(link["estimate"]) and link["note"] and not link["agrees"]
+
+
+def test_a_specification_that_allows_no_test_does_not_agree_with_a_null(root):
+    texts = speeches(speakers(low=0, high=0), each=4)
+    result = measure(root, texts, unit="speaker", vary={"where": [None, "speaker = 'speaker 03'"]})
+    assert result.specifications["conclusion"].tolist() == ["unclear", "untested"]
+    assert result.specifications["agrees"].tolist() == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +133,12 @@ def test_a_copied_report_reruns_to_the_same_numbers(copied):
     for name in ("overall.csv", "verdicts.csv", "specifications.csv"):
         assert (result.folder / name).read_text() == (copied / name).read_text()
     assert not (result.folder / "mentions.csv").exists()
+
+
+def test_the_report_draws_the_curve(report):
+    assert (report / "figures/specifications.png").exists()
+    assert "Varying window and test" in text_of(report / "index.html")
+    assert "Simonsohn" in (report / "references.bib").read_text()
 
 
 def test_the_reports_mentions_hold_no_text_and_no_account(report, texts):

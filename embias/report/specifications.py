@@ -26,7 +26,7 @@ def curve(rows: pd.DataFrame, varied: Sequence[str], label: str) -> Figure:
     choices = [(name, value) for name in varied for value in rows[name].unique()]
     rows = rows.dropna(subset="estimate").sort_values("estimate")
     places = np.arange(len(rows))
-    colours = np.where(rows["conclusion"] == "unclear", GREY, BLUE)
+    colours = np.where(rows["conclusion"].isin(["positive", "negative"]), BLUE, GREY)
     heights = [_CURVE_HEIGHT, _ROW_HEIGHT * (min(len(choices), _MOST_CHOICES) + 1)]
     figure, (above, below) = new_figure(
         WIDTH, sum(heights) + 0.4, 2, sharex=True, height_ratios=heights

@@ -6,6 +6,7 @@
 __all__ = ['at_window', 'specifications_of']
 
 # %% ../../nbs/study/grid.ipynb #8c2e910c
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
@@ -79,7 +80,9 @@ _NUMBERS = ["estimate", "se", "ci_low", "ci_high", "p", "p_adjusted"]
 
 def _numbers(fit: Fit, is_claimed: bool) -> Row:
     conclusion = "unclear"
-    if is_claimed:
+    if math.isnan(fit.p):
+        conclusion = "untested"
+    elif is_claimed:
         conclusion = "positive" if fit.beta > 0 else "negative"
     numbers = {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
     return numbers | {"estimate": fit.beta, "conclusion": conclusion}
@@ -109,9 +112,10 @@ def _results(
     except InputError as error:
         note = str(error)
     if not rows:
-        rows.append({"note": note})
+        rows.append({"conclusion": "untested", "note": note})
     return rows + [
-        _outcome_row(findings[key]) if key in findings else {"note": note} for key in keys
+        _outcome_row(findings[key]) if key in findings else {"conclusion": "untested", "note": note}
+        for key in keys
     ]
 
 
@@ -147,7 +151,8 @@ def specifications_of(
         raise InputError(f"vary: {idle[0]} cannot change your own scores. Only where can.")
     keys = []
     results = [about(None) | {"level": "", "against": ""}]
-    conclusions = [_whole_row(main)["conclusion"]]
+    whole = _whole_row(main)["conclusion"]
+    conclusions = ["unclear" if whole == "untested" else whole]
     for row in verdicts.to_dict("records"):
         keys.append((row["outcome"], row["level"], row["against"]))
         results.append(about(row["outcome"]) | {"level": row["level"], "against": row["against"]})

@@ -237,7 +237,7 @@ def _with_own_scores(own: OwnMentions, spans: pd.DataFrame, columns: Columns) ->
         if str(settings.reader).startswith("hf:"):
             raise InputError("A reader must be told what to look for. Set test too.")
         poles = zip(test.attribute_keys, ("High score", "Low score"), strict=True)
-        ends = {key: WordList.model_construct(label=label, words=()) for key, label in poles}
+        ends = {key: WordList(label=label, words=(label,)) for key, label in poles}
         about = {"title": "Your own scores", "citation": "", "note": "", "statements": ()}
         test = test.model_copy(update=ends | about)
     return replace(own, match=replace(own.match, test=test), scores=spans["score"].to_numpy())

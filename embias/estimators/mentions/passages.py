@@ -38,8 +38,10 @@ class Cues(NamedTuple):
 
 def poles_of(weights: pd.Series, attributes: Sequence[Array]) -> dict[str, Cues]:
     """The poles `highest` and `lowest`, from the words' weights by token id and one or two lists of ids."""
-    high = attributes[0]
-    low = attributes[1] if len(attributes) > 1 else np.empty(0, int)
+    # A listed word goes by the sign of its weight, which a notebook may have edited.
+    listed = weights.loc[np.concatenate(attributes)]
+    high = listed.index[listed > 0].to_numpy()
+    low = listed.index[listed < 0].to_numpy()
     return {
         "highest": Cues(high, np.union1d(high, weights.index[weights >= _STRONG])),
         "lowest": Cues(low, np.union1d(low, weights.index[weights <= -_STRONG])),
