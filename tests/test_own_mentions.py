@@ -189,6 +189,12 @@ def test_twice_the_leans_are_the_users_scores(root, texts):
     assert np.isclose(doubled.overall.at[0, "association"], 2 * first.overall.at[0, "association"])
 
 
+def test_true_and_false_are_scores_of_one_and_zero(root, texts):
+    spans = scored(texts).eval("score = score > 60")
+    table = measure(root, texts, test=None, mentions=spans).mentions
+    assert table["score"].tolist() == spans["score"].astype(float).tolist()
+
+
 def test_a_lone_groups_scores_have_no_background(root, texts):
     result = measure(root, texts, test=None, mentions=scored(texts).query("group == 'Navy'"))
     counted = result.mentions.query("counted")

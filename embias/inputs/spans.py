@@ -55,6 +55,8 @@ def read_spans(source: Path | pd.DataFrame) -> pd.DataFrame:
             table[name] = text_of(cells).fillna("")
         elif name == "group":
             table[name] = _group_names(cells)
+        elif name == "score" and text_of(cells).str.lower().isin(["true", "false"]).all():
+            table[name] = np.where(text_of(cells).str.lower() == "true", 1.0, 0.0)
         else:
             table[name] = to_numbers(cells, ReadOptions(), "The table of mentions")
     if table.empty:

@@ -73,7 +73,7 @@ def correlation(
     low, high = np.tanh(np.arctanh(r) + special.ndtri([0.025, 0.975]) / math.sqrt(freedom - 1))
     return r, low, high, 2 * special.stdtr(freedom, -abs(r) * math.sqrt(freedom / (1 - r**2)))
 
-
+# %% ../../../nbs/estimators/profiles/ratings.ipynb #1eef6822
 def _named(name: str, names: Sequence[str], kind: str) -> str:
     for each in names:
         if fold_name(each) == fold_name(name):
