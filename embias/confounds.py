@@ -78,7 +78,29 @@ def specifications_for(run: Run) -> pd.DataFrame:
 # %% ../nbs/04_confounds.ipynb #e750a94a
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
-    """What `measure` or a study found. Each table of the report is an attribute."""
+    """What `embias.measure` or `embias.run_study` found. Each table of the report is an attribute.
+
+    A table that does not apply is empty, and `tables` has all that were made. `summary()` gives
+    the answer in words, `plot()` the first figure, and `report` the path of the page.
+
+    Attributes:
+        overall: The association in the whole corpus, with its interval. Its first row is the answer.
+        units: A row for each unit, with its estimate, or why it has none.
+        ranking: The units' leading estimates in order, with their intervals.
+        verdicts: A row for each outcome, with what may be concluded and the reason.
+        regressions: Every regression. The one behind each verdict is marked `decides`.
+        groups: The association in each category of an outcome.
+        trend: The estimate's change in a year, where the units are periods.
+        drivers: The context words that move a result most.
+        passages: Sentences from the corpus, as evidence.
+        left_out: Each result again without one listed word.
+        mentions: A row for each time that a group is named.
+        notes: The main doubt, and whatever else a reader should know.
+
+    Example:
+        >>> result = embias.run("tiny", report=False)  # doctest: +SKIP
+        >>> result.verdicts[["outcome", "verdict", "reason"]]  # doctest: +SKIP
+    """
 
     view = "embias.report.study"
     main = "units"

@@ -32,18 +32,24 @@ from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 class ProfileResult(Result, Read):
     """Where each group stands on each attribute, as `embias.profile` returns it.
 
+    A table that does not apply is empty. `summary()` gives the answer in words, `plot()` the first
+    figure, and `report` the path of the page.
+
     Attributes:
-        overall: A row for each group and attribute, with its `association`, interval,
-            `percentile` among equally common words, and whether it `stands_out`.
-        associations: The same for each unit, if there are units.
-        ratings: The correlation of each attribute with each of your ratings, across the groups.
-        passages: Sentences behind each cell.
-        lists: The words that each list matched.
-        design: What counted as one piece of evidence, for most groups.
-        mentions: A row for every mention.
+        associations: A row for each group and attribute, by unit if there are units, with its
+            interval and its p-value.
+        overall: The same for the whole corpus.
+        ratings: The correlation across groups with the ratings that you gave, and again given
+            the groups' frequency.
+        passages: Sentences from the corpus, as evidence.
+        lists: Which words of each list were used, and which are missing.
+        excluded: How often a listed word did not count, for standing in a phrase.
+        mentions: A row for each time that a group is named.
 
     Example:
-        >>> embias.run("occupations", report=False).overall.head()  # doctest: +SKIP
+        >>> jobs = ["teachers", "farmers", "soldiers"]
+        >>> result = embias.profile("example:sotu", groups=jobs, attributes="warmth")  # doctest: +SKIP
+        >>> result.associations  # doctest: +SKIP
     """
 
     view = "embias.report.profile"

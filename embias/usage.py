@@ -78,18 +78,25 @@ def comparison_of(run: Run) -> Comparison:
 class CompareResult(Result, Read):
     """How groups differ in their use of a word, as `embias.compare` returns it.
 
+    A table that does not apply is empty. `summary()` gives the answer in words, `plot()` the first
+    figure, and `report` the path of the page.
+
     Attributes:
-        effects: A row for each term, with its `finding`, `percentile`, `angle` and `p`.
-        ordinary: The same scores for the equally common words that it is ranked among.
-        markers: The words that one group puts near it more often than the other does.
-        passages: Each group's most typical sentences, and some for each marking word.
-        groups, neighbours, contrasts: Each group's size, nearest words, and how those differ.
-            These, `effects` and `passages` also come by period, as in `effects_by_period`.
-        design: What counted as one piece of evidence.
-        mentions: A row for every use.
+        effects: A row for each term of `by`, with its `finding`, its size as a squared norm and as
+            an `angle`, and its p-value.
+        ordinary: The same differences around words that are about as common, as a yardstick.
+        groups: Each group's mentions and clusters.
+        markers: The words that one group puts beside the word more often than another does.
+        neighbours: The words nearest to each group's use, by cosine.
+        contrasts: How much nearer each such word is to one group than to another.
+        passages: Each group's most typical sentences, and some for each marker.
+        effects_by_period: The effects within each period, if there is a time. `groups`,
+            `neighbours`, `contrasts` and `passages` have such a table too.
+        mentions: A row for each use of the word.
 
     Example:
-        >>> embias.run("liberty", report=False).effects  # doctest: +SKIP
+        >>> result = embias.compare("example:sotu", word="liberty", by="year")  # doctest: +SKIP
+        >>> result.effects[["term", "finding", "angle", "p"]]  # doctest: +SKIP
     """
 
     view = "embias.report.comparison"

@@ -29,11 +29,12 @@ from ..core.workspace import Study
 from ..estimators.models.pieces import Models
 from ..estimators.models.planning import plan, sample_tokens
 from ..inputs.wordlists import WordTest, load_test
-from ..methods.spans import span_positions
+from ..methods.spans import span_positions, starts_of
+from ..methods.vectors import Array
 from ..methods.verdict import ALPHA, Word
 from ..study.preparing import prepare_corpus
 from ..study.run import freeze
-from ..study.simulation import CARRIER_TOKENS
+from ..study.simulation import CARRIER_TOKENS, USUAL_PASSAGES
 
 # %% ../../nbs/calibration/running.ipynb #4e6cb8f1
 def _findings(trials: pd.DataFrame) -> pd.DataFrame:
@@ -46,7 +47,7 @@ def _findings(trials: pd.DataFrame) -> pd.DataFrame:
         ),
         main.dropna(subset="level_low").assign(
             finding="level differs from zero",
-            found=lambda rows: rows["level_low"] * rows["level_high"] > 0,
+            found=lambda rows: (rows["level_low"] > 0) | (rows["level_high"] < 0),
         ),
     ]
     judged = trials.dropna(subset="verdict")
@@ -57,7 +58,11 @@ def _findings(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def count_rates(trials: pd.DataFrame, by: str = "scenario") -> pd.DataFrame:
-    """How often each method made each finding, with 95% intervals."""
+    """How often each method made each finding, with Wilson's (1927) 95% intervals.
+
+    trials: a row for each corpus and method.
+    by: the column whose values are counted apart.
+    """
     from statsmodels.stats.proportion import proportion_confint
 
     groups = _findings(trials).groupby([by, "method", "finding"], sort=False)["found"]
@@ -68,17 +73,31 @@ def count_rates(trials: pd.DataFrame, by: str = "scenario") -> pd.DataFrame:
 # %% ../../nbs/calibration/running.ipynb #7a1d1fda
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
-    """`trials` has a row for each corpus and method, and `rates` sums them up."""
+    """How often each method finds something, as `embias.calibrate` returns it.
+
+    Attributes:
+        trials: A row for each simulated corpus and method, with its p-values and its verdict.
+        rates: A row for each scenario, method and kind of finding. `found` of the `corpora` had
+            it, which is the `rate`, with a 95% interval from `ci_low` to `ci_high`.
+        folder: Where both tables are saved as CSV files.
+
+    Example:
+        >>> calibration = embias.calibrate(suite="mentions", corpora=100)  # doctest: +SKIP
+        >>> calibration.rates.query("finding == 'survives'")  # doctest: +SKIP
+    """
 
     trials: pd.DataFrame
     rates: pd.DataFrame
     folder: Path
 
     def to_frame(self) -> pd.DataFrame:
+        """A copy of `rates`."""
         return self.rates.copy()
 
     def _summary(self) -> pd.DataFrame:
-        rates = self.rates[self.rates["method"] == self.trials["method"].iloc[0]]
+        """The rates of the study's own score, with a column for each scenario."""
+        own_method = self.trials["method"].iloc[0]  # a trial's first row
+        rates = self.rates[self.rates["method"] == own_method]
         cell = "{found}/{corpora} ({ci_low:.0%}–{ci_high:.0%})"
         cells = rates.assign(cell=[cell.format(**row) for row in rates.to_dict("records")])
         table = cells.pivot_table("cell", "finding", "scenario", aggfunc="first", sort=False)
@@ -96,7 +115,7 @@ def _carriers(models: Models, needed: int) -> list[str]:
     texts = []
     for unit in models.design.units:
         documents = models.corpus.documents(unit)  # in the order of their hashes, so at random
-        before = documents["length"].cumsum() - documents["length"]
+        before = starts_of(documents["length"])
         documents = documents[before < needed / len(models.design.units)]
         tokens = models.corpus.tokens_at(span_positions(documents["start"], documents["length"]))
         words = models.corpus.words["word"].to_numpy(object)[tokens]
@@ -104,37 +123,44 @@ def _carriers(models: Models, needed: int) -> list[str]:
     return texts
 
 # %% ../../nbs/calibration/running.ipynb #4bf0b429
+_SHARE_PERCENTILES = [5, 95]  # the range of the units' shares, without the extremes
+_SHARE_MARGIN = 0.001  # the simulator needs two different shares, strictly between 0 and 1
+
+
+def _group_counts(models: Models) -> Array:
+    """How often each unit mentions each group, shape (units, 2)."""
+    groups = [models.corpus.ids_of(models.match.words[key]) for key in models.match.test.group_keys]
+    counts = np.zeros((len(models.design.units), len(groups)), np.int64)
+    for row, unit in enumerate(models.design.units):
+        for _, tokens in models.corpus.blocks(unit):
+            counts[row] += [np.isin(tokens, ids).sum() for ids in groups]
+    return counts
+
+
 def _mentions_like(models: Models) -> dict[str, Any]:
     """The simulator's arguments for groups that are mentioned as the study's are."""
-    groups = [models.corpus.ids_of(models.match.words[key]) for key in models.match.test.group_keys]
-    counts = np.array(
-        [
-            np.sum(
-                [
-                    [np.isin(tokens, ids).sum() for ids in groups]
-                    for _, tokens in models.corpus.blocks(unit)
-                ],
-                axis=0,
-            )
-            for unit in models.design.units
-        ]
-    )
+    counts = _group_counts(models)
+    mentions = counts.sum(axis=1)
     tokens = models.corpus.units.loc[list(models.design.units), "tokens"].to_numpy()
-    rate = min(1.0, float(np.median(counts.sum(axis=1) / tokens)) * CARRIER_TOKENS)
-    low, high = np.clip(
-        np.percentile(counts[:, 1] / np.maximum(counts.sum(axis=1), 1), [5, 95]), 0.002, 0.998
-    )
+    rate = min(1.0, float(np.median(mentions / tokens)) * CARRIER_TOKENS)
+    shares = counts[:, 1] / np.maximum(mentions, 1)
+    ends = np.percentile(shares, _SHARE_PERCENTILES)
+    low, high = np.clip(ends, 2 * _SHARE_MARGIN, 1 - 2 * _SHARE_MARGIN)
     say(
         f"Simulating a mention in {rate:.1%} of passages, with group shares from {low:.1%} to {high:.1%}."
     )
     return {
         "name_rate": rate,
         "leaning_name_rate": rate,
-        "shares": (float(low) - 0.001, float(high) + 0.001),
+        "shares": (float(low) - _SHARE_MARGIN, float(high) + _SHARE_MARGIN),
     }
 
 # %% ../../nbs/calibration/running.ipynb #3b09edba
+_DESIGN_CORPORA = 20  # of each kind: enough to reveal a design that fails
+
+
 def _like_the_study(models: Models) -> list[Scenario]:
+    """A scenario of each kind, with the study's units, sizes and mentions."""
     design = models.design
     passages = max(1, int(sample_tokens(models, design.sample_size) / CARRIER_TOKENS))
     size = {"units": len(design.units), "passages": passages} | _mentions_like(models)
@@ -145,7 +171,7 @@ def _like_the_study(models: Models) -> list[Scenario]:
         "baseline_size": int(each) * len(design.units),
     }
     return [
-        Scenario(kind, 20, {"kind": kind, **size}, settings)
+        Scenario(kind, _DESIGN_CORPORA, {"kind": kind, **size}, settings)
         for kind in ("null", "unrelated", "planted")
     ]
 
@@ -158,6 +184,7 @@ def _cached_trial(
     values: dict[str, Any],
     carriers: list[str] | None,
 ) -> pd.DataFrame:
+    """The rows of a scenario's corpus of this `number`, from the workspace if it has them."""
     seed = derive_seed(study.settings.seed, scenario.name, number)
     remedies = scenario.remedied is None or number < scenario.remedied
     key = [asdict(scenario), seed, test.model_dump(), values, carriers]
@@ -178,28 +205,41 @@ def _cached_trial(
 
 
 def _training_values(study: Study) -> Mapping[str, Any]:
+    """The settings for training that the user set. A scenario's model has defaults for the rest."""
     settings = study.settings
-    # Only what the user set: a scenario's model brings its own defaults for the rest.
-    values = settings.pick(
-        *sorted({*ModelSettings.model_fields, "score"} & settings.model_fields_set)
-    )
-    quick = settings.model == "cbow" and find_spec("numba") and not settings.corpus
-    return ({"engine": "fast"} if quick else {}) | values
+    about_training = {*ModelSettings.model_fields, "score"}
+    values = settings.pick(*sorted(about_training & settings.model_fields_set))
+    if settings.model == "cbow" and not settings.corpus and find_spec("numba"):
+        return {"engine": "fast"} | values
+    return values
 
 # %% ../../nbs/calibration/running.ipynb #a4a552ed
+_FEWEST_CARRIER_TOKENS = 2_000_000  # about as many as the default carriers have
+_CARRIERS_A_UNIT = 3  # times a unit's text, so that units do not all draw the same passages
+
+
+def _tokens_needed(scenarios: list[Scenario]) -> int:
+    """How much of a study's text to take as carriers."""
+    passages = max(each.simulation.get("passages", USUAL_PASSAGES) for each in scenarios)
+    return max(_FEWEST_CARRIER_TOKENS, _CARRIERS_A_UNIT * passages * CARRIER_TOKENS)
+
+
 def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Calibration:
     """Run a suite, or 'design' for one like the study's. A study with a corpus lends its text."""
     if suite != "design" and suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, [*SUITES, 'design'])}")
     if suite in ("design", "carriers") and not study.settings.corpus:
         raise InputError(f"The suite '{suite}' uses a study's own text. Name a study too.")
-    scenarios, test, carriers = SUITES.get(suite, []), load_test("race-names"), None
+    scenarios = SUITES.get(suite, [])
+    test = load_test("race-names")
+    carriers = None
     if study.settings.corpus:
-        models = plan(run := freeze(study), prepare_corpus(run))
+        run = freeze(study)
+        models = plan(run, prepare_corpus(run))
         if suite == "design":
-            scenarios, test = _like_the_study(models), models.match.test
-        passages = max(scenario.simulation.get("passages", 3000) for scenario in scenarios)
-        carriers = _carriers(models, max(2_000_000, 3 * passages * CARRIER_TOKENS))
+            scenarios = _like_the_study(models)
+            test = models.match.test
+        carriers = _carriers(models, _tokens_needed(scenarios))
     tasks = [
         (study, scenario, number, test, dict(_training_values(study)), carriers)
         for scenario in scenarios
@@ -209,9 +249,8 @@ def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Cal
         run_tasks(_cached_trial, tasks, study.settings, "Corpora"), ignore_index=True
     )
     trials = trials.reindex(columns=trials.columns.union(["level_low", "level_high"], sort=False))
-    folder = (
-        study.root / "reports" / "calibration" / (f"{study.name}-{suite}" if carriers else suite)
-    )
+    name = f"{study.name}-{suite}" if carriers else suite
+    folder = study.root / "reports" / "calibration" / name
     folder.mkdir(parents=True, exist_ok=True)
     result = Calibration(trials, count_rates(trials), folder)
     save_table(result.trials.round(5), folder / "trials.csv")

@@ -9,6 +9,8 @@ __all__ = ['MENTION_SUITES', 'SUITES', 'Scenario']
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..study.simulation import CARRIER_TOKENS
+
 # %% ../../nbs/calibration/scenarios.ipynb #5e9744e7
 @dataclass(frozen=True)
 class Scenario:
@@ -16,8 +18,8 @@ class Scenario:
 
     name: str
     corpora: int
-    simulation: dict[str, Any]
-    settings: dict[str, Any] = field(default_factory=dict)
+    simulation: dict[str, Any]  # arguments for `simulate`
+    settings: dict[str, Any] = field(default_factory=dict)  # for the study of each corpus
     every_measure: bool = False  # whether to score the same models with each measure too
     remedied: int | None = None  # if not all, how many also try the remedies, which are slow
 
@@ -80,7 +82,12 @@ _SIZES = [
     Scenario(
         f"{words:,} words",
         40,
-        {"kind": "planted", "units": 20, "passages": words // 400, "shares": (0.2, 0.5)},
+        {
+            "kind": "planted",
+            "units": 20,
+            "passages": words // (20 * CARRIER_TOKENS),
+            "shares": (0.2, 0.5),
+        },
     )
     for words in (10_000, 30_000, 100_000, 300_000)
 ]

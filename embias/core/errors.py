@@ -13,7 +13,17 @@ from types import ModuleType
 
 # %% ../../nbs/core/errors.ipynb #c93c1ef6
 class InputError(ValueError):
-    """A mistake in what the user gave us. The message names the cause and the remedy."""
+    """A mistake in what the user gave us. The message names the cause and the remedy.
+
+    It is a kind of `ValueError`. Any other exception from embias is a fault in embias.
+
+    Example:
+        >>> try:
+        ...     embias.simulate("plantd")
+        ... except embias.InputError as error:
+        ...     print(error)
+        A simulation cannot be 'plantd'. Did you mean 'planted'?
+    """
 
 # %% ../../nbs/core/errors.ipynb #b0001003
 def nearest(name: str, valid: Iterable[object], most: int = 12) -> str:
