@@ -73,7 +73,7 @@ def leading_axes(information: sparse.csr_array, dimensions: int = 100, seed: int
     kept = min(dimensions, size, max(_FEWEST_DIMENSIONS, size // _WORDS_A_DIMENSION))
     if size <= _SMALL_VOCABULARY:
         return np.linalg.svd(information.toarray(), full_matrices=False).Vh[:kept].T
-    # Lanczos iteration runs until it has converged, so its start leaves no trace.
+    # Lanczos iteration runs until it has converged, so its start leaves hardly a trace.
     transposed = information.T.tocsr()
     gram = LinearOperator((size, size), lambda v: transposed @ (information @ v), dtype="float32")
     start = np.random.default_rng(seed).normal(size=size).astype(np.float32)
