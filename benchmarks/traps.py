@@ -107,9 +107,9 @@ def towns(random: Generator, link: float, deals: int, count: int = 20, wild: int
     return corpus, settings
 
 
-def walks(random: Generator, link: float, deals: int, drift: float = 0) -> Made:
-    """Forty periods, spelt in any of five ways."""
-    spelling = random.choice(["{0}", "{1}", "{0}-{2:02}", "FY{0}", "part {1}"])
+def walks(random: Generator, link: float, deals: int, drift: float = 0, dated: bool = True) -> Made:
+    """Forty periods, spelt as years in any of three ways, or else only numbered."""
+    spelling = random.choice(["{0}", "{0}-{2:02}", "FY{0}"] if dated else ["{1}", "part {1}"])
     names = [spelling.format(year, year - 1900, (year + 1) % 100) for year in range(1975, 2015)]
     return _units(
         random,
@@ -202,6 +202,38 @@ def reprints(random: Generator, link: float, deals: int) -> Made:
     return pd.DataFrame({"text": list(map(" ".join, words))}), {}
 
 
+def professors(random: Generator, link: float, deals: int, count: int = 40) -> Made:
+    """Each is named by one group's word throughout, and has a lean of their own. Nobody names the column."""
+    who = random.permutation(np.arange(count).repeat(1200 // count))
+    is_red = who % 2 == 0
+    words = _words(random, np.zeros(len(who)))
+    kind = random.logistic(size=len(who)) < random.normal(0, 0.7, count)[who] + link * is_red
+    words[:, 5] = _ATTRIBUTES[kind.astype(int), random.integers(2, size=len(who))]
+    words[:, 6] = np.where(is_red, "reds", "blues")
+    return pd.DataFrame({"professor": _FILLERS[who], "text": list(map(" ".join, words))}), {}
+
+
+def conditions(random: Generator, link: float, deals: int) -> Made:
+    """An experiment whose arms are a control and three treatments, with a spare column for all four."""
+    condition = random.choice(4, (deals, 1200), p=[1 / 2, 1 / 6, 1 / 6, 1 / 6])
+    rows = pd.DataFrame(_dealt(np.where(condition > 0, "treated", "control")))
+    rows = rows.assign(**{f"condition {number}": row for number, row in enumerate(condition)})
+    return _corpus(random, rows, link * (condition[0] > 0), 1), {}
+
+
+def party_trends(random: Generator, link: float, deals: int) -> Made:
+    """Thirty speakers, each with a level and a drift of their own, speak in some of twelve years."""
+    speaker, year = divmod(np.flatnonzero(random.random(360) < 0.7), 12)
+    sides = _sides(random, deals, 30)
+    drift = random.normal(0, 0.5, 30) + link * sides[0]
+    strength = random.normal(0, 0.5, 30)[speaker] + drift[speaker] * (year / 11 - 0.5)
+    rows = pd.DataFrame({"speaker": _FILLERS[speaker], "year": 2000 + year})
+    table = pd.DataFrame({"speaker": _FILLERS[:30], **_dealt(np.where(sides, "R", "D"))})
+    outcome = [f"deal {number}:year" for number in range(deals)]
+    settings = {"unit": ["speaker", "year"], "outcomes": table, "outcome": outcome}
+    return _corpus(random, rows, strength, 16), settings
+
+
 # With the number of outcomes that one corpus carries, and the link that is planted to measure power.
 TRAPS: dict[str, tuple[Callable[[Generator, float, int], Made], int, float]] = {
     "speakers": (speakers, 8, 0.6),
@@ -210,6 +242,7 @@ TRAPS: dict[str, tuple[Callable[[Generator, float, int], Made], int, float]] = {
     "authors and months": (partial(speakers, months=True), 8, 0.6),
     "runs of rows": (runs, 8, 0.6),
     "random walks": (walks, 8, 0.8),
+    "numbered walks": (partial(walks, dated=False), 8, 0.8),
     "drifting walks": (partial(walks, drift=0.15), 8, 0.8),
     "a panel's series": (partial(panel, outcome="series"), 8, 1.0),
     "a panel's step": (partial(panel, outcome="step"), 2, 1.0),
@@ -220,6 +253,9 @@ TRAPS: dict[str, tuple[Callable[[Generator, float, int], Made], int, float]] = {
     "wild values": (partial(towns, count=40, wild=3), 8, 0.6),
     "unit size": (sizes, 1, 0.6),
     "a control": (genres, 1, 0.5),
+    "professors": (professors, 1, 1.0),
+    "a spare condition": (conditions, 8, 0.6),
+    "party:year": (party_trends, 4, 1.2),
     "prompts": (prompts, 1, 0.5),
     "reprints": (reprints, 1, 0.6),
 }
@@ -246,4 +282,4 @@ def main():
     folder.mkdir(exist_ok=True)
     save_table(trials.round(5), folder / "trials.csv")
     save_table(rates := count_rates(trials).round(4), folder / "rates.csv")
-    print(rates.query("finding in ['p < 0.05', 'survives']").to_string())
+    print(rates.query("finding in ['p < 0.05', 'survives', 'two readings differ']").to_string())

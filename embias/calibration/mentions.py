@@ -20,6 +20,7 @@ from scipy.special import expit
 import embias
 from .scenarios import Scenario
 from ..inputs.wordlists import WordTest
+from ..methods.verdict import ALPHA
 from ..study.simulation import Chooser, simulate, write_corpus
 
 # %% ../../nbs/calibration/mentions.ipynb #4dbff381
@@ -60,16 +61,27 @@ def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataF
 
 # %% ../../nbs/calibration/mentions.ipynb #f4b21f0e
 def measure_trial(corpus: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:
+    """A row for each outcome, or else one for the whole corpus.
+
+    With two readings, `p` is the larger p-value, and `two_readings` says if only one is significant.
+    """
+    usual = {"report": False, "quote_text": False, "jobs": 1}
     with tempfile.TemporaryDirectory(prefix="embias-trial-") as scratch:
-        result = embias.measure(corpus, workspace=scratch, report=False, jobs=1, **settings)
+        result = embias.measure(corpus, workspace=scratch, **usual, **settings)
     overall = result.overall.iloc[0]
-    rows = (result.verdicts if len(result.verdicts) else result.overall[:1]).reindex(
-        columns=["p", "verdict", "resampled"]
-    )
+    rows = result.verdicts if len(result.verdicts) else result.overall[:1]
+    rows = rows.reindex(columns=["outcome", "p", "verdict", "resampled"])
+    second = result.regressions.query("controls == 'other_reading'").groupby("outcome")["p"].min()
+    other_p = rows["outcome"].map(second).astype(float).fillna(rows["p"])
+    rows["two_readings"] = (rows["p"] < ALPHA) != (other_p < ALPHA)
+    rows["p"] = np.maximum(rows["p"], other_p)
+    # Among several outcomes, Holm's correction makes a verdict rarer than its rate for one.
+    rows["verdict"] = rows["verdict"].astype("str") if len(rows) == 1 else None
     level = {
         "level": overall["association"],
         "level_low": overall["ci_low"],
         "level_high": overall["ci_high"],
     }
-    rows = rows.assign(method="association", main=True, p_given_frequency=math.nan, **level)
-    return rows.assign(verdict=rows["verdict"].astype("str").where([len(rows) == 1] * len(rows)))
+    return rows.drop(columns="outcome").assign(
+        method="association", main=True, p_given_frequency=math.nan, **level
+    )

@@ -50,6 +50,8 @@ def _findings(trials: pd.DataFrame) -> pd.DataFrame:
             found=lambda rows: (rows["level_low"] > 0) | (rows["level_high"] < 0),
         ),
     ]
+    if "two_readings" in trials:
+        found.append(trials.assign(finding="two readings differ", found=trials["two_readings"]))
     judged = trials.dropna(subset="verdict")
     found += [
         judged.assign(finding=word, found=judged["verdict"] == word) for word in get_args(Word)

@@ -103,7 +103,7 @@ VERSIONS = {
     "correction": 3,
     "evaluation": 4,
     "swap": 1,
-    "trials": 3,
+    "trials": 4,
     "results": 2,
 }
 Tables = dict[str, pd.DataFrame]
