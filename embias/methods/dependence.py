@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from .vectors import Array
 
@@ -38,6 +37,8 @@ class Whitener:
     """Turns values at distinct `places`, shaped (rows, dimensions), into surprises."""
 
     def __init__(self, places: Array, noise: Array) -> None:
+        from scipy.spatial import KDTree  # slow to import, and most runs have no neighbours
+
         count = len(places)
         # Sorted, so that a tie between two neighbours does not depend on the order of the rows.
         order = np.lexsort(places.T)

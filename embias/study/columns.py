@@ -168,7 +168,8 @@ class Columns:
         self.of_corpus = Converter(settings, settings.corpus_options, "The corpus")
         self._read: dict[tuple[str, Kind], tuple[pd.Series, Array | None]] = {}
         self._coded = cache(partial(_coded, self.corpus))
-        self._others: dict[bytes, list[tuple[str, pd.Series]]] = {}
+        self._documents_read = pd.Index([], dtype=int)
+        self._cells: list[tuple[str, pd.Series]] = []
         self.unit_names = unit_names(self.corpus.unit_columns or ("unit",), settings.period)
 
     @cached_property
@@ -260,24 +261,33 @@ class Columns:
             self.averaged.append(note)
         return found.reindex(range(len(units))).set_axis(units).rename(name)
 
-    def of_documents(self, documents: Array) -> list[tuple[str, pd.Series]]:
-        """Every column's cells for these documents: the units' parts, the corpus's, then the table's."""
-        key = documents.tobytes()
-        if key not in self._others:
-            corpus = self.corpus
-            parts = corpus.units.filter(like="part_").set_axis(self.unit_names, axis=1)
-            in_parts = set(map(fold_name, self.unit_names))
-            names = [name for name in corpus.texts.columns if fold_name(name) not in in_parts]
+    def _read_cells(self, documents: Array) -> list[tuple[str, pd.Series]]:
+        corpus = self.corpus
+        parts = corpus.units.filter(like="part_").set_axis(self.unit_names, axis=1)
+        in_parts = set(map(fold_name, self.unit_names))
+        names = [name for name in corpus.texts.columns if fold_name(name) not in in_parts]
+        found = [(str(name), self._at(documents, cells, None)) for name, cells in parts.items()]
+        if names:
             own = corpus.texts.cells(corpus.documents()["start"][documents], names)
-            self._others[key] = [
-                *((str(name), self._at(documents, cells, None)) for name, cells in parts.items()),
-                *((name, own[f":{name}"]) for name in names),
-                *(
-                    (str(n), self._at(documents, *self._from_table(c)))
-                    for n, c in self.table.items()
-                ),
-            ]
-        return self._others[key]
+            found += [(name, own[f":{name}"]) for name in names]
+        for name, cells in self.table.items():
+            found.append((str(name), self._at(documents, *self._from_table(cells))))
+        return [
+            (name, pd.Series(pd.Categorical.from_codes(*pd.factorize(cells))))
+            for name, cells in found
+        ]
+
+    def of_documents(self, documents: Array) -> list[tuple[str, pd.Series]]:
+        """Every column's cells for these documents: the units' parts, the corpus's, then the table's.
+
+        The cells are kept, so a later call for some of the same documents reads nothing.
+        """
+        rows = self._documents_read.get_indexer(documents)
+        if (rows < 0).any():
+            self._documents_read = self._documents_read.union(np.unique(documents))
+            self._cells = self._read_cells(self._documents_read.to_numpy())
+            rows = self._documents_read.get_indexer(documents)
+        return [(name, pd.Series(cells.array.take(rows))) for name, cells in self._cells]
 
     def coordinates(self, documents: Array) -> pd.DataFrame:
         """The `latitude` and `longitude` of some documents, or no columns."""

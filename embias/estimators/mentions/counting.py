@@ -122,7 +122,7 @@ def background_of(corpus: Corpus, places: Mentions, named: Mentions) -> Mentions
     return places[~is_about]
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #617dd130
-_FEWEST_PLACES, _MOST_PLACES = 20_000, 200_000
+_FEWEST_PLACES, _MOST_PLACES = 10_000, 200_000
 
 
 def background_stride(corpus: Corpus, lone_mentions: int = 0) -> int:
@@ -229,6 +229,7 @@ def find_sample(columns: Columns, match: Match) -> Sample:
             "No mention of the groups is left in the rows that were kept. "
             "Check the lists, and the settings that leave rows out, such as where and unit."
         )
+    columns.of_documents(found.document)  # read once, for all that follows
     places = ordinary_places(corpus, found[found.side == BACKGROUND])
     lists = [test.lists[key] for key in test.group_keys if key in test.lists]
     sampled = [side for side, ids in enumerate(groups) if is_a_sample(corpus, lists[side], ids)]

@@ -115,7 +115,7 @@ def random_results(
     return results_of(meanings, axes, tallies, leans.contexts[sampled])
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #e66f590f
-_MOST_ATTRIBUTE_WORDS, _MOST_GROUP_WORDS = 40, 10
+_MOST_ATTRIBUTE_WORDS, _MOST_GROUP_WORDS = 40, 6
 
 
 def _commonest(measured: Measurement, lists: Sequence[Array], most: int) -> list[int]:

@@ -15,6 +15,8 @@ import pandas as pd
 from ...core.settings.combined import Settings
 from ...core.workers import run_tasks
 from ...inputs.corpus.store import Corpus, block_slices
+from ...inputs.numbering import MARK
+from ...inputs.tokens import SENTENCE
 from ...methods.embedding import REACH
 from ...methods.spans import span_positions
 from ...methods.vectors import Array
@@ -69,24 +71,28 @@ def mentions_at(
     one_sentence: bool = False,
 ) -> Mentions:
     """The mentions that begin at these offsets of these documents."""
-    spans, steps = (
-        corpus.documents()[documents],
-        np.arange(1, max(window, REACH) + 1, dtype=np.int32),
-    )
-    around = np.c_[offsets[:, None] - steps[::-1], (offsets + widths - 1)[:, None] + steps]
+    spans = corpus.documents()[documents]
+    reach = max(window, REACH)
+    steps = np.arange(1, reach + 1, dtype=np.int32)
+    # The columns are the places before the mention, its first token, and the places after it.
+    firsts = offsets[:, None]
+    around = np.hstack([firsts - steps[::-1], firsts, firsts + widths[:, None] - 1 + steps])
     inside = (around >= 0) & (around < spans["length"][:, None])
-    positions = spans["start"][:, None] + around * inside
-    near = np.where(inside, corpus.tokens_at(positions), -1)
-    context, wording = (slice(len(steps) - each, len(steps) + each) for each in (window, REACH))
+    codes = corpus.texts.codes_at(spans["start"][:, None] + np.where(inside, around, 0))
+    tokens = np.where(inside, corpus.texts.ids_of_codes(codes), -1)
+    words = tokens[:, reach].copy()
+    near = np.delete(tokens, reach, axis=1)
+    wording = near[:, reach - REACH : reach + REACH]
     if one_sentence:
-        opens = corpus.opens_sentence(positions)
-        before, after = np.hsplit(opens, 2)
+        opens = codes & MARK >= SENTENCE
         # A word before is cut off by a sentence that opens after it, at the mention at the latest.
-        later = np.c_[before[:, 1:], corpus.opens_sentence(spans["start"] + offsets)]
-        inside &= np.c_[later[:, ::-1].cumsum(axis=1)[:, ::-1], after.cumsum(axis=1)] == 0
-    contexts = np.where(inside, near, -1)[:, context], near[:, wording]
-    words = corpus.tokens_at(spans["start"] + offsets)
-    return Mentions(documents, corpus.unit_of(documents), offsets, widths, words, sides, *contexts)
+        cut_before = np.logical_or.accumulate(opens[:, reach:0:-1], axis=1)[:, ::-1]
+        cut_after = np.logical_or.accumulate(opens[:, reach + 1 :], axis=1)
+        near = np.where(np.hstack([cut_before, cut_after]), -1, near)
+    context = near[:, reach - window : reach + window]
+    return Mentions(
+        documents, corpus.unit_of(documents), offsets, widths, words, sides, context, wording
+    )
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #fea1eeea
 def _every(stride: int, documents: Array) -> Array:
@@ -110,7 +116,8 @@ def search_block(
 ) -> tuple[Mentions, pd.Series]:
     """The mentions in a run of documents, and the counted words' occurrences by unit and word."""
     documents = np.array(corpus.documents()[rows])
-    lengths, ends = documents["length"], documents["length"].cumsum()
+    lengths = documents["length"]
+    ends = lengths.cumsum()
     tokens = corpus.tokens_at(span_positions(documents["start"], lengths))
     units = corpus.unit_of(np.arange(rows.start, rows.stop))
     sides = search.sides.take(tokens)
@@ -125,9 +132,9 @@ def search_block(
         places = np.append(places, background)
         sides = np.append(sides, np.full(len(background), BACKGROUND, sides.dtype))
     owner = ends.searchsorted(places, side="right")
-    listed = np.flatnonzero(
-        (np.bincount(search.counted, minlength=len(search.sides)) > 0).take(tokens)
-    )
+    is_counted = np.zeros(len(search.sides), bool)
+    is_counted[search.counted] = True
+    listed = np.flatnonzero(is_counted.take(tokens))
     seen = pd.DataFrame(
         {"unit": units[ends.searchsorted(listed, side="right")], "word": tokens[listed]}
     )

@@ -66,11 +66,15 @@ class Leans:
 
     def scores_of(self, contexts: sparse.csr_array) -> Scores:
         """The leans of any contexts, on the scale of these."""
-        columns = contexts @ self.weights.to_numpy()
-        sums = columns[:, 0].copy()
-        columns *= self._factors(sums).astype(columns.dtype)[:, None]
-        lists = [columns[:, self.weights.columns.str.startswith(key)] for key in "ab"]
-        return Scores(standardised(sums, self.sums), tuple(each for each in lists if each.size))
+        weights = self.weights.to_numpy()
+        sums = self.sums if contexts is self.contexts else contexts @ weights[:, 0]
+        factors = self._factors(sums).astype(weights.dtype)[:, None]
+        deviations = []
+        for key in "ab":
+            parts = [name.startswith(key) for name in self.weights.columns]
+            if any(parts):
+                deviations.append(factors * (contexts @ np.ascontiguousarray(weights[:, parts])))
+        return Scores(standardised(sums, self.sums), tuple(deviations))
 
     def values_of(self, contexts: sparse.csr_array) -> Array:
         return standardised(contexts @ self.weights["weight"].to_numpy(), self.sums)

@@ -71,7 +71,7 @@ class Meanings:
 
     @cached_property
     def has_vector(self) -> Array:
-        return np.asarray(self.directions.any(axis=1))
+        return np.einsum("ij,ij->i", self.directions, self.directions) > 0
 
     def scale_of(self, axes: Array) -> Array:
         """The standard deviation of the weights along each column of `axes`, or 1 if it has none."""
@@ -81,21 +81,21 @@ class Meanings:
 
 def meanings_of(reference: Reference, vocabulary: Vocabulary, groups: Array) -> Meanings:
     """For the question about the words `groups`, which are token ids."""
-    matrix = reference.blind_to(groups).astype(np.float32)
+    matrix = np.asarray(reference.blind_to(groups), np.float32)
     known = len(matrix)
     shares = (vocabulary.counts[:known] / vocabulary.counts[:known].sum()).astype(np.float32)
-    along = matrix @ reference.transform.T.astype(np.float32)
+    projections = np.zeros((len(vocabulary.ids), matrix.shape[1]), np.float32)
+    along = np.matmul(matrix, reference.transform.T.astype(np.float32), out=projections[:known])
     along -= shares @ along
     along /= (_COMMON + shares)[:, None]
     along -= shares @ along
-    covariance = (along.T * shares) @ along
-
-    directions = np.zeros((len(vocabulary.ids), matrix.shape[1]), np.float32)
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-    directions[:known] = matrix / np.maximum(lengths, 1e-12)[:, None]
-    projections = np.zeros_like(directions)
-    projections[:known] = along
+    weighted = along * np.sqrt(shares)[:, None]
+    covariance = weighted.T @ weighted
     projections[vocabulary.row_of[groups]] = 0
+
+    directions = np.zeros_like(projections)
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    np.divide(matrix, np.maximum(lengths, 1e-12)[:, None], out=directions[:known])
     return Meanings(vocabulary, directions, projections, covariance)
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #18ee99d9
