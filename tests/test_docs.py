@@ -150,7 +150,8 @@ def test_the_reference_describes_the_columns_of_the_committed_reports():
         if path.name in COLUMNS and kind in ("measure", "study", "audit"):
             with path.open(encoding="utf-8") as file:
                 names = (
-                    re.sub("^debiased_.+", "debiased_METHOD", n) for n in next(csv.reader(file))
+                    re.sub("^beta_.+", "beta_OUTCOME", re.sub("^debiased_.+", "debiased_METHOD", n))
+                    for n in next(csv.reader(file))
                 )
             found.setdefault(path.name, set()).update(names)
     assert found
