@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from reading import compile_latex, dead_links, text_of
 from running import run_here
 from sklearn.metrics import cohen_kappa_score
@@ -24,13 +25,13 @@ TEST = {
     "groups": "targets",
     "x": {"label": "Reds", "words": ["reds", "red party"]},
     "y": {"label": "Blues", "words": ["blues"]},
-    "a": {"label": "Praise", "words": ["praise", "kind", "help"]},
-    "b": {"label": "Blame", "words": ["condemn", "cruel", "violence"]},
+    "a": {"label": "Praise", "words": ["kind", "warm", "help"]},
+    "b": {"label": "Blame", "words": ["brutal", "cruel", "violence"]},
 }
 SENTENCES = {
-    "cruel violence against": 1,
-    "cruel violence by": -1,
-    "kind help from": 1,
+    "brutal cruel violence against": 1,
+    "brutal cruel violence by": -1,
+    "warm kind help from": 1,
     "a meeting with": 0,
 }
 PLACES = [first + second for first in "BCDFGKLMNP" for second in ("ax", "ix", "ox", "ux", "ey")]
@@ -176,7 +177,10 @@ def test_labels_on_every_mention_give_the_means_themselves(measure):
     result = measure(unit="paper", labels=every)
     counted = CORPUS.iloc[every.set_index("mention")["row"][result.readings["mention"]]]
     assert len(counted) > 0.95 * len(CORPUS)
-    assert result.labelled["estimate"][0] == pytest.approx(gap(counted))
+    rows = result.mentions.query("counted").join(CORPUS["tone"], on="row")
+    within = smf.wls("tone ~ first + C(unit)", rows, weights=rows["weight"]).fit()
+    assert result.labelled["estimate"][0] == pytest.approx(within.params["first"])
+    assert result.labelled["estimate"][0] == pytest.approx(gap(counted), abs=0.02)
     assert np.allclose(result.units["corrected"], counted.groupby("paper").apply(gap))
 
 

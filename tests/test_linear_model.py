@@ -150,7 +150,10 @@ def test_a_sign_that_turns_with_the_units_is_shown_both_ways(tmp_path):
     kinds = ["reds good", "reds bad", "blues good", "blues bad"]
     rows = [(name, kind) for name, own in counts.items() for kind in np.repeat(kinds, own)]
     result = measure(
-        tmp_path, pd.DataFrame(rows, columns=["section", "text"]), unit="section", test=SHORT
+        tmp_path,
+        pd.DataFrame(rows, columns=["section", "text"]).sample(frac=1, random_state=0),
+        unit="section",
+        test=SHORT,
     )
     assert result.overall.at[0, "association"] < 0 < result.overall.at[0, "without_units_low"]
     assert "with them pooled" in result.notes[0]

@@ -100,7 +100,7 @@ def test_a_saved_notebook_computes_its_numbers_and_can_be_changed(twice, monkeyp
     saved = nbformat.read(result.folder / "notebooks/03_weat.ipynb", as_version=4)
     shown = json.dumps([cell.get("outputs") for cell in saved.cells])
     assert str(round(result.overall.at[0, "association"], 3)) in shown
-    saved.cells.append(nbformat.v4.new_code_cell("print(fit.beta)"))
+    saved.cells.append(nbformat.v4.new_code_cell("print(measured.fit.beta)"))
     saved.cells = [cell for cell in saved.cells if "models" not in cell.metadata.get("tags", [])]
     rerun = papermill.execute_notebook(
         saved, None, {"window": 2}, language="python", progress_bar=False
@@ -173,7 +173,7 @@ def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):
 FINGERPRINTS = {
     "texts": (4, "1cc46ff33855", 768),
     "units": (1, "c2edd77a598e", 0),
-    "reference": (3, "ce5642dd8138", 68169),
+    "reference": (4, "ce5642dd8138", 68169),
     "baseline": (1, "c01a12feb0f5", 1180.8),
     "unit": (1, "e3b0c44298fc", 38721),
     "scores": (2, "cc86d8d906a6", 68.701),
@@ -281,4 +281,5 @@ def test_a_released_workspace_reruns_without_retraining(tmp_path, release, jobs)
     window = 3 if release == "f19609b" else 6  # before that, it was the trained models' window
     assert {result.settings.window for result in results.values()} == {window}
     old = pd.read_parquet(tmp_path / "units.parquet")
+    old = old.drop(columns=old.filter(like="association").columns)  # only the models are stored
     pd.testing.assert_frame_equal(results["study"].units[old.columns], old, check_dtype=False)

@@ -56,18 +56,17 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
 
 # %% ../../nbs/study/found_clusters.ipynb #ec1a19d3
 _CLEARLY, _SURELY, _PROBABLY, _SOMEWHAT = 0.001, 0.01, 0.05, 0.25
-_SUBSTANTIAL = 0.05  # of the rows, for a category to be a side of the comparison
 
 
 def _leaves_a_test(compared: Array, clusters: Array) -> bool:
-    """Whether each side of the comparison has two clusters. A number needs only four in all."""
+    """Whether two sides of the comparison have two clusters each, or there are many sides, as a number has."""
     pairs = crossed(compared, clusters)
     usual = np.bincount(pairs) > np.bincount(clusters)[clusters[first_rows(pairs)]] / 2
     sides = np.bincount(compared)
     counts = np.bincount(compared[first_rows(pairs)], usual, len(sides))
-    if len(sides) > 3 and (counts <= 1).all():
+    if np.count_nonzero(counts) > 3:
         return True
-    return bool((counts[sides >= _SUBSTANTIAL * len(compared)] >= 2).all())
+    return bool(np.count_nonzero(counts >= 2) >= 2)
 
 
 def _as_numbers(column: pd.Series) -> Array:
@@ -125,7 +124,7 @@ class Examiner:
             if why != "group" and is_constant(codes[firsts], column.codes[firsts]):
                 reasons.append("constant")
                 fitted *= 2 if numbers.shape[1] == 1 else numbers.shape[1]
-                testable &= (many and numbers.shape[1] == 1) or _leaves_a_test(codes, column.codes)
+                testable &= _leaves_a_test(codes, column.codes)
             elif why == "group" and is_constant(codes, column.codes):
                 reasons.append(why)
                 fitted *= 2

@@ -87,7 +87,7 @@ _WHO = ("coder", "rater", "annotator", "labeler", "labeller", "worker")  # says 
 _NEVER_LABELS = {
     *SHEET_COLUMNS,
     *("file", "row", "start", "end", "unit", "group", "word"),  # those of `result.mentions`
-    *("lean", "score", "counted", "weight"),
+    *("lean", "score", "counted", "weight", "first", "cluster"),
     *("id", "annotation id", "lead time", "created at", "updated at"),  # Label Studio's
     *("index", "unnamed: 0"),  # pandas' numbers for the rows
 }
