@@ -59,11 +59,10 @@ _CLEARLY, _SURELY, _PROBABLY, _SOMEWHAT = 0.001, 0.01, 0.05, 0.25
 
 
 def _leaves_a_test(compared: Array, clusters: Array) -> bool:
-    """Whether two sides of the comparison have two clusters each, or there are many sides, as a number has."""
+    """Whether two sides have two clusters each, or there are many sides, as a number has."""
     pairs = crossed(compared, clusters)
     usual = np.bincount(pairs) > np.bincount(clusters)[clusters[first_rows(pairs)]] / 2
-    sides = np.bincount(compared)
-    counts = np.bincount(compared[first_rows(pairs)], usual, len(sides))
+    counts = np.bincount(compared[first_rows(pairs)], usual)
     if np.count_nonzero(counts) > 3:
         return True
     return bool(np.count_nonzero(counts >= 2) >= 2)

@@ -53,7 +53,11 @@ def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source:
     share = np.average(known, weights=weights)
     error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
     covered = drawn["total"].fillna(total).min() * min(1, share + 4 * error)
-    if covered < _LEAST_COVERED * total and covered >= _LEAST_COVERED * (1 / pool.repeats).sum():
+    wordings = (1 / pool.repeats).sum()
+    if (
+        covered < _LEAST_COVERED * total
+        and _LEAST_COVERED < covered / wordings < 1 / _LEAST_COVERED
+    ):
         # The sheet was drawn from one mention of each wording, which then stands for them all.
         return weights * np.where(rows >= 0, pool.repeats[rows], 1)
     if covered < _LEAST_COVERED * total:
