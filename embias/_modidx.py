@@ -3992,6 +3992,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'embias/study/columns.py'),
                                       'embias.study.columns.Columns._from_table': ( 'study/columns.html#columns._from_table',
                                                                                     'embias/study/columns.py'),
+                                      'embias.study.columns.Columns._read_cells': ( 'study/columns.html#columns._read_cells',
+                                                                                    'embias/study/columns.py'),
                                       'embias.study.columns.Columns._unit_part': ( 'study/columns.html#columns._unit_part',
                                                                                    'embias/study/columns.py'),
                                       'embias.study.columns.Columns.by_document': ( 'study/columns.html#columns.by_document',

@@ -69,10 +69,10 @@ def _leaves_a_test(compared: Array, clusters: Array) -> bool:
 
 
 def _as_numbers(column: pd.Series) -> Array:
-    """Shape (rows, columns): a number's ranks, or a dummy for each category."""
+    """Shape (rows, columns): a number's ranks, or a dummy for each category and for none."""
     if column.dtype.kind == "f":
         return column.rank(pct=True).fillna(0.5).to_numpy()[:, None]
-    return pd.get_dummies(column, dtype=np.float32).to_numpy()
+    return pd.get_dummies(column, dummy_na=column.hasnans, dtype=np.float32).to_numpy()
 
 
 class FoundGrouping(NamedTuple):

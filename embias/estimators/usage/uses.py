@@ -60,7 +60,8 @@ def _kinds_of_cluster(rows: Observations, values: pd.DataFrame) -> dict[Clusters
     for name in values:
         about = rows.about(name, values[[name]])
         for grouping in propose(about).clusters:
-            if grouping.count >= 2 * FEWEST_CLUSTERS or fold_name(grouping.name) not in covariates:
+            is_compared = grouping.why != "setting" and fold_name(grouping.name) in covariates
+            if grouping.count >= 2 * FEWEST_CLUSTERS or not is_compared:
                 found.setdefault(about.clusters(grouping), grouping)
     if not found:
         documents = rows.ours["document"]
