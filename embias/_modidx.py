@@ -1299,6 +1299,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'embias/estimators/mentions/own.py'),
                                                 'embias.estimators.mentions.own._mentions': ( 'estimators/mentions/own.html#_mentions',
                                                                                               'embias/estimators/mentions/own.py'),
+                                                'embias.estimators.mentions.own._places': ( 'estimators/mentions/own.html#_places',
+                                                                                            'embias/estimators/mentions/own.py'),
                                                 'embias.estimators.mentions.own._tokens_of': ( 'estimators/mentions/own.html#_tokens_of',
                                                                                                'embias/estimators/mentions/own.py'),
                                                 'embias.estimators.mentions.own._unlisted_words': ( 'estimators/mentions/own.html#_unlisted_words',

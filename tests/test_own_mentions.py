@@ -59,10 +59,11 @@ def test_a_results_own_mentions_reproduce_it(root, texts, test):
         assert_same_result(measure(root, texts, mentions=given, **question), first)
 
 
-def test_a_filtered_table_is_scored_by_the_lean_again(root, texts):
-    kept = measure(root, texts).mentions.query("row % 3 > 0")
-    result = measure(root, texts, mentions=kept)
-    assert_same_result(result, measure(root, texts, mentions=kept[SPANS]))
+@pytest.mark.parametrize("test", [TEST, lists(x=["reds"], a=GOOD, b=BAD)], ids=["two", "one"])
+def test_a_filtered_table_is_scored_by_the_lean_again(root, texts, test):
+    kept = measure(root, texts, test=test).mentions.query("row % 3 > 0")
+    result = measure(root, texts, test=test, mentions=kept[[*SPANS, "score"]])
+    assert_same_result(result, measure(root, texts, test=test, mentions=kept[SPANS]))
     assert not result.own_scores and len(result.mentions) == len(kept)
 
 

@@ -137,7 +137,7 @@ def test_a_copied_report_reruns_to_the_same_numbers(copied):
 
 def test_the_report_draws_the_curve(report):
     assert (report / "figures/specifications.png").exists()
-    assert "Varying window and test" in text_of(report / "index.html")
+    assert "Varying the window and the word lists, 2 of the 4" in text_of(report / "index.html")
     assert "Simonsohn" in (report / "references.bib").read_text()
 
 

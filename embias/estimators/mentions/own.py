@@ -19,6 +19,7 @@ from embias.estimators.mentions.counting import (
     Sample,
     background_of,
     find_copies,
+    find_sample,
     ids_of_lists,
     is_a_sample,
     ordinary_places,
@@ -206,6 +207,10 @@ def _are_equal(scores: Array, leans: pd.Series) -> bool:
     return bool(np.allclose(scores, leans, rtol=0, atol=_SAME_WITHIN))
 
 
+def _places(mentions: Mentions) -> pd.MultiIndex:
+    return pd.MultiIndex.from_arrays([mentions.document, mentions.offset])
+
+
 def _as_our_leans(
     own: OwnMentions, scores: Array, columns: Columns, reference: Reference
 ) -> OwnMentions | None:
@@ -218,9 +223,19 @@ def _as_our_leans(
         return None  # this run has no lean
     attributes = ids_of_lists(corpus, own.match, own.match.test.attribute_keys)
     weights = word_weights(meanings, attributes)
-    numbers = found_in(measure_leans(columns, own.match, own.sample, meanings, weights)).regression
-    assert numbers is not None
-    return own if _are_equal(scores, numbers["score"]) else None
+
+    def are_those_of(sample: Sample) -> bool:
+        numbers = found_in(measure_leans(columns, own.match, sample, meanings, weights)).regression
+        assert numbers is not None
+        ours = numbers["score"].set_axis(_places(sample.named))
+        return _are_equal(scores, ours.reindex(_places(own.sample.named)))
+
+    if are_those_of(own.sample):
+        return own
+    # The table may be the word lists' own, less some rows.
+    if not own.unlisted and are_those_of(find_sample(columns, own.match)):
+        return own
+    return None
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #26316abf
 def _with_own_scores(own: OwnMentions, spans: pd.DataFrame, columns: Columns) -> OwnMentions:
