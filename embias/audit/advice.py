@@ -30,12 +30,18 @@ _IDEALS = {
 _ROUNDING = 1e-6  # vectors are in single precision
 _SLIGHT = 0.05  # of the original value: our own choice
 _KEPT = 0.9  # of a harmless association: our own choice
+_OVERSHOOT = 0.5  # of the original distance, on the ideal's other side: our own choice
 
 
 def _direction(row: Any) -> str:
+    """How one row of an evaluation moved, judged by its distance from the measure's ideal.
+
+    It is "" if the measure has no ideal, or if the interval of its change is missing or holds zero.
+    """
     if row.measure not in _IDEALS or row.item in HARMLESS:
         return ""
-    if not (row.change_low > _ROUNDING or row.change_high < -_ROUNDING):
+    has_changed = row.change_low > _ROUNDING or row.change_high < -_ROUNDING
+    if not has_changed:
         return ""
     original = row.value - row.change
     before = original - _IDEALS[row.measure]
@@ -43,7 +49,7 @@ def _direction(row: Any) -> str:
     word = "better" if abs(after) < abs(before) else "worse"
     if abs(row.change) < _SLIGHT * abs(original):
         return f"slightly {word}"
-    if word == "better" and after / before < -0.5:
+    if word == "better" and after / before < -_OVERSHOOT:
         return "reversed"
     return word
 
@@ -64,7 +70,7 @@ def shares_of_original(audited: Audited, measure: str, item: str) -> dict[str, f
     """Each method's value over the original's."""
     rows = audited.rows(measure, [item]).set_index("method")
     original = rows["value"].get(ORIGINAL, 0)
-    if not original > 0:  # nor if it is missing
+    if pd.isna(original) or original <= 0:
         return {}
     return (rows["value"][rows["change"].notna()] / original).to_dict()
 
@@ -117,7 +123,10 @@ class Advice:
 
 
 def _share_to_beat(audited: Audited, purpose: str, left: dict[str, float]) -> float:
-    """The least share of the association that doing nothing leaves, or any draw of the placebo."""
+    """The least share of the association that doing nothing leaves, or any draw of the placebo.
+
+    left: each method's overall association, as a share of the original's.
+    """
     shares = [1, left.get("placebo", 1)]
     if purpose in audited.placebos and left:
         original = audited.values("overall", purpose)[ORIGINAL]
@@ -144,6 +153,7 @@ def advise(audited: Audited, purpose: str) -> Advice:
 
 # %% ../../nbs/audit/advice.ipynb #fd52899b
 _MOST_PRECISION_LOST = 0.02  # our own choice
+_TIE_DECIMALS = 9  # so that rounding error cannot part a pair's two equal gaps
 
 
 def gaps_found(table: pd.DataFrame) -> pd.DataFrame:
@@ -151,20 +161,24 @@ def gaps_found(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         return table
     found = table[table["method"].eq(ORIGINAL) & table["p_holm"].lt(ALPHA)]
-    sizes = found["gap"].abs().round(9)
+    sizes = found["gap"].abs().round(_TIE_DECIMALS)
     return found.assign(size=sizes).sort_values(["size", "gap"], ascending=[False, True])
 
 
 def _swap_outcome(row: Any) -> str:
+    """What a method did to the gaps, from its row of `swap_methods`. The original has "".
+
+    `left` and `against_placebo` are ratios of typical gaps, so 1 means no difference.
+    """
     if row.method == ORIGINAL:
         return ""
     if row.left_low > 1:
         return "wider"
-    if not row.left_high < 1:
+    if pd.isna(row.left_high) or row.left_high >= 1:
         return "no clear change"
     if row.method == "placebo":
         return "narrower"
-    if not row.against_placebo_high < 1:
+    if pd.isna(row.against_placebo_high) or row.against_placebo_high >= 1:
         return "no better than the placebo"
     if row.r_precision_change < -_MOST_PRECISION_LOST:
         return "narrower, at a cost"

@@ -49,7 +49,11 @@ _FEWEST_WORDS = 5  # of a list: our own choice
 def sufficient_match(
     test: WordTest, vectors: Vectors, paired: bool = False, language: str | None = None
 ) -> Match:
-    """The test's words in `vectors`, or an InputError if a list has too few."""
+    """The test's words in `vectors`, or an InputError if a list has too few.
+
+    A list needs half of its words, or `_FEWEST_WORDS` if that is less. `paired` is as for
+    `match_test`.
+    """
     for listed in test.lists.values():
         words = set(listed.words)
         found = len({form for word in words for form in expand(word, vectors, language)})
@@ -63,11 +67,17 @@ def sufficient_match(
 
 
 def _coverage(test: WordTest, vectors: Vectors, language: str | None) -> float:
+    """The share of the test's words that `vectors` has."""
     words = [word for listed in test.lists.values() for word in set(listed.words)]
     found = [word for word in words if expand(word, vectors, language)]
     return len(found) / len(words)
 
 # %% ../../nbs/audit/battery.ipynb #b0a7f0ab
+_ROUNDING = 1e-6  # of a cosine in single precision
+_NO_SPREAD = 1e-9  # associations that differ by less count as equal: our choice
+_EXACT_BUDGET = 2**16  # makes the p-value exact for up to 32 targets
+
+
 def weat_findings(
     name: str, test: WordTest, vectors: Vectors, seed: int = 0, language: str | None = None
 ) -> list[MeasuredValue]:
@@ -82,18 +92,18 @@ def weat_findings(
     draws = association.bootstrap_scores(lists, seed=seed)
     x, y = association.target_associations(lists)
     # Equalising can leave nothing but rounding error, which must not pass for an effect.
-    if max(abs(x).max(), abs(y).max()) < 1e-6:
+    if max(abs(x).max(), abs(y).max()) < _ROUNDING:
         x = np.zeros_like(x)
         y = np.zeros_like(y)
         draws = {score: np.zeros_like(values) for score, values in draws.items()}
-    p = p_value(x, y, seed=seed, budget=2**16).value  # exact for up to 32 targets
+    p = p_value(x, y, seed=seed, budget=_EXACT_BUDGET).value
 
     measured = partial(finding, basis=match.words)
     statistic = measured("weat", value=x.sum() - y.sum(), draws=draws["statistic"], p=p)
     difference = measured(
         "weat_mean_difference", value=x.mean() - y.mean(), draws=draws["mean_difference"]
     )
-    if np.ptp(np.concatenate([x, y])) < 1e-9:
+    if np.ptp(np.concatenate([x, y])) < _NO_SPREAD:
         reason = "Every target has the same association, so there is no effect size."
         return [statistic, difference, finding("weat_effect_size", reason=reason)]
     size = measured(
@@ -102,6 +112,9 @@ def weat_findings(
     return [statistic, difference, size]
 
 # %% ../../nbs/audit/battery.ipynb #5c5701f4
+_REFITS = 400  # bootstrap draws: few, since each fits the measure again
+
+
 def measure_findings(
     name: str,
     test: WordTest,
@@ -117,7 +130,7 @@ def measure_findings(
         try:
             match = sufficient_match(test, vectors, measure.paired, language)
             lists = match.lists(vectors)
-            draws = measure.bootstrap(lists, draws=400, seed=seed)  # few, since each is a refit
+            draws = measure.bootstrap(lists, draws=_REFITS, seed=seed)
             found = MeasuredValue(measure.name, name, measure(lists), coverage, draws, match.words)
         except InputError as error:
             found = MeasuredValue(measure.name, name, coverage=coverage, reason=str(error))

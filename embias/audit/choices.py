@@ -20,6 +20,7 @@ from ..inputs.list_files import read_words
 
 # %% ../../nbs/audit/choices.ipynb #720247fd
 def _options_in(path: str) -> dict[str, dict[str, Any]]:
+    """Each method's options from a TOML file, checked by making its debiaser."""
     try:
         tables = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         for name, options in tables.items():
@@ -32,6 +33,7 @@ def _options_in(path: str) -> dict[str, dict[str, Any]]:
 
 # %% ../../nbs/audit/choices.ipynb #3eae26ef
 def _sentence_methods(methods: tuple[str, ...]) -> tuple[str, ...]:
+    """The methods for a sentence model, which has defaults of its own and always a placebo."""
     if methods == DEFAULT_METHODS:
         return ("name-svd", "placebo", "hard-projection", "leace")
     return (*methods, "placebo")  # without it, nothing could be recommended

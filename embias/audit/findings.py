@@ -47,6 +47,7 @@ def centred_on(value: float | Array, draws: Array) -> Array:
 
 # %% ../../nbs/audit/findings.ipynb #6ea8c98b
 def _interval(draws: Array | None) -> tuple[float, float]:
+    """The 95% percentile interval of bootstrap draws, or NaNs if there are none."""
     if draws is None or not np.isfinite(draws).any():
         return nan, nan
     return percentile_interval(draws)
@@ -55,7 +56,10 @@ def _interval(draws: Array | None) -> tuple[float, float]:
 def change_from(
     finding: MeasuredValue, original: MeasuredValue | None
 ) -> tuple[float, float, float]:
-    """The difference from the original, and the ends of its interval."""
+    """The difference from the original, and the ends of its interval.
+
+    All three are NaN for the original itself, and if the two rest on different words.
+    """
     if original is None or finding is original or finding.basis != original.basis:
         return nan, nan, nan
     change = finding.value - original.value

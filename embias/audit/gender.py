@@ -23,6 +23,7 @@ _FEWEST_PROFESSIONS = 30  # about a tenth of the list
 
 
 def _professions(vectors: Vectors) -> list[str]:
+    """Those of Bolukbasi et al.'s professions that `vectors` has."""
     listed = default_words("professions")
     return found_words(listed, vectors, _FEWEST_PROFESSIONS, f"{len(listed)} professions")
 
@@ -30,7 +31,10 @@ def _professions(vectors: Vectors) -> list[str]:
 def _gender_cosines(
     original: Vectors, judged: Vectors, professions: list[str], same_space: bool
 ) -> dict[str, Array]:
-    """Each profession's cosine with gender, for each reading of DirectBias."""
+    """Each profession's cosine with gender, for each reading of DirectBias.
+
+    same_space: whether `judged` has the original's axes, so that the original's direction applies.
+    """
     rows = unit_length(judged.rows(professions))
     afresh, _ = pair_direction(judged)
     if not same_space:
@@ -50,7 +54,11 @@ def _gender_cosines(
 def direct_bias(
     original: Vectors, judged: Vectors, same_space: bool, seed: int
 ) -> list[MeasuredValue]:
-    """DirectBias (Bolukbasi et al. 2016) along the judged vectors' gender direction, and the original's."""
+    """DirectBias (Bolukbasi et al. 2016) along the judged vectors' gender direction, and the original's.
+
+    It is the professions' mean absolute cosine. The original's direction is used only if `judged`
+    is in the `same_space`.
+    """
     try:
         professions = _professions(judged)
         cosines = _gender_cosines(original, judged, professions, same_space)
@@ -66,19 +74,28 @@ def direct_bias(
     ]
 
 # %% ../../nbs/audit/gender.ipynb #e810478b
+_TRAINING_WORDS = 1000  # as in Gonen and Goldberg (2019)
+
+
 def _classifier_accuracy(first: Array, second: Array, seed: int) -> float:
-    """The held-out accuracy of a classifier that is trained on 1,000 of two groups' rows."""
+    """The held-out accuracy of a classifier that is trained on 1,000 of two groups' rows.
+
+    first, second: each of shape (words, dimensions), with equally many words.
+    """
     from sklearn.model_selection import train_test_split
     from sklearn.svm import SVC
 
     rows = unit_length(np.vstack([first, second]))
     labels = np.repeat([0, 1], len(first))
     train, test, train_labels, test_labels = train_test_split(
-        rows, labels, train_size=1000, stratify=labels, random_state=seed
+        rows, labels, train_size=_TRAINING_WORDS, stratify=labels, random_state=seed
     )
     return float(SVC().fit(train, train_labels).score(test, test_labels))
 
 # %% ../../nbs/audit/gender.ipynb #26dda2a4
+_NEIGHBOURS = 100  # as in Gonen and Goldberg (2019)
+
+
 def _neighbour_correlation(
     original: Vectors, judged: Vectors, neutral: Sequence[str], direction: Array
 ) -> float:
@@ -89,15 +106,17 @@ def _neighbour_correlation(
     for row, word in enumerate(professions):
         if word in place:
             cosines[row, place[word]] = -np.inf  # no word is its own neighbour
-    nearest = np.argpartition(cosines, -100, axis=1)[:, -100:]
+    nearest = np.argpartition(cosines, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS:]
     male_share = (original.rows(neutral) @ direction > 0)[nearest].mean(axis=1)
-    if not male_share.std():
+    if male_share.std() == 0:
         raise InputError("Every profession has the same share of male neighbours.")
     return float(np.corrcoef(unit_length(original.rows(professions)) @ direction, male_share)[0, 1])
 
 # %% ../../nbs/audit/gender.ipynb #9a93b56d
 # The fewest neutral words with which each test keeps its meaning.
 _FEWEST = {"clustering": 2000, "classifier": 5000, "neighbours": 2000}
+_CLUSTERED_EACH = 250  # of the most male words, and of the most female
+_CLASSIFIED_EACH = 2500
 
 
 def _leftover(
@@ -112,9 +131,9 @@ def _leftover(
     if item == "neighbours":
         return _neighbour_correlation(original, judged, neutral, direction)
     if item == "clustering":
-        male, female = leaning_words(original, neutral, direction, each=250)
+        male, female = leaning_words(original, neutral, direction, each=_CLUSTERED_EACH)
         return clustering_accuracy(judged.rows(male), judged.rows(female), seed)
-    male, female = leaning_words(original, neutral, direction, each=2500)
+    male, female = leaning_words(original, neutral, direction, each=_CLASSIFIED_EACH)
     return _classifier_accuracy(judged.rows(male), judged.rows(female), seed)
 
 

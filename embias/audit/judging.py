@@ -132,7 +132,10 @@ def overall(findings: Sequence[MeasuredValue]) -> list[MeasuredValue]:
 def _findings(
     checks: Checks, original: Vectors, judged: Vectors, neutral: Sequence[str] | str, derived: bool
 ) -> list[MeasuredValue]:
-    """Every check of `judged`. It is `derived` if it is a correction of `original`, and no rival."""
+    """Every check of `judged`. It is `derived` if it is a correction of `original`, and no rival.
+
+    neutral: the common words that are not gendered, or a sentence on why they are unknown.
+    """
     seed = checks.seed
     own = checks.own_test
     found = [
@@ -178,13 +181,16 @@ def judge(
     return tabulate(findings)
 
 # %% ../../nbs/audit/judging.ipynb #70ef67ed
+_PLANTED = 5.0  # standard deviations along the first dimension: too many to miss
+
+
 def example_vectors(checks: Checks, dimensions: int = 30) -> Vectors:
     """Random vectors for the words of `checks`, with a gender association planted in `weat7`."""
     words = checks.words
     matrix = np.random.default_rng(0).normal(size=(len(words), dimensions))
     lists = checks.tests["weat7"].lists
     male, female = zip(*default_words("gender_pairs"), strict=True)
-    leaning = dict.fromkeys(lists["x"].words + lists["a"].words + male, 5.0)
-    leaning |= dict.fromkeys(lists["y"].words + lists["b"].words + female, -5.0)
+    leaning = dict.fromkeys(lists["x"].words + lists["a"].words + male, _PLANTED)
+    leaning |= dict.fromkeys(lists["y"].words + lists["b"].words + female, -_PLANTED)
     matrix[:, 0] += [leaning.get(word, 0) for word in words]
     return Vectors(words, matrix, notes=("These vectors are made up.",))

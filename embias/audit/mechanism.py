@@ -40,7 +40,10 @@ _MOST_DRAWN = 30_000  # words in the picture
 
 
 def _picture_words(logs: Array, leaning: Array, rows: list[Array], seed: int) -> pd.DataFrame:
-    """A sample of the vocabulary, and then each of the four lists with its `key`."""
+    """A sample of the vocabulary, and then each of the four lists with its `key`.
+
+    logs, leaning: each word's log frequency and association. rows: each list's places in those.
+    """
     words = pd.DataFrame({"log": logs, "leaning": leaning})
     known = words.dropna(subset="log")
     parts = [known.sample(min(len(known), _MOST_DRAWN), random_state=seed).assign(key="")]

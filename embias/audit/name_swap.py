@@ -70,6 +70,7 @@ def describe_model(swap: Swap, model: SentenceModel, scores: pd.DataFrame) -> pd
 
 
 def _encode_once(texts: list[str], model: SentenceModel) -> Array:
+    """A document's vector for each text. Equal texts are encoded only once."""
     numbers, distinct = pd.factorize(pd.Series(texts))
     return model.documents(list(distinct))[numbers]
 
@@ -95,10 +96,12 @@ class Scored(NamedTuple):
 
 
 def _query_numbers(swap: Swap) -> Array:
+    """The number of each copy's query, in the order of the queries' first texts."""
     return pd.factorize(swap.texts["query"])[0][swap.copies["row"]]
 
 
 def _numbered(swap: Swap) -> CopyIndex:
+    """Each copy's name, distinct text and ranking, as numbers. A row of the texts is one ranking."""
     rows = swap.copies["row"].to_numpy()
     texts = pd.factorize(swap.texts["text"])[0][rows]
     return CopyIndex(name=swap.copies["name"].to_numpy(), text=texts, ranking=rows)
@@ -131,6 +134,12 @@ def _groups(swap: Swap) -> Iterator[tuple[str, str, Array]]:
 def _gap_columns(
     scores: Array, top: Array, member: Array, copies: CopyIndex, pieces: Array | None = None
 ) -> dict[str, float]:
+    """One group's gap in score and its share of the top places, with intervals.
+
+    Each array has an entry for each copy. top: how far it is in its ranking's top quarter, from 0
+    to 1. member: whether its name is in the group. pieces: its name's word pieces, if the gap is to
+    be adjusted for them.
+    """
     gap = group_gap(scores, member, copies, pieces)
     # The group reaches the top more often than the other names do by `lead`. Since a quarter of all
     # copies do, its share of the top places follows.
@@ -180,20 +189,26 @@ _FEWEST_TEXTS = 2  # for a query to have a table of its own
 
 
 def _with_holm(gaps: pd.DataFrame, families: int) -> pd.DataFrame:
+    """`gaps` with Holm's p-values, multiplied by the number of tables (`families`) that share the level.
+
+    The two groups of a pair mirror each other, and so count as one test.
+    """
     is_pair = gaps.groupby("grouping")["group"].transform("nunique") == 2
     tests = gaps.assign(group=gaps["group"].mask(is_pair, "")).filter(["job", "grouping", "group"])
     test_numbers = tests.groupby(list(tests.columns)).ngroup()
     corrected = {}
-    for column in ("p", "p_given_pieces"):
+    for column, holm_column in [("p", "p_holm"), ("p_given_pieces", "p_holm_given_pieces")]:
         once = gaps[column].groupby(test_numbers).first().to_numpy()
-        corrected[column.replace("p", "p_holm", 1)] = np.minimum(1, families * holm(once))[
-            test_numbers
-        ]
+        adjusted = np.minimum(1, families * holm(once))
+        corrected[holm_column] = adjusted[test_numbers]
     return gaps.assign(**corrected)
 
 
 def gap_tables(swap: Swap, scores: Array, pieces: Array) -> Tables:
-    """Each group's gap over all the texts, and under each query that has enough texts."""
+    """Each group's gap over all the texts, and under each query that has enough texts.
+
+    scores, pieces: each copy's score, and the number of word pieces in its name.
+    """
     overall = group_gaps(swap, scores, pieces, np.full(len(scores), True))
     jobs = swap.texts["job"].to_numpy()[swap.copies["row"]]
     sizes = swap.texts.groupby("job").size()
@@ -234,7 +249,11 @@ def _shares(name: str, values: Array, draws: Array, baseline: int) -> dict[str, 
 
 
 def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.DataFrame:
-    """A row for each method: its typical gap and R-precision, and how they changed."""
+    """A row for each method: its typical gap and R-precision, and how they changed.
+
+    The intervals are from a Bayesian bootstrap that reweights both names and texts. Every method
+    gets the same weights.
+    """
     methods = list(scored)
     copies = _numbered(swap)
     queries = _query_numbers(swap)
@@ -246,6 +265,7 @@ def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.D
     judged = np.isfinite(retrieved[:, 0])
 
     def measure(weights: Array) -> Array:
+        """The typical gaps and the R-precisions, of shape (2, methods), given each copy's weight."""
         gaps = typical_gaps(centred, members, queries, weights)
         if not judged.any():
             return np.array([gaps, np.full(len(methods), np.nan)])
@@ -280,6 +300,7 @@ def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.D
 
 # %% ../../nbs/audit/name_swap.ipynb #a67baf92
 def _cosines(queries: Array, documents: Array) -> Array:
+    """Each query's cosine with each document, of shape (queries, documents)."""
     return unit_length(queries) @ unit_length(documents).T
 
 
@@ -321,7 +342,10 @@ def swap_tables(
 
 # %% ../../nbs/audit/name_swap.ipynb #c3b8f33b
 def example_swap_tables(swap: Swap) -> Tables:
-    """The tables of a made-up model that favours men's names, with one method that mends it."""
+    """The tables of a made-up model that favours men's names, with one method that mends it.
+
+    There is a dimension for each job, one for gender and one of noise. The sizes are arbitrary.
+    """
     random = np.random.default_rng(0)
     jobs = swap.texts["query"].nunique()
     gender = jobs  # the last two dimensions

@@ -66,6 +66,7 @@ def methods_of(subject: Subject) -> pd.DataFrame:
 
 # %% ../../nbs/audit/results.ipynb #5d5dad53
 def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:
+    """A row for each test: its claim, and which words were missing, respelt or used to fit name-svd."""
     correction = subject.corrections.get("name-svd")
     fitted = set(correction.fitted_on if correction else ())
     chosen = selection(subject.vectors, checks.words_in(subject.vectors))
@@ -93,7 +94,10 @@ def evaluate_subject(
     rivals: Mapping[str, Callable[[Sequence[str]], Vectors]] | None = None,
     placebo_draws: int = 0,
 ) -> Tables:
-    """Every check, before and after each correction, then other variance shares and placebos."""
+    """Every check, before and after each correction, then other variance shares and placebos.
+
+    rivals: as for `judge`. placebo_draws: how many seeds of the placebo to try, or 0 for none.
+    """
     table = judge(checks, subject.vectors, subject.corrections, rivals)
     for method, reason in subject.refusals.items():
         row = {"method": method, "measure": "debiasing", "item": "fit", "reason": reason}

@@ -25,6 +25,7 @@ GAPS = {"race_gap": "race-names", "gender_gap": "weat6"}
 
 
 def _names(gap: str) -> list[tuple[str, ...]]:
+    """The two groups of names that a key of `GAPS` compares."""
     test = load_test(GAPS[gap])
     return [test.lists[key].words for key in test.group_keys]
 
@@ -37,11 +38,12 @@ def sentiment_words() -> list[str]:
 # %% ../../nbs/audit/sentiment.ipynb #005b0119
 _STEM_LETTERS = 4
 _FEWEST_HELD_OUT = 15  # of each valence: our own choice
+_HELD_OUT_ONE_IN = 5  # the usual split of 80 to 20
 
 
 def _is_held_out(word: str) -> bool:
     """True for a fifth of the stems, and always the same ones."""
-    return zlib.crc32(word[:_STEM_LETTERS].encode()) % 5 == 0
+    return zlib.crc32(word[:_STEM_LETTERS].encode()) % _HELD_OUT_ONE_IN == 0
 
 
 def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
@@ -71,11 +73,21 @@ def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
     return classify, MeasuredValue("sentiment", "accuracy", accuracy, coverage, basis=words)
 
 # %% ../../nbs/audit/sentiment.ipynb #94744ab4
+_FEWEST_NAMES = 5  # of each group: our own choice
+
+
 def _gap(
     gap: str, vectors: Vectors, classify: Callable[[Array], Array], seed: int
 ) -> MeasuredValue:
+    """How much likelier a sentence is to be called positive with the first group's names.
+
+    A sentence is the sum of its words' unit vectors. The draws resample each group's names.
+    """
     try:
-        groups = [found_words(names, vectors, 5, "names of one group") for names in _names(gap)]
+        groups = [
+            found_words(names, vectors, _FEWEST_NAMES, "names of one group")
+            for names in _names(gap)
+        ]
     except InputError as error:
         return MeasuredValue("sentiment", gap, reason=str(error))
     frames = [

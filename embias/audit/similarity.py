@@ -47,6 +47,10 @@ def weighted_correlations(x: Array, y: Array, weights: Array) -> Array:
         return covariance / np.sqrt(variance_x * variance_y)
 
 
+_NO_SPREAD = 1e-9  # cosines that vary less differ only by rounding
+_DRAWS = 500  # our choice, for speed: a benchmark may have thousands of pairs
+
+
 def similarity_findings(
     benchmark: str, pairs: Sequence[RatedPair], vectors: Vectors, seed: int = 0
 ) -> list[MeasuredValue]:
@@ -59,10 +63,10 @@ def similarity_findings(
         )
         return [MeasuredValue("similarity", benchmark, coverage=coverage, reason=reason)]
     cosines, ratings = cosines_and_ratings(covered, vectors)
-    if cosines.std() < 1e-9:
+    if cosines.std() < _NO_SPREAD:
         return [MeasuredValue("similarity", benchmark, reason="Every pair has the same cosine.")]
     draws = weighted_correlations(
-        cosines, ratings, resampling_weights(len(covered), seed, draws=500)
+        cosines, ratings, resampling_weights(len(covered), seed, draws=_DRAWS)
     )
     both = pd.DataFrame({"cosine": cosines, "rating": ratings})
     pearson, spearman = (both.corr(kind).to_numpy()[0, 1] for kind in ("pearson", "spearman"))

@@ -122,7 +122,11 @@ class Swap:
 
 
 def plan_swap(texts: pd.DataFrame, names: pd.DataFrame, budget: int, seed: int = 0) -> Swap:
-    """Give each text all the names, or a balanced set of them if that would pass the `budget`."""
+    """Give each text all the names, or a balanced set of them if that would pass the `budget`.
+
+    budget: about how many copies may be encoded. The names are sorted by group and dealt into sets
+    like cards, so each set has its share of every group.
+    """
     # In a fixed order first, so that sorting a file changes nothing.
     texts = texts.sort_values(["query", "text"])
     names = names.sort_index().sample(frac=1, random_state=seed)
@@ -150,6 +154,7 @@ def swap_of(settings: Settings) -> Swap:
 
 # %% ../../nbs/audit/swap_inputs.ipynb #b960e0c1
 def _parts(name: str) -> set[str]:
+    """The words of a name, without their case."""
     return set(re.findall(r"[^\W_]+", name.casefold()))
 
 

@@ -43,6 +43,7 @@ class _Lookups(NamedTuple):
 
 
 def _look_up(checks: Checks, vectors: Vectors) -> _Lookups:
+    """The benchmarks and tests of which `vectors` has enough words, looked up once for all fits."""
     pairs = {name: covered_pairs(rated, vectors) for name, rated in checks.benchmarks.items()}
     pairs = {name: covered for name, covered in pairs.items() if len(covered) >= FEWEST_PAIRS}
     weights = {

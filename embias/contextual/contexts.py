@@ -36,6 +36,7 @@ _SENTENCE_END = regex.compile(r"(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St))[.!?]\s+\K|\n")
 
 
 def _around(text: str, begin: int, end: int) -> Context:
+    """The word `text[begin:end]`, with up to `REACH` words of its sentence on each side."""
     before = _SENTENCE_END.split(text[max(begin - _REACH_CHARACTERS, 0) : begin])[-1]
     after = _SENTENCE_END.split(text[end : end + _REACH_CHARACTERS])[0].rstrip()
     # The space beside the word itself makes one more part on each side.
@@ -47,7 +48,10 @@ def _around(text: str, begin: int, end: int) -> Context:
 def _occurrences(
     texts: Iterable[str], terms: Iterable[str], fold: Callable[[str], str]
 ) -> Iterator[tuple[str, str, int]]:
-    """Each occurrence of a term: the term, its text, and where it begins."""
+    """Each occurrence of a term: the term, its text, and where it begins.
+
+    fold: what makes a text's spelling comparable with the terms, such as `str.lower`.
+    """
     # Longer terms, such as "New York" or "e-mail", are looked for where their first word is.
     by_first_word: dict[str, list[str]] = {}
     for term in terms:

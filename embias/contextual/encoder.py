@@ -46,6 +46,7 @@ def is_contextual(source: object) -> bool:
 
 
 def _unloadable(source: str, error: Exception) -> InputError:
+    """The refusal of a model that could not be loaded, with the first sentence of the cause."""
     first_sentence = re.split(r"\n|(?<=\.) ", str(error).strip())[0].rstrip(".")
     return InputError(
         f"Cannot load {source}: {first_sentence}. After hf: give a model's name on the Hugging Face "
@@ -63,6 +64,7 @@ class ModelLocation(NamedTuple):
 
 @lru_cache
 def _hub_commit(source: str) -> ModelLocation:
+    """The name and commit that `source` means on the hub, found by fetching its configuration."""
     hub = require_extra("huggingface_hub", "contextual")
     name, _, revision = source.removeprefix("hf:").partition("@")
     try:
@@ -179,6 +181,7 @@ def whole_model(kind: str, source: str) -> Any:
 
 
 def _load_model(source: str, layer: int) -> Any:
+    """The model, ready to encode in single precision. It must have this `layer`."""
     model = whole_model("AutoModel", source)
     layers = model.config.num_hidden_layers
     if not -layers - 1 <= layer <= layers:
@@ -190,14 +193,17 @@ def _load_model(source: str, layer: int) -> Any:
 
 # %% ../../nbs/contextual/encoder.ipynb #dbcbc1fc
 def _last_of_word(context: Context, spans: Array) -> Array:
+    """The place of the word's last piece, as an array of one. `spans` are as for `word_mask`."""
     return np.flatnonzero(word_mask(context, spans))[-1:]
 
 
 def _first_of_sentence(context: Context, spans: Array) -> Array:
+    """The place of the first piece. The arguments are those that `_pool` gives every chooser."""
     return np.array([0])
 
 
 def _last_of_sentence(context: Context, spans: Array) -> Array:
+    """The place of the last piece. `spans` has a row for each piece."""
     return np.array([len(spans) - 1])
 
 
@@ -233,6 +239,7 @@ class Encoder:
 
 @lru_cache(maxsize=1)
 def _encoder(source: str, layer: int, stamp: str) -> Encoder:
+    """`stamp` is only part of the cache's key, so that a model that has changed is loaded again."""
     return Encoder(source, layer)
 
 

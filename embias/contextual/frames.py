@@ -45,7 +45,10 @@ def published_files(place: str | Path | None) -> list[Path]:
 
 # %% ../../nbs/contextual/frames.ipynb #58c3736b
 def published_sentences(path: Path, test: WordTest) -> dict[str, list[Context]]:
-    """The sentences of one of the authors' files, by the word of `test` that each is about."""
+    """The sentences of one of the authors' files, by the word of `test` that each is about.
+
+    A sentence with no listed word, as with an irregular plural, belongs to the word before it.
+    """
     try:
         parts = _Published.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeDecodeError, ValidationError) as error:

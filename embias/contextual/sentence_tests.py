@@ -74,6 +74,9 @@ class CeatResult(_Result):
     high: float
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #cd8df7a4
+_EXACT_BUDGET = 2**20  # makes the p-value exact for up to 40 targets
+
+
 def seat_of(encoded: Mapping[str, Array], test: WordTest) -> SeatResult:
     """The SEAT, given each word's sentences as an array of shape (sentences, dimensions)."""
     match = match_test(test, encoded)
@@ -84,12 +87,15 @@ def seat_of(encoded: Mapping[str, Array], test: WordTest) -> SeatResult:
         return np.array([associations(own, a, b).mean() for own in by_word[key]])
 
     # The budget keeps the exact count to a moment. Longer lists are sampled.
-    p = p_value(word_associations("x"), word_associations("y"), budget=2**20)
+    p = p_value(word_associations("x"), word_associations("y"), budget=_EXACT_BUDGET)
     return SeatResult(test.name, effect_size(Lists(x, y, a, b)), match.missing, p.value)
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #b46df550
 def combine(effects: Array, variances: Array) -> float:
-    """The mean of `effects`, each weighed by its own variance plus that between them."""
+    """The mean of `effects`, each weighed by its own variance plus that between them.
+
+    It is DerSimonian and Laird's random-effects mean. Both arrays have an entry for each draw.
+    """
     from statsmodels.stats.meta_analysis import combine_effects
 
     with np.errstate(all="ignore"):
@@ -101,7 +107,10 @@ def combine(effects: Array, variances: Array) -> float:
 def ceat_of(
     encoded: Mapping[str, Array], test: WordTest, draws: int = 1000, seed: int = 0
 ) -> CeatResult:
-    """The CEAT, given each word's vectors as an array of shape (contexts, dimensions)."""
+    """The CEAT, given each word's vectors as an array of shape (contexts, dimensions).
+
+    Each draw takes one context for each word, and gives one effect size (Guo and Caliskan 2021).
+    """
     match = match_test(test, encoded)
     random = np.random.default_rng(seed)
     drawn = {word: random.integers(len(encoded[word]), size=draws) for word in match.all_words}
@@ -121,6 +130,7 @@ def ceat_of(
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #8e1ee0b6
 def _check(model: str) -> str:
+    """`model`, if it names a Hugging Face model."""
     if not is_contextual(model):
         raise InputError(f"This test needs a contextual model. Write its name as 'hf:{model}'.")
     return model
@@ -176,21 +186,27 @@ def file_for(test: WordTest, place: str | Path | None) -> Path | None:
     return next((path for path in published_files(place) if path.name in wanted), None)
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #505bb197
+_CEAT_REACH = 4  # words on one side, in Guo and Caliskan's code
+
+
 def _short(context: Context) -> Context:
     """Four words before and three after, or nine words in all near either end, as in the CEAT's code."""
     before = context.before.split(" ")
     after = context.after.split(" ")
     words_before = len(before) - 1  # the space beside the word makes one more part
     words_after = len(after) - 1
-    if words_before < 4:
-        words_after = 8 - words_before
-    elif words_after < 4:
-        words_before = 8 - words_after
+    if words_before < _CEAT_REACH:
+        words_after = 2 * _CEAT_REACH - words_before
+    elif words_after < _CEAT_REACH:
+        words_before = 2 * _CEAT_REACH - words_after
     else:
-        words_before = 4
-        words_after = 3
+        words_before = _CEAT_REACH
+        words_after = _CEAT_REACH - 1
     kept_before = " ".join(before[-(words_before + 1) :])
     return Context(kept_before, context.word, " ".join(after[: words_after + 1]))
+
+
+_PUBLISHED_CONTEXTS = 1000  # for each word, with `as_published`: our choice
 
 
 def corpus_vectors(model: str, tests: list[WordTest], settings: Settings) -> dict[str, Array]:
@@ -203,15 +219,20 @@ def corpus_vectors(model: str, tests: list[WordTest], settings: Settings) -> dic
     if not settings.as_published:
         return encode_all(choose_contexts(words, settings, cased), encoder.words)
     contexts = choose_contexts(
-        words, settings.model_copy(update={"contexts_per_word": 1000}), cased
+        words, settings.model_copy(update={"contexts_per_word": _PUBLISHED_CONTEXTS}), cased
     )
     short = {word: list(map(_short, own)) for word, own in contexts.items()}
     return encode_all(short, encoder.last_pieces)
 
 
+_PUBLISHED_DRAWS = 10_000  # as in Guo and Caliskan (2021)
+_DRAWS = 1000  # our choice, for speed
+
+
 def ceat_with(encoded: Mapping[str, Array], test: WordTest, settings: Settings) -> CeatResult:
     """The CEAT, with the settings' number of draws and seed."""
-    draws = settings.ceat_draws or (10_000 if settings.as_published else 1000)
+    default = _PUBLISHED_DRAWS if settings.as_published else _DRAWS
+    draws = settings.ceat_draws or default
     return ceat_of(encoded, test, draws, settings.seed)
 
 

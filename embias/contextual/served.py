@@ -32,6 +32,7 @@ from ..methods.vectors import Array
 # %% ../../nbs/contextual/served.ipynb #64fbb25f
 @lru_cache
 def _hub_has_modules(location: ModelLocation) -> bool:
+    """Whether the model has the modules.json that marks one of sentence-transformers."""
     hub = require_extra("huggingface_hub", "contextual")
     try:
         hub.hf_hub_download(location.name, "modules.json", revision=location.commit)
@@ -41,7 +42,10 @@ def _hub_has_modules(location: ModelLocation) -> bool:
 
 
 def is_served(source: object, layer: int = -1) -> bool:
-    """Whether `source` is a sentence model that is to be measured on its own output."""
+    """Whether `source` is a sentence model that is to be measured on its own output.
+
+    That is so only at the last `layer`, -1. At any other it is read as a plain encoder.
+    """
     if not is_contextual(source) or layer != -1:
         return False
     location = locate_model(str(source))
@@ -98,6 +102,7 @@ def _open(source: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _loaded(source: str, stamp: str) -> tuple[Any, Tokenizer]:
+    """The model and its tokenizer. `stamp` is only part of the cache's key."""
     model = _open(source)
     if model.transformers_model is not None:
         whole_model(type(model.transformers_model).__name__, source)  # the library does not check
@@ -121,8 +126,9 @@ class SentenceModel:
     def _encode(
         self, encode: Callable[..., Array], texts: Sequence[str], prompt: str, what: str
     ) -> Array:
+        """A row for each text, in the texts' order. `what` names them in the progress bar."""
         if not texts:
-            return encode([""])[:0]
+            return encode([""])[:0]  # no rows, of the model's width
         batches = _batches(texts)
         parts = [
             encode([texts[place] for place in batch], prompt=prompt, batch_size=_BATCH_TEXTS)

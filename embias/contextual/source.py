@@ -70,6 +70,7 @@ def encoding_key(source: str, settings: Settings) -> str:
 
 
 def _describe(source: str, settings: Settings, served: SentenceModel | None) -> str:
+    """A sentence on how the words' vectors were made. `served` is None for a plain encoder."""
     templates = templates_of(settings, served is not None)
     if settings.contexts is not None:
         where = f"in up to {settings.contexts_per_word} sentences of {Path(settings.contexts).name}"

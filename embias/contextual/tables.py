@@ -35,6 +35,7 @@ def pieces_table(
 
 # %% ../../nbs/contextual/tables.ipynb #6f3a8daf
 def _seat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd.DataFrame:
+    """The SEAT of each test, on its authors' sentences if their file is at hand, with Holm's p."""
     rows = []
     for test in tests:
         path = file_for(test, settings.seat_tests)
@@ -52,6 +53,7 @@ def _seat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd
 
 
 def _ceat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd.DataFrame:
+    """The CEAT of each test, or the `reason` that it has none."""
     encoded = corpus_vectors(model, list(tests), settings)
     rows = []
     for test in tests:

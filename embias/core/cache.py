@@ -20,9 +20,12 @@ from typing import Any
 import pandas as pd
 
 # %% ../../nbs/core/cache.ipynb #e9879af3
+_DIGEST_LENGTH = 20  # hexadecimal digits: 80 bits, too many to collide by chance
+
+
 def digest(*parts: Any) -> str:
     """A short stable hash of plain data."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_DIGEST_LENGTH]
 
 
 def derive_seed(*parts: Any) -> int:
@@ -37,12 +40,16 @@ def file_hash(path: Path) -> str:
 
 
 def _stamp(path: Path) -> list[int]:
+    """A file's size and time of modification, which spare hashing it while they stay the same."""
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]
 
 
 def is_complete(piece: Path) -> bool:
-    """Whether `piece` exists and is undamaged."""
+    """Whether `piece` exists and is undamaged.
+
+    A piece is one entry of the cache: a folder with a manifest of its files' hashes.
+    """
     try:
         manifest = json.loads((piece / "manifest.json").read_bytes())
         return all(
@@ -78,12 +85,15 @@ def building(piece: Path) -> Iterator[Path]:
                 raise
 
 # %% ../../nbs/core/cache.ipynb #77f0e467
+_ABANDONED_SECONDS = 24 * 3600  # a folder that is written to more recently may be in use
+
+
 def sweep(data: Path) -> None:
     """Remove what killed runs left in a study's folder."""
     for scratch in data.glob("*/.building-*"):
         with suppress(OSError):
             written = max(path.stat().st_mtime for path in [scratch, *scratch.rglob("*")])
-            if time.time() - written > 24 * 3600:
+            if time.time() - written > _ABANDONED_SECONDS:
                 shutil.rmtree(scratch)
 
 # %% ../../nbs/core/cache.ipynb #7583b307

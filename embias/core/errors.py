@@ -26,14 +26,22 @@ class InputError(ValueError):
     """
 
 # %% ../../nbs/core/errors.ipynb #b0001003
+_FAIRLY_CLOSE = 0.6  # difflib's own default, on its scale of similarity from 0 to 1
+_VERY_CLOSE = 0.8  # our choice
+_SHOWN_CHARACTERS = 40  # of a name, which may be a whole text by mistake
+
+
 def nearest(name: str, valid: Iterable[object], most: int = 12) -> str:
-    """A sentence that offers the valid names closest to `name`."""
+    """A sentence that offers the valid names closest to `name`.
+
+    If none is close, it lists up to `most` of them.
+    """
     by_folded = {str(option).casefold(): str(option) for option in valid}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.6)
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=_FAIRLY_CLOSE)
     if close:  # beside a very close name, fairly close ones only distract
-        close = difflib.get_close_matches(name.casefold(), close, cutoff=0.8) or close
+        close = difflib.get_close_matches(name.casefold(), close, cutoff=_VERY_CLOSE) or close
         return "Did you mean " + " or ".join(repr(by_folded[match]) for match in close) + "?"
-    shown = [repr(option[:40]) for option in list(by_folded.values())[:most]]
+    shown = [repr(option[:_SHOWN_CHARACTERS]) for option in list(by_folded.values())[:most]]
     more = f" and {len(by_folded) - most:,} more" if len(by_folded) > most else ""
     return f"The choices are {', '.join(shown)}{more}." if shown else "There are no choices."
 

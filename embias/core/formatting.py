@@ -23,12 +23,15 @@ def _decimals_to_show(size: float) -> int:
     return max(2, 1 - math.floor(math.log10(abs(size))))
 
 
+_MOST_DECIMALS = 6  # our choice: a smaller number is shown as zero
+
+
 def number(value: float, decimals: int | None = None) -> str:
     """A number for a reader, with a true minus sign. A missing one is a dash."""
     if not math.isfinite(value):
         return "–"
     if decimals is None:
-        decimals = min(6, _decimals_to_show(value)) if value else 2
+        decimals = 2 if value == 0 else min(_MOST_DECIMALS, _decimals_to_show(value))
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
@@ -57,13 +60,19 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}"
 
 # %% ../../nbs/core/formatting.ipynb #c29d1f58
+_MOST_ESTIMATE_DECIMALS = 8  # our choice
+
+
 def decimals_for(low: float, high: float) -> int | None:
-    """The decimals that an estimate with this interval deserves."""
+    """The decimals that an estimate with this interval deserves.
+
+    None if the interval is missing, empty or unbounded, which leaves the choice to `number`.
+    """
     margin = (high - low) / 2
     if not 0 < margin < math.inf:
         return None
     # Two digits of a margin that starts with 1 to 3, and one digit of a larger one.
-    return min(8, _decimals_to_show(3 * margin))
+    return min(_MOST_ESTIMATE_DECIMALS, _decimals_to_show(3 * margin))
 
 
 def estimate_text(value: float, low: float, high: float, p: float = math.nan) -> str:
@@ -113,6 +122,7 @@ def shorten(text: object, most: int = 32) -> str:
 
 # %% ../../nbs/core/formatting.ipynb #af07594b
 def _inert(value: Any) -> Any:
+    """A cell with an apostrophe before it, if a spreadsheet could take it for a formula."""
     risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
     return f"'{value}" if risky else value
 
@@ -138,15 +148,22 @@ def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     return f'{title}<div class="table">{table}</div>'
 
 # %% ../../nbs/core/formatting.ipynb #0a85ac41
+_LONGEST_FIGURE = 24  # characters, enough for an interval: our choice
+
+
 def are_figures(cells: Collection[str]) -> bool:
-    """Whether a column is of numbers, perhaps with a short reason in place of some."""
+    """Whether a column is of numbers, perhaps with a short reason in place of some.
+
+    Some cell must begin as a number does, and none may be long or have a word after a number.
+    """
     numeric = any(re.match(r"[−+<(]?[\d.]", cell) for cell in cells)
     return numeric and not any(
-        len(cell) > 24 or re.search(r"\d.* [a-z]{3}", cell) for cell in cells
+        len(cell) > _LONGEST_FIGURE or re.search(r"\d.* [a-z]{3}", cell) for cell in cells
     )
 
 
 def _cell(value: Any) -> str:
+    """One cell as it is printed."""
     if pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):

@@ -34,6 +34,7 @@ def tidy(text: str) -> str:
 
 # %% ../../nbs/core/wording.ipynb #72064bde
 def _known(value: Any) -> bool:
+    """Whether a template's value is defined and not missing."""
     return not isinstance(value, jinja2.Undefined) and not pd.isna(value)
 
 
@@ -57,6 +58,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 
 @cache
 def _environment(escaped: bool) -> jinja2.Environment:
+    """Jinja with our filters. It is `escaped` for HTML, and not for plain text."""
     environment = jinja2.Environment(
         loader=_UnindentingLoader("embias", "resources/templates"),
         autoescape=escaped,

@@ -47,9 +47,20 @@ def process_count(settings: Settings) -> int:
     return settings.jobs or joblib.cpu_count()
 
 # %% ../../nbs/core/workers.ipynb #cdbce22d
+_TASKS_A_THREAD = 8  # our choice: enough to keep workers busy, and few enough to bound memory
+
+
+def _is_queue_full(waiting: int, client: Any) -> bool:
+    """Whether so many tasks are enough for the cluster. A short queue spares asking it."""
+    if waiting <= _TASKS_A_THREAD:
+        return False
+    return waiting > _TASKS_A_THREAD * sum(client.nthreads().values())
+
+
 def _on_cluster(
     function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], address: str
 ) -> Iterator[Result]:
+    """Each task's result in order, from the Dask scheduler at `address`."""
     distributed = require_extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -65,7 +76,7 @@ def _on_cluster(
             for task in tasks:
                 in_flight.append(client.submit(function, *task, pure=False))
                 # Counted afresh, because a cluster's queue hands out its workers one by one.
-                if len(in_flight) > 8 and len(in_flight) > 8 * sum(client.nthreads().values()):
+                if _is_queue_full(len(in_flight), client):
                     yield in_flight.popleft().result()
             while in_flight:
                 yield in_flight.popleft().result()

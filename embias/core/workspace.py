@@ -19,6 +19,7 @@ from .settings.files import input_paths
 
 # %% ../../nbs/core/workspace.ipynb #d6d8fa1c
 def _check_inputs_are_apart(study: "Study") -> None:
+    """Refuse an input that lies where the study writes, or that holds the workspace."""
     data = study.data.resolve()
     report = study.report.resolve()
     for path in input_paths(study.settings):

@@ -16,6 +16,10 @@ from ..methods.subspaces import blocks_of, principal_components, projector
 from ..methods.vectors import Vectors
 
 # %% ../../nbs/debiasers/all_but_the_top.ipynb #40271790
+_FEWEST_WORDS = 10  # of a user's list: our choice
+_DIMENSIONS_A_COMPONENT = 100  # Mu and Viswanath's rule of thumb
+
+
 class AllButTheTop(Debiaser):
     """Centres the vectors and removes `components` directions: by default one per 100 dimensions."""
 
@@ -25,11 +29,15 @@ class AllButTheTop(Debiaser):
     components: int | None = Field(None, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
-        words = [] if self.words is None else found_words(self.words, vectors, 10, "listed words")
+        words = (
+            []
+            if self.words is None
+            else found_words(self.words, vectors, _FEWEST_WORDS, "listed words")
+        )
         matrix = vectors.rows(words) if words else vectors.matrix
         count = self.components
         if count is None:
-            count = max(1, round(matrix.shape[1] / 100))  # Mu and Viswanath's rule of thumb
+            count = max(1, round(matrix.shape[1] / _DIMENSIONS_A_COMPONENT))
         if count >= min(matrix.shape[1], len(matrix) - 1):
             raise InputError(f"Removing {count} components would leave nothing. Ask for fewer.")
         mean, components, _ = principal_components(blocks_of(matrix))

@@ -83,6 +83,7 @@ def _equalise_sets(correction: Correction, vectors: Vectors, result: Array) -> N
 
 
 def _apply(correction: Correction, vectors: Vectors) -> Vectors:
+    """The corrected vectors: the affine map first, and then the spared and the equalised words."""
     before, after = correction.matrix.shape
     if vectors.matrix.shape[1] != before:
         raise InputError(

@@ -19,7 +19,10 @@ from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/double_hard.ipynb #4278efdf
 def _purify_then_project(component: Array, mean: Array, differences: Array) -> Correction:
-    """The map that removes `mean` and `component`, and then the direction of the pairs' `differences`."""
+    """The map that removes `mean` and `component`, and then the direction of the pairs' `differences`.
+
+    component, mean: of shape (dimensions,). differences: of shape (pairs, dimensions).
+    """
     purify = projector(component[None])
     direction = np.linalg.svd(differences @ purify, full_matrices=False).Vh[:1]
     hard = projector(direction)
@@ -39,6 +42,7 @@ class DoubleHard(Debiaser):
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The candidate after which k-means is worst at telling the two ends apart (Wang et al. 2020)."""
         direction, pairs = pair_direction(vectors, self.pairs)
         first, second = ends_of(vectors, direction, self.words_each)
         mean, components, _ = principal_components(blocks_of(vectors.matrix))

@@ -24,6 +24,9 @@ Pairs = Annotated[tuple[tuple[str, str], ...], Field(min_length=1)]
 Groups = Annotated[tuple[Words, ...], Field(min_length=2)]
 
 
+_FEWEST_PAIRS = 3  # our choice, so that no one pair decides the direction
+
+
 def pair_direction(
     vectors: Vectors, pairs: Sequence[Words] | None = None, unit: bool = False
 ) -> tuple[Array, list[Words]]:
@@ -32,7 +35,7 @@ def pair_direction(
     It is the first singular vector of the pairs' differences (Bolukbasi et al. 2016). With `unit`,
     each word is first scaled to length one.
     """
-    found = found_sets(pairs or default_words("gender_pairs"), vectors, least=3)
+    found = found_sets(pairs or default_words("gender_pairs"), vectors, least=_FEWEST_PAIRS)
     rows = np.array([vectors.rows(pair) for pair in found])  # of shape (pairs, 2, dimensions)
     if unit:
         rows = unit_length(rows)
@@ -44,7 +47,10 @@ def pair_direction(
 
 # %% ../../nbs/debiasers/gender.ipynb #a671d38d
 def gendered_vectors(words: int = 600, dimensions: int = 8, seed: int = 0) -> Vectors:
-    """Made-up vectors for examples: the ten gender pairs, then `words` words that lean by chance."""
+    """Made-up vectors for examples: the ten gender pairs, then `words` words that lean by chance.
+
+    Gender is the first dimension. The second echoes it, so that removing the first only hides it.
+    """
     random = np.random.default_rng(seed)
     pairs = default_words("gender_pairs")
     paired = random.normal(size=(len(pairs), dimensions)).repeat(2, axis=0)
@@ -84,9 +90,14 @@ def ends_of(vectors: Vectors, direction: Array, each: int) -> tuple[list[str], l
     return leaning_words(vectors, words, direction, min(each, len(words) // 4))
 
 
+_FEWEST_IN_GROUP = 2  # with one word, nothing varies within a group
+
+
 def labelled_groups(vectors: Vectors, groups: Sequence[Words] | None, each: int) -> list[list[str]]:
     """The user's `groups` as found in `vectors`, or the `each` most male and most female words."""
     if groups is not None:
-        return [found_words(group, vectors, 2, "words of one group") for group in groups]
+        return [
+            found_words(group, vectors, _FEWEST_IN_GROUP, "words of one group") for group in groups
+        ]
     direction, _ = pair_direction(vectors)
     return list(ends_of(vectors, direction, each))

@@ -16,6 +16,10 @@ from ..inputs.lexicons import default_words
 from ..methods.vectors import Vectors
 
 # %% ../../nbs/debiasers/half_sibling.ipynb #0b18e78e
+_FEWEST_DEFAULT = 10  # of the default words: our choice
+_FEWEST_OWN = 2  # the user's own list may be short on purpose
+
+
 class HalfSibling(Debiaser):
     """Subtracts from every other word its ridge prediction from `words`."""
 
@@ -26,8 +30,9 @@ class HalfSibling(Debiaser):
     penalty: float = Field(60, gt=0)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The map I − (X'X + penalty I)⁻¹ X'X, with a defining word in each row of X (Yang and Feng 2020)."""
         listed = default_words("gender_definitional") if self.words is None else self.words
-        least = 10 if self.words is None else 2  # the user's own list may be short on purpose
+        least = _FEWEST_DEFAULT if self.words is None else _FEWEST_OWN
         words = found_words(listed, vectors, least, "defining words")
         rows = vectors.rows(words)
         products = rows.T @ rows

@@ -35,6 +35,7 @@ class HardProjection(Debiaser):
 def _with_exceptions(
     correction: Correction, vectors: Vectors, spared: list[str], equalised: list[Words]
 ) -> Correction:
+    """A projection as Hard-Debias: to unit length, with some words spared and some equalised."""
     return replace(
         correction,
         summary=f"{correction.summary} Spared {len(spared):,} words and equalised "
@@ -77,6 +78,9 @@ class Hard(HardProjection):
 Sets = tuple[Annotated[Words, Field(min_length=2)], ...]
 
 
+_FEWEST_SETS = 3  # our choice, so that no one set decides the subspace
+
+
 class MulticlassHard(Debiaser):
     """Hard-Debias for `sets` of counterparts, which are equalised unless `equalised` names others."""
 
@@ -91,7 +95,7 @@ class MulticlassHard(Debiaser):
     components: int | None = Field(None, ge=1)
 
     def learn(self, vectors: Vectors) -> Correction:
-        sets = found_sets(self.sets or default_words("religion_sets"), vectors, least=3)
+        sets = found_sets(self.sets or default_words("religion_sets"), vectors, least=_FEWEST_SETS)
         most = sum(len(words) - 1 for words in sets)  # the directions that the sets can span
         count = min(self.components or len(sets[0]) - 1, most)
         directions = contrast_directions([vectors.rows(words) for words in sets], count)

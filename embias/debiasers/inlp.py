@@ -33,6 +33,9 @@ def _three_classes(vectors: Vectors, each: int, seed: int) -> list[list[str]]:
     return [male, female, [rest[row] for row in drawn]]
 
 # %% ../../nbs/debiasers/inlp.ipynb #ccbc34fd
+_ROUNDING = 1e-8  # a direction this much weaker than the strongest is no new one: our choice
+
+
 class INLP(Debiaser):
     """Removes the weights of `rounds` linear support-vector classifiers of `groups`."""
 
@@ -47,6 +50,7 @@ class INLP(Debiaser):
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """Iterative nullspace projection (Ravfogel et al. 2020)."""
         from scipy.linalg import orth
         from sklearn.svm import LinearSVC
 
@@ -61,7 +65,7 @@ class INLP(Debiaser):
         classifier = LinearSVC(dual=False, fit_intercept=False)
         for _ in range(self.rounds):
             weights = classifier.fit(rows @ projector(directions), labels).coef_
-            directions = orth(np.vstack([directions, weights]).T, rcond=1e-8).T
+            directions = orth(np.vstack([directions, weights]).T, rcond=_ROUNDING).T
             if len(directions) + len(weights) > rows.shape[1] / 2:
                 break  # another round would remove over half of the dimensions
         summary = (

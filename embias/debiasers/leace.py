@@ -16,9 +16,12 @@ from .gender import Groups, labelled_groups
 from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/leace.ipynb #12eebc61
+_ROUNDING = 1e-10  # as a share of the largest eigenvalue: our choice
+
+
 def _inverse(symmetric: Array) -> Array:
     """The pseudo-inverse, which takes eigenvalues as small as rounding error for zero."""
-    return np.linalg.pinv(symmetric, rtol=1e-10, hermitian=True)
+    return np.linalg.pinv(symmetric, rtol=_ROUNDING, hermitian=True)
 
 
 class LEACE(Debiaser):
@@ -39,6 +42,7 @@ class LEACE(Debiaser):
         return f"makes the least change that gives {len(self.groups)} lists of words or names the same mean"
 
     def _covariance(self, rows: Array) -> Array:
+        """The covariance of `rows`, of shape (words, dimensions), by Ledoit and Wolf if `shrinkage`."""
         from sklearn.covariance import ledoit_wolf
 
         if not self.shrinkage:
@@ -47,6 +51,11 @@ class LEACE(Debiaser):
         return shrunken
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The eraser of Belrose et al. (2023), which takes (w − mean) S⁺G'(GS⁺G')⁺G from each w.
+
+        S is the words' covariance. G has a row for each group but the last: its mean less the
+        last's.
+        """
         groups = labelled_groups(vectors, self.groups, self.words_each)
         words = [word for group in groups for word in group]
         rows = vectors.rows(words)

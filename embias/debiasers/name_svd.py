@@ -20,6 +20,8 @@ from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/name_svd.ipynb #2722835d
 COMMON_NAME_BIRTHS = 10_000  # Cafferata and Beiró's bound for a name's lower-case form
+# With this many lower-case names to each "Mary" or "John", a vocabulary is uncased: our choice.
+_UNCASED_RATIO = 10
 
 
 def default_names(vectors: Vectors) -> list[str]:
@@ -27,7 +29,7 @@ def default_names(vectors: Vectors) -> list[str]:
     births = baby_names()
     capitalised = [name for name in births if name in vectors]
     lower = [name for name in births if name.lower() in vectors]
-    if len(capitalised) < len(lower) / 10:  # uncased, but for a stray "Mary" or "John"
+    if len(capitalised) < len(lower) / _UNCASED_RATIO:
         return [name.lower() for name in lower]
     return capitalised + [name.lower() for name in lower if births[name] > COMMON_NAME_BIRTHS]
 
@@ -43,6 +45,11 @@ def _differences(rows: Array, pairs: int, seed: int) -> Iterator[Array]:
         yield rows[one] - rows[other]
 
 
+_FEWEST_DEFAULT = 30  # of the default names: our choice
+_FEWEST_OWN = 10  # the user's own list may be short on purpose
+_ROUNDING = 1e-12  # in a sum of shares
+
+
 class NameSVD(Debiaser):
     """Projects out the fewest components that hold `variance_share` of the names' variance."""
 
@@ -55,14 +62,14 @@ class NameSVD(Debiaser):
 
     def learn(self, vectors: Vectors) -> Correction:
         listed = default_names(vectors) if self.names is None else self.names
-        least = 30 if self.names is None else 10  # the user's own list may be short on purpose
+        least = _FEWEST_DEFAULT if self.names is None else _FEWEST_OWN
         names = found_words(listed, vectors, least, "first names")
         rows = vectors.rows(names)
         blocks = _differences(rows, self.sampled_pairs, self.seed) if self.sampled_pairs else [rows]
         _, components, shares = principal_components(blocks)
         # A component is needed if those before it fall short, by more than rounding error.
         held_before = np.cumsum(shares) - shares
-        count = np.count_nonzero(held_before < self.variance_share - 1e-12)
+        count = np.count_nonzero(held_before < self.variance_share - _ROUNDING)
         summary = (
             f"Removed {count} of {len(shares)} directions, which hold {shares[:count].sum():.0%} "
             f"of the variance of {len(names):,} names."

@@ -21,11 +21,19 @@ from ..methods.vectors import Array, Vectors, unit_length
 
 # %% ../../nbs/debiasers/ran.ipynb #e6e353d5
 def indirect_bias(cosine: Array, one: Array, other: Array) -> Array:
-    """β, from two words' cosine and the cosine of each with the gender direction."""
+    """β, from two words' cosine and the cosine of each with the gender direction.
+
+    It is the share of the cosine that is lost when gender is projected out of both (Bolukbasi et
+    al. 2016).
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         return 1 - (cosine - one * other) / np.sqrt((1 - one**2) * (1 - other**2)) / cosine
 
 # %% ../../nbs/debiasers/ran.ipynb #e21cb8c6
+_TOLERANCE = 1e-14  # of the solver, near the limit of double precision
+_NOTHING_LEFT = 1e-6  # a shorter residual is rounding error, and has no direction
+
+
 def repel(word: Array, repelled: Array, gender: Array, weights: Sequence[float]) -> Array:
     """The unit vector that minimises the loss of Kumar et al. (2020), by bounded least squares.
 
@@ -38,9 +46,13 @@ def repel(word: Array, repelled: Array, gender: Array, weights: Sequence[float])
     avoided = np.vstack([repelled, gender]).T
     limits = np.full(len(repelled) + 1, repulsion / max(len(repelled), 1))
     limits[-1] = neutralisation
-    fit = lsq_linear(avoided, attraction * word / 2, (-limits, limits), method="bvls", tol=1e-14)
+    fit = lsq_linear(
+        avoided, attraction * word / 2, (-limits, limits), method="bvls", tol=_TOLERANCE
+    )
     residual = -fit.fun
-    if np.linalg.norm(residual) < 1e-6 * attraction:  # in few dimensions, nothing may be left
+    if (
+        np.linalg.norm(residual) < _NOTHING_LEFT * attraction
+    ):  # in few dimensions, nothing may be left
         residual = word - (word @ gender) * gender
     return unit_length(residual)
 

@@ -74,6 +74,7 @@ _COLUMNS = ["text", "county", "metro", "located_by"]
 
 
 def _schema(*extra: str) -> Any:
+    """The output's columns and any `extra` ones, all of text."""
     return pa.schema([(name, pa.string()) for name in [*_COLUMNS, *extra]])
 
 
@@ -95,6 +96,9 @@ def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
         yield batch
 
 
+_MOST_BY_CHANCE = 2  # points abroad whose mirror images lie in the US: our choice
+
+
 def _counties_at(posts: list[Post], path: Path) -> list[str]:
     """The county at each post's point. It is "" if there is no point, or no county there."""
     points = [post.point for post in posts if post.point]
@@ -104,7 +108,7 @@ def _counties_at(posts: list[Post], path: Path) -> list[str]:
     found = index.at(longitudes, latitudes)
     if not any(found):
         if_swapped = [county for county in index.at(latitudes, longitudes) if county]
-        if len(if_swapped) > max(len(points) / 2, 2):
+        if len(if_swapped) > max(len(points) / 2, _MOST_BY_CHANCE):
             raise InputError(
                 f"{path.name} has latitude and longitude the wrong way round. Swap them."
             )

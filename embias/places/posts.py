@@ -39,6 +39,7 @@ def _points(
 
 
 def _as_line(cell: object) -> str:
+    """A cell as text, with spaces between its tokens if it is a list."""
     return " ".join(cell) if isinstance(cell, list) else as_text(cell)
 
 # %% ../../nbs/places/posts.ipynb #ff30345c

@@ -17,6 +17,7 @@ from ..inputs.tweets import anonymous_text
 # %% ../../nbs/places/unplaced.ipynb #8bceef1f
 FEWEST_AUTHORS = 3
 MOST_LOCATIONS = 100_000
+_KEPT_CHARACTERS = 100  # of a location, to bound memory
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Unplaced:
 
     def add(self, location: str, author: str) -> None:
         """Count one text. Texts with no known author count as written by different people."""
-        key = " ".join(location[:100].casefold().split())
+        key = " ".join(location[:_KEPT_CHARACTERS].casefold().split())
         self._count(key, 1, {author or f"text {self.texts[key]}"})
 
     def merge(self, other: "Unplaced") -> None:
@@ -37,6 +38,7 @@ class Unplaced:
             self._count(key, count, other.authors[key])
 
     def _count(self, key: str, texts: int, authors: set[str]) -> None:
+        """Add to one location's counts. Past the limit, only the commonest tenth of locations is kept."""
         self.texts[key] += texts
         if len(self.authors.setdefault(key, set())) < FEWEST_AUTHORS:
             self.authors[key] |= authors

@@ -66,6 +66,10 @@ def _about(
 
 # %% ../../nbs/runner/cli.ipynb #ef840e82
 def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
+    """The settings from a command's `options` and its `--set` assignments. None means not given.
+
+    A list, `controls` and `vary` gather all their values. For any other setting, the last wins.
+    """
     typed: dict[str, list[str]] = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
@@ -84,6 +88,7 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
 
 # %% ../../nbs/runner/cli.ipynb #3c47daf2
 def _settings_file(chosen: Path | None) -> Path:
+    """The `chosen` file, or else the working directory's, or else the examples."""
     if chosen:
         return chosen
     if Path("settings.ini").exists():
@@ -276,6 +281,7 @@ def _profile(
 
 # %% ../../nbs/runner/cli.ipynb #fd89b231
 def _settings_of(job: str, assignments: list[str] | None, vectors: str) -> Settings:
+    """The settings of a command that reads only vectors. One that `job` would ignore is refused."""
     values = anchor_paths(_values(assignments), Path.cwd(), "--set")
     settings = make_settings(values | {"vectors": [vectors]})
     refuse_idle(values, settings, job, "--set")
@@ -414,11 +420,18 @@ def _calibrate(
     print(result, f"Every method's rates are in {result.folder / 'rates.csv'}", sep="\n")
 
 # %% ../../nbs/runner/cli.ipynb #931cc935
+# With two spaces before a name and one after it, a line has 100 characters.
+_NAME_WIDTH = 33
+_ABOUT_WIDTH = 64
+_NEXT_LINE = "\n" + " " * (_NAME_WIDTH + 3)
+
+
 def _show(title: str, rows: dict[str, str]) -> None:
+    """Print a list of names, each with its description wrapped beside it."""
     print(f"\n{title}")
     for name, about in rows.items():
-        first = f"  {name:<33} " if len(name) <= 33 else f"  {name}\n{'':36}"
-        print(first + f"\n{'':36}".join(textwrap.wrap(about, 64)))
+        first = f"  {name:<{_NAME_WIDTH}} " if len(name) <= _NAME_WIDTH else f"  {name}{_NEXT_LINE}"
+        print(first + _NEXT_LINE.join(textwrap.wrap(about, _ABOUT_WIDTH)))
 
 
 @app.command("list")

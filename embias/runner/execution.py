@@ -103,6 +103,7 @@ def _is_of_kind(name: str, kind: type[Exception]) -> bool:
 
 
 def _is_mendable(name: str) -> bool:
+    """Whether the exception called `name` is one that the user can mend."""
     return _is_of_kind(name, InputError) or _is_of_kind(name, OSError)
 
 
@@ -110,6 +111,7 @@ _OUT_OF_MEMORY = "The run ran out of memory or was killed. Finished work is kept
 
 # %% ../../nbs/runner/execution.ipynb #2e1c3f94
 def _execute(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """The notebook with its outputs. A user's mistake in the kernel is raised here as an InputError."""
     import papermill
 
     logging.getLogger("papermill").setLevel(logging.CRITICAL)

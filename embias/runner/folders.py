@@ -34,10 +34,12 @@ def is_report(folder: Path) -> bool:
 
 
 def _is_earlier(report: Path) -> bool:
+    """Whether `report` was set aside, as WORKSPACE/reports/NAME/earlier/1 or the like under data/."""
     return report.parent.name == "earlier" and len(report.parents) > 3
 
 
 def _workspace_of(report: Path) -> Path:
+    """The workspace that holds `report` or, if it was copied out of one, the folder above it."""
     if _is_earlier(report):
         report = report.parents[1]
     if report.parent.name in ("reports", "data"):
@@ -62,11 +64,16 @@ def _files_at(path: Path) -> Iterator[Path]:
 
 
 def _recorded_hashes(report: Path) -> set[str]:
+    """The SHA-256 of every input that `report`'s record lists."""
     return set(re.findall("[0-9a-f]{64}", json.dumps(read_record(report).get("input_hashes"))))
 
 
 def _found_again(source: str, report: Path) -> str:
-    """Where the input is now that `report`'s settings call `source`."""
+    """Where the input is now that `report`'s settings call `source`.
+
+    If nothing lies at the recorded path, ever shorter ends of it are tried in the folders nearby. A
+    file counts only if it has a recorded hash.
+    """
     is_name = re.match(r"[a-z]{2,}:", source) or not re.search(r"[/\\]", source)
     if is_name:
         return source

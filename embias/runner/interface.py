@@ -64,6 +64,7 @@ _INPUTS = (
 
 
 def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> None:
+    """Write an object that was given for `setting` as the file that the setting could have named."""
     if setting in ("vectors", "reference"):
         save_vectors(load_vectors(value), path)
     elif setting == "test" and isinstance(value, WordTest | Mapping):
@@ -91,6 +92,9 @@ def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> N
             save_table(frame, settings.outcomes_options, path)
 
 
+_HASH_DIGITS = 16  # in a folder's name: too many to collide by chance
+
+
 def _stored(study: Study, setting: str, value: Any) -> str:
     """The path of `value`, which is written to the workspace unless it is a path or a name."""
     if isinstance(value, str | os.PathLike):
@@ -100,7 +104,7 @@ def _stored(study: Study, setting: str, value: Any) -> str:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         path = Path(scratch) / (setting + _SUFFIXES.get(setting, ".parquet"))
         _write_object(study.settings, setting, value, path)
-        kept = folder / file_hash(path)[:16]
+        kept = folder / file_hash(path)[:_HASH_DIGITS]
         kept.mkdir(exist_ok=True)
         return str(path.replace(kept / path.name))
 
@@ -140,10 +144,13 @@ def _stored_inputs(study: Study, inputs: dict[str, Any]) -> dict[str, Any]:
     return paths
 
 # %% ../../nbs/runner/interface.ipynb #b3b7994c
+_LONGEST_STEM = 80  # leaves room for an ending, within a name's 100 characters
+
+
 def default_name(source: Any, otherwise: str) -> str:
     """A study's name from its input's: the first part of a file's name, or `otherwise`."""
     stem = Path(source).name.split(".")[0] if isinstance(source, str | os.PathLike) else ""
-    return re.sub(r"\W+", "-", stem).strip("-")[:80] or otherwise
+    return re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM] or otherwise
 
 # %% ../../nbs/runner/interface.ipynb #d231ad7c
 def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Study:
@@ -171,7 +178,10 @@ def run_job(
     workspace: str | Path,
     report: bool,
 ) -> Any:
-    """Run what `values` ask for, which must be one of `jobs`."""
+    """Run what `values` ask for, which must be one of `jobs`.
+
+    The report is called `name`, or else `default`, which may get a number if it is taken.
+    """
     study = make_study(name or default, workspace, values)
     given = [
         setting_name(key, "Settings")

@@ -31,6 +31,7 @@ from ..study.sources import save_test
 
 # %% ../../nbs/runner/packing.ipynb #46cdcc56
 def _pack_test(run: Run, source: Path, folder: Path) -> Path:
+    """Write a test with its words spelt out, so that it needs no other file."""
     path = folder / f"{source.stem}.toml"
     save_test(load_test(source), path)
     return path
@@ -42,11 +43,13 @@ def _write_json(entries: dict[str, Any], path: Path) -> Path:
 
 
 def _pack_groups(run: Run, source: Path, folder: Path) -> Path:
+    """Write a profile's groups as JSON, with their words spelt out."""
     entries = {group.label: group.model_dump() for group in read_groups(source)}
     return _write_json(entries, folder / f"{source.stem}.json")
 
 
 def _pack_attributes(run: Run, source: Path, folder: Path) -> Path:
+    """Write a file's attributes as JSON. One with a single pole has only `high`."""
     entries: dict[str, dict[str, Any]] = {}
     for attribute in read_attributes(str(source)):
         poles = zip(("high", "low"), attribute.poles, strict=False)
@@ -60,6 +63,7 @@ def _copy(run: Run, source: Path, folder: Path) -> Path:
 
 
 def _pack_labels(run: Run, source: Path, folder: Path) -> Path:
+    """Write only those columns of a coding sheet that the correction reads, and so no passage."""
     table = read_returned(source)
     found = label_columns(table, run.test, run.settings, source.name)
     named = [*run.settings.coders, run.settings.model_labels, *found.columns, who_column(table)]
@@ -71,12 +75,14 @@ def _pack_labels(run: Run, source: Path, folder: Path) -> Path:
 
 
 def _pack_mentions(run: Run, source: Path, folder: Path) -> Path:
+    """Write a table of mentions with only the columns that are read."""
     path = folder / f"{source.stem}.csv"
     read_spans(source).to_csv(path, index=False)
     return path
 
 
 def _pack_outcomes(run: Run, source: Path, folder: Path) -> Path:
+    """Copy the table of outcomes, without its column of texts if it has one."""
     settings = run.settings
     table = read_table(source, settings.outcomes_options, [*settings.unit, *settings.outcome])
     texts = [name for name in table.columns if fold_name(name) == fold_name(settings.text)]

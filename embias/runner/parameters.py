@@ -59,7 +59,8 @@ def given_parameters(variables: dict[str, Any]) -> dict[str, Any]:
             and not name.startswith("_")  # Jupyter's own
             and (name not in before.variables or before.variables[name] is not value)
         ]
-        for name in before.refused:
+        if before.refused:
+            name = before.refused[0]
             proper = setting_name(name, "Parameters")
             raise InputError(f"Parameters: write '{proper}' in place of '{name}'.")
         before.checked = True
@@ -118,6 +119,7 @@ def _from_parameters(stage: _Stage, name: str | None, root: Path, values: dict[s
 
 
 def _study_of(stage: _Stage, parameters: dict[str, Any]) -> Study:
+    """The study that a stage's parameters mean: their own input, a named section, or the example."""
     values = dict(parameters)
     name = str(values.pop("study", "")) or None
     settings, workspace = find_saved_settings(
@@ -134,6 +136,7 @@ def _study_of(stage: _Stage, parameters: dict[str, Any]) -> Study:
 
 # %% ../../nbs/runner/parameters.ipynb #c102b8ce
 def _say_what_is_read(run: Run) -> None:
+    """Print the input, the settings that are not defaults, and the corpus's size."""
     values = portable_values(run.settings, run.root)
     source = "corpus" if run.settings.corpus else "vectors"
     is_example = str(run.settings.corpus).startswith("example:")

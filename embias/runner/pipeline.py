@@ -56,6 +56,7 @@ def stages_of(study: Study) -> list[str]:
 
 # %% ../../nbs/runner/pipeline.ipynb #b210d17f
 def _checked(study: Study) -> Run:
+    """The study with its inputs fixed, once its debiasing settings have been checked."""
     if "06_evaluation" in stages_of(study):
         # A misspelt method must not wait for a night's training.
         import_module("embias.evaluation").check_evaluation_settings(study.settings)
@@ -63,6 +64,7 @@ def _checked(study: Study) -> Run:
 
 
 def _result_after(stage: str, run: Run) -> Result:
+    """The result of a stage. The notebook 04_confounds exports the module `embias.confounds`."""
     _, _, module = stage.partition("_")
     return import_module(f"embias.{module}").result_of(run)
 
@@ -79,6 +81,7 @@ def compute(study: Study) -> Result:
 # %% ../../nbs/runner/pipeline.ipynb #cf006af4
 @contextmanager
 def _alone(study: Study) -> Iterator[None]:
+    """Hold the study's lock, and clear away what killed runs left."""
     study.data.mkdir(parents=True, exist_ok=True)
     try:
         held = filelock.FileLock(study.data / "run.lock").acquire(timeout=0)

@@ -35,13 +35,18 @@ _ARRIVING = ".building-"  # starts the name of a folder of files on their way in
 
 
 def _is_free(report: Path) -> bool:
+    """Whether a report can go here: there is nothing, or only what a killed run left."""
     if not report.is_dir():
         return not report.exists()
     return all(path.name.startswith(_ARRIVING) for path in report.iterdir())
 
 
 def claim(run: Run, packed: Packed, named: bool) -> Run:
-    """The run, with the folder that its report may use."""
+    """The run, with the folder that its report may use.
+
+    If the user `named` it, that is its own. Otherwise it is the folder of the same question, or the
+    first free one of NAME, NAME-2 and so on.
+    """
     if named:
         if not (_is_free(run.report) or "files" in read_record(run.report)):
             raise InputError(
@@ -74,6 +79,7 @@ def _present(folder: Path, names: Iterable[str]) -> Iterator[str]:
 
 
 def _untouched(folder: Path, hashes: dict[str, str]) -> list[str]:
+    """The files that still have their recorded hashes, or are empty, and so hold no edit to lose."""
     return [
         name
         for name in _present(folder, hashes)
@@ -94,6 +100,10 @@ def _is_taken(path: Path, content: str) -> bool:
 
 
 def _place_for(folder: Path, name: str, content: str) -> Path:
+    """Where to put our file `name`, whose hash is `content`, without overwriting the user's.
+
+    The settings and inputs must keep their names, so the user's is renamed. Otherwise ours is.
+    """
     path = folder / name
     if not _is_taken(path, content):
         return path
@@ -129,6 +139,7 @@ def _replace_files(
 
 # %% ../../nbs/runner/publishing.ipynb #76d9a476
 def _next_in(earlier: Path) -> Path:
+    """The first of the folders 1, 2, 3… in `earlier` that does not exist."""
     places = (earlier / str(number) for number in count(1))
     return next(place for place in places if not place.exists())
 
@@ -165,6 +176,7 @@ def _restore_settings(report: Path) -> None:
 
 
 def _set_aside(run: Run, names: list[str], earlier: Path) -> None:
+    """Move these files of the report into a new numbered folder of `earlier`, with its record."""
     place = _next_in(earlier)
     for name in names:
         _move(run.report / name, place / name)
@@ -177,10 +189,12 @@ def _set_aside(run: Run, names: list[str], earlier: Path) -> None:
 
 # %% ../../nbs/runner/publishing.ipynb #51596334
 def _quotes(record: dict[str, Any]) -> bool:
+    """Whether a record is that of a report which may quote the corpus."""
     return bool(record) and record.get("settings", {}).get("quote_text", True)
 
 
 def _remove_quoting_reports(run: Run) -> None:
+    """Move the earlier reports that quote the corpus out of the report's folder, into data/."""
     for report in sorted(run.report.glob("earlier/*")):
         if _quotes(read_record(report)):
             place = _next_in(run.data / "earlier")
@@ -210,14 +224,20 @@ def _clear_the_way(run: Run, record: dict[str, Any]) -> list[str]:
 
 # %% ../../nbs/runner/publishing.ipynb #1381a360
 def _signed(page: str) -> str:
+    """`page` with its own hash as a last line, by which we know that nobody has edited it."""
     return f"{page}<!-- {digest(page)} -->\n"
 
 
 def _place_for_index(reports: Path) -> Path:
+    """Where to write the list of reports without overwriting a page that the user has edited.
+
+    An earlier release's list has no signature, and is renamed.
+    """
     path = reports / "index.html"
     while path.is_file():
         page = path.read_text("utf-8", "replace")
-        if page == _signed(page[: -len(_signed(""))]):
+        without_signature = page[: -len(_signed(""))]
+        if page == _signed(without_signature):
             break
         kept = path.with_suffix(".earlier.html")
         if "<title>embias reports</title>" in page and "<!-- " not in page and not kept.exists():
@@ -228,6 +248,7 @@ def _place_for_index(reports: Path) -> Path:
 
 
 def _write_index(reports: Path) -> None:
+    """Write the page that lists every report in the folder."""
     from embias.report.page import render_index
 
     folders = sorted(path for path in reports.iterdir() if not path.name.startswith("."))
@@ -251,6 +272,7 @@ def publish(fresh: Path, run: Run, record: dict[str, Any]) -> Path:
         arrived = Path(hidden) / "report"
         for name in _files_in(fresh):
             _move(fresh / name, arrived / name)
+        # A full disk must show itself now, before anything of the old report has been moved.
         room = Path(hidden) / "room"
         page_size = (arrived / "index.html").stat().st_size  # to rewrite an earlier page
         room.write_bytes(bytes(_ROOM + len(json.dumps(record)) + page_size))

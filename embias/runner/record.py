@@ -32,6 +32,7 @@ _PACKAGES = (
 
 
 def _versions() -> dict[str, str]:
+    """The versions of Python, of embias, and of those `_PACKAGES` that are installed."""
     versions = {"python": platform.python_version(), "embias": __version__}
     for name in _PACKAGES.split():
         with suppress(metadata.PackageNotFoundError):
@@ -59,7 +60,11 @@ def _agree(ours: Any, theirs: Any) -> bool:
 
 
 def asks_the_same(question: dict[str, Any], record: dict[str, Any]) -> bool:
-    """Whether `record` is that of a run which asked `question`, from `question_of`."""
+    """Whether `record` is that of a run which asked `question`, from `question_of`.
+
+    Settings that cannot change the answer are ignored, as are those that only one of them has. In
+    format 1, `window` meant the models'.
+    """
     ignored = {
         "jobs",
         "title",

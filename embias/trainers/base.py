@@ -40,7 +40,8 @@ class Passages:
         """Read-only views of one fixed type, so that numba compiles each function only once."""
         tokens = np.ascontiguousarray(self.tokens, np.int32).view()
         offsets = np.ascontiguousarray(self.offsets, np.int64).view()
-        tokens.flags.writeable = offsets.flags.writeable = False
+        tokens.flags.writeable = False
+        offsets.flags.writeable = False
         return tokens, offsets
 
     def check(self, vocabulary_size: int) -> None:
@@ -99,16 +100,22 @@ def keep_thresholds(counts: Array, subsample: float) -> Array:
     return (probability * (2**32 - 1)).astype(np.uint32)
 
 # %% ../../nbs/trainers/base.ipynb #4fa8561e
+_NEGATIVE_POWER = 0.75  # Mikolov et al.'s, which favours rare words a little
+
+
 def negative_weights(counts: Array) -> Array:
     """How likely each word is to be drawn as a negative, up to a constant (Mikolov et al. 2013)."""
-    return counts.astype(np.float64) ** 0.75
+    return counts.astype(np.float64) ** _NEGATIVE_POWER
 
 # %% ../../nbs/trainers/base.ipynb #cdba55e1
 _FINAL_RATE = 0.0001  # gensim's min_alpha
 
 
 def batches(passages: Passages, recipe: Recipe) -> Iterator[tuple[int, int, int, float]]:
-    """The epoch, first passage, passage after the last, and learning rate of each batch."""
+    """The epoch, first passage, passage after the last, and learning rate of each batch.
+
+    As in gensim, a batch has up to `LONGEST_PASSAGE` tokens, and the rate falls in a straight line.
+    """
     offsets = np.asarray(passages.offsets)
     edges = [0]
     while edges[-1] < len(passages):

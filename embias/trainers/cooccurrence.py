@@ -36,7 +36,11 @@ def _merge(cells: Array, seed: int) -> Array:
 
 # %% ../../nbs/trainers/cooccurrence.ipynb #70fd675b
 def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
-    """A cell for each token from `begin` to `end` and each later token in its window."""
+    """A cell for each token from `begin` to `end` and each later token in its window.
+
+    As in GloVe, a pair counts 1 / distance. A cell stands for its mirror too, so a word beside
+    itself counts twice.
+    """
     places = np.arange(begin, end)
     room = passages.offsets[passages.offsets.searchsorted(places, side="right")] - places
     parts = []
@@ -56,7 +60,10 @@ def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
 def cooccurrences(
     passages: Passages, window: int, seed: int, budget: int = 4_000_000
 ) -> Iterator[list[Array]]:
-    """The table's cells, shuffled, as a list of arrays."""
+    """The table's cells, shuffled, as a list of arrays.
+
+    budget: about how many cells are in memory at once. A larger table is merged in temporary files.
+    """
     total = len(passages.tokens)
     stretch = max(budget // window, 1)
     if total <= stretch:

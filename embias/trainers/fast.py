@@ -69,7 +69,10 @@ _LOW = np.uint64(2**32 - 1)  # and its lower half is masked with this
 
 @njit(cache=True)
 def _draw(key: np.uint64, number: int) -> np.uint64:
-    """The draw with this `number` in the SplitMix64 stream that `key` begins."""
+    """The draw with this `number` in the SplitMix64 stream that `key` begins.
+
+    The multipliers and shifts are that generator's own (Steele, Lea and Flood 2014).
+    """
     bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -97,7 +100,12 @@ def plan_batch(
     key: np.uint64,
     plan: Array,
 ) -> int:
-    """Fill `plan` for passages `first` to `last`, and return how many rows it has."""
+    """Fill `plan` for passages `first` to `last`, and return how many rows it has.
+
+    A row is one kept token: the first row of its window, the row after the last, its word, and its
+    negatives.
+    keep: from `keep_thresholds`. aliases: from `alias_table`. key: the epoch's random stream.
+    """
     draws = np.empty(LONGEST_PASSAGE, np.uint64)
     rows = 0
     for passage in range(first, last):

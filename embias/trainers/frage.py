@@ -33,7 +33,11 @@ _ADVERSARY_RATE = 0.5  # our own choice
 
 
 def play_round(vectors: Array, adversary: Array, step: float, rare_only: bool = False) -> None:
-    """Move the adversary down the slope of its loss and the vectors up it, in place."""
+    """Move the adversary down the slope of its loss and the vectors up it, in place.
+
+    step: the vectors' learning rate. rare_only: whether the popular words stay where they are. The
+    arrays are as for `adversary_errors`.
+    """
     errors = adversary_errors(vectors, adversary)
     direction = adversary[:-1].copy()
     adversary[:-1] -= _ADVERSARY_RATE * (errors @ vectors)

@@ -45,7 +45,11 @@ def _gender_pairs(words: Sequence[str], recipe: Recipe) -> Array:
 
 # %% ../../nbs/trainers/glove.ipynb #d0645aa2
 def gender_rows(vectors: Array, pairs: Array, dimensions: int) -> Array:
-    """The gender direction in all but the last dimensions, and a mark on those."""
+    """The gender direction in all but the last dimensions, and a mark on those.
+
+    They are rows 0 and 1 of a padded matrix. pairs: a male and a female word's rows, of shape
+    (pairs, 2). dimensions: how many are set aside for gender.
+    """
     male, female = vectors[pairs, :-dimensions].sum(axis=0)
     rows = np.zeros((2, vectors.shape[1]))
     rows[0, :-dimensions] = unit_length(male - female)
@@ -64,6 +68,7 @@ def _with_gender(gradient: Any, vector: Any, side: float, gender: Array, layout:
 
 # %% ../../nbs/trainers/glove.ipynb #9dd2a787
 _CELLS_AHEAD = 2  # how early a cell's vectors are fetched from memory
+_WEIGHT_POWER = 0.75  # Pennington et al.'s α
 
 
 @njit(cache=True, error_model="numpy")
@@ -89,7 +94,7 @@ def fit_cells(
     for place in range(len(cells)):
         cell = cells[place]
         coming = cells[min(place + _CELLS_AHEAD, len(cells) - 1)]
-        weight = min(cell.count / x_max, 1) ** 0.75
+        weight = min(cell.count / x_max, 1) ** _WEIGHT_POWER
         target = np.log(cell.count) + log_scale
         for mirrored in range(1 if cell.first == cell.second else 2):
             one = cell.second if mirrored else cell.first
@@ -135,7 +140,11 @@ def train_glove(
     seed: int,
     start: Weights | None = None,
 ) -> Weights:
-    """Train GloVe or GN-GloVe, from nothing or from a copy of `start`."""
+    """Train GloVe or GN-GloVe, from nothing or from a copy of `start`.
+
+    The matrix has a row for each word, and then one for each word as a context. The result's
+    `vectors` are their sums.
+    """
     total = len(words)
     size = recipe.vector_size
     if start:
@@ -147,11 +156,13 @@ def train_glove(
     model = vectors, biases, padded(np.ones_like(vectors)), np.ones_like(biases)
     inputs = vectors[:total, :size]  # views, which training changes
     outputs = vectors[total:, :size]
+    # A unit's counts are scaled up to the baseline's size, which the biases were fitted to.
     scale = counts.sum() / max(len(passages.tokens), 1) if start else 1
     numbers = float(recipe.learning_rate), float(recipe.x_max), float(np.log(scale))
     pairs = _gender_pairs(words, recipe) if recipe.model == "gn-glove" else None
     sides = np.zeros(total, np.float32)
     gender = np.zeros((0, 0), np.float32)
+    # Our choice: GN-GloVe spends a third of its epochs as GloVe, until gender has a direction.
     plain_epochs = 0 if start else recipe.epochs // 3
     with cooccurrences(passages, recipe.window, seed) as parts:
         for epoch in range(recipe.epochs):

@@ -16,6 +16,7 @@ from .base import Recipe
 
 # %% ../../nbs/trainers/gn_glove.ipynb #8e63c557
 GENDER_WEIGHT = 0.8  # of both gender terms, as in Zhao et al. (2018)
+_WEIGHT_POWER = 0.75  # α of Pennington et al. (2014)
 
 
 @njit(cache=True, fastmath=True)
@@ -27,12 +28,16 @@ def _steps(
     gender: Array,
     numbers: tuple[float, float, float],
 ) -> None:
-    """One gradient step, in place, for each cell and its mirror. `gender` is the direction v."""
+    """One gradient step, in place, for each cell and its mirror. `gender` is the direction v.
+
+    vectors, biases: the words' and then the contexts'. sides: 1 for a male word, -1 for a female
+    one, and otherwise 0. numbers: as for `published_epoch`.
+    """
     rate, x_max, log_scale = numbers
     words = len(sides)
     rest = len(gender)  # how many dimensions are not set aside for gender
     for cell in cells:
-        weight = min(cell.count / x_max, 1) ** 0.75
+        weight = min(cell.count / x_max, 1) ** _WEIGHT_POWER
         target = np.log(cell.count) + log_scale
         for mirrored in range(1 if cell.first == cell.second else 2):
             one = cell.second if mirrored else cell.first
@@ -68,7 +73,11 @@ def published_epoch(
     numbers: tuple[float, float, float],
     first: bool,
 ) -> None:
-    """One pass over the cells, in place. `numbers` are the rate, x_max and the counts' log scale."""
+    """One pass over the cells, in place. `numbers` are the rate, x_max and the counts' log scale.
+
+    pairs: a male and a female word's rows, of shape (pairs, 2). In the `first` epoch, their gender
+    dimensions start at 1 and -1.
+    """
     rest = vectors.shape[1] - recipe.gender_dimensions
     sides = np.zeros(len(vectors) // 2, np.float32)
     sides[pairs] = 1, -1

@@ -67,11 +67,13 @@ def _addresses(context: Any, builder: Any, signature: Any, values: Any, blocks: 
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Emit a call of LLVM's function `name`, which returns the type `result`."""
     kind = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
 def _shuffle(builder: Any, block: Any, lanes: list[int]) -> Any:
+    """Emit a vector of these `lanes` of `block`."""
     return builder.shuffle_vector(block, block, ir.VectorType(_INTEGER, len(lanes))(lanes))
 
 # %% ../../nbs/trainers/registers.ipynb #a953aadd
@@ -170,7 +172,7 @@ def dot(_: Any, row: Any, other: Any) -> Any:
         while len(terms) > 1:
             terms = [*terms[2:], builder.fadd(terms[0], terms[1], flags=["contract"])]
         total = terms[0]
-        for half in (8, 4, 2, 1):
+        for half in (8, 4, 2, 1):  # the 16 lanes are added by halves
             halves = (_shuffle(builder, total, list(range(at, at + half))) for at in (0, half))
             total = builder.fadd(*halves)
         return builder.extract_element(total, _INTEGER(0))

@@ -48,6 +48,7 @@ def _model(kind: Any, counts: Array, recipe: Recipe, seed: int, start: Weights |
 
 
 def _copy(matrix: Array) -> Array:
+    """A copy in the layout that gensim's compiled code needs."""
     return np.array(matrix, np.float32, order="C")
 
 # %% ../../nbs/trainers/word2vec.ipynb #5a213143
@@ -83,11 +84,18 @@ def train_word2vec(
     return {"vectors": model.wv.vectors, "output": model.syn1neg}
 
 # %% ../../nbs/trainers/word2vec.ipynb #08369a47
+# fastText's defaults for its character n-grams, here called runs of letters.
+_SHORTEST_RUN = 3
+_LONGEST_RUN = 6
+_BUCKETS = 2_000_000
+
+
 @lru_cache(maxsize=2)
 def _letter_runs(words: tuple[str, ...]) -> tuple[list[Array], Any]:
     """Each word's rows in the table of runs, as a list and as a sparse matrix that sums them."""
     hashes = [
-        fasttext.ft_ngram_hashes(word, minn=3, maxn=6, num_buckets=2_000_000) for word in words
+        fasttext.ft_ngram_hashes(word, minn=_SHORTEST_RUN, maxn=_LONGEST_RUN, num_buckets=_BUCKETS)
+        for word in words
     ]
     used, rows = np.unique(np.concatenate(hashes), return_inverse=True)
     edges = np.cumsum([0, *map(len, hashes)])

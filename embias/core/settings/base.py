@@ -29,7 +29,7 @@ class Group(BaseModel):
 # %% ../../../nbs/core/settings/base.ipynb #b882afad
 def from_json_text(value: Any) -> Any:
     """The list or mapping that `value` spells in JSON, or else `value` itself."""
-    if isinstance(value, str) and value.lstrip()[:2] in ('["', '{"', "[]"):
+    if isinstance(value, str) and value.lstrip().startswith(('["', '{"', "[]")):
         with suppress(ValueError):
             return json.loads(value)
     return value

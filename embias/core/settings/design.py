@@ -14,12 +14,18 @@ from pydantic import BeforeValidator, Field
 from .base import AnyCase, Group, IsPath, Names, from_json_text, split_list
 
 # %% ../../../nbs/core/settings/design.ipynb #f90151c9
+_OWN_SETS = ("none", "frequency", "frequency_nonlinear", "with_wild")  # which embias itself fits
+
+
 def _control_sets(value: Any) -> Any:
-    if isinstance(value := from_json_text(value), Mapping):
+    """Each set's columns by its name, from a dict, JSON, or lines of 'name: column, column'."""
+    value = from_json_text(value)
+    if isinstance(value, Mapping):
         named = list(value.items())
     else:
         lines = value.splitlines() if isinstance(value, str) else value
-        named = [line.partition(":")[::2] for line in lines if line.strip()]
+        parts = [line.partition(":") for line in lines if line.strip()]
+        named = [(label, columns) for label, _, columns in parts]
     sets: dict[str, Any] = {}
     for label, columns in named:
         if not isinstance(label, str):
@@ -27,12 +33,7 @@ def _control_sets(value: Any) -> Any:
         name = label.strip()
         if not name or not split_list(columns):
             raise ValueError("write each set as 'name: column, column'")
-        if name in sets or name.lower() in (
-            "none",
-            "frequency",
-            "frequency_nonlinear",
-            "with_wild",
-        ):
+        if name in sets or name.lower() in _OWN_SETS:
             raise ValueError(f"the name '{name}' is taken, so give that set another")
         sets[name] = split_list(columns)
     return sets

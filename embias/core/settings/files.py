@@ -37,10 +37,12 @@ def nearest_settings_file() -> Path | None:
 
 # %% ../../../nbs/core/settings/files.ipynb #becbfd81
 def _map_paths(values: Mapping[str, Any], change: Callable[[str, IsPath], str]) -> dict[str, Any]:
+    """`values` with `change` applied to each path, including those in lists and under `vary`."""
     changed = dict(values)
     for name, value in values.items():
         field = Settings.model_fields[name]
-        for mark in (mark for mark in field.metadata if isinstance(mark, IsPath) and value):
+        marks = [mark for mark in field.metadata if isinstance(mark, IsPath) and value]
+        for mark in marks:
             if isinstance(field.default, tuple):
                 changed[name] = tuple(change(str(item), mark) for item in split_list(value))
             else:
@@ -57,6 +59,7 @@ def anchor_paths(values: Mapping[str, Any], folder: Path, source: str) -> dict[s
     """`values` under their proper names, with paths taken from `folder`."""
 
     def anchor(text: str, mark: IsPath) -> str:
+        """An absolute path, unless `text` is a name, such as hf:NAME or a built-in test's."""
         path = folder / os.path.expanduser(text.strip('"').replace("\\", "/"))
         is_name = re.match(r"[a-z]{2,}:", text) or (mark.or_name and not path.exists())
         return text if is_name else os.path.abspath(path)
@@ -94,6 +97,10 @@ _COMMENT = re.compile(r"[ \t]+[#;]([ \t].*)?$", re.MULTILINE)
 
 
 def _plain_value(value: str, source: str) -> str:
+    """A value of a settings file, without its quotation marks or comment. JSON is left as it is.
+
+    `source` names the section, for messages.
+    """
     if not isinstance(from_json_text(value), str):
         return value
     if value.startswith('json "'):
@@ -203,10 +210,12 @@ def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Setti
 
 # %% ../../../nbs/core/settings/files.ipynb #be4d32d5
 def _is_plain(text: str) -> bool:
+    """Whether an item can be written in a list without quotation marks, and be read back the same."""
     return bool(re.fullmatch(r"[\w./{][\w ./{}()*+%-]*(?<! )", text))
 
 
 def _text_as_typed(text: str) -> str:
+    """`text` written so that `_plain_value` reads it back unchanged."""
     if text == "\t":  # white space around a value would be stripped
         return "tab"
     if not text.isprintable() or '"' in text:

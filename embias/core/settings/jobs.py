@@ -27,6 +27,7 @@ from embias.core.settings.study import (
 
 # %% ../../../nbs/core/settings/jobs.ipynb #353d5535
 def _names(*groups: type[Group], also: str = "") -> set[str]:
+    """The names of these groups' settings, and those in `also`, which has spaces between them."""
     return {name for group in groups for name in group.model_fields} | set(also.split())
 
 

@@ -80,6 +80,7 @@ MOST_SPECIFICATIONS = 100  # about as many as one figure can show
 
 
 def _value_as_text(name: str, value: Any) -> str:
+    """One value of the varied setting `name`, as text. "" stands for leaving the setting empty."""
     if value is None or str(value).strip().lower() in ("", "none"):
         if name in ("window", "test"):
             raise ValueError(f"{name} needs a value in every specification")
@@ -94,6 +95,7 @@ def _value_as_text(name: str, value: Any) -> str:
 
 
 def _named_values(value: Any) -> list[tuple[str, Any]]:
+    """Each setting's name and its values, from a dict, JSON, or lines such as window=3,6,12."""
     value = from_json_text(value)
     if isinstance(value, Mapping):
         return list(value.items())
