@@ -79,6 +79,7 @@ def is_number(value: object) -> bool:
 
 
 def _text_column(texts: list[str]) -> pd.Series:
+    """A column of these texts, with any half of a surrogate pair replaced."""
     try:
         return pd.Series(texts, dtype="str")
     except UnicodeEncodeError:  # which is rare, and costs less than looking at every text first
@@ -131,7 +132,11 @@ _EUROSTAT = re.compile(r": ?(?:[a-z]{1,5})? ?(?:@[a-z])?")
 
 # %% ../../nbs/inputs/cells.ipynb #c97dd7d6
 def _code(cell: str) -> str:
-    """A cell in the one spelling by which codes are compared."""
+    """A cell in the one spelling by which codes are compared.
+
+    A whole number loses its dollar sign, thousands marks and zero decimals. A Census code that a
+    spreadsheet has rounded, such as -6.67E+08, becomes -666666666 again.
+    """
     code = unicodedata.normalize("NFKC", cell).replace("−", "-").strip().casefold()
     whole = re.fullmatch(r"(-?)\$?(\d+|\d{1,3}(?:[,. ]\d{3}){2,})(?:[.,]0{1,2})?", code)
     if whole:
@@ -148,7 +153,10 @@ _NUMERIC = re.compile(r"[+-]?[$€£]?[\d.,' ]+%?")
 
 
 def is_missing(column: pd.Series, codes: Sequence[str] = ()) -> pd.Series:
-    """Which cells of a column say that there is no value. `codes` adds the user's own."""
+    """Which cells of a column say that there is no value. `codes` adds the user's own.
+
+    The Census's notes, such as N or 250,000+, count too if all the other cells are numbers.
+    """
     known = MISSING | set(map(_code, codes))
     cells = text_of(column)
     coded = {cell: _code(cell) for cell in cells.unique()}

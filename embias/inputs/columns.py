@@ -22,13 +22,16 @@ from .tables import decimal_marks, tidy, to_numbers
 from .units import unit_key
 
 # %% ../../nbs/inputs/columns.ipynb #21c1d2cc
+_FEW_RANGES = 3  # so few distinct cells that begin with a digit may be categories: our choice
+
+
 def to_numbers_or_categories(column: pd.Series, options: ReadOptions, source: object) -> pd.Series:
     """Numbers if the column has any, and otherwise its words, each in one spelling."""
     cells = [tidy(value) for value in column]
     filled = [cell for cell in cells if cell]
     # "12 km", "15 km" and so on are measurements, whereas "18-29" recurs as a category does.
     measurements = {cell for cell in filled if re.match(r"\W?[0-9]", cell)}
-    mostly_measurements = len(measurements) > max(len(filled) / 2, 3)
+    mostly_measurements = len(measurements) > max(len(filled) / 2, _FEW_RANGES)
     has_number = any(map(is_number, column)) or any(map(decimal_marks, filled))
     if not filled or has_number or mostly_measurements:
         return to_numbers(column, options, source)
@@ -53,6 +56,7 @@ def _looks_like_codes(numbers: pd.Series) -> bool:
 
 
 def _among(name: object, names: Sequence[str]) -> bool:
+    """Whether `name` is one of `names`, whatever its case and spacing."""
     return fold_name(name) in map(fold_name, names)
 
 # %% ../../nbs/inputs/columns.ipynb #c7ebbd13
@@ -123,7 +127,10 @@ class Converter:
         return cells.map(usual).astype("str").where(cells != "")
 
     def variable(self, column: pd.Series, control: bool = False) -> pd.Series:
-        """Numbers or categories, as the cells and the setting `categories` say."""
+        """Numbers or categories, as the cells and the setting `categories` say.
+
+        If it is a `control`, whole numbers that look like codes get a note.
+        """
         if _among(column.name, self.settings.categories):
             return self.categories(column)
         names_units = _among(column.name, self.settings.unit)

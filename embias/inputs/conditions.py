@@ -155,7 +155,10 @@ _DATE = r"\d{4}-\d\d(?:-\d\d)?"
 
 
 def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
-    """Whether each cell meets a comparison."""
+    """Whether each cell meets a comparison.
+
+    Dates are compared as text, cut to the value's length: 1989-11-09 <= 1989 is true.
+    """
     if clause.sign == "=":
         wanted = set(map(_comparable, clause.parts))
         return cells.map({cell: _comparable(cell) in wanted for cell in cells.unique()})
@@ -216,7 +219,7 @@ class Lookup(NamedTuple):
         found = pd.Series(
             match_units(keys.unique().tolist(), self.table.index.tolist(), "The outcomes")
         )
-        places = keys.map(found).fillna(-1).astype(int)
+        places = keys.map(found).fillna(-1).astype(int)  # no row has -1, so it gives empty cells
         return rows.join(
             self.table[lacking].reset_index(drop=True).reindex(places).set_axis(rows.index)
         )

@@ -22,7 +22,11 @@ _NO_DATE = (ValueError, OverflowError, OSError, re.error)
 
 
 def _formatted(text: str, date_format: str) -> datetime.datetime:
-    """The date that `text` spells in `date_format`. ValueError if it spells none."""
+    """The date that `text` spells in `date_format`. ValueError if it spells none.
+
+    Besides strptime's formats, "%s" is Unix time, and "%d/%m/%y from 1900" puts a short year among
+    the hundred from 1900 on.
+    """
     if date_format == "%s":
         return datetime.datetime.fromtimestamp(float(text), datetime.UTC)
     pattern, _, first = date_format.partition(" from ")
@@ -92,6 +96,7 @@ def _year_and_months(text: str, date_format: str | None) -> _Dating:
 
 # %% ../../nbs/inputs/dates.ipynb #02fbf1bc
 def _label(year: int, month: int, period: str, years: int) -> str:
+    """The name of the period that holds a month. `years` is its length, or 0 for a month or a quarter."""
     if years:
         return str(year - year % years)
     if period == "month":
@@ -144,6 +149,11 @@ def _with_dashes(text: str) -> str:
     return re.sub(r"(?i)(?<=\d{4})\W?[mq](?=\d)|[-/. ]+", "-", text)
 
 # %% ../../nbs/inputs/dates.ipynb #0d80a787
+# Beyond these years, a column is more likely mere numbers: our choice.
+_EARLIEST_YEAR = 1000
+_LATEST_YEAR = 2200
+
+
 def _readings(cells: list[str], date_format: str | None) -> list[list[datetime.datetime]]:
     """The cells as dates, under each pattern that fits them all."""
     if date_format:
@@ -157,7 +167,7 @@ def _readings(cells: list[str], date_format: str | None) -> list[list[datetime.d
     for pattern in _ORDERS:
         with suppress(*_NO_DATE):
             dates = [_formatted(_with_dashes(cell), pattern) for cell in cells]
-            if all(1000 < date.year < 2200 for date in dates):  # or they are mere numbers
+            if all(_EARLIEST_YEAR < date.year < _LATEST_YEAR for date in dates):
                 readings.append(dates)
     return readings
 

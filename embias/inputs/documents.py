@@ -45,11 +45,8 @@ from .nexis import articles, is_nexis
 
 # %% ../../nbs/inputs/documents.ipynb #70a3279b
 _WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "p": "\n", "noBreakHyphen": "-"}
-_UNSEEN = (
-    "pPr",
-    "moveFrom",
-    "Fallback",
-)  # settings, a moved passage's old place, a text box's copy
+# Settings, a moved passage's old place, and a text box's copy.
+_UNSEEN = ("pPr", "moveFrom", "Fallback")
 _XML_BYTES = 4  # allowed for each character of the limit
 
 
@@ -111,9 +108,8 @@ def _captions(text: str, name: str) -> list[list[str]]:
 
     opening = _SUBTITLES.match(text)
     assert opening
-    trimmed = re.sub(
-        r"(?m)(?<=\S)[ \t]+$", "", text.lstrip()
-    )  # the library allows none after a number
+    # The library allows no space after a caption's number.
+    trimmed = re.sub(r"(?m)(?<=\S)[ \t]+$", "", text.lstrip())
     try:
         read = webvtt.from_buffer(io.StringIO(trimmed), format=str(opening.lastgroup))
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
@@ -130,7 +126,10 @@ def _captions(text: str, name: str) -> list[list[str]]:
 
 
 def subtitles_text(text: str, name: str) -> str:
-    """What is said in a file of subtitles, a line at a time."""
+    """What is said in a file of subtitles, a line at a time.
+
+    In rolling captions, most begin with the last line of the one before. It is kept only once.
+    """
     captions = _captions(text, name)
     repeats = [one for one, following in pairwise(captions) if following[0] == one[-1]]
     rolling = len(repeats) > len(captions) / 2
@@ -160,16 +159,19 @@ SPLITTERS = {
     "speakers": Splitter(partial(split_at, SPEAKER), LABELS, is_spoken=True),
 }
 _INSPECTED = 100_000  # characters at the top of a file
+_LEAST_WITH_ID = 0.6  # of the lines, since a long speech may run over several: our choice
 
 
 def _is_parlamint(text: str) -> bool:
+    """Whether most lines open with a speech's own id and a tab, as ParlaMint's do."""
     lines = [line for line in text[:_INSPECTED].split("\n") if line.strip()]
     ids = {found["ID"] for found in map(_UTTERANCE.match, lines) if found}
     distinct = [each for each in ids if _IDENTIFIER.match(each)]
-    return len(distinct) > 0.6 * len(lines)  # a long speech may run over several
+    return len(distinct) > _LEAST_WITH_ID * len(lines)
 
 
 def _is_chat(text: str) -> bool:
+    """Whether `text` has two or more WhatsApp messages, and opens with one or is mostly such lines."""
     top = text[:_INSPECTED]
     messages = [found for found in MESSAGE.finditer(top) if found["speaker"]]
     if len(messages) < 2:
@@ -267,6 +269,7 @@ def _document(
 
 
 def _subtitles_document(text: str, name: str) -> dict[str, Any]:
+    """A file of subtitles as one document, with a count of the words that were left out."""
     said = subtitles_text(text, name)
     others = word_count(text.splitlines()) - word_count(said.splitlines())
     what = "the subtitles' timings and repeated lines"

@@ -94,15 +94,18 @@ def _name_within(path: Path) -> Path:
     return Path(path.stem)
 
 
+_OPENING_BYTES = 99  # enough to reach a JSON object's first key
+
+
 def format_suffix(path: Path) -> str:
     """The suffix that names a file's format, in lower case. Packed JSON often has none."""
     if path.suffix.lower() not in PACKED_SUFFIXES:
         return path.suffix.lower()
     suffix = _name_within(path).suffix.lower()
-    names_a_format = suffix[1:2].isalpha()
+    names_a_format = suffix.removeprefix(".")[:1].isalpha()  # and is no date, as in posts.2020.gz
     if not names_a_format and path.suffix.lower() in _STREAMS and path.is_file():
         with open_bytes(path) as stream:
-            if re.match(rb'\W{0,9}\{\s*"', stream.read(99)):
+            if re.match(rb'\W{0,9}\{\s*"', stream.read(_OPENING_BYTES)):
                 return ".jsonl"
     return suffix
 
@@ -151,10 +154,13 @@ def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Ite
         ) from error
 
 # %% ../../nbs/inputs/files.ipynb #e8ca01a4
+_BYTES_IN_MEMORY = 2**24  # a larger file is unpacked to disk
+
+
 @contextmanager
 def open_seekable(path: Path) -> Iterator[IO[bytes]]:
     """A stream that can seek, within which a library's failure is blamed on the file."""
-    with open_bytes(path) as stream, tempfile.SpooledTemporaryFile(2**24) as unpacked:
+    with open_bytes(path) as stream, tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as unpacked:
         packed = path.suffix.lower() in PACKED_SUFFIXES
         if packed:
             shutil.copyfileobj(stream, unpacked)

@@ -34,9 +34,8 @@ def word_frequencies(vectors: Vectors) -> Frequencies:
         return Frequencies(logs, "Log count (base 10)", "the counts in the training text")
     if vectors.frequency_ordered:
         source = "inferred from the file's order, assuming that the commonest words come first"
-        logs = -np.log10(
-            np.arange(1, len(vectors) + 1)
-        )  # by Zipf's law, frequency falls as 1 / rank
+        ranks = np.arange(1, len(vectors) + 1)
+        logs = -np.log10(ranks)  # by Zipf's law, frequency falls as 1 / rank
         return Frequencies(logs, "Minus log rank in the file (base 10)", source)
     english = require_extra("wordfreq", "frequencies").get_frequency_dict("en")
     shares = np.array([english.get(word.casefold(), np.nan) for word in vectors.words])
@@ -48,7 +47,7 @@ def word_frequencies(vectors: Vectors) -> Frequencies:
     source = (
         "those of English at large, from wordfreq, which ignores case; they are not the corpus's"
     )
-    zipf_scale = np.log10(shares) + 9
+    zipf_scale = np.log10(shares) + 9  # from a share to a count in 10**9 words
     return Frequencies(zipf_scale, "Log occurrences in a billion words (base 10)", source)
 
 # %% ../../nbs/inputs/frequencies.ipynb #3487da0e

@@ -30,15 +30,17 @@ class Grid(NamedTuple):
     rows: Iterator[Sequence[Any]]
     separator: str | None = None  # None in formats that store numbers as numbers
     labels: Mapping[str, str] = {}  # by column, the labels of numbers that were read as numbers
-    blocks: Iterator[Any] | None = (
-        None  # in place of `rows`, the same cells as Arrow's record batches
-    )
+    # In place of `rows`, the same cells as Arrow's record batches.
+    blocks: Iterator[Any] | None = None
+
+
+_ROWS_AT_ONCE = 10_000  # as Python's objects, which take far more memory than a column
 
 
 def frame_rows(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
     """The rows of a DataFrame, with each cell in the type of its column."""
-    for start in range(0, len(frame), 10_000):
-        part = frame.iloc[start : start + 10_000]
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        part = frame.iloc[start : start + _ROWS_AT_ONCE]
         columns = (column for _, column in part.items())
         # As a Python float, single precision's 0.1 would be 0.10000000149.
         cells = [each.to_numpy() if each.dtype == "float32" else each.tolist() for each in columns]
@@ -74,7 +76,10 @@ def naming(wanted: Sequence[str]) -> Expected:
 
 
 def find_header(top: Iterable[Sequence[Any]], expected: Expected, row: int | None = None) -> Header:
-    """The likeliest header among these rows, or else the one numbered `row` from 1."""
+    """The likeliest header among these rows, or else the one numbered `row` from 1.
+
+    If there is none, its `expected` is -1 and it has no cells.
+    """
     candidates = [Header()]
     for index, cells in enumerate(top):
         filled = [as_text(cell)[:_LONGEST_NAME] for cell in cells if as_text(cell).strip()]
@@ -93,7 +98,11 @@ def split_lines(
     padded: bool = True,
     strict: bool = False,
 ) -> Any:
-    """A reader of rows from lines."""
+    """A reader of rows from lines.
+
+    quoted: False if quotation marks are ordinary text. padded: whether to skip spaces after a
+    separator. strict: whether a stray quotation mark is an error.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     quoting: Any = csv.QUOTE_NONE if quoted is False else csv.QUOTE_MINIMAL
     return csv.reader(
@@ -118,6 +127,7 @@ def find_delimited_header(
 
 
 def _no_header(path: Path, options: ReadOptions) -> InputError:
+    """The refusal of a file that has no row of column names."""
     if options.header_row:
         setting = f"{options.prefix}header_row"
         return InputError(f"Row {options.header_row} of {path.name} is empty. Correct {setting}.")
@@ -130,12 +140,13 @@ _QUALTRICS_WORDING = {
     ("v1", "responseid"),
 }
 _QUALTRICS_DATES = ("StartDate", "EndDate", "RecordedDate")
+_INSPECTED = 99  # characters of a cell, which may be a whole text
 
 
 def _is_wording(names: list[str], row: Sequence[Any], following: Sequence[Any]) -> bool:
     """Whether `row`, the first below a header, is Qualtrics's wording of the questions."""
-    cells = {name: as_text(cell)[:99] for name, cell in zip(names, row, strict=False)}
-    below = {name: as_text(cell)[:99] for name, cell in zip(names, following, strict=False)}
+    cells = {name: as_text(cell)[:_INSPECTED] for name, cell in zip(names, row, strict=False)}
+    below = {name: as_text(cell)[:_INSPECTED] for name, cell in zip(names, following, strict=False)}
     if any(
         (fold_name(name), fold_name(cell)) in _QUALTRICS_WORDING for name, cell in cells.items()
     ):
@@ -166,7 +177,11 @@ def _without_questions(names: list[str], rows: Iterator[Sequence[Any]]) -> Itera
 def _checked_rows(
     reader: Any, header: list[str], name: str, watch_quotes: bool
 ) -> Iterator[list[str]]:
-    """The rows below `header`, each of its width, or empty if it is not data."""
+    """The rows below `header`, each of its width, or empty if it is not data.
+
+    name: the file's, for messages. watch_quotes: whether to refuse a cell with both a tab and a
+    line break, which a stray quotation mark would make.
+    """
     width = len(header)
     named = max(index for index, cell in enumerate(header) if cell.strip()) + 1
     for row in reader:

@@ -23,9 +23,14 @@ class Part(NamedTuple):
     fields: dict[str, str]
 
 
+# A user's pattern may backtrack without end. These limits, our choice, are far beyond a sound one's.
+_SECONDS = 10
+_CHARACTERS_A_SECOND = 100_000
+
+
 def split_at(heading: regex.Pattern[str], text: str) -> Iterator[Part]:
     """What follows each `heading`, with its named groups for fields."""
-    seconds = 10 + len(text) / 100_000  # a user's pattern may backtrack without end
+    seconds = _SECONDS + len(text) / _CHARACTERS_A_SECOND
     headings = list(heading.finditer(text, timeout=seconds))
     edges = [found.start() for found in headings] + [len(text)]
     if text[: edges[0]].strip():
@@ -48,7 +53,11 @@ _BY_THE_APP = regex.compile(
 
 
 def chat_messages(text: str) -> Iterator[Part]:
-    """The messages of a WhatsApp chat, with their `date`, `time` and `speaker`."""
+    """The messages of a WhatsApp chat, with their `date`, `time` and `speaker`.
+
+    The app's own notices are left out. A sender that is a telephone number or an address is
+    replaced by five digits of its hash.
+    """
     for start, end, fields in split_at(MESSAGE, text):
         if fields["date"] and not fields["speaker"]:
             continue

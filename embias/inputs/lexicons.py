@@ -63,11 +63,19 @@ def rated_pairs(benchmark: str) -> list[RatedPair]:
     return [(row[0], row[1], float(row[column])) for row in rows]
 
 # %% ../../nbs/inputs/lexicons.ipynb #662e95b8
+_SHORTEST_WORD = 3  # letters: our choice
+_CLEAR_VALENCE = 1  # on VADER's scale from −4 to 4: our choice
+
+
 @cache
 def sentiment_lexicon() -> dict[str, bool]:
     """Whether each clearly valenced word of VADER's lexicon is positive."""
     text = _package_file("vaderSentiment", "vader_lexicon.txt").read_text(encoding="utf-8")
     rows = (line.split("\t") for line in text.splitlines())
     ratings = {word: float(mean) for word, mean, *_ in rows}
-    plain = (word for word in ratings if word.isalpha() and word.islower() and len(word) > 2)
-    return {word: ratings[word] > 0 for word in plain if abs(ratings[word]) >= 1}
+    plain = (
+        word
+        for word in ratings
+        if word.isalpha() and word.islower() and len(word) >= _SHORTEST_WORD
+    )
+    return {word: ratings[word] > 0 for word in plain if abs(ratings[word]) >= _CLEAR_VALENCE}

@@ -113,7 +113,11 @@ def _chosen(dictionary: Categories, names: Sequence[str], file: Path) -> list[st
 
 # %% ../../nbs/inputs/list_files.ipynb #ad65b408
 def _liwc(text: str) -> Categories:
-    """The categories of a LIWC dictionary."""
+    """The categories of a LIWC dictionary.
+
+    Between two lines of %, each category has a number and a name. Below them, each word has its
+    categories' numbers. A number that holds only beside other words is passed over.
+    """
     _, legend, *body = re.split(r"(?m)^[^\S\n]*%[^\S\n]*$", text, maxsplit=2)
     entries = re.findall(r"(?m)^[ \t]*(\d{1,9})[ \t]+([^(\n]+)", legend)
     names = {int(code): name.strip() for code, name in entries}
@@ -128,7 +132,10 @@ def _liwc(text: str) -> Categories:
 
 
 def _wordstat(text: str) -> Categories:
-    """The categories of a WordStat dictionary."""
+    """The categories of a WordStat dictionary.
+
+    Headings nest by their indentation, and a word is followed by its weight, as in NURSE (1).
+    """
     dictionary: Categories = {}
     headings: dict[int, str] = {}  # those above the line, by their indentation
     for line in filter(str.strip, text.expandtabs(4).splitlines()):
@@ -204,13 +211,20 @@ def _labelled_lines(text: str) -> list[dict[str, list[str]]]:
     return lists
 
 
+_INSPECTED = 500  # characters, among which WordStat's first word would be
+
+
 def _dictionary(text: str, path: Path) -> Categories | None:
-    """The categories in a file's `text`, or None if it is no dictionary."""
+    """The categories in a file's `text`, or None if it is no dictionary.
+
+    The format is told from the text or the suffix: LIWC, WordStat, JSON, Lexicoder's XML, labelled
+    lines or YAML.
+    """
     suffix = path.suffix.lower()
     bare = _COMMENT.sub("", text).strip()
     if re.match(r"\s*%\s*\n", text):
         return _liwc(text)
-    if suffix == ".cat" or re.search(r"\n[ \t]+\S.* \(1\)[ \t]*$", bare[:500], re.MULTILINE):
+    if suffix == ".cat" or re.search(r"\n[ \t]+\S.* \(1\)[ \t]*$", bare[:_INSPECTED], re.MULTILINE):
         return _wordstat(text)
     labelled = _labelled_lines(bare)
     if suffix == ".json" or re.match(r'[\[{]\s*["{]', bare):
@@ -256,6 +270,7 @@ def _has_repeats(cells: Iterable[str]) -> bool:
 
 
 def _is_numbers(cells: Sequence[str]) -> bool:
+    """Whether every cell is a number or says that it is missing."""
     return all(_NUMBER.fullmatch(cell) or cell.casefold() in MISSING for cell in cells)
 
 # %% ../../nbs/inputs/list_files.ipynb #1c2b3573
@@ -306,14 +321,17 @@ def _row_of_titles(rows: Rows) -> int | None:
 def _without_heading(rows: Rows) -> Rows:
     """The rows from the titles on, if there are several titles and only lone cells above them."""
     start = _row_of_titles(rows)
-    if not start or len(rows[start]) == 1:
+    if start is None or start == 0 or len(rows[start]) == 1:
         return rows
     all_lone = all(len(list(filter(None, row))) == 1 for row in rows[:start])
     return rows[start:] if all_lone else rows
 
 
 def _looks_like_table(rows: Rows, separator: str, named_as_table: bool) -> bool:
-    """Whether two or more rows of text are a table, and not a plain list."""
+    """Whether two or more rows of text are a table, and not a plain list.
+
+    named_as_table: whether the file's suffix, or R's title "x", says that it is one.
+    """
     widths = set(map(len, rows))
     is_titled = _row_of_titles(rows) == 0
     if is_titled and named_as_table:
@@ -395,7 +413,11 @@ def _word_column(
     has_categories: bool,
     path: Path,
 ) -> int:
-    """The place of the column of words."""
+    """The place of the column of words.
+
+    column: a title, a number from 1, or None to find it. has_categories: whether any were asked
+    for.
+    """
     if isinstance(column, int):
         places = [column - 1] if 0 < column <= len(titles) else []
     elif column:
@@ -442,7 +464,10 @@ _TICKS = {"x": True, "1": True, "true": True, "": False, "0": False, "false": Fa
 
 
 def _table_categories(titles: list[str], body: Rows, word: int, naming: list[int]) -> Categories:
-    """The categories of the words in column `word`. The columns in `naming` may name them."""
+    """The categories of the words in column `word`. The columns in `naming` may name them.
+
+    A column of ticks is a category too, under its title.
+    """
     ticked = [
         place
         for place, title in enumerate(titles)
@@ -466,7 +491,11 @@ _SIDES = re.compile(
 
 
 def pair_columns(path: Path, labels: Sequence[object]) -> Sequence[str | int]:
-    """The two columns of a table of pairs."""
+    """The two columns of a table of pairs.
+
+    They are given by their titles or, if there are none, by numbers from 1. `labels` are the lists'
+    own names, which in a first row could be either titles or words, and so are refused.
+    """
     rows = _table_rows(path, expected=True) or [[""]]
     shape = _shape(rows, path)
     titles = [rows[0][place] for place in shape.text_columns]

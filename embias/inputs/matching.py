@@ -26,6 +26,9 @@ from ..methods.association import Lists
 from ..methods.vectors import Vectors, find_word
 
 # %% ../../nbs/inputs/matching.ipynb #37318461
+_MOST_SHOWN = 60  # of a wildcard's words, in a note
+
+
 @dataclass(frozen=True)
 class Match:
     """What became of each word of `test`. Dictionaries are keyed by list: x, y, a and b."""
@@ -45,7 +48,8 @@ class Match:
     def wildcard_notes(self) -> list[str]:
         """What each wildcard matched, for a reader to check."""
         return [
-            f"“{word}” matched {listing(found, 60)}." for word, found in self.expansions.items()
+            f"“{word}” matched {listing(found, _MOST_SHOWN)}."
+            for word, found in self.expansions.items()
         ]
 
     def lists(self, vectors: Vectors) -> Lists:
@@ -118,7 +122,10 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[str]:
-    """The words of a sorted vocabulary that a wildcard stands for."""
+    """The words of a sorted vocabulary that a wildcard stands for.
+
+    The first of the stem's spellings that matches anything decides.
+    """
     before = "[^*]*" if wildcard.startswith("*") else ""
     after = ".*" if wildcard.endswith("*") else ""
     for stem in _stems(wildcard, language):
@@ -181,14 +188,18 @@ def _whole_pairs(test: WordTest, found: dict[str, list[str]]) -> list[tuple[str,
     )
 
 # %% ../../nbs/inputs/matching.ipynb #6a80c719
+_WORDS_TRIED = 5  # enough to notice a tag, and quick in a vocabulary of millions
+
+
 def _tagged_advice(words: Sequence[str], known: Sequence[str]) -> str | None:
     """What to do if the `known` words have one of these only with a tag before or after it."""
-    sought = "|".join(re.escape(word) for word in words[:5])
+    sought = "|".join(re.escape(word) for word in words[:_WORDS_TRIED])
     tagged = re.compile(rf"(?P<before>.*[/:])(?i:{sought})|(?i:{sought})(?P<after>[_|/][A-Z]+)")
     found = [match for match in map(tagged.fullmatch, known) if match]
     if not found:
         return None
-    before, after = found[0].groupdict("").values()
+    before = found[0]["before"] or ""  # only one of the two has matched
+    after = found[0]["after"] or ""
     return (
         f"It writes them with a tag, as in {found[0][0]!r}. Write the lists' words as "
         f"{before}WORD{after}, or take the tags off the vocabulary."

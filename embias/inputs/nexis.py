@@ -30,6 +30,7 @@ _CERTAIN_FIELD = regex.compile(rf"(?mi)^(?:{_LENGTH}|{_LOADED}) ?:")
 
 
 def _boundary(text: str) -> regex.Pattern[str] | None:
+    """The first of the patterns for a line between articles that `text` has, if any."""
     return next((boundary for boundary in _BOUNDARIES if boundary.search(text)), None)
 
 
@@ -84,6 +85,7 @@ def _last_paragraph(lines: list[str]) -> str:
 
 
 def _date_lines(lines: list[str]) -> list[int]:
+    """The places of the lines that open with a date."""
     return [n for n, line in enumerate(lines) if _DATE.match(line) and "Copyright" not in line]
 
 
@@ -139,7 +141,10 @@ _SURE_CLOSING = regex.compile(
 
 
 def _body_end(article: str, head: _Head) -> int:
-    """Where the body ends."""
+    """Where the body ends.
+
+    In the classic layout, it is at the first closing field from the last paragraph of prose on.
+    """
     start = head.body_start
     sure = _SURE_CLOSING.search(article, start)
     end = sure.start() if sure else len(article)

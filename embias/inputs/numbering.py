@@ -141,10 +141,12 @@ def _with_marks(chunks: Arrow, tokens: Arrow, size: Array) -> ReadChunks:
 
 
 def _read_simple(chunks: Arrow) -> ReadChunks:
+    """Chunks that are one word or number, perhaps within punctuation."""
     return _with_marks(chunks, pc.utf8_trim(chunks, _PUNCTUATION), np.ones(len(chunks), np.int32))
 
 
 def _read_compound(chunks: Arrow) -> ReadChunks:
+    """Chunks of words that are joined by dashes or colons, or that end in 's."""
     spaced = pc.replace_substring_regex(pc.utf8_trim(chunks, _PUNCTUATION), _JOINT, " ")
     spaced = pc.replace_substring_regex(spaced, "['’]", " '")
     parts = pc.ascii_split_whitespace(spaced)
@@ -196,7 +198,10 @@ class _Runs(NamedTuple):
 
 
 def _runs_of_digits(chunks: Arrow, text_starts: Array) -> _Runs:
-    """The runs that could hold a telephone number, each with the words of its text before it."""
+    """The runs that could hold a telephone number, each with the words of its text before it.
+
+    chunks: the batch's, dictionary-encoded. text_starts: the place of each text's first chunk.
+    """
     has_digit = _matches(chunks.dictionary, r"\d")
     digits = np.zeros(len(chunks.dictionary), int)
     digits[has_digit] = pc.count_substring_regex(chunks.dictionary.filter(has_digit), r"\d")
@@ -276,7 +281,10 @@ def _token_numbers(first: Array, size: Array, starts: Array) -> Array:
 
 
 def _strengthen(codes: Array, places: Array, marks: Array | int) -> None:
-    """Put `marks` before the tokens at `places`, unless a stronger one is there."""
+    """Put `marks` before the tokens at `places`, unless a stronger one is there.
+
+    A mark is a code's lowest bits, so of two codes for one spelling the larger has the stronger.
+    """
     inside = places < len(codes)
     marks = np.broadcast_to(marks, places.shape)[inside]
     places = places[inside]

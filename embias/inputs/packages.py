@@ -79,6 +79,7 @@ _SPSS_EPOCH = np.datetime64("1582-10-14")
 
 
 def _without_leap_seconds(milliseconds: int) -> int:
+    """A time in Stata's %tC, which counts leap seconds, as one in %tc, which does not."""
     leaps = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]") - _STATA_EPOCH
     # Each leap second comes later by those before it.
     counted_at = leaps.astype(int) + 1000 * np.arange(len(leaps))
@@ -86,7 +87,11 @@ def _without_leap_seconds(milliseconds: int) -> int:
 
 
 def _stata_date(count: int, kind: str) -> str:
-    """The date that `count` is under Stata's format %t`kind`."""
+    """The date that `count` is under Stata's format %t`kind`.
+
+    y is the year itself. h, q, m, w and d count half-years, quarters, months, weeks and days from
+    1960. c counts milliseconds, and C does so with leap seconds.
+    """
     if kind == "y":
         return str(count)
     if kind == "h":
@@ -103,9 +108,12 @@ def _stata_date(count: int, kind: str) -> str:
     return str(_STATA_EPOCH + np.timedelta64(milliseconds // 1000, "s")).removesuffix("T00:00:00")
 
 
+_SECONDS_A_DAY = 86_400
+
+
 def _spss_date(seconds: int, kind: str) -> str:
     """The date that `seconds` is under SPSS's format `kind`."""
-    day = str(_SPSS_EPOCH + seconds // 86_400)
+    day = str(_SPSS_EPOCH + seconds // _SECONDS_A_DAY)
     year, month, _ = day.split("-")
     if kind == "MOYR":
         return f"{year}-{month}"
@@ -138,12 +146,19 @@ def _decoded(cell: Any, encoding: str | None) -> Any:
     return raw.decode("cp1252", "replace")
 
 
+_HEADER_BYTES = 40  # which reach the number of the format's release
+_ROWS_AT_ONCE = 2000  # to bound memory: our choice
+_STATA_DATE_FORMAT = r"%-?(?:t|(?=d))([cCdwmqhy])"  # %td, %tm and so on, or the older %d
+
+
 def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
     """A .dta file, a chunk at a time."""
     import pyreadstat
 
     with open_seekable(path) as stream:
-        is_unicode = re.search(rb"<release>1(1[89]|2)", stream.read(40))  # Stata 14 and later
+        is_unicode = re.search(
+            rb"<release>1(1[89]|2)", stream.read(_HEADER_BYTES)
+        )  # Stata 14 and later
         stream.seek(0)
         _, meta = pyreadstat.read_dta(
             cast(Any, stream), metadataonly=True, encoding=None if is_unicode else "ISO-8859-1"
@@ -160,13 +175,13 @@ def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
         plain = {"convert_categoricals": False, "convert_dates": False}
         with (
             open_seekable(path) as stream,
-            pd.read_stata(stream, chunksize=2000, **plain) as reader,
+            pd.read_stata(stream, chunksize=_ROWS_AT_ONCE, **plain) as reader,
         ):
             for frame in reader:
                 for name in frame.select_dtypes(exclude="number"):
                     frame[name] = frame[name].map(decode)
                 named = frame.set_axis(names, axis=1)
-                yield _dated(named, formats, r"%-?(?:t|(?=d))([cCdwmqhy])", _stata_date)
+                yield _dated(named, formats, _STATA_DATE_FORMAT, _stata_date)
 
     return _labelled(frames, names, labels)
 
@@ -191,10 +206,12 @@ def _floats(values: Any) -> Any:
 
 
 def _days(days: Any, attributes: Mapping[str, Any]) -> Any:
+    """R's Date, which counts days from 1970. rdata gives every converter the `attributes`."""
     return pd.to_datetime(_floats(days), unit="D").to_numpy()
 
 
 def _moments(seconds: Any, attributes: Mapping[str, Any]) -> Any:
+    """R's POSIXct, which counts seconds from 1970, as clock times in its own zone or else in UTC."""
     zone = next(iter(attributes.get("tzone", ())), "") or "UTC"
     moments = pd.to_datetime(_floats(seconds), unit="s", utc=True)
     return moments.tz_convert(zone).tz_localize(None).to_numpy()

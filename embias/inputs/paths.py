@@ -21,6 +21,7 @@ MOST_PARTS = 10
 
 
 def _column_name(braces: str) -> str:
+    """The name in a part such as {country} or {year:d}."""
     return braces[1:-1].removesuffix(":d").strip()
 
 
@@ -51,6 +52,9 @@ def _expression(pattern: str, repeat: str) -> regex.Pattern[str]:
     return regex.compile(expression, regex.IGNORECASE)
 
 # %% ../../nbs/inputs/paths.ipynb #04fd6c8a
+_SECONDS = 2  # for one name, which normally takes microseconds
+
+
 def path_columns(path: Path, pattern: str | None) -> dict[str, str]:
     """The values that the end of `path` gives to the columns that `pattern` names."""
     if not pattern:
@@ -62,10 +66,11 @@ def path_columns(path: Path, pattern: str | None) -> dict[str, str]:
     if not re.search(r"\.[^/]*$", pattern):  # the suffix need not be spelt out
         end = re.sub(r"\.[A-Za-z]+$", "", end)
     try:  # a name of many separators can be cut in billions of ways
-        short = _expression(pattern, "+?").fullmatch(end, timeout=2)
-        long = _expression(pattern, "+").fullmatch(end, timeout=2)
+        short = _expression(pattern, "+?").fullmatch(end, timeout=_SECONDS)
+        long = _expression(pattern, "+").fullmatch(end, timeout=_SECONDS)
     except TimeoutError:
-        short = long = None
+        short = None
+        long = None
     if not short or not long:
         raise InputError(
             f"{path} does not fit filename = {pattern}. Correct the pattern or move the file out."

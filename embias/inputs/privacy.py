@@ -54,6 +54,7 @@ def find_phones(text: str) -> list[regex.Match[str]]:
 
 
 def _with_plain_gaps(text: str) -> str:
+    """`text` with ordinary spaces and hyphens. It keeps its length."""
     return text if text.isascii() else text.translate(_PLAIN_GAPS)
 
 # %% ../../nbs/inputs/privacy.ipynb #7f7100e8

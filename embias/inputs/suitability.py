@@ -37,6 +37,7 @@ def _built_in_words() -> frozenset[str]:
 
 
 def _is_built_in(entry: WordList) -> bool:
+    """Whether most of a list's words are in the built-in lists, which are English."""
     built_in = [word for word in entry.words if word in _built_in_words()]
     return len(built_in) >= max(_FEWEST_TO_TELL, _LEAST_BUILT_IN * len(entry.words))
 
@@ -73,7 +74,10 @@ _AMPLE_SHARE = 0.2
 def refuse_mostly_missing(
     lists: Iterable[WordList], vocabulary: Any, language: str | None = None
 ) -> None:
-    """Refuse any of these lists if `vocabulary` lacks most of its words."""
+    """Refuse any of these lists if `vocabulary` lacks most of its words.
+
+    A long dictionary passes with less than half, if what is found is ample in number and in share.
+    """
     lists = list(lists)
     matches = expand_all([word for entry in lists for word in entry.words], vocabulary, language)
     for entry in lists:

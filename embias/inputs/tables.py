@@ -98,7 +98,12 @@ def read_table(
 
 # %% ../../nbs/inputs/tables.ipynb #e4c15072
 def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, where: str) -> str:
-    """The convention that reads most of `cells`, if it is not in doubt."""
+    """The convention that reads most of `cells`, if it is not in doubt.
+
+    A cell such as "1,680" reads both ways. If all are so, the table's other columns or its
+    separator decide, unless whole numbers beside them suggest thousands. `where` names the column
+    in a message.
+    """
     if options.decimal:
         return options.decimal
     marks = [decimal_marks(cell) for cell in cells]

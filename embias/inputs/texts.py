@@ -68,6 +68,7 @@ _DATASET_SIGNS = ("dataset_dict.json", "dataset_info.json")
 
 
 def _is_litter(path: Path) -> bool:
+    """Whether a file is hidden, or was left by a system or a library, and so is no text."""
     if path.name.startswith((".", "~$")) or path.name.lower() in _LITTER:
         return True
     if path.name.startswith(_DATASET_PARTS):
@@ -139,10 +140,13 @@ def corpus_files(source: Path) -> list[Path]:
     return sorted({*files, *metadata})
 
 # %% ../../nbs/inputs/texts.ipynb #b165a529
+_INSPECTED_BYTES = 100_000  # enough to tell a file's kind: our choice
+
+
 def _is_text_not_table(path: Path, text: str, filename: str | None) -> bool:
     """Whether a .txt file has no header with the column `text`, and has fields of its own to give."""
     with open_bytes(path) as stream:
-        top = stream.read(100_000).decode("utf-8-sig", errors="replace")
+        top = stream.read(_INSPECTED_BYTES).decode("utf-8-sig", errors="replace")
     top = with_plain_spaces(re.sub(r"\r\n?", "\n", top))
     lines = top.split("\n")
     if filename:
@@ -221,9 +225,12 @@ def _documents(
             yield own | document | from_path
 
 
+_DOCUMENTS_FOR_COLUMNS = 20  # our choice
+
+
 def _document_grid(documents: Iterator[dict[str, Any]]) -> Grid:
     """The documents as a table, whose columns are those of the first twenty."""
-    top = list(islice(documents, 20))
+    top = list(islice(documents, _DOCUMENTS_FOR_COLUMNS))
     names = list(dict.fromkeys(name for document in top for name in document))
     return Grid(names, ([each.get(name, "") for name in names] for each in chain(top, documents)))
 
@@ -247,7 +254,10 @@ def _token_list(cell: Any) -> list[str]:
 
 
 def corpus_column(cells: Sequence[Any], mark: str | None) -> pd.Series:
-    """Cells as a column of numbers, of texts or, if any is a list, of lists of tokens."""
+    """Cells as a column of numbers, of texts or, if any is a list, of lists of tokens.
+
+    mark: the decimal mark for stored numbers that stand among texts, or None for a point.
+    """
     if not set(_LISTS).isdisjoint(map(type, cells)):
         return pd.Series([_token_list(cell) for cell in cells], dtype=object)
     column = stored_column(cells)
@@ -278,6 +288,7 @@ def _cut_rows(texts: pd.Series, from_workbook: bool) -> list[int]:
 
 
 def _refuse_cut(texts: pd.Series, name: str) -> None:
+    """Refuse a column of the table called `name`, if Excel has cut its texts short."""
     cut = _cut_rows(texts, from_workbook=".xls" in name.lower())
     if cut:
         raise InputError(
@@ -334,7 +345,10 @@ def _choose(names: Sequence[str], columns: Sequence[str], source: str, others: b
 def _row_batches(
     rows: Iterator[Sequence[Any]], choice: _Choice, source: str, mark: str | None
 ) -> Iterator[pd.DataFrame]:
-    """Batches from a stream of rows."""
+    """Batches from a stream of rows.
+
+    source: the table's name, for messages. mark: as for `corpus_column`.
+    """
     batch = {}
     size = 0
     for number, row in enumerate(rows, start=1):
@@ -355,6 +369,7 @@ def _row_batches(
 
 
 def _frame_of_rows(rows: dict[int, list[Any]], choice: _Choice, mark: str | None) -> pd.DataFrame:
+    """A batch from each row's chosen cells, indexed by row number. `mark` is as for `corpus_column`."""
     columns = (corpus_column(cells, mark) for cells in zip(*rows.values(), strict=True))
     names = [*choice.asked, *choice.spare]
     return pd.DataFrame(dict(zip(names, columns, strict=True))).set_axis(list(rows))
@@ -390,9 +405,12 @@ def _frame_of_blocks(
     return frame
 
 
+_BLOCKS_A_BATCH = 8  # at least, so that a batch overshoots its size by little
+
+
 def _small_blocks(block: Any) -> Iterator[Any]:
     """`block`, halved until each part is a small share of a batch or a single row."""
-    if len(block) <= 1 or block.nbytes <= BATCH_CHARACTERS // 8:
+    if len(block) <= 1 or block.nbytes <= BATCH_CHARACTERS // _BLOCKS_A_BATCH:
         yield block
         return
     half = len(block) // 2
@@ -403,7 +421,10 @@ def _small_blocks(block: Any) -> Iterator[Any]:
 def _block_batches(
     blocks: Iterator[Any], choice: _Choice, source: str, mark: str | None
 ) -> Iterator[pd.DataFrame]:
-    """Batches from a stream of Arrow's record batches."""
+    """Batches from a stream of Arrow's record batches.
+
+    source: the table's name, for messages. mark: as for `corpus_column`.
+    """
     batch = []
     first_row = 1
     rows = 0

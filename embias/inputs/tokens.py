@@ -170,7 +170,10 @@ class Chunk(NamedTuple):
 
 
 def read_chunk(chunk: str, tokenised: bool, language: str | None) -> Chunk:
-    """Tokenise a run of text with no space in it."""
+    """Tokenise a run of text with no space in it.
+
+    A chunk that ends in a letter and a hyphen may be half of a word, and its last mark says so.
+    """
     scanned = scan(chunk, tokenised, language)
     normal = scanned.normal
     starts = [place.start() for place in scanned.places]

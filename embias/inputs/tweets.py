@@ -54,7 +54,10 @@ def _inside(value: Any, *keys: str) -> Any:
 
 
 def as_point(longitude: Any, latitude: Any) -> tuple[float, float] | None:
-    """A position on Earth, as its longitude and latitude, or None."""
+    """A position on Earth, as its longitude and latitude, or None.
+
+    (0, 0) is None too, since programs write it for a position that is unknown.
+    """
     try:
         east = float(longitude)
         north = float(latitude)
@@ -128,7 +131,10 @@ _NOTICES |= {"warning", "errors", "meta", "info", "search_metadata", "requestPar
 
 
 def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Post]:
-    """The tweets of a JSON Lines file. Its other lines are counted in `skipped`."""
+    """The tweets of a JSON Lines file. Its other lines are counted in `skipped`.
+
+    A file is refused if it has more damaged lines, or more that are no tweets, than sound ones.
+    """
     lines: Counter[str] = Counter()
     first_damage: InputError | None = None
 

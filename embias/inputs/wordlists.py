@@ -135,6 +135,7 @@ def _entry(given: Any, label: str, folder: Path, notes: list[str]) -> dict[str, 
 
 
 def _path(file: Any, folder: Path) -> Path:
+    """A file that a test names, from the test's `folder`, even if it was written on Windows."""
     return folder / str(file).replace("\\", "/")
 
 # %% ../../nbs/inputs/wordlists.ipynb #62c75933
@@ -167,7 +168,10 @@ def parse_list(entry: Any, label: str, folder: Path = Path()) -> WordList:
 
 # %% ../../nbs/inputs/wordlists.ipynb #99acf205
 def built_in_tests() -> list[str]:
-    """The names of the built-in tests."""
+    """The names of the built-in tests.
+
+    Caliskan's come first. Shorter names come before longer, so weat2 is before weat10.
+    """
     names = (path.stem for path in _BUILT_IN.glob("*.toml"))
     return sorted(names, key=lambda name: (not name.startswith("weat"), len(name), name))
 
@@ -217,6 +221,7 @@ _SEAT_KEYS = {"targ1": "x", "targ2": "y", "attr1": "a", "attr2": "b"}
 
 
 def _json_content(text: str, path: Path) -> dict[str, Any]:
+    """The keys and values of a test in JSON, with our keys for those of the SEAT's files."""
     content = parse_tree(text, path)
     for theirs, ours in _SEAT_KEYS.items():
         entry = content.pop(theirs, None)

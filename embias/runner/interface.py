@@ -53,14 +53,8 @@ _SUFFIXES = {
     "groups": ".json",
     "attributes": ".json",
 }
-_INPUTS = (
-    *_SUFFIXES,
-    "corpus",
-    "outcomes",
-    "labels",
-    "ratings",
-    "mentions",
-)  # the others are tables
+# The settings that may be given as objects. Those with no suffix above are tables.
+_INPUTS = (*_SUFFIXES, "corpus", "outcomes", "labels", "ratings", "mentions")
 
 
 def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> None:
@@ -75,7 +69,13 @@ def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> N
         raise InputError(
             f"{setting} cannot be a {type(value).__name__}. Give a path or a DataFrame."
         )
-    elif setting == "mentions":
+    else:
+        _write_table(settings, setting, value, path)
+
+
+def _write_table(settings: Settings, setting: str, value: pd.DataFrame, path: Path) -> None:
+    """Write a DataFrame that was given for `setting` as Parquet. A named index counts as a column."""
+    if setting == "mentions":
         frame = value.reset_index(
             [name for name in value.index.names if name in SPAN_COLUMNS and name not in value]
         )

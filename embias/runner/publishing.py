@@ -165,9 +165,8 @@ def _restore_settings(report: Path) -> None:
     """Write a report's settings.ini from its record, if the user has edited it to ask something else."""
     record = read_record(report)
     path = report / "settings.ini"
-    is_current = "inputs" in record and isinstance(
-        record["files"], dict
-    )  # and not an earlier release's
+    # An earlier release's record has no inputs, and no hashes of its files.
+    is_current = "inputs" in record and isinstance(record["files"], dict)
     if not is_current or path.name in _untouched(report, record["files"]):
         return
     if path.exists():

@@ -65,13 +65,8 @@ def asks_the_same(question: dict[str, Any], record: dict[str, Any]) -> bool:
     Settings that cannot change the answer are ignored, as are those that only one of them has. In
     format 1, `window` meant the models'.
     """
-    ignored = {
-        "jobs",
-        "title",
-        "format_version",
-        "readings",
-        "test",
-    }  # the test's words are compared
+    # The test is compared by its words, and not by its name.
+    ignored = {"jobs", "title", "format_version", "readings", "test"}
     if record.get("format_version") == 1:
         ignored.add("window")
     ours = question["settings"]

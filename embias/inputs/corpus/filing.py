@@ -116,7 +116,11 @@ def _name_documents(texts: Texts, settings: Settings, scratch: Path) -> _Named:
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #c5409c0b
 def _drop_duplicates(paths: list[Path], rows: int, bucket_rows: int = 20_000_000) -> int:
-    """Remove from the saved documents those that repeat an earlier one, and count them."""
+    """Remove from the saved documents those that repeat an earlier one, and count them.
+
+    To bound memory, the texts' hashes are dealt into buckets of about `bucket_rows`, and compared
+    one bucket at a time. `rows` is the corpus's size.
+    """
     buckets = rows // bucket_rows + 1
     total = 0
     for bucket in range(buckets):
@@ -179,7 +183,11 @@ def _write_by_unit(paths: list[Path], units: pd.DataFrame, path: Path) -> ArrayF
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #aec1ba56
 def _order_and_cap(file: ArrayFile, units: pd.DataFrame, cap: float | None) -> pd.DataFrame:
-    """Rewrite each unit's records in order and within the cap. Returns `units` with their final sizes."""
+    """Rewrite each unit's records in order and within the cap. Returns `units` with their final sizes.
+
+    The order is that of the texts' hashes, so that the rows' order changes nothing. cap: the
+    largest share of a unit's tokens for one author, or None for no limit.
+    """
     sizes = []
     position = 0
     for first, count in zip(units["first"], units["documents"], strict=True):
@@ -244,7 +252,7 @@ def file_documents(texts: Texts, settings: Settings, folder: Path) -> None:
     units = _order_and_cap(file, uncapped, settings.author_cap)
     dropped["over the author cap"] = int(uncapped["documents"].sum() - units["documents"].sum())
     units.drop(columns="folded").to_parquet(folder / "units.parquet")
-    summary = {"rows": rows, "dropped": +dropped, "notes": notes}
+    summary = {"rows": rows, "dropped": +dropped, "notes": notes}  # the plus drops zeros
     (folder / "summary.json").write_text(json.dumps(summary))
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #604cf4c7
@@ -260,9 +268,8 @@ def refuse_if_empty(rows: int, dropped: Mapping[str, int], settings: Settings) -
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #3ed0515e
 _FEWEST_TO_JUDGE = 20  # documents
-_SHORTEST_MEAN_TEXT = (
-    1.5  # tokens; a row that is one token to others may be two to us, as "she's" is
-)
+# In tokens. A row that is one token to others may be two to us, as "she's" is.
+_SHORTEST_MEAN_TEXT = 1.5
 
 
 def _refuse_single_words(texts: Texts, settings: Settings) -> None:

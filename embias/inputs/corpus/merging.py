@@ -109,6 +109,7 @@ def _merge_tokens(shards: list[Path], sizes: Array, folder: Path) -> pd.DataFram
         spellings, numbers = _number_spellings(spellings, group)
         counts = np.pad(counts, ((0, len(spellings) - len(counts)), (0, 0)))
         for shard, common in zip(group, numbers, strict=True):
+            # The corpus's code for each of the shard's, of shape (spellings, marks).
             common_codes = common[:, None] << MARK_BITS | np.arange(MARK + 1, dtype=np.int32)
             codes = np.load(shard / "tokens.npy")
             tokens.write(position, common_codes.ravel()[codes])

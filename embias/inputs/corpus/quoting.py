@@ -54,9 +54,11 @@ def _token_spans(chunk: str, tokenised: bool, language: str | None) -> list[_Spa
         return [_Span(*place.span()) for place in places]
     origins = _origins(chunk, tokenised, language)
     characters_before = np.cumsum([0] + [0 if each.isspace() else 1 for each in normal])
-    first_star = normal.find("*")
+    # Normalising writes every inclusive form with a star: "Kolleg(inn)en" becomes "Kolleg*innen".
+    first_star = normal.find("*")  # -1 if there is none
 
     def origin_number(position: int) -> int:
+        """The place in `origins` of the character at this position of the normal form."""
         number = characters_before[position]
         # An inclusive form such as "Kolleg(inn)en" changes its length, which shifts what follows it.
         if 0 <= first_star < position:
@@ -83,6 +85,7 @@ class _TokenCounts(dict[str, int]):
         self.language = language
 
     def __missing__(self, chunk: str) -> int:
+        """An English word of plain letters is one token, and skips the tokeniser. "www." opens a link."""
         word = chunk.rstrip(",.")
         if (
             word.isascii()
@@ -178,7 +181,10 @@ def _reach(text: str, whole: _Span, place: _Located, words: int) -> _Span:
 
 
 def _passage(text: str, whole: _Span, place: _Located) -> _Span:
-    """The passage around a place. `whole` is the text without the white space at its ends."""
+    """The passage around a place. `whole` is the text without the white space at its ends.
+
+    It is the place's sentence, with a neighbouring one if that has fewer than `_FEWEST` words.
+    """
     searched = _reach(text, whole, place, _SEARCHED)
     # Two characters more show whether a last stop ends a sentence.
     stops = [stop.end() for stop in SENTENCE_END.finditer(text, searched.start, searched.end + 2)]

@@ -44,12 +44,18 @@ def save_changes(texts: Texts, spellings: pd.DataFrame, absorbed: Array, folder:
 
 
 def _within(places: Array, first: int, size: int) -> slice:
-    """Those of the sorted `places` that lie in a block."""
+    """Those of the sorted `places` that lie in a block.
+
+    The block is the `size` positions from `first` on.
+    """
     return slice(places.searchsorted(first), places.searchsorted(first + size))
 
 
 def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
-    """Write `texts` into `folder` with these edits, which must not overlap."""
+    """Write `texts` into `folder` with these edits, which must not overlap.
+
+    An edit makes one token, with its `spelling` and `word`, of the `width` tokens from `start` on.
+    """
     if edits.empty:
         return
     edits = edits.sort_values("start")
@@ -104,7 +110,11 @@ def _continuing(
 
 
 def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.DataFrame:
-    """The `start` and `width` of each run that is a `form`, and passes no mark of `barrier` or more."""
+    """The `start` and `width` of each run that is a `form`, and passes no mark of `barrier` or more.
+
+    A form is a sequence of words, which may hold stars. The column `form` is its place in `forms`.
+    `barrier` is one of the tokeniser's marks, such as SENTENCE.
+    """
     ids = _fitting_ids(texts.words["word"], {word for form in forms for word in form})
     possible = {
         number: [ids[word] for word in form]
@@ -165,7 +175,13 @@ def _breaks(texts: Texts) -> pd.DataFrame:
 
 
 def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
-    """Join the halves of broken words."""
+    """Join the halves of broken words.
+
+    Halves are joined if the corpus has their word elsewhere. Failing that, they are joined if the
+    second does not start a new word, and the break is at a line's end or the first is no word. They
+    keep a hyphen if that spelling is the commoner or, for an unknown word, if both are words. A
+    corpus with only stray breaks is left alone.
+    """
     breaks = _breaks(texts)
     if breaks.empty:
         return

@@ -21,6 +21,7 @@ from ...core.settings.combined import Settings
 from ...core.workers import process_count, run_tasks
 from ..cells import DELETED, SPREADSHEET_ERRORS, as_text, fold_name, text_of
 from embias.inputs.cleaning import (
+    OPENING_FOR_MARKUP,
     Cleaned,
     blank_out,
     count_garbled,
@@ -37,9 +38,8 @@ from ...methods.vectors import Array
 # %% ../../../nbs/inputs/corpus/shards.ipynb #f3d47a46
 def text_hashes(values: pd.Series) -> Array:
     """A 64-bit hash of each text, without the white space at its ends."""
-    encoded = pa.array(values.str.strip()).cast(
-        pa.large_binary()
-    )  # so that Python need not decode it
+    # As bytes, so that Python need not decode them.
+    encoded = pa.array(values.str.strip()).cast(pa.large_binary())
     return pd.util.hash_array(encoded.to_numpy(zero_copy_only=False), categorize=False)
 
 
@@ -87,6 +87,7 @@ class RowTally:
 
 
 def _total(accounts: Iterable[RowTally]) -> RowTally:
+    """The sum of these accounts."""
     total = RowTally()
     for account in accounts:
         total.rows += account.rows
@@ -123,7 +124,7 @@ _SAMPLED_TEXTS = 40  # of each batch are inspected for what is not prose
 def _clean(written: pd.Series, rows: pd.DataFrame, tokenised: bool, plan: ReadingPlan) -> Cleaned:
     """The texts as the tokeniser should see them. What is not prose is refused."""
     step = max(1, len(written) // _SAMPLED_TEXTS)
-    sample = written.iloc[::step].str.slice(0, 20_000).tolist()
+    sample = written.iloc[::step].str.slice(0, OPENING_FOR_MARKUP).tolist()
     refuse_tagged(sample, tokenised)
     refuse_subtitles(sample)
     texts = ungarble(written) if plan.repair_encoding else written
@@ -212,6 +213,7 @@ def _batch_tasks(
 
 
 def _write_file(source: Path, plan: ReadingPlan, file: int, folder: Path) -> RowTally:
+    """Tokenise all of file number `file`, a batch at a time."""
     return _total(write_shard(*task) for task in _batch_tasks(source, plan, file, folder))
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #a56d3cec

@@ -139,6 +139,7 @@ class Texts:
         wanted = np.unique(self.original_positions(np.asarray(starts)))
         shards = self.shards_at(wanted)
         found = []
+        # If no row is wanted, the first shard still gives the columns.
         for shard in np.unique(shards).tolist() or [0]:
             stored = self._read_shard(self.shard_names[shard], columns)
             rows = np.searchsorted(stored["start"].to_numpy(), wanted[shards == shard])
@@ -304,4 +305,5 @@ def block_slices(documents: Array) -> list[slice]:
 
 @lru_cache(maxsize=1)
 def _open_corpus(folder: Path, texts: Path, *others: Any) -> Corpus:
+    """A corpus in a worker, from what `Corpus.__reduce__` sent. The last one stays in memory."""
     return Corpus(folder, Texts(texts), *others)

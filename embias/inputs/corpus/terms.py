@@ -191,15 +191,18 @@ def _rename(new_words: dict[str, str], texts: Texts, folder: Path) -> None:
     save_changes(texts, texts.spellings.assign(word=renamed), np.empty(0, int), folder)
 
 
+_MOST_SHOWN = 30  # words in a note
+
+
 def _variants_note(variants: dict[str, str], words: pd.DataFrame) -> str:
+    """A note of the variants that were counted, commonest first."""
     counted = words[words["word"].isin(variants)].sort_values(["count", "word"], ascending=False)
     shown = [f"“{word}” ({count:,})" for word, count in counted[["word", "count"]].to_numpy()]
-    return f"Hashtags and variants of emoji count for their listed word: {listing(shown, 30)}."
+    return f"Hashtags and variants of emoji count for their listed word: {listing(shown, _MOST_SHOWN)}."
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #f0772615
-_COMMON_NAME = (
-    25_000  # births in the US, which leaves out most names that are rarer than their word
-)
+# In US births, which leaves out most names that are rarer than their word.
+_COMMON_NAME = 25_000
 _LONGEST_ACRONYM = 4  # letters, as in NATO
 _SHORT_LIST = 3  # words; a longer list in capitals was more likely typed so
 
@@ -209,24 +212,35 @@ def _first_names() -> frozenset[str]:
     return frozenset(name for name, births in baby_names().items() if births >= _COMMON_NAME)
 
 
+_USUALLY = 0.5  # of a word's uses: our choice
+_LIST_OF_NAMES = 0.75  # if this share are names, the list's other words are too: our choice
+
+
 def _meant(entry: WordList, shares: pd.Series, all_capitals: bool) -> list[str]:
-    """The list's words whose capitals are meant, given the `shares` of their uses that have them."""
+    """The list's words whose capitals are meant, given the `shares` of their uses that have them.
+
+    all_capitals: whether every list was typed in capitals, which then mark no acronym.
+    """
     capitalised = [word for word in entry.words if word in shares]
     has_lower_case = any(map(str.islower, entry.words))
     allows_acronyms = has_lower_case or (len(entry.words) <= _SHORT_LIST and not all_capitals)
     names = []
     for word in capitalised:
         is_acronym = allows_acronyms and word.isupper() and len(word) <= _LONGEST_ACRONYM
-        if shares[word] >= 0.5 or word in _first_names() or is_acronym:
+        if shares[word] >= _USUALLY or word in _first_names() or is_acronym:
             names.append(word)
-    if len(names) >= 0.75 * len(capitalised):
+    if len(names) >= _LIST_OF_NAMES * len(capitalised):
         return capitalised
     if has_lower_case or len(names) > len(capitalised) / 2:
         return names
     return []
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #17a974dc
-def _haste(spellings: pd.DataFrame) -> float:
+_MOST_NAMES = 200  # our choice, as is the next
+_FEWEST_NAMES = 20
+
+
+def _lower_case_share_of_names(spellings: pd.DataFrame) -> float:
     """The share of lower case among the uses of the corpus's plainest names.
 
     A name is a word that mostly has a capital within sentences. Of the 200 commonest, the first
@@ -235,8 +249,8 @@ def _haste(spellings: pd.DataFrame) -> float:
     uses = spellings["within"]
     lower_case = uses.where(spellings["spelling"].str.islower(), 0)
     counts = pd.DataFrame({"all": uses, "lower": lower_case}).groupby(spellings["id"]).sum()
-    names = counts[counts["lower"] < counts["all"] / 2].nlargest(200, "all")
-    if len(names) < 20:
+    names = counts[counts["lower"] < counts["all"] / 2].nlargest(_MOST_NAMES, "all")
+    if len(names) < _FEWEST_NAMES:
         return 0
     return (names["lower"] / names["all"]).quantile(0.25)
 
@@ -248,6 +262,15 @@ def _uses(spellings: pd.DataFrame, column: str, sought: pd.Series) -> pd.DataFra
     return counts.reindex(sought, fill_value=0).set_axis(sought.index)
 
 
+# Outside these shares of capitalised tokens, a corpus's case says nothing: our choice.
+_FEWEST_CAPITALS = 0.01
+_MOST_CAPITALS = 0.8
+# A lower-case form is another word if its share is this many times that of plain names, which
+# writers also type in lower case. That bar is kept within these bounds. All are our choices.
+_TIMES_AS_OFTEN = 3
+_SHARE_BOUNDS = (0.05, 0.8)
+
+
 def _words_as_written(
     texts: Texts, lists: Sequence[WordList], settings: Settings
 ) -> dict[str, str]:
@@ -256,7 +279,7 @@ def _words_as_written(
     lowered = {word: lower(word, settings.language) for word in listed if word.isalpha()}
     capitalised = pd.Series({word: small for word, small in lowered.items() if word != small})
     capitals = texts.words["capitals"].sum() / texts.words["count"].sum()
-    is_in_one_case = not 0.01 < capitals < 0.8
+    is_in_one_case = not _FEWEST_CAPITALS < capitals < _MOST_CAPITALS
     if capitalised.empty or not settings.lowercase or is_in_one_case:
         return {}
     spellings = texts.spellings[texts.spellings["spelling"].str.contains(r"\pL")]
@@ -269,13 +292,17 @@ def _words_as_written(
     shares = shares[in_any_case["count"] > 0]
     all_capitals = len(listed) > _SHORT_LIST and all(map(str.isupper, listed))
     meant = {word for entry in lists for word in _meant(entry, shares, all_capitals)}
-    least_share = np.clip(3 * _haste(spellings), 0.05, 0.8)
+    least_share = np.clip(_TIMES_AS_OFTEN * _lower_case_share_of_names(spellings), *_SHARE_BOUNDS)
     is_another_word = in_lower_case["count"] >= least_share * in_any_case["count"]
     return {word: capitalised[word] for word in sorted(meant) if is_another_word[word]}
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #2f341917
 def _separate(words: dict[str, str], listed: set[str], texts: Texts, folder: Path) -> None:
-    """Part each of `words` from its lower-case form. Those forms that are `listed` themselves stay."""
+    """Part each of `words` from its lower-case form. Those forms that are `listed` themselves stay.
+
+    `words` maps each to that form. If the corpus never has it as written, the form is put in
+    brackets, which no list matches.
+    """
     spellings = texts.spellings
     spelt = spellings["spelling"].str.removeprefix("#")
     is_hashtag = spellings["word"].str.startswith("#")  # one that was not merged with its word
@@ -365,13 +392,13 @@ def apply_lists(
     if separated:
         notes.append(
             "Matched only as written, since the lower-case form is another word here: "
-            f"{listing(separated, 30)}. To count every spelling, list the word in lower case."
+            f"{listing(separated, _MOST_SHOWN)}. To count every spelling, list the word in lower case."
         )
     words = [word for word in _listed_words(lists) if " " not in word or word in terms]
     matches = expand_all(words, vocabulary, settings.language)
     absent = _quoted(word for word, found in matches.items() if not found)
     if absent:
-        notes.append(f"Listed, but never in the corpus: {listing(absent, 30)}.")
+        notes.append(f"Listed, but never in the corpus: {listing(absent, _MOST_SHOWN)}.")
 
     excluding = [
         entry.model_copy(update={"exclude": (*entry.exclude, *settings.exclude)})

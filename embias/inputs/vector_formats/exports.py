@@ -95,13 +95,17 @@ def _is_titles(line: bytes, separator: bytes | None, dimensions: int) -> bool:
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #c1b01334
 def _count_numbers(cells: Sequence[str]) -> int:
+    """How many of these cells are numbers, with either decimal mark."""
     with_points = [cell.strip().replace(",", ".").encode() for cell in cells]
     return len([cell for cell in with_points if NUMBER.fullmatch(cell)])
 
 
+_INSPECTED_BYTES = 2000  # of a line: enough to show its separator
+
+
 def separator_of(lines: Sequence[bytes]) -> str:
     """The mark that sets off most numbers in these lines."""
-    top = [line[:2000].decode("latin-1").replace('"', "") for line in lines]
+    top = [line[:_INSPECTED_BYTES].decode("latin-1").replace('"', "") for line in lines]
     return find_delimited_header(top, _count_numbers, ";,\t ").separator
 
 
@@ -161,12 +165,16 @@ def _turned(stream: IO[bytes], mark: str) -> pd.DataFrame:
     return pd.DataFrame(np.array(cells, np.float32).T, pd.Index(words, "str"))
 
 
+_TOP_LINES = 6  # the titles and five rows: our choice
+
+
 def table_on_its_side(start: bytes, stream: IO[bytes]) -> pd.DataFrame | None:
     """The table in `stream`, which begins with `start`, if it has a word in each column."""
-    top = start.split(b"\n", 6)[:6]
+    top = start.split(b"\n", _TOP_LINES)[:_TOP_LINES]
     mark = separator_of(top[1:])
     titles, *below = (
-        line[:2000].decode("latin-1").replace('"', "").strip().split(mark) for line in top
+        line[:_INSPECTED_BYTES].decode("latin-1").replace('"', "").strip().split(mark)
+        for line in top
     )
     row_names = [row[0] for row in below if len(row) > 1]
     if not is_on_its_side(row_names, [title for title in titles if title]):

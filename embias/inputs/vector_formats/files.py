@@ -33,7 +33,11 @@ LARGE_BYTES = 2**25  # a smaller file is parsed in under a second
 
 
 def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
-    """The vectors in these batches, with their matrix written to `sink`."""
+    """The vectors in these batches, with their matrix written to `sink`.
+
+    A repeated word keeps its first row, and a word that was cut inside a character is left out. The
+    notes name the first ten of each.
+    """
     seen: dict[str, None] = {}
     repeated: list[str] = []
     cut: list[str] = []
@@ -77,7 +81,7 @@ def _is_binary(body: bytes, dimensions: int) -> bool:
     if 2 * len(printed) >= dimensions and line.rstrip().endswith(printed[-1]):
         return False
     _, _, after_word = body.partition(b" ")
-    first_vector = after_word[: 4 * dimensions]
+    first_vector = after_word[: 4 * dimensions]  # a float takes four bytes
     return re.search(rb"[^ -~\s]", first_vector) is not None  # a byte that does not print
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #6c69feb6
@@ -103,6 +107,7 @@ def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batc
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #48f88df0
 def _read_fasttext(path: Path, member: str | None) -> Vectors:
+    """A fastText model's vectors. gensim needs a file, so a packed one is first unpacked."""
     if path.suffix.lower() not in PACKED_SUFFIXES:
         return libraries.read_fasttext(path)
     with tempfile.TemporaryDirectory() as folder:
@@ -116,6 +121,13 @@ def from_tables(saved: dict[str, Any], sink: IO[bytes]) -> Vectors:
     return _collect([table_vectors(saved)], sink)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #29893c3b
+# How each format begins.
+_PARQUET_MARK = b"PAR1\x15"
+_PICKLE_MARK = rb"\x80[\x02-\x05]"  # a pattern, for protocols 2 to 5
+_PANDAS_MARK = rb"(?s).{,16}pandas"  # a pickle first names its object's module
+_NUMPY_MARK = b"\x93NUMPY"
+
+
 def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes]) -> Vectors:
     """The vectors in a file of any format that we know, or in one `member` of a zip archive."""
     if format_suffix(path) in R_SUFFIXES:
@@ -124,16 +136,16 @@ def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes
         start = stream.read(SNIFFED_BYTES)
     if start.startswith(libraries.FASTTEXT_MARK):
         return _read_fasttext(path, member)
-    if start.startswith(b"PAR1\x15"):
+    if start.startswith(_PARQUET_MARK):
         with open_seekable(path) as stream:
             return from_tables({path.stem: pd.read_parquet(stream)}, sink)
-    if re.match(rb"\x80[\x02-\x05]", start):
-        if trust_pickle and re.match(rb"(?s).{,16}pandas", start):
+    if re.match(_PICKLE_MARK, start):
+        if trust_pickle and re.match(_PANDAS_MARK, start):
             with open_seekable(path) as stream:
                 return from_tables({path.stem: pd.read_pickle(stream)}, sink)
         return libraries.read_pickle(path, trust_pickle)
     notes: list[str] = []
-    if start.startswith(b"\x93NUMPY"):
+    if start.startswith(_NUMPY_MARK):
         vectors = _collect(read_numpy(path, trust_pickle, notes), sink)
     else:
         title = "Converting, once" if path.stat().st_size >= LARGE_BYTES else ""

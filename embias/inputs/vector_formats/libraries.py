@@ -38,21 +38,30 @@ def from_gensim(model: Any) -> Vectors:
     if (counts == 0).any():
         return Vectors(words, matrix)
     steps = np.diff(counts.astype(np.int64))
-    if (steps == -1).all():
+    if (steps == -1).all():  # gensim makes up such counts for a file that has none
         return Vectors(words, matrix, frequency_ordered=looks_frequency_ordered(words))
     return Vectors(words, matrix, np.array(counts), frequency_ordered=bool((steps <= 0).all()))
 
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #c811b76f
+# All three are our choices.
+_TOP_WORDS = 1000  # a smaller vocabulary is likely a selection
+_FEWEST_IF_ENGLISH = 4  # of six very common words
+_FEWEST_AT_TOP = 3
+
+
 def looks_frequency_ordered(words: list[str]) -> bool:
-    """Whether the order of `words` can be taken for the order of their frequency."""
-    if len(words) < 1000:
+    """Whether the order of `words` can be taken for the order of their frequency.
+
+    It can unless they are few, or alphabetical, or English without its commonest words at the top.
+    """
+    if len(words) < _TOP_WORDS:
         return False
-    top = words[:1000]
+    top = words[:_TOP_WORDS]
     if top in (sorted(top), sorted(top, key=str.casefold)):
         return False
     common = {"the", "in", "is", "that", "for", "with"}
-    is_english = len(common.intersection(words)) >= 4
-    return not is_english or len(common.intersection(top)) >= 3
+    is_english = len(common.intersection(words)) >= _FEWEST_IF_ENGLISH
+    return not is_english or len(common.intersection(top)) >= _FEWEST_AT_TOP
 
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #c9768ea6
 def read_pickle(path: Path, trusted: bool) -> Vectors:
@@ -70,9 +79,8 @@ def read_pickle(path: Path, trusted: bool) -> Vectors:
         raise InputError(f"gensim could not load it ({error}). Save it again.") from error
 
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #97898163
-FASTTEXT_MARK = struct.pack(
-    "<i", 793712314
-)  # FASTTEXT_FILEFORMAT_MAGIC_INT32, in fastText's source
+# FASTTEXT_FILEFORMAT_MAGIC_INT32, in fastText's source.
+FASTTEXT_MARK = struct.pack("<i", 793712314)
 
 
 def read_fasttext(path: Path) -> Vectors:

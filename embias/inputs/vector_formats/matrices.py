@@ -112,10 +112,14 @@ def _listed_words(path: Path) -> list[str] | dict[str, int]:
     return [word for word, _ in pairs]
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #4bfc58b9
+_OBJECT_TYPE = b"'|O'"  # in the header of a .npy file of pickled objects
+_HEADER_BYTES = 99  # enough to reach the type
+
+
 def _read_vocabulary(path: Path, trusted: bool) -> list[Any]:
     """The words in a vocabulary's file, in the order of their rows."""
     with open_seekable(path) as stream:
-        holds_objects = path.suffix == ".npy" and b"'|O'" in stream.read(99)  # says its header
+        holds_objects = path.suffix == ".npy" and _OBJECT_TYPE in stream.read(_HEADER_BYTES)
         is_pickle = path.suffix in _PICKLES or holds_objects
         if is_pickle and not trusted:
             raise InputError(

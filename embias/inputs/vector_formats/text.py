@@ -57,10 +57,13 @@ def _count_numbers(line: bytes) -> int:
     return len(list(takewhile(NUMBER.fullmatch, reversed(line.split()[1:]))))
 
 
+_VOTING_LINES = 50  # enough to outvote a few odd ones: our choice
+
+
 def _vote_on_dimensions(lines: list[bytes]) -> int:
     """The commonest number of numbers in the first fifty lines."""
-    votes = Counter(_count_numbers(line) for line in lines[:50])
-    del votes[0]
+    votes = Counter(_count_numbers(line) for line in lines[:_VOTING_LINES])
+    del votes[0]  # the lines that end in no number
     if not votes:
         raise InputError(
             "line 1 is not a word followed by numbers. Vectors in text are UTF-8, with spaces "
@@ -71,6 +74,8 @@ def _vote_on_dimensions(lines: list[bytes]) -> int:
 
 # %% ../../../nbs/inputs/vector_formats/text.ipynb #6e538696
 CUT = "\udcff"  # no decoded text holds this
+_FIRST_LATIN_LOWER = 0xDF  # where Latin-1's lower-case letters start
+_SHORTEST_CUT = 40  # bytes: word2vec cuts no shorter word
 
 
 def decode_word(raw: bytes) -> str:
@@ -78,14 +83,15 @@ def decode_word(raw: bytes) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError as error:
-        # In Latin-1 the lower-case letters start at DF. word2vec cuts no word as short as this.
-        is_latin_word = raw[:-1].isascii() and raw[-1] >= 0xDF and len(raw) < 40
+        ends_in_latin_letter = raw[:-1].isascii() and raw[-1] >= _FIRST_LATIN_LOWER
+        is_latin_word = ends_in_latin_letter and len(raw) < _SHORTEST_CUT
         if error.reason != "unexpected end of data" or is_latin_word:
             raise
         return raw[: error.start].decode() + CUT
 
 # %% ../../../nbs/inputs/vector_formats/text.ipynb #f581c46a
 def _shown(field: bytes) -> str:
+    """The start of a field, quoted for a message."""
     return repr(field[:40].decode(errors="backslashreplace"))
 
 
@@ -272,7 +278,7 @@ def read_binary(stream: IO[bytes], header: Counts) -> Iterator[Batch]:
         block = stream.read(BLOCK_BYTES)
         if not block:
             break
-        words, vectors, rest = _whole_rows(rest + block, 4 * dimensions)
+        words, vectors, rest = _whole_rows(rest + block, 4 * dimensions)  # four bytes a float
         if words:
             yield _decode(words, vectors, rows)
         rows += len(words)
