@@ -206,7 +206,7 @@ def _short(context: Context) -> Context:
     return Context(kept_before, context.word, " ".join(after[: words_after + 1]))
 
 
-_PUBLISHED_CONTEXTS = 1000  # for each word, with `as_published`: our choice
+_PUBLISHED_CONTEXTS = 1000  # for each word, as in the CEAT's code
 
 
 def corpus_vectors(model: str, tests: list[WordTest], settings: Settings) -> dict[str, Array]:

@@ -244,6 +244,13 @@ def locate(
     found = itertools.chain.from_iterable(corpus_files(Path(source)) for source in sources)
     paths = list({path.resolve(): path for path in found}.values())
     output = Path(output)
+    _check_files(paths, output, chosen)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    return locate_files(paths, output, chosen)
+
+
+def _check_files(paths: Sequence[Path], output: Path, chosen: Settings) -> None:
+    """Refuse an output that is no Parquet file or would replace an input, and an empty list of inputs."""
     if output.suffix.lower() != ".parquet" or output.is_dir():
         raise InputError(f"The output, {output}, must be a file whose name ends in .parquet.")
     inputs = [*paths, Path(chosen.location_overrides)] if chosen.location_overrides else paths
@@ -251,8 +258,6 @@ def locate(
         raise InputError(f"{output} is also an input. Write the output somewhere else.")
     if not paths:
         raise InputError("Name at least one file to locate.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    return locate_files(paths, output, chosen)
 
 # %% ../../nbs/places/locate.ipynb #623721e9
 def located_corpus(study: Study) -> tuple[Path, LocateResult]:

@@ -208,7 +208,19 @@ def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
     if few_at_line_ends and few_before_spaces:
         return
 
-    halves = texts.spell(starts, breaks["width"].to_numpy())
+    _join_halves(texts, breaks, joined, solid, settings, folder)
+
+
+def _join_halves(
+    texts: Texts,
+    breaks: pd.DataFrame,
+    joined: Array,
+    solid: Array,
+    settings: Settings,
+    folder: Path,
+) -> None:
+    """Make one token of each break that is to be `joined`, with a hyphen unless it is `solid`."""
+    halves = texts.spell(breaks["start"].to_numpy(), breaks["width"].to_numpy())
     spelt = halves.str.replace(" ", "").where(solid, halves.str.replace(" ", "-"))
     words = spelt.map(partial(lower, language=settings.language)) if settings.lowercase else spelt
     apply_edits(texts, breaks.assign(spelling=spelt, word=words)[joined], folder)

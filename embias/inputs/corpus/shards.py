@@ -31,7 +31,7 @@ from embias.inputs.cleaning import (
 )
 from ..conditions import Lookup, parse_condition, wanted_rows
 from ..documents import FILE, LEFT_OUT, LEFT_OUT_AS, OFFSET, PLACE, ROW, SPOKEN
-from ..numbering import encode_texts
+from ..numbering import Encoded, encode_texts
 from ..texts import LONGEST_LABEL, corpus_files, holds_documents, read_texts
 from ...methods.vectors import Array
 
@@ -171,6 +171,27 @@ def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) 
         written = written.str.replace(r"\r\n?", "\n", regex=True)
     cleaned = _clean(written, rows, tokenised, plan)
     batch = encode_texts(cleaned.texts, False, tokenised, settings.language)
+    _save_shard(documents, written, cleaned.texts, batch, tokenised, folder)
+
+    account.dropped["no words"] = int((batch.lengths == 0).sum())
+    account.left_out += cleaned.left_out
+    account.garbled = count_garbled(written)
+    account.tokens = len(batch.codes)
+    return account
+
+
+def _save_shard(
+    documents: pd.DataFrame,
+    written: pd.Series,
+    read: pd.Series,
+    batch: Encoded,
+    tokenised: bool,
+    folder: Path,
+) -> None:
+    """Save a batch's tokens, and those of its documents that have any.
+
+    written, read: the texts before and after cleaning. The second is saved only where it differs.
+    """
     has_words = batch.lengths > 0
 
     folder.mkdir(exist_ok=True)  # not its parents, so that a worker without the workspace fails
@@ -179,15 +200,9 @@ def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) 
     pq.write_table(spellings, folder / "spellings.parquet", use_dictionary=False)
     documents = documents.assign(length=batch.lengths)[has_words]
     documents.to_parquet(folder / "documents.parquet", index=False)
-    changed = cleaned.texts[cleaned.texts != written]
+    changed = read[read != written]
     texts = pd.DataFrame({"written": written, "read": changed, "tokenised": tokenised})
     _save_written(texts[has_words], len(batch.codes), folder / "written.parquet")
-
-    account.dropped["no words"] = int((~has_words).sum())
-    account.left_out += cleaned.left_out
-    account.garbled = count_garbled(written)
-    account.tokens = len(batch.codes)
-    return account
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #2bb50c41
 def _batch_tasks(

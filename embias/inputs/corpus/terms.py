@@ -373,7 +373,7 @@ def apply_lists(
 ) -> FittedTexts:
     """The texts with `terms` joined, and the lists' variants, capitals and exclusions obeyed."""
     texts = plain
-    notes = []
+    notes: list[str] = []
     if terms:
         texts = rewritten(texts, ["joined", terms], partial(_join, terms, settings))
 
@@ -387,6 +387,20 @@ def apply_lists(
         listed_too = set(_listed_words(lists)) & set(as_written.values())
         key = ["as written", as_written, sorted(listed_too)]
         texts = rewritten(texts, key, partial(_separate, as_written, listed_too))
+    notes += _matching_notes(texts, lists, terms, as_written, settings)
+    excluded = _with_exclusions(plain, texts, lists, settings)
+    return FittedTexts(excluded.texts, notes + excluded.notes)
+
+
+def _matching_notes(
+    texts: Texts,
+    lists: Sequence[WordList],
+    terms: Sequence[str],
+    as_written: Iterable[str],
+    settings: Settings,
+) -> list[str]:
+    """Notes on the listed words that match only `as_written`, and on those that never occur."""
+    notes = []
     vocabulary = set(texts.words["word"].to_numpy())
     separated = _quoted(word for word in as_written if word in vocabulary)
     if separated:
@@ -400,6 +414,14 @@ def apply_lists(
     if absent:
         notes.append(f"Listed, but never in the corpus: {listing(absent, _MOST_SHOWN)}.")
 
+    return notes
+
+
+def _with_exclusions(
+    plain: Texts, texts: Texts, lists: Sequence[WordList], settings: Settings
+) -> FittedTexts:
+    """`texts` with the excluded uses set aside. Phrases are sought in `plain`, where none is joined."""
+    notes = []
     excluding = [
         entry.model_copy(update={"exclude": (*entry.exclude, *settings.exclude)})
         for entry in lists

@@ -35,8 +35,7 @@ LARGE_BYTES = 2**25  # a smaller file is parsed in under a second
 def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
     """The vectors in these batches, with their matrix written to `sink`.
 
-    A repeated word keeps its first row, and a word that was cut inside a character is left out. The
-    notes name the first ten of each.
+    A repeated word keeps its first row, and a word that was cut inside a character is left out.
     """
     seen: dict[str, None] = {}
     repeated: list[str] = []
@@ -59,18 +58,22 @@ def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
         flat = np.frombuffer(sink.getbuffer(), "<f4")
     else:
         flat = np.memmap(sink.name, "<f4", "r")
+    words = list(seen)
+    ordered = libraries.looks_frequency_ordered(words)
+    return Vectors(words, flat.reshape(len(words), -1), None, ordered, _loss_notes(repeated, cut))
+
+
+def _loss_notes(repeated: list[str], cut: list[str]) -> tuple[str, ...]:
+    """A note for each kind of row that was left out, with the start of its first ten words."""
     reasons = {
         "Repeated words keep their first vector": repeated,
         "Some words end in half a character": cut,
     }
-    notes = tuple(
+    return tuple(
         f"{why}. Rows left out: {len(lost):,} ({', '.join(repr(word[:40]) for word in lost[:10])})."
         for why, lost in reasons.items()
         if lost
     )
-    words = list(seen)
-    ordered = libraries.looks_frequency_ordered(words)
-    return Vectors(words, flat.reshape(len(words), -1), None, ordered, notes)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #b589c7e9
 def _is_binary(body: bytes, dimensions: int) -> bool:
