@@ -57,10 +57,14 @@ def trials_of(run: Run) -> list[Trial]:
 @once
 def judgement_of(run: Run) -> Judgement:
     """Each outcome's regressions and verdict, and the trend if the units are periods."""
-    measured, scores = measurement_of(run), scores_of(run)
-    parts = [judgement_from_mentions(measured, trials_of(run))] if measured else []
-    parts += [judgement_from_models(scores)] if scores else []
-    judgement = both_judgements(*parts) if parts[1:] else parts[0]
+    measured = measurement_of(run)
+    scores = scores_of(run)
+    parts = []
+    if measured:
+        parts.append(judgement_from_mentions(measured, trials_of(run)))
+    if scores:
+        parts.append(judgement_from_models(scores))
+    judgement = both_judgements(*parts) if len(parts) == 2 else parts[0]
     for note in judgement.assumed:
         say(note)
     return with_trend(judgement, estimates_of(run).ranking, columns_of(run).layout)
@@ -154,6 +158,11 @@ def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyRe
         )
     if run.settings.quote_text:
         return result
+    return _without_unlisted_words(result, own)
+
+
+def _without_unlisted_words(result: StudyResult, own: OwnMentions) -> StudyResult:
+    """`result`, showing none of the corpus's words that only the user's mentions name."""
     stand_ins = {word: f"word {number}" for number, word in enumerate(own.unlisted, 1)}
     leaders = re.compile(r", led by .*?(?=, and )")  # in a fault, the list's commonest words
     faults = tuple(leaders.sub("", each) for each in result.faults)
@@ -165,7 +174,9 @@ def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyRe
 @withholding
 def result_of(run: Run) -> StudyResult:
     """All that stages 1 to 4 found."""
-    planned, estimates, judgement = plan_of(run), estimates_of(run), judgement_of(run)
+    planned = plan_of(run)
+    estimates = estimates_of(run)
+    judgement = judgement_of(run)
     passages = choose_passages(
         found_of(run), measurement_of(run), columns_of(run), estimates, judgement
     )

@@ -29,6 +29,7 @@ from .study.withholding import stand_ins, withheld_result
 
 # %% ../nbs/01_corpus.ipynb #fd12de9e
 def _lists(settings: Settings) -> list[WordList] | None:
+    """The word lists of a profile or a look-up. None for the other jobs, which use the test's."""
     if settings.job == "profile":
         groups, attributes = lists_of(settings)
         return [*groups, *(pole for attribute in attributes for pole in attribute.poles)]

@@ -70,12 +70,14 @@ def labels_for(sources: tuple[str, ...]) -> list[str]:
 
 
 def _words_in(option: object) -> list[str]:
+    """The strings in a debiaser's option, which may be tuples within tuples."""
     if isinstance(option, tuple):
         return [word for item in option for word in _words_in(item)]
     return [option] if isinstance(option, str) else []
 
 
 def _listed_words(debiasers: Iterable[Debiaser]) -> list[str]:
+    """Every string in the debiasers' options. Iterating a debiaser gives names and values."""
     return _words_in(tuple(value for debiaser in debiasers for _, value in debiaser))
 
 
@@ -96,6 +98,7 @@ def _open_served(source: str, settings: Settings) -> Vectors:
 
 
 def _without_swap_names(vectors: Vectors, settings: Settings) -> Vectors:
+    """The vectors to fit on: those of words unrelated to the names that will test the fit."""
     return vectors.select(unrelated_words(vectors.words, swap_names(settings).index))
 
 
@@ -115,6 +118,7 @@ def _fitted_to_sentence_model(run: Run, source: str, label: str) -> Subject:
 
 
 def _fitted_to(run: Run, source: str, label: str) -> Subject:
+    """Every chosen method, fitted to the vectors or the model `source`."""
     settings = run.settings
     if is_served(source, settings.layer):
         return _fitted_to_sentence_model(run, source, label)
@@ -161,6 +165,7 @@ def _learn(method: str, debiaser: Debiaser, vectors: Vectors, source: str) -> Co
 
 
 def _write_model(source: str, folder: Path, method: str, settings: Settings) -> list[str]:
+    """Save the sentence model `source` with `method` built in. Returns what to tell the user."""
     check_model_folder(folder)
     [(method, debiaser)] = chosen_debiasers(settings, (method,), served=True).items()
     if not debiaser.is_affine:
@@ -180,7 +185,11 @@ def _write_model(source: str, folder: Path, method: str, settings: Settings) -> 
     return [*vectors.notes, correction.summary, written]
 
 
+_MOST_RENAMED_SHOWN = 30  # our choice, to keep the message short
+
+
 def _write_vectors(source: str, output: Path, method: str, settings: Settings) -> list[str]:
+    """Save the vectors of `source` after `method`. Returns what to tell the user."""
     if output.exists() and Path(source).exists() and output.samefile(source):
         raise InputError(f"{output} is the input too. Give the debiased vectors another name.")
     if output.is_dir() or not output.parent.is_dir():
@@ -198,7 +207,9 @@ def _write_vectors(source: str, output: Path, method: str, settings: Settings) -
     renamed = save_vectors(correction(vectors), output)
     said = [*vectors.notes, correction.summary]
     if renamed:
-        changes = ", ".join(f"{old!r} to {new!r}" for old, new in list(renamed.items())[:30])
+        changes = ", ".join(
+            f"{old!r} to {new!r}" for old, new in list(renamed.items())[:_MOST_RENAMED_SHOWN]
+        )
         said.append(
             f"The format cannot hold spaces, so {len(renamed):,} words were renamed: {changes}."
         )

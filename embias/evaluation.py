@@ -68,6 +68,7 @@ _PLACEBO_DRAWS = 20  # a method no better than the placebo beats them all one ti
 
 
 def _rivals(settings: Settings) -> dict[str, Callable[[Sequence[str]], Vectors]]:
+    """GN-GloVe, which is trained and not fitted: by name, a function from words to its vectors."""
     vectors = load_vectors(settings.gn_glove, trust_pickle=settings.trust_pickle)
     drop = chosen_debiasers(settings, ("drop-last",))["drop-last"].learn(vectors)
     return {"gn-glove": lambda words: drop(selection(vectors, words))}
@@ -105,6 +106,7 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
 
 # %% ../nbs/06_evaluation.ipynb #56bb954c
 def _swap_names_in(run: Run, subject: Subject, source: str) -> Tables:
+    """The name swap's tables for the sentence model `source`, before and after each affine method."""
     settings = run.settings
     swap = swap_of(settings)
     model = SentenceModel(source, settings)
@@ -131,6 +133,7 @@ def _swap_names_in(run: Run, subject: Subject, source: str) -> Tables:
 
 
 def _with_frequency(audited: Audited, run: Run, vectors: Vectors) -> Audited:
+    """`audited` with the check on word frequency, or with the reason why there is none."""
     try:
         match = sufficient_match(run.test, vectors, language=run.settings.language)
         return replace(audited, frequency=check_frequency(vectors, match, run.settings.seed))
@@ -152,6 +155,9 @@ def audited_of(run: Run) -> list[Audited]:
     return found
 
 # %% ../nbs/06_evaluation.ipynb #54e2a0a9
+_ROUNDING = 1e-7  # about float32's precision: standardising would blow less up into a predictor
+
+
 def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> pd.Series:
     """Each unit's score after `method`, as a mean over the repeats."""
     measure = MEASURES[models.study.settings.score]
@@ -166,12 +172,14 @@ def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> p
         every = unit_vectors(models, repeat, match, "real")
         repeats.append([measure(match.lists(correct(vectors))) for vectors in every])
     scores = pd.DataFrame(repeats, columns=list(models.design.units)).mean()
-    if not scores.std() > 1e-7:  # standardising would blow rounding error up into a predictor
+    deviation = scores.std()
+    if np.isnan(deviation) or deviation <= _ROUNDING:
         raise InputError("It gives every unit the same score.")
     return scores
 
 
 def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
+    """A study's result, with each unit's score after each method, and the regressions on those."""
     subjects = subjects_of(run)
     scores = scores_of(run) if subjects else None
     if not scores:

@@ -78,6 +78,7 @@ def _significant_sign(rows: pd.DataFrame) -> Array:
 def _labelled(
     result: StudyResult, corrected: Corrected, verdicts: pd.DataFrame, pool: Pool
 ) -> pd.DataFrame:
+    """The rows of labelled.csv: the whole corpus and then each outcome, beside the lean's answer."""
     whole = vars(corrected.difference(linear_model(pool.structure))) | {"outcome": "overall"}
     ends = ["ci_low", "ci_high"]
     columns = ["outcome", "beta", *ends, "p", "level", "against", "verdict", "reason"]
@@ -86,14 +87,15 @@ def _labelled(
     beside = pd.DataFrame(leans + result.verdicts.to_dict("records"), columns=["beta", *ends])
     ours = _significant_sign(table)
     theirs = _significant_sign(beside)
-    table.insert(5, "labels", (corrected.reading.weights > 0).sum())
+    table.insert(columns.index("p") + 1, "labels", (corrected.reading.weights > 0).sum())
     table[["association", "association_low", "association_high"]] = beside
     table["versus_lean"] = np.select(
         [ours == theirs, ours == 0, theirs == 0], ["agrees", "unconfirmed", "missed"], "opposite"
     )
     if len(pool.groups) == 1:  # a mean label is set against 0, which only some scales make neutral
         signed = np.nanmin(corrected.reading.labels) < 0
-        table.loc[0, ["p", "versus_lean"]] = whole["p"] if signed else np.nan, ""
+        table.loc[0, "p"] = whole["p"] if signed else np.nan
+        table.loc[0, "versus_lean"] = ""
     return table.rename(columns={"outcome": "result", "beta": "estimate"})
 
 
@@ -106,6 +108,7 @@ def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
 
 
 def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> Labelling:
+    """What the report says of who labelled. `alone` is the estimate with no help from the lean."""
     side = pool.side
     reading = corrected.reading
     source = run.settings.reader
@@ -144,6 +147,7 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
         return result
     units = measured.corpus.units.index
     rows = pooled_rows(measured)
+    # The pool is in the corpus's order, and argsort undoes that.
     relabelled = measured.with_scores(corrected.scores[rows.argsort()])
     readings = readings_table(pool, readers, corrected.reading)
     trials = [Trial(each, readings["label"].std()) for each in questions_of(relabelled)]

@@ -138,6 +138,7 @@ class CompareResult(Result, Read):
 
 # %% ../nbs/08_usage.ipynb #afe0f1f6
 def _found(question: UsageQuestion, targets: Targets) -> Found:
+    """Every mention of the word, grouped by the first covariate. NaN where that is missing."""
     values = question.values.iloc[targets.mentions.document, 0].reset_index(drop=True)
     known = values.dropna()
     groups = groups_of_column(known, np.arange(len(known)), question.settings)

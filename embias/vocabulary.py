@@ -66,6 +66,7 @@ _QUOTED = 20  # uses of each word, which is about a page
 
 
 def _neighbours(run: Run, uses: pd.DataFrame) -> pd.DataFrame:
+    """For each word in `uses`, the words whose vectors are nearest to its contexts."""
     reference = reference_for(run)
     assert reference is not None
     drawn = lookup.drawn(uses, _CONTEXTS, run.settings.seed)
@@ -80,12 +81,18 @@ def _neighbours(run: Run, uses: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)[columns]
 
 
+_LEAST_LIKENESS = 0.8  # our choice: difflib's ratio, which one wrong letter in five gives
+
+
 def _spelt_alike(run: Run, absent: pd.Series) -> dict[str, list[str]]:
     """For each word that never occurs, up to two common words that may have been meant."""
     reference = reference_for(run)
     assert reference is not None
     common = reference.vectors.words if run.settings.quote_text else []
-    return {word: get_close_matches(word.lower(), common, n=2, cutoff=0.8) for word in absent}
+    return {
+        word: get_close_matches(word.lower(), common, n=2, cutoff=_LEAST_LIKENESS)
+        for word in absent
+    }
 
 
 @once
@@ -97,7 +104,8 @@ def result_of(run: Run) -> WordsResult:
     spread = lookup.spread_of(stored, uses)
     counts = lookup.counts_of(stored, uses, spread)
     quotable = uses if settings.quote_text else uses.head(0)
-    quoted = lookup.mentions_of(stored, lookup.drawn(quotable, _QUOTED, settings.seed), 1)
+    drawn = lookup.drawn(quotable, _QUOTED, settings.seed)
+    quoted = lookup.mentions_of(stored, drawn, 1)  # a window of one, since nothing is scored
     return WordsResult(
         **vars(read_of(run)),
         name=run.name,

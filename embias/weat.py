@@ -31,6 +31,7 @@ from .training import columns_of, match_of, models_of, reference_for
 
 # %% ../nbs/03_weat.ipynb #947e0bd2
 def _own_mentions(run: Run, with_scores: bool = True) -> OwnMentions | None:
+    """The mentions in the user's file, if any. Without scores, its column `score` is ignored."""
     reference = reference_for(run)
     if not run.settings.mentions or reference is None:
         return None
@@ -47,6 +48,7 @@ def own_mentions_of(run: Run) -> OwnMentions | None:
 
 
 def _measured(run: Run, own: OwnMentions | None) -> Measurement:
+    """The user's `own` mentions or the lists', with the user's scores or else the lean."""
     reference = reference_for(run)
     assert reference is not None
     columns = columns_of(run)
@@ -75,7 +77,8 @@ def measure_like(main: Measurement, run: Run) -> Measurement:
 @once
 def scores_of(run: Run) -> UnitScores | None:
     """The score of each unit's model. None if the run has no models."""
-    return score_units(models) if (models := models_of(run)) else None
+    models = models_of(run)
+    return score_units(models) if models else None
 
 
 @once
@@ -94,20 +97,28 @@ def found_of(run: Run) -> Found:
 
 # %% ../nbs/03_weat.ipynb #11fa0696
 def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
-    if len(names := list(corpus_of(run).unit_columns)) < 2:
+    """`units`, with a column for each part of a unit such as a state and year."""
+    names = list(corpus_of(run).unit_columns)
+    if len(names) < 2:
         return units
     parts = corpus_of(run).units.filter(like="part_").set_axis(names, axis=1)
-    parts = parts.astype({n: int for n in names if parts[n].str.fullmatch(r"0|[1-9]\d{0,8}").all()})
+    whole_number = r"0|[1-9]\d{0,8}"  # a code with a leading zero, or over nine digits, stays text
+    numeric = [name for name in names if parts[name].str.fullmatch(whole_number).all()]
+    parts = parts.astype(dict.fromkeys(numeric, int))
     return units.join(parts.drop(columns=list(units), errors="ignore"), "unit")
 
 
 @once
 def estimates_of(run: Run) -> Estimates:
     """Where the corpus and each unit stand, by each estimator that the run has."""
-    measured, scores = measurement_of(run), scores_of(run)
-    parts = [estimates_from_mentions(measured)] if measured else []
-    parts += [estimates_from_models(scores)] if scores else []
-    estimates = both_estimates(*parts) if parts[1:] else parts[0]
+    measured = measurement_of(run)
+    scores = scores_of(run)
+    parts = []
+    if measured:
+        parts.append(estimates_from_mentions(measured))
+    if scores:
+        parts.append(estimates_from_models(scores))
+    estimates = both_estimates(*parts) if len(parts) == 2 else parts[0]
     ranking, spread = mark_differences(estimates.ranking)
     return replace(
         estimates,

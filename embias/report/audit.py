@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 def grid(
     audited: Audited, wanted: Mapping[str, tuple[str, str]], decimals: int = 3
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The table of the `wanted` headings, each a measure and an item; and by reason, those not measured."""
+    """The table of the `wanted` headings, each a measure and an item; and by reason, those not measured.
+
+    The table has a row for each heading and a column for each method. A star marks Holm's p < 0.05.
+    """
     keys = [(heading, *key) for heading, key in wanted.items()]
     rows = pd.DataFrame(keys, columns=["heading", "measure", "item"]).merge(audited.evaluation)
     stars = (rows["p_holm"] < ALPHA).map({True: "*", False: ""})
@@ -55,6 +58,7 @@ def debias_command(result: AuditResult, audited: Audited, method: str) -> list[s
         source = typed["gn_glove"]
         method = "drop-last"
     alone = result.settings.model_copy(update={"vectors": (source,)})
+    # A model is written "hf:NAME" or "hf:NAME@COMMIT".
     name = Path(source.removeprefix("hf:").partition("@")[0])
     is_sentence_model = not audited.name_swaps.empty
     output = f"{name.name}-{method}" if is_sentence_model else f"{name.stem}-{method}.bin"

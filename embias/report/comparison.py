@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/report/comparison.ipynb #58f2e94c
 def clearest_first(effects: pd.DataFrame) -> list[dict[Any, Any]]:
-    """The leading effect, and then the others from the clearest."""
-    order = effects.assign(plain=effects["finding"] != "differs").sort_values(
-        ["plain", "p"], kind="stable"
+    """The first covariate's clearest effect, then the rest: those that "differ" first, each by p."""
+    order = effects.assign(no_finding=effects["finding"] != "differs").sort_values(
+        ["no_finding", "p"], kind="stable"
     )
     lead = order.index[order["covariate"] == effects["covariate"].iloc[0]][0]
     return effects.loc[[lead, *order.index.drop(lead)]].to_dict("records")

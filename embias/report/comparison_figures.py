@@ -21,6 +21,10 @@ from .style import BLUE, GREY, INK, PALETTE, RED, WIDTH, forest, literal, new_fi
 from ..usage import CompareResult
 
 # %% ../../nbs/report/comparison_figures.ipynb #13b0713e
+_NAMED_PERCENTILES = (15, 35, 55, 75)  # the ordinary words that get a label
+_CLEARANCE = 6  # percentiles around the word's own mark, within which none does
+
+
 def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     """The `score` of each of the `others` by rank, and that of `word`."""
     others = others.sort_values("score")
@@ -32,7 +36,10 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     axes.scatter(
         own, score, 70, RED, marker="D", edgecolors=INK, zorder=3, label=literal(shorten(word, 40))
     )
-    for place in (len(others) * share // 100 for share in (15, 35, 55, 75) if abs(share - own) > 6):
+    for percentile in _NAMED_PERCENTILES:
+        if abs(percentile - own) <= _CLEARANCE:
+            continue
+        place = len(others) * percentile // 100
         name = literal(shorten(others["word"].iloc[place], 14))
         spot = (ranks[place], others["score"].iloc[place])
         axes.annotate(
@@ -44,9 +51,13 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     return figure
 
 
+_MOST_TERMS = 30  # rows, which is what fits on a page
+
+
 def leading_figure(result: CompareResult, lead: Mapping[str, Any]) -> Figure:
+    """The `lead` row of `effects` among ordinary words or, if it has no rank, every term's angle."""
     if math.isnan(lead["percentile"]):
-        rows = result.effects.head(30)[["term", "angle", "angle_low", "angle_high"]]
+        rows = result.effects.head(_MOST_TERMS)[["term", "angle", "angle_low", "angle_high"]]
         rows = rows.set_axis(["label", "estimate", "ci_low", "ci_high"], axis=1)
         return forest(rows, "Difference in use, in degrees", spacing=0.3)
     others = result.ordinary[result.ordinary["term"] == lead["term"]]
@@ -62,7 +73,8 @@ def markers_figure(markers: pd.DataFrame) -> Figure:
     for group, colour, shape in zip(first[["group", "against"]], (RED, BLUE), "os", strict=True):
         rates = markers["rate"].where(markers["group"] == group, markers["rate_against"])
         axes.plot(rates, places, shape, color=colour, label=literal(shorten(group)), clip_on=False)
-    margins = 1.96 * (markers["rate"] - markers["rate_against"]) / markers["t"]  # of each gap
+    gap_errors = (markers["rate"] - markers["rate_against"]) / markers["t"]
+    margins = 1.96 * gap_errors  # of a normal 95% interval
     axes.errorbar(
         markers["rate"],
         places,
@@ -81,9 +93,12 @@ def markers_figure(markers: pd.DataFrame) -> Figure:
     return figure
 
 # %% ../../nbs/report/comparison_figures.ipynb #59489d51
+_MOST_PANELS = 6  # three rows of two fit on a page
+
+
 def lines_figure(table: pd.DataFrame, panels: str, groups: Sequence[str], label: str) -> Figure:
     """`estimate` against `time`, with a panel for each of up to six values of the column `panels`."""
-    names = table[panels].unique()[:6]
+    names = table[panels].unique()[:_MOST_PANELS]
     times = np.unique(table["time"])
     columns = min(2, len(names))
     rows = math.ceil(len(names) / columns)
@@ -98,9 +113,8 @@ def lines_figure(table: pd.DataFrame, panels: str, groups: Sequence[str], label:
                     times, own["ci_low"], own["ci_high"], color=colour, alpha=0.15, lw=0
                 )
                 axes.vlines(times, own["ci_low"], own["ci_high"], colour, alpha=0.3, lw=1)
-                [lines[literal(shorten(group))]] = axes.plot(
-                    times, own["estimate"], ".-", color=colour
-                )
+                drawn = axes.plot(times, own["estimate"], ".-", color=colour)
+                lines[literal(shorten(group))] = drawn[0]  # for the legend
         axes.set_title(literal(shorten(name, 60 // columns)), fontsize=11)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.ticklabel_format(axis="x", useOffset=False)

@@ -30,6 +30,7 @@ def before_and_after(
     # In a random order, so that one colour does not cover the other.
     order = np.random.default_rng(0).permutation(len(before))
     look = {"c": shades[order], "cmap": "coolwarm_r", "norm": CenteredNorm(0, 1.5 * shades.std())}
+    # Words within a tenth of the picture's width and height count as landing together.
     near = 0.1 * np.ptp(np.vstack([before.matrix[:, :2], after.matrix[:, :2]]), axis=0)
     for panel, vectors, title in zip(panels, [before, after], ["Before", "After"], strict=True):
         panel.scatter(*vectors.matrix[order, :2].T, s=8 if len(before) > 50 else 40, **look)

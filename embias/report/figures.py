@@ -65,7 +65,7 @@ def overall(view: View) -> Figure:
     return figure
 
 # %% ../../nbs/report/figures.ipynb #343e6e86
-MOST_HISTOGRAMS = 6
+MOST_HISTOGRAMS = 6  # which is what fits on a page
 
 
 def random_lists(view: View) -> Figure:
@@ -82,16 +82,17 @@ def random_lists(view: View) -> Figure:
     return figure
 
 # %% ../../nbs/report/figures.ipynb #e6dfece7
-MOST_ROWS = 44
+MOST_ROWS = 44  # which is what fits on a page
+_AT_EACH_END = 12  # our choice: the units that are drawn of a longer ranking
 
 
 def ranking(view: View) -> Figure:
     """The units in order."""
     rows = view.ranking.assign(label=view.ranking["unit"])
     if len(rows) > MOST_ROWS:
-        gap = pd.DataFrame({"label": [f"… {len(rows) - 24:,} more …"]})
-        ends = at_the_ends(rows, 24)
-        rows = pd.concat([ends[:12], gap, ends[12:]], ignore_index=True)
+        gap = pd.DataFrame({"label": [f"… {len(rows) - 2 * _AT_EACH_END:,} more …"]})
+        ends = at_the_ends(rows, 2 * _AT_EACH_END)
+        rows = pd.concat([ends[:_AT_EACH_END], gap, ends[_AT_EACH_END:]], ignore_index=True)
     colours = rows["differs"].map({"higher": BLUE, "lower": RED}).fillna(GREY).tolist()
     figure = forest(rows.assign(estimate=rows["shrunken"]), axis(view), colours)
     figure.axes[0].scatter(rows["estimate"], range(len(rows)), 40, colours, marker="|")
@@ -108,7 +109,9 @@ def ranking(view: View) -> Figure:
     return figure
 
 # %% ../../nbs/report/figures.ipynb #c433b4ee
-_MOST_NAMED_SERIES = 6
+_MOST_NAMED_SERIES = 6  # the palette's colours, less black and grey
+_FEWEST_YEARS = 4  # a shorter span has too few whole years to mark the axis
+_MOST_NAMED_PERIODS = 5  # that mark it then
 
 
 def _draw_trend(axes: Axes, trend: Mapping[str, Any], colour: str) -> None:
@@ -151,8 +154,8 @@ def time(view: View) -> Figure:
     axes.axhline(0, color=INK, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
-    if len(series) == 1 and trend["last"] - trend["first"] < 4:  # too few years to mark the axis
-        named = rows[:: math.ceil(len(rows) / 5)]
+    if len(series) == 1 and trend["last"] - trend["first"] < _FEWEST_YEARS:
+        named = rows[:: math.ceil(len(rows) / _MOST_NAMED_PERIODS)]
         axes.set_xticks(named["time"], [literal(unit) for unit in named["unit"]])
     axes.set(xlabel=literal(view.say.time_step().capitalize()), ylabel=axis(view, upright=True))
     return figure
@@ -164,7 +167,7 @@ def trends(view: View, column: str) -> Figure:
     periods = periods.rename(columns={"association": "estimate"})
     categories = view.trends[column]
     step = np.ptp(periods["time"]) / periods["time"].nunique()
-    shifts = np.linspace(-0.12, 0.12, len(categories)) * step
+    shifts = np.linspace(-0.12, 0.12, len(categories)) * step  # so that intervals do not overlap
     figure, axes = new_figure(WIDTH, 3.3)
     for trend, colour, shift in zip(categories, PALETTE, shifts, strict=False):
         own = periods[periods["level"] == trend["level"]]
@@ -180,11 +183,15 @@ def trends(view: View, column: str) -> Figure:
 
 # %% ../../nbs/report/figures.ipynb #a3ee5fc9
 def _areas(view: View, points: pd.DataFrame) -> pd.Series:
-    """The size of each unit's dot."""
+    """Each dot's area in square points, by the column `size_by` or else by the unit's weight.
+
+    In the result's `values`, a user's column is named with a colon before it.
+    """
     name = view.result.settings.size_by
     if name:
         sizes = points["unit"].map(view.result.values.set_index("unit")[f":{name}"]).fillna(0)
-        return 6 + 200 * sizes / (sizes.max() or 1)
+        largest = sizes.max() if sizes.max() != 0 else 1
+        return 6 + 200 * sizes / largest
     return 6 + 30 * points["weight"] / points["weight"].max()
 
 
@@ -199,11 +206,11 @@ def _scatter(view: View, row: Row) -> Figure:
     if row["direction"] == "association_on_outcome":
         across = points["y"]
         up = points["x"]
-        axes.set(xlabel=outcome_label, ylabel=axis(view, True, row["predictor"]))
+        axes.set(xlabel=outcome_label, ylabel=axis(view, upright=True, estimate=row["predictor"]))
     else:
         across = points["x"]
         up = points["y"]
-        axes.set(xlabel=axis(view, False, row["predictor"]), ylabel=outcome_label)
+        axes.set(xlabel=axis(view, estimate=row["predictor"]), ylabel=outcome_label)
     axes.scatter(across, up, _areas(view, points), BLUE, alpha=0.6, linewidths=0)
     centre = np.average(across, weights=points["weight"])
     height = np.average(up, weights=points["weight"])
@@ -220,6 +227,7 @@ def _scatter(view: View, row: Row) -> Figure:
 
 # %% ../../nbs/report/figures.ipynb #38c60720
 def _categories(view: View, row: Row, groups: pd.DataFrame) -> Figure:
+    """The association in each of an outcome's `groups`, with its units as grey dots if it has any."""
     rows = groups.assign(label=groups["level"], estimate=groups["association"])
     figure = forest(rows, axis(view), spacing=min(0.45, 8 / len(rows)))
     axes = figure.axes[0]
@@ -268,14 +276,18 @@ def score_and_share(view: View) -> Figure:
     return figure
 
 
+_FEWEST_TO_SMOOTH = 8  # our choice: the distinct values that a lowess line needs
+
+
 def share_and_covariate(view: View, name: str) -> Figure:
     """How often each unit names the groups, against one of its values."""
     import seaborn as sns
 
     points = view.result.units.merge(view.result.values, on="unit").assign(weight=1)
     figure, axes = new_figure(WIDTH, 2.9)
-    x, look = points[f":{name}"], {"s": _areas(view, points), "color": GREY, "linewidths": 0}
-    smooth = {"lowess": True, "fit_reg": x.nunique() >= 8, "dropna": False}
+    x = points[f":{name}"]
+    look = {"s": _areas(view, points), "color": GREY, "linewidths": 0}
+    smooth = {"lowess": True, "fit_reg": x.nunique() >= _FEWEST_TO_SMOOTH, "dropna": False}
     sns.regplot(x=x, y=points["group_share"], color=BLUE, scatter_kws=look, ax=axes, **smooth)
     axes.set(xlabel=literal(shorten(name, 60)), ylabel=literal(fill(view.say.share_axis(), 28)))
     axes.yaxis.set_major_formatter("{x:.0%}")

@@ -13,9 +13,12 @@ from ..core.wording import phrases
 from .style import BLUE, GREY, INK, WIDTH, literal, new_figure
 
 # %% ../../nbs/report/labels.ipynb #c7b6ae3a
+_MOST_ROWS = 4  # the whole corpus and three outcomes, which fit on a first screen
+
+
 def figure(result: StudyResult) -> Figure:
     """A row for the whole corpus, and for each of the first outcomes."""
-    rows = result.labelled.head(4)
+    rows = result.labelled.head(_MOST_ROWS)
     say = phrases("labels/phrases.txt", result=result)
     drawn, axes = new_figure(WIDTH, 0.5 + 0.95 * len(rows), len(rows), 2, squeeze=False)
     sides = [
@@ -26,7 +29,8 @@ def figure(result: StudyResult) -> Figure:
         for panel, (names, colour, axis) in zip(panels, sides, strict=True):
             ends = row[names].astype(float)
             value, low, high = ends
-            reach = 1.15 * ends.abs().fillna(0).max() or 1
+            furthest = ends.abs().fillna(0).max()
+            reach = 1.15 * furthest if furthest > 0 else 1
             panel.axvline(0, color=INK, linewidth=0.8)
             panel.errorbar(value, 0, xerr=[[value - low], [high - value]], fmt="o", color=colour)
             panel.set(

@@ -31,11 +31,19 @@ _STATE_FIPS = {
 }
 
 
+_MOSTLY = 0.9  # our choice: leaves room for a few units such as "Unknown"
+
+
 def _mostly(flags: Iterable[bool]) -> bool:
-    return bool(np.mean([*flags] or [False]) >= 0.9)
+    listed = list(flags)
+    return len(listed) > 0 and bool(np.mean(listed) >= _MOSTLY)
 
 
 def _may_be_place(key: str) -> bool:
+    """Whether `key` is like a county's or metro area's code, a state, or "kansas city, mo-ks".
+
+    A code has five digits, or four if a spreadsheet dropped its leading zero.
+    """
     if key.isascii() and key.isdigit():
         return len(key) in (4, 5) and not 1200 <= int(key) <= 2100  # those are years
     return key in _STATE_FIPS or re.search(r", [a-z]{2}(-[a-z]{2})*$", key) is not None
@@ -56,10 +64,14 @@ def _areas(keys: Sequence[str]) -> tuple[str, dict[str, list[str]]] | None:
         for name in metro:
             metros.setdefault(unit_key(name), []).append(county)
     kinds = {"metro area": metros, "county": {unit_key(code): [code] for code in counties}}
-    return next((kind for kind in kinds.items() if _mostly(key in kind[1] for key in keys)), None)
+    for kind, areas in kinds.items():
+        if _mostly(key in areas for key in keys):
+            return kind, areas
+    return None
 
 # %% ../../nbs/report/maps.ipynb #e0fad47d
 # For each state: its central meridian, its central latitude, its scale, and where that centre goes.
+# The keys are the FIPS codes of Alaska, Hawaii and Puerto Rico, with which their counties' codes begin.
 _INSETS = {
     "02": (-152, 62, 0.33, -0.29, -0.165),
     "15": (-157, 20.5, 1, -0.14, -0.19),
@@ -67,25 +79,31 @@ _INSETS = {
 }
 
 
+_MAINLAND = (-96, 37.5, 1, 0, 0)
+_PUERTO_RICO = "72"
+_TO_PARALLELS = 8  # degrees from the centre, which gives the usual 29.5° and 45.5° on the mainland
+
+
 def _project(ring: Ring, county: str) -> Array:
-    meridian, parallel, scale, left, up = _INSETS.get(county[:2], (-96, 37.5, 1, 0, 0))
+    """A ring's longitudes and latitudes in Albers's equal-area conic projection, shape (points, 2)."""
+    meridian, parallel, scale, left, up = _INSETS.get(county[:2], _MAINLAND)
     longitude, latitude = np.asarray(ring).T
     longitude = np.where(longitude > 0, longitude - 360, longitude)  # the Aleutians cross 180°
-    low, high = np.sin(np.radians([parallel - 8, parallel + 8]))
+    low, high = np.sin(np.radians([parallel - _TO_PARALLELS, parallel + _TO_PARALLELS]))
     cone = (low + high) / 2
     radii = np.sqrt(1 + low * high - 2 * cone * np.sin(np.radians([parallel, *latitude]))) / cone
     angle = cone * np.radians(longitude - meridian)
-    return scale * np.c_[radii[1:] * np.sin(angle), radii[0] - radii[1:] * np.cos(angle)] + (
-        left,
-        up,
-    )
+    centre_radius = radii[0]
+    x = radii[1:] * np.sin(angle)
+    y = centre_radius - radii[1:] * np.cos(angle)
+    return scale * np.c_[x, y] + (left, up)
 
 # %% ../../nbs/report/maps.ipynb #1f7e660b
 def _state_borders(rings: Sequence[tuple[str, Array]]) -> list[Array]:
     """The edges that two counties of a state do not share."""
     edges: Counter[tuple[str, frozenset[tuple[float, ...]]]] = Counter()
     for county, ring in rings:
-        corners = list(map(tuple, ring.round(7).tolist()))
+        corners = list(map(tuple, ring.round(7).tolist()))  # so that shared corners are equal
         edges.update((county[:2], frozenset(edge)) for edge in itertools.pairwise(corners))
     return [
         np.array(sorted(edge))
@@ -98,21 +116,22 @@ def draw_map(
     counties: Mapping[str, County], values: Mapping[str, float], label: str = "Score"
 ) -> Figure:
     """Counties coloured by `values`, and grey where they have none."""
-    shown = [
-        code for code in counties if code[:2] != "72" or any(key[:2] == "72" for key in values)
-    ]
+    has_puerto_rico = any(code.startswith(_PUERTO_RICO) for code in values)
+    shown = [code for code in counties if has_puerto_rico or not code.startswith(_PUERTO_RICO)]
     rings = [
         (code, place, _project(ring, code))
         for code in shown
         for polygon in counties[code].polygons
         for place, ring in enumerate(polygon)
     ]
-    # Counties with holes come first, so that the cities inside them are drawn on top.
+    # A polygon's first ring is its outline. The largest come first, so that cities are drawn on top.
     filled = sorted(
         ((code, ring) for code, place, ring in rings if place == 0),
         key=lambda item: -np.ptp(item[1], axis=0).prod(),
     )
-    reach = max(map(abs, values.values())) or 1
+    reach = max(map(abs, values.values()))
+    if reach == 0:
+        reach = 1
     scale = ScalarMappable(Normalize(-reach, reach), "RdBu")
     colours = scale.to_rgba(np.array([values.get(code, np.nan) for code, _ in filled]))
     colours[[code not in values for code, _ in filled]] = (0.78, 0.78, 0.78, 1)

@@ -70,6 +70,7 @@ class Screen:
 
 # %% ../../nbs/report/page.ipynb #7da46eca
 def _filled(name: str, context: Mapping[str, Any]) -> str:
+    """The template `name`, filled. An error in it keeps its traceback as a note, in plain text."""
     try:
         return template(name).render(context)
     except Exception as error:
@@ -85,7 +86,11 @@ def _about(result: Result) -> dict[str, Any]:
 
 
 def first_screen(name: str, result: Result, /, **context: Any) -> Screen:
-    """What the text template `name` says of a result."""
+    """What the text template `name` says of a result.
+
+    The template wraps each part in a block such as `{% call answer() %}`. Jinja passes the block's
+    text as `caller`, and each function below files it in the screen and prints nothing.
+    """
     screen = Screen(result.settings.title or result.name)
 
     def question(caller: Callable[[], str]) -> str:
@@ -118,7 +123,10 @@ def first_screen(name: str, result: Result, /, **context: Any) -> Screen:
 
 # %% ../../nbs/report/page.ipynb #5a69de8e
 def underlined(text: str, cues: str, before_mention: bool) -> Markup:
-    """`text`, from one side of a mention, as HTML. `cues` are words with commas between."""
+    """`text`, from one side of a mention, as HTML. `cues` are words with commas between.
+
+    Each cue is underlined once, where it is nearest to the mention.
+    """
     spans = set()
     for cue in filter(None, cues.split(", ")):
         spelt = r"[\W_]+".join(re.escape(part) for part in re.split(r"[-_ ]", cue))
@@ -134,8 +142,13 @@ def underlined(text: str, cues: str, before_mention: bool) -> Markup:
     return html + escape(text[done:])
 
 # %% ../../nbs/report/page.ipynb #3876a0c8
+_PIXELS_AN_INCH = 100  # our choice: the size at which the page shows a figure
+
+
 @dataclass
 class _Kept:
+    """What a page's template saves in `folder` as it is filled. `stem` names the tables' files."""
+
     folder: Path
     stem: str
     sections: dict[str, str] = field(default_factory=dict)
@@ -144,6 +157,7 @@ class _Kept:
     def table(
         self, cells: pd.DataFrame | Mapping[str, Any], caption: str, notes: str, paper: str
     ) -> Markup:
+        """The table as HTML. Unless `paper` is empty, it is kept for the paper under that name."""
         if not isinstance(cells, pd.DataFrame):
             cells = pd.DataFrame(
                 {name: list(column) for name, column in cells.items()}, dtype=object
@@ -156,11 +170,12 @@ class _Kept:
         return Markup(table_html(cells))
 
     def figure(self, figure: "Figure", name: str) -> dict[str, Any]:
+        """Save the figure, and return what an <img> needs: base64 `data`, `width` and `height`."""
         # Imported here, so that a result can speak without loading matplotlib.
         from embias.report.style import save_figure
 
         image = save_figure(figure, self.folder / "figures" / name)
-        width, height = (round(100 * side) for side in figure.get_size_inches())
+        width, height = (round(_PIXELS_AN_INCH * inches) for inches in figure.get_size_inches())
         return {"data": b64encode(image).decode(), "width": width, "height": height}
 
     def files(self, methods: str, cite: Citations) -> list[str]:

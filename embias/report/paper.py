@@ -63,6 +63,7 @@ _WIDTH_OF = {sign: width for signs, width in _WIDTHS.items() for sign in signs}
 
 
 def _width(text: str) -> float:
+    """Roughly how many points `text` takes in a table's type."""
     return sum(_WIDTH_OF.get(sign, _OTHER_WIDTH) for sign in text)
 
 
@@ -92,7 +93,10 @@ class _Panel:
 
 
 def _split_columns(headings: Array, needed: Array) -> list[list[int]]:
-    """The columns of each panel: the fewest panels that fit, given each column's `needed` room."""
+    """The columns of each panel: the fewest panels that fit, given each column's `needed` room.
+
+    Every panel repeats the rows' names, and an audit's column for the original vectors.
+    """
     repeated = [column for column, name in enumerate(headings) if column == 0 or name == "original"]
     others = [column for column in range(len(needed)) if column not in repeated]
     for count in range(1, len(others) + 1):
@@ -103,6 +107,7 @@ def _split_columns(headings: Array, needed: Array) -> list[list[int]]:
 
 
 def _panels(table: PaperTable) -> Iterator[_Panel]:
+    """The table as parts that each fit a page. Spare width is shared out by how much is wanted."""
     text = table.text
     figures = np.array([are_figures(column[1:]) for column in text.T])
     figures[0] = False  # the first column names the rows
@@ -165,6 +170,7 @@ def _tabulars(panel: _Panel) -> Iterator[list[str]]:
 
 
 def _floats(table: PaperTable) -> Iterator[str]:
+    """A LaTeX float for each part of the table. Only the first has its label."""
     for place, tabular in enumerate(each for panel in _panels(table) for each in _tabulars(panel)):
         ending = " (Continued.)}" if place else rf"}}\label{{tab:{table.label}}}"
         lines = [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
@@ -232,6 +238,7 @@ def save_word(tables: Sequence[PaperTable], path: Path) -> None:
             _add_panel(document, panel)
             notes = document.add_paragraph()  # without one, Word would join the panels
         notes.text = _printable(table.notes)
+    # Zipped again without dates, so that the same tables give the same bytes.
     dated = io.BytesIO()
     document.save(dated)
     with zipfile.ZipFile(dated) as source, zipfile.ZipFile(path, "w") as undated:
@@ -239,21 +246,29 @@ def save_word(tables: Sequence[PaperTable], path: Path) -> None:
             undated.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
 
 # %% ../../nbs/report/paper.ipynb #fe84c33c
+def _fields(entry: str) -> dict[str, str]:
+    """A BibTeX entry's fields, without braces. Each must be on one line, as `name = {value}`."""
+    pairs = re.findall(r"(\w+) = \{(.*)\}", entry)
+    return {name: re.sub("[{}]", "", value) for name, value in pairs}
+
+
 @cache
 def _library() -> dict[str, dict[str, str]]:
-    """Each work's fields, and its whole `entry`, by key."""
+    """Each work's fields, and its whole `entry`, by key.
+
+    In references.bib, one blank line parts the entries, and each opens as `@article{key,`.
+    """
     text = (resources.files("embias") / "resources/references.bib").read_text(encoding="utf-8")
-    return {
-        re.split("[{,]", entry)[1]: {"entry": entry, "year": "n.d."}
-        | {
-            name: re.sub("[{}]", "", value)
-            for name, value in re.findall(r"(\w+) = \{(.*)\}", entry)
-        }
-        for entry in text.strip().split("\n\n")
-    }
+    works = {}
+    for entry in text.strip().split("\n\n"):
+        opening, _, _ = entry.partition(",")
+        _, _, key = opening.partition("{")
+        works[key] = {"entry": entry, "year": "n.d."} | _fields(entry)
+    return works
 
 
 def _reference(work: dict[str, str]) -> str:
+    """A work as "Authors (year). Title. Journal, volume(number), pages.", less what it lacks."""
     volume = work.get("volume", "") + (f"({work['number']})" if "number" in work else "")
     place = [
         work.get("journal") or work.get("booktitle") or work.get("publisher"),

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/report/profile.ipynb #5a89832a
 def ranked(result: ProfileResult, attribute: str) -> pd.DataFrame:
-    """An attribute's cells for the whole corpus, from the highest to the lowest."""
+    """An attribute's cells for the whole corpus, highest first. Rare groups go, unless all are rare."""
     cells = result.overall[result.overall["attribute"] == attribute].dropna(subset="association")
     cells = cells if cells["rare"].all() else cells[~cells["rare"]]
     return cells.sort_values(["shrunken", "association"], ascending=False)

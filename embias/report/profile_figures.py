@@ -8,6 +8,7 @@ __all__ = ['group_map', 'against_rating', 'ranking', 'grid']
 # %% ../../nbs/report/profile_figures.ipynb #5ae9ed3e
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
@@ -17,6 +18,7 @@ from ..profiles import ProfileResult
 from .style import BLUE, GREY, INK, WIDTH, forest, literal, new_figure
 
 # %% ../../nbs/report/profile_figures.ipynb #78c95852
+# Where a label may go: its offset across and up, in points, and its two alignments.
 _SIDES = [
     (4, 0, "left", "center"),
     (-4, 0, "right", "center"),
@@ -44,7 +46,13 @@ def _scatter(across: pd.DataFrame, up: pd.DataFrame, xlabel: str, ylabel: str) -
     for line, (low, high) in [(axes.axvline, axes.get_xlim()), (axes.axhline, axes.get_ylim())]:
         if low < 0 < high:
             line(0, color=GREY, linewidth=0.8)
-    figure.draw_without_rendering()
+    _label_points(figure, axes, points)
+    return figure
+
+
+def _label_points(figure: Figure, axes: Axes, points: pd.DataFrame) -> None:
+    """Name each of `points` (`x` and `y`, by group) that has room, from the outermost inwards."""
+    figure.draw_without_rendering()  # fixes the layout, so that labels can be measured
     outward = ((points - points.mean()) / points.std()).pow(2).sum(axis=1).nlargest(_MOST_LABELS)
     places = axes.transData.transform(points.to_numpy())
     frame = axes.get_window_extent()
@@ -66,21 +74,22 @@ def _scatter(across: pd.DataFrame, up: pd.DataFrame, xlabel: str, ylabel: str) -
             if (
                 not box.count_overlaps(taken)
                 and not box.count_contains(places)
-                and frame.count_contains(box.corners()) == 4
+                and frame.count_contains(box.corners()) == len(box.corners())
             ):
                 taken.append(box)
                 break
             label.remove()
-    return figure
 
 # %% ../../nbs/report/profile_figures.ipynb #d9f74cac
 def _axis(result: ProfileResult, cells: pd.DataFrame) -> str:
+    """The label "low ← attribute → high" for the attribute of `cells`, or else for the first."""
     attribute = next(
         (a for a in result.attributes if a.label in cells["attribute"].to_numpy()),
         result.attributes[0],
     )
-    high, *low = (shorten(pole.label, 24) for pole in attribute.poles)
-    return f"{''.join(f'{pole} ← ' for pole in low)}{shorten(attribute.label)} → {high}"
+    poles = [shorten(pole.label, 24) for pole in attribute.poles]
+    label = f"{shorten(attribute.label)} → {poles[0]}"
+    return f"{poles[1]} ← {label}" if len(poles) == 2 else label
 
 
 def group_map(result: ProfileResult, across: pd.DataFrame, up: pd.DataFrame) -> Figure:
@@ -112,7 +121,7 @@ def ranking(result: ProfileResult, cells: pd.DataFrame, most: int = 24) -> Figur
 
 # %% ../../nbs/report/profile_figures.ipynb #5084adb1
 def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
-    """Groups against units. A dot marks a cell that stands out."""
+    """The `most` mentioned groups against as many units. A dot marks a cell that stands out."""
     cells = result.associations[result.associations["attribute"] == attribute]
     groups, units = (
         cells.groupby(name)["mentions"].sum().nlargest(most).index for name in ("group", "unit")
@@ -127,7 +136,7 @@ def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
         for name in ("association", "stands_out")
     )
     figure, axes = new_figure(WIDTH, 2.4 + 0.2 * len(groups))
-    reach = np.abs(np.nan_to_num(values)).max(initial=0.1)
+    reach = np.abs(np.nan_to_num(values)).max(initial=0.1)  # so that tiny values stay pale
     image = axes.imshow(values, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
     rows, columns = np.nonzero(stands_out.fillna(0).to_numpy())
     axes.scatter(columns, rows, 14, "white", edgecolors=INK)

@@ -97,6 +97,7 @@ def extent(rows: pd.DataFrame) -> tuple[float, float]:
     ends = rows[["ci_low", "ci_high"]].stack().clip(low - reach, high + reach)
     low = np.nanmin([0, low, *ends])
     high = np.nanmax([0, high, *ends])
+    # A little room at each end, or a whole unit if the axis would have no length.
     margin = 0.04 * (high - low) if high > low else 1
     return low - margin, high + margin
 

@@ -31,6 +31,7 @@ def colours_of(audited: Audited) -> dict[str, str]:
     fixed = {ORIGINAL: INK, "placebo": GREY}
     methods = [method for method in audited.evaluation["method"].unique() if method not in fixed]
     colours = [colour for colour in PALETTE if colour not in fixed.values()]
+    # Further shades, picked to differ from the palette's and from one another.
     colours += [to_hex(colormaps["tab20b"](shade)) for shade in (12, 0, 6, 8, 17, 4, 2, 15)]
     return fixed | dict(zip([*methods, MASKED], colours, strict=False))
 
@@ -180,15 +181,22 @@ def sweep_figure(audited: Audited) -> Figure | None:
     return figure
 
 # %% ../../nbs/report/tradeoff.ipynb #72f982ae
+_BANDS = 15  # our choice: equal ranges of log frequency, for the line of means
+_FEWEST_IN_A_BAND = 10  # words, for its mean to be drawn
+
+
 def frequency_figure(check: FrequencyCheck, test: WordTest) -> Figure:
     """Each word's association against its frequency, and the test among equally common words."""
     figure, (left, right) = new_figure(6.8, 4.2, columns=2, width_ratios=[5, 3])
     words = check.vocabulary
-    rest = words[words["key"] == ""][["log", "leaning"]]
+    rest = words[words["key"] == ""][["log", "leaning"]]  # the words in none of the test's lists
     shading = {"cmap": "Greys", "bins": "log", "alpha": 0.45, "linewidths": 0, "rasterized": True}
     left.hexbin(rest["log"], rest["leaning"], gridsize=45, mincnt=1, vmin=0.3, **shading)
-    bands = rest.groupby(pd.cut(rest["log"], 15), observed=True)
-    left.plot(*bands.mean()[bands.size() >= 10].to_numpy().T, color=INK, label="Mean of all words")
+    bands = rest.groupby(pd.cut(rest["log"], _BANDS), observed=True)
+    means = bands.mean()[bands.size() >= _FEWEST_IN_A_BAND]
+    left.plot(
+        means["log"].to_numpy(), means["leaning"].to_numpy(), color=INK, label="Mean of all words"
+    )
     order = test.group_keys + test.attribute_keys
     for key, marker, colour in zip(order, "os^v", PALETTE, strict=False):
         own = words[words["key"] == key]

@@ -116,7 +116,8 @@ class View:
     def sign_turns(self) -> bool:
         """Whether pooling the units turns the whole corpus's sign, and either result is clear."""
         whole = self.overall
-        if not whole.get("without_units", math.nan) * whole["association"] < 0:
+        product = whole.get("without_units", math.nan) * whole["association"]
+        if math.isnan(product) or product >= 0:
             return False
         pooled_is_clear = whole["without_units_low"] * whole["without_units_high"] > 0
         return bool(whole["p"] < ALPHA or pooled_is_clear)
@@ -125,7 +126,10 @@ class View:
     def fates(self) -> list[tuple[Any, pd.Series]]:
         """The units' names by their status, and by why they got no further."""
         units = self.result.units
-        return sorted(units.groupby(["status", "why"])["unit"], key=lambda fate: bool(fate[0][1]))
+        fates = list(units.groupby(["status", "why"])["unit"])
+        finished = [((status, why), names) for (status, why), names in fates if not why]
+        stopped = [((status, why), names) for (status, why), names in fates if why]
+        return finished + stopped
 
     @cached_property
     def outcomes(self) -> list[Row]:
@@ -212,6 +216,7 @@ class View:
             x=fitted["unit"].map(own.set_index("unit")[row["predictor"]]),
             y=fitted["unit"].map(result.values.set_index("unit")[f":{row['outcome']}"]),
         )
+        # The fit's points must be these but for scale, so they correlate perfectly, to rounding.
         if not all(points[axis].corr(fitted[axis]) > 1 - 1e-9 for axis in "xy"):
             return pd.DataFrame()
         scales = points[["x", "y"]].std() / fitted[["x", "y"]].std()
@@ -231,7 +236,8 @@ class View:
             return "trends"
         drawable = [row for row in self.outcomes if self.can_draw(row)]
         if drawable:
-            return max(drawable, key=lambda row: row["verdict"] == "survives")
+            surviving = [row for row in drawable if row["verdict"] == "survives"]
+            return surviving[0] if surviving else drawable[0]
         if len(self.result.trend):
             return "time"
         few_units = 1 < len(self.ranking) <= _MOST_LEADING_UNITS

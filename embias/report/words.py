@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% ../../nbs/report/words.ipynb #3827581c
+_MOST_WORDS = 30  # rows, which is what fits on a page
+
+
 def figure(result: WordsResult) -> "Figure":
     """The rate of each of the first thirty words, in the corpus and in each unit."""
     from embias.report.style import BLUE, INK, WIDTH, literal, new_figure
 
-    counts = result.counts[result.counts["count"] > 0].head(30).reset_index(drop=True)
+    counts = result.counts[result.counts["count"] > 0].head(_MOST_WORDS).reset_index(drop=True)
     units = result.spread.merge(counts[["word"]].reset_index()).query("count > 0")
     drawn, axes = new_figure(WIDTH, 1 + 0.3 * len(counts))
     axes.scatter(units["per_million"], units["index"], 18, BLUE, alpha=0.4, linewidths=0)
@@ -38,10 +41,12 @@ def figure(result: WordsResult) -> "Figure":
 
 # %% ../../nbs/report/words.ipynb #8e4c8006
 def account(result: WordsResult) -> Account:
+    """The result in words."""
     return first_screen("words/screen.txt", result).account
 
 
 def write(result: WordsResult, folder: Path) -> None:
+    """Write the page into `folder`, with its figure and its material for a paper."""
     screen = first_screen("words/screen.txt", result)
     write_page(
         "words/page.html", result, folder, screen, "words/methods.txt", "counts", figure=figure

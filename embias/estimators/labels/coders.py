@@ -46,21 +46,31 @@ def label_words(test: WordTest) -> dict[str, str]:
 _MOST_CODES = 3  # surveys use up to three, such as 97, 98 and 99
 
 
+# Our choices: how many times its usual step a gap must exceed, to cut codes off from a scale.
+_GAP_ON_A_SCALE = 2
+_GAP_BESIDE_TWO_LEVELS = 3  # stricter, since two levels say little of the scale
+
+
 def _far_from_the_rest(labels: pd.Series) -> pd.Series:
-    """Which labels lie apart from the scale that the others are on."""
+    """Which labels lie apart from the scale that the others are on, as 99 does from 1 to 5.
+
+    The levels are cut at their widest gap. The side with fewer levels, or in a tie the one further
+    from zero, may be codes for a missing answer. Labels from −1 to 1 never are.
+    """
     levels = np.unique(labels.dropna())
     gaps = np.diff(levels)
     if len(gaps) < 2:
-        return labels.isin([])
+        return pd.Series(False, labels.index, name=labels.name)
     widest = gaps.argmax()
     ends = [levels[: widest + 1], levels[widest + 1 :]]
     codes, scale = sorted(ends, key=lambda end: (len(end), -np.abs(end).max()))
     if len(scale) == 2:
-        is_wide = gaps[widest] > 3 * np.ptp(scale)
+        is_wide = gaps[widest] > _GAP_BESIDE_TWO_LEVELS * np.ptp(scale)
     else:
-        is_wide = gaps[widest] >= np.ptp(scale) and gaps[widest] > 2 * np.delete(gaps, widest).max()
+        next_widest = np.delete(gaps, widest).max()
+        is_wide = gaps[widest] >= np.ptp(scale) and gaps[widest] > _GAP_ON_A_SCALE * next_widest
     if not is_wide or len(codes) > _MOST_CODES:
-        return labels.isin([])
+        return pd.Series(False, labels.index, name=labels.name)
     return labels.isin(codes) & (labels.abs() > 1)
 
 
@@ -74,7 +84,7 @@ def as_labels(
     odd = _far_from_the_rest(labels) | (labels.isna() & cells.ne(""))
     if odd.any():
         row = int(odd.idxmax())
-        cell = column[row][:40]
+        cell = column[row][:40]  # enough to find it by
         raise InputError(
             f"{source}: {column.name!r} has {cell!r} in data row {row + 1}, which is no label like "
             "the rest. Write a number, an attribute's name or neither. If it means that there is "
@@ -133,6 +143,7 @@ _EXPECTED = 10  # none of ten expected labels turns up by chance once in 22,000 
 
 
 def _check_one_scale(labels: pd.DataFrame, source: str) -> None:
+    """Refuse two coders if one often gives labels beyond the other's range."""
     for one, other in permutations(labels.columns, 2):
         own = labels[one].dropna()
         theirs = labels[other].dropna()
@@ -173,10 +184,24 @@ def _by_owner(labels: pd.Series, owners: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(columns).dropna(axis=1, how="all")
 
 
+def _refuse_doubtful(doubtful: list[str], columns: list[str], source: str) -> None:
+    """Refuse a sheet whose `doubtful` columns look like labels, beside the `columns` in use."""
+    if doubtful:
+        raise InputError(
+            f"{source}: {listing(map(repr, doubtful))} could hold labels. Name the columns with "
+            f"people's labels, as in coders = {', '.join([*columns, doubtful[0]])}, and one with "
+            "a model's in model_labels. To leave it out, set coders = label."
+        )
+
+
 def label_columns(
     table: pd.DataFrame, test: WordTest, settings: Settings, source: str
 ) -> LabelColumns:
-    """The labels in `table`, which is from `read_returned`."""
+    """The labels in `table`, which is from `read_returned`.
+
+    Coders have a column each, or share one beside a column that says whose each row is.
+    The setting `model_labels` names such a column or such a coder. `source` is the file's name.
+    """
     words = label_words(test)
 
     def numbers(names: list[str]) -> pd.DataFrame:
@@ -198,12 +223,7 @@ def label_columns(
             with suppress(InputError):  # it holds something else
                 if _looks_like(numbers([name]), people.join(model)):
                     doubtful.append(name)
-        if doubtful:
-            raise InputError(
-                f"{source}: {listing(map(repr, doubtful))} could hold labels. Name the columns with "
-                f"people's labels, as in coders = {', '.join([*columns, doubtful[0]])}, and one with "
-                "a model's in model_labels. To leave it out, set coders = label."
-            )
+        _refuse_doubtful(doubtful, columns, source)
     if people.empty and model.empty:
         raise InputError(
             f"{source} has no labels. Fill in its column 'label' and save it, or name the columns "

@@ -46,14 +46,21 @@ def cell_means(values: Array, cells: Array) -> Array:
 
 
 def contrast(side: Array, units: Array | int = 0) -> Array:
-    """Each mention's part in its unit's first mean less its second."""
+    """Each mention's part in its unit's first mean less its second.
+
+    side: each mention's group, 0 or 1. units: its unit's code, or 0 for one unit of all.
+    The part is one over the mentions of its group in its unit, and negative for the second group.
+    """
     cells = 2 * units + side
     return np.where(side == 0, 1, -1) / np.bincount(cells)[cells]
 
 # %% ../../../nbs/estimators/labels/correction.ipynb #36b2112b
 def plain_model(side: Array, clusters: Sequence[Clusters]) -> Model:
-    """The difference of the groups' means, with no units and no weights."""
-    contrast = 0.5 - side if side.any() else None
+    """The difference of the groups' means, with no units and no weights.
+
+    side: each mention's group, 0 or 1. If all are 0, the model is of that group's mean.
+    """
+    contrast = 0.5 - side if side.any() else None  # +½ and −½, so the slope is the difference
     return linear_model(Structure(tuple(clusters), np.ones(len(side)), contrast))
 
 
@@ -67,7 +74,11 @@ class Corrected:
     carried: Array | float = 0.0  # the correction of a predictor that was itself only sampled
 
     def values(self, cells: Array) -> Array:
-        """For each mention, what stands in for its label. The weights are scaled within `cells`."""
+        """For each mention, what stands in for its label. The weights are scaled within `cells`.
+
+        It is the prediction plus the weighted residual, as in prediction-powered inference.
+        Residuals are centred in their cell, whose mean residual `shift` every mention gets.
+        """
         weights = self.reading.scaled(cells)
         missed = np.nan_to_num(self.reading.labels - self.predictions)
         shift = cell_means(weights * missed, cells)
@@ -85,7 +96,10 @@ class Corrected:
             return fit
         # Labels that happen all to agree leave as much doubt as one that differed would.
         shares = np.bincount(self.side, (model.loadings * self.reading.scaled(self.side)) ** 2)
-        least = (np.ptp(self.reading.labels[self.reading.weights > 0]) or 1) * shares.max()
+        label_range = np.ptp(self.reading.labels[self.reading.weights > 0])
+        if label_range == 0:
+            label_range = 1  # one step of a scale
+        least = label_range * shares.max()
         return Fit.from_error(fit.beta, max(fit.se, least), fit.df, fit.n)
 
     def by_unit(self, units: Array, clusters: Array, count: int) -> pd.DataFrame:
@@ -104,9 +118,8 @@ class Corrected:
         difference = np.bincount(units, contrast(self.side, units) * means, count)
         labels = np.bincount(cells[read], minlength=2 * count).reshape(-1, 2)[:, :groups]
         difference[~labels.all(axis=1)] = np.nan
-        margin = special.stdtrit(read.sum() - groups, 0.975) * self._unit_errors(
-            units, clusters, count
-        )
+        t_95 = special.stdtrit(read.sum() - groups, 0.975)
+        margin = t_95 * self._unit_errors(units, clusters, count)
         possible = (lowest - highest, highest - lowest) if groups == 2 else (lowest, highest)
         return pd.DataFrame(
             {
@@ -167,9 +180,16 @@ def _predict(side: Array, reading: Reading, features: Array) -> _Prediction:
 
 
 def correct(side: Array, lean: Array, reading: Reading, model: Reading | None = None) -> Corrected:
-    """Correct the lean by a reading, and a `model` too if it has read all those mentions and more."""
+    """Correct the lean by a reading, and a `model` too if it has read all those mentions and more.
+
+    side, lean: each mention's group (0 or 1) and its score from the words alone.
+    """
     read = np.flatnonzero(reading.weights)
-    if not model or np.isnan(model.labels[read]).any() or (model.weights > 0).sum() <= len(read):
+    if (
+        model is None
+        or np.isnan(model.labels[read]).any()
+        or (model.weights > 0).sum() <= len(read)
+    ):
         return Corrected(side, reading, _predict(side, reading, lean[:, None]).labels)
     everywhere = correct(side, lean, model)
     known = np.where(np.isnan(model.labels), everywhere.predictions, model.labels)

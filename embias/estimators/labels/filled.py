@@ -42,17 +42,22 @@ def _chances(table: pd.DataFrame, rows: Array, pool: Pool, source: str) -> Array
 _LEAST_COVERED = 0.95  # of the mentions: leaves room for a few words added to a list
 
 
+_ALLOWED_ERRORS = 4  # our choice: standard errors of doubt, so that chance refuses no sheet
+
+
 def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source: str) -> Array:
     """How many mentions each row would stand for, had it been the only one drawn.
 
     known: whether the corpus has each row's mention. rows: its place in `pool`, or −1.
     """
     total = len(pool.rows)
+    # `draw_sheet` writes "300 of 5000 with seed 0, for …". Both are NaN where that was deleted.
     drawn = table["drawn"].str.extract(r"(?P<size>\d+) of (?P<total>\d+)").astype(float)
     weights = drawn["size"].fillna(len(table)).to_numpy() / _chances(table, rows, pool, source)
+    # The most mentions of this corpus that the sheet could speak for.
     share = np.average(known, weights=weights)
     error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
-    covered = drawn["total"].fillna(total).min() * min(1, share + 4 * error)
+    covered = drawn["total"].fillna(total).min() * min(1, share + _ALLOWED_ERRORS * error)
     wordings = (1 / pool.repeats).sum()
     if (
         covered < _LEAST_COVERED * total
@@ -69,6 +74,7 @@ def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source:
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #b95d0e99
 def _check_meaning(drawn: pd.Series, test: WordTest, source: str) -> None:
+    """Refuse a sheet for other attributes. Each `drawn` cell ends with those that it asked about."""
     for asked in drawn.str.extract(", for (.+)")[0].dropna().unique():
         if asked.lower().split() != meaning(test).lower().split():
             raise InputError(
@@ -82,6 +88,10 @@ _FAR_FROM_RANDOM = 30  # a chi-square on 2 degrees of freedom passes this 3 time
 
 
 def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
+    """What rows might have been picked by: a name, and a value for every mention.
+
+    read: for every mention, whether it has a label.
+    """
     mentions = pool.found.mentions
     numbers = {
         "lean": pool.lean,
@@ -111,6 +121,7 @@ def _chi_square(values: Array, weights: Array, side: Array) -> float:
 
 
 def _check_random(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
+    """Refuse labels that are too few, or no random sample. `unfinished`: some rows are blank."""
     read = reading.weights > 0
     pool.check_enough(read, f"{source} labels", "Label more rows, from the top.")
     picked_by = []

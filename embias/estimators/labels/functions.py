@@ -34,6 +34,7 @@ def _code(code: CodeType) -> list[Any]:
 
 
 def _names_in(code: CodeType) -> set[str]:
+    """The global and attribute names that `code` uses, or any function within it."""
     inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
     return set(code.co_names).union(*inner)
 
@@ -53,7 +54,9 @@ def _parts(value: Any, module: str) -> list[Any] | None:
     if type(value).__module__ == module and hasattr(value, "__dict__"):
         members = vars(type(value)) | vars(value)
         return [
-            member for name, member in members.items() if name[:2] != "__" or name == "__call__"
+            member
+            for name, member in members.items()
+            if not name.startswith("__") or name == "__call__"
         ]
     return None
 

@@ -50,7 +50,7 @@ def attribute_names(test: WordTest) -> list[str]:
     for key in test.attribute_keys:
         if key in test.lists:
             listed = test.lists[key]
-            has_label = listed.label != key.upper()
+            has_label = listed.label != key.upper()  # an unlabelled list is called A or B
             names.append(listed.label if has_label else ", ".join(listed.words[:3]))
     return names
 
@@ -76,7 +76,7 @@ class Reader(Protocol):
     """Whatever labels passages in people's place."""
 
     name: str  # for the report
-    key: str  # changes whenever its answers would
+    key: str  # names its stored answers, so it must change whenever they would
     statements: Sequence[str]  # those that it weighs, if any
     mask: str  # how it is shown a group's other mentions, with {} for the letter
     chunk: int  # how many passages it reads before their answers are stored
@@ -88,7 +88,7 @@ class Reader(Protocol):
         """Passages are read in this order, so that those of a chunk are alike."""
 
     def read(self, passages: list[str]) -> Array:
-        """An answer for each passage."""
+        """A finite number for each passage, which is higher for the first attribute."""
 
     def as_labels(self, answers: Array) -> Array:
         """Its answers on the labels' scale."""
@@ -100,9 +100,9 @@ def _place(torch: Any) -> tuple[str, Any]:
         return "cuda", torch.float32
     if torch.backends.mps.is_available():  # Apple's GPU
         return "mps", torch.float32
-    features: dict[str, bool] = getattr(
-        torch.cpu, "get_capabilities", dict
-    )()  # not in older PyTorch
+    features: dict[str, bool] = {}
+    if hasattr(torch.cpu, "get_capabilities"):  # not in older PyTorch
+        features = torch.cpu.get_capabilities()
     # Intel's matrix units, Intel's and AMD's vector units, and Arm's.
     if any(features.get(name) for name in ("amx_bf16", "avx512_bf16", "bf16")):
         return "cpu", torch.bfloat16
@@ -150,7 +150,13 @@ _SCALE = 8  # chosen among 2, 4 and 8 on the training part of NewsMTSC
 
 def nearby(before: str, after: str, words: int = 25) -> str:
     """X, and so many words on each side, which bounds the time that a passage takes."""
-    return " ".join(before.split(" ")[-words - 1 :]) + "X" + " ".join(after.split(" ")[: words + 1])
+    # One piece more, since the piece that touches X is empty or is punctuation.
+    left = before.split(" ")[-(words + 1) :]
+    right = after.split(" ")[: words + 1]
+    return " ".join(left) + "X" + " ".join(right)
+
+
+_READINGS_VERSION = 1  # in each reader's key: raise it when the same passage would get a new answer
 
 
 class EntailmentReader:
@@ -163,7 +169,7 @@ class EntailmentReader:
         self.source = source
         self.name = source.removeprefix("hf:")
         self.statements = statements
-        self.key = digest(1, source, model_stamp(source), statements)
+        self.key = digest(_READINGS_VERSION, source, model_stamp(source), statements)
 
     @cached_property
     def model(self) -> _Model:
@@ -193,7 +199,7 @@ class FunctionReader:
     def __init__(self, source: str) -> None:
         self.source = source
         self.name = f"the function {source.removeprefix('function:').partition('@')[0]}"
-        self.key = digest(1, source)
+        self.key = digest(_READINGS_VERSION, source)
 
     def passage(self, before: str, after: str) -> str:
         return f"{before}[[X]]{after}"
@@ -233,6 +239,7 @@ def open_reader(source: str, test: WordTest) -> Reader:
 # %% ../../../nbs/estimators/labels/reader.ipynb #14c5925b
 @contextmanager
 def _store(reader: Reader, folder: Path) -> Iterator[sqlite3.Connection]:
+    """The reader's database of answers. `passage` is a text's hash, and `gap` its answer."""
     folder.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(folder / f"{reader.key}.sqlite", timeout=60)) as store:
         store.execute("create table if not exists readings (passage text primary key, gap real)")

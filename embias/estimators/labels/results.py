@@ -66,9 +66,8 @@ def pool_of(measured: Measurement, every: Found) -> Pool:
         if question.design.compares == "documents":
             # The speakers if there are any, because they weigh nearly alike, and else the categories.
             main = question.design.clusters[0]
-            codes = pd.factorize(in_fifths(measured.outcomes.values[name]), use_na_sentinel=False)[
-                0
-            ]
+            categories = in_fifths(measured.outcomes.values[name])
+            codes, _ = pd.factorize(categories, use_na_sentinel=False)
             if main.why in ("constant", "similar", "runs", "author"):
                 codes = question.rows.clusters(main).codes
             divisions.append(codes[rows])

@@ -64,6 +64,7 @@ def _annotation_rows(tasks: pd.DataFrame) -> pd.DataFrame:
 
 # %% ../../../nbs/estimators/labels/returned.ipynb #797a6edd
 def _accepted_work(batch: pd.DataFrame) -> pd.DataFrame:
+    """A Mechanical Turk batch, less the rows that were rejected or are marked to be."""
     rejected = batch["AssignmentStatus"].str.casefold() == "rejected"
     if "Reject" in batch:
         rejected |= batch["Reject"] != ""
@@ -88,6 +89,7 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _proper_names(columns: pd.Index) -> list[str]:
+    """The columns in our spelling, without Mechanical Turk's "Input.". Repeats are numbered."""
     names: list[str] = []
     for column in columns:
         name = re.sub(r"(?i)^input[._]", "", str(column))

@@ -36,7 +36,12 @@ from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #ded43ff9
 def spread_over(side: Array, divisions: Sequence[Array]) -> tuple[Array, Array]:
-    """Each mention's cell, and its relative chance. A division gives each mention's unit or category."""
+    """Each mention's cell, and its relative chance. A division gives each mention's unit or category.
+
+    side: each mention's group, 0 or 1. A cell is a group crossed with every division.
+    The chance is the root of the mention's squared loadings, summed over the whole corpus's
+    difference and each division's mean difference: Neyman's allocation, for equal variances.
+    """
     cells = side.astype(int)
     squares = contrast(side) ** 2
     for codes in divisions:
@@ -51,15 +56,23 @@ def spread_over(side: Array, divisions: Sequence[Array]) -> tuple[Array, Array]:
 
 
 def draw(cells: Array, rates: Array, size: int, seed: int) -> tuple[Array, Array]:
-    """So many rows, in random order, and every row's chance of being among them."""
+    """So many rows, in random order, and every row's chance of being among them.
+
+    cells, rates: from `spread_over`. A cell's rows are shuffled and spaced evenly over 0 to 1
+    from a random start. Those with the lowest position over rate are taken, as in priority
+    sampling, and the first one left out sets the chances.
+    """
     random = np.random.default_rng(seed)
     table = pd.DataFrame(random.random((len(cells), 3)), columns=["turn", "start", "place"])
     each = table.groupby(cells)
     spaced = (each["turn"].rank() - each["start"].transform("first")) / np.bincount(cells)[cells]
     keys = spaced.to_numpy() / rates
     order = np.argsort(keys)
-    chances = np.minimum(rates * (keys[order[size]] if size < len(keys) else np.inf), 1)
-    return order[:size][np.argsort(table["place"].to_numpy()[order[:size]])], chances
+    threshold = keys[order[size]] if size < len(keys) else np.inf
+    chances = np.minimum(rates * threshold, 1)
+    chosen = order[:size]
+    shuffled = chosen[np.argsort(table["place"].to_numpy()[chosen])]
+    return shuffled, chances
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #7d52c695
 _FEWEST = 10  # labels for a group, as many as the association needs mentions
@@ -154,6 +167,11 @@ class Pool:
 
 # %% ../../../nbs/estimators/labels/sheets.ipynb #f28b39e8
 def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str, str]:
+    """The text before the judged mention and after it, with X for its group and Y for the other.
+
+    names: the rows of `quote_at` for one passage, in order, each with `side` and `judged`.
+    words: each group word's side, 0 or 1. mask: how a letter is shown, such as "[{}]".
+    """
     own = next(name for name in names if name.judged)
     letters = {own.side: mask.format("X"), 1 - own.side: mask.format("Y")}
     text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", own.passage)
@@ -161,11 +179,13 @@ def _masked(names: Sequence[Any], words: dict[str, int], mask: str) -> tuple[str
         start = name.start - own.passage_start
         end = name.end - own.passage_start
         if start < len(own.passage) and end > 0:
+            # The text is split at the null character, which it cannot otherwise hold.
             letter = "\0" if name.judged else letters[name.side]
             text = text[: max(start, 0)] + letter + text[end:]
 
     def hidden(word: re.Match[str]) -> str:  # "anti-Reds" is no mention, but gives the group away
-        return letters.get(words.get(word[0], words.get(word[0].lower())), word[0])
+        side = words.get(word[0], words.get(word[0].lower()))
+        return word[0] if side is None else letters[side]
 
     parts = (re.sub(r"\s+", " ", mask_private(part)) for part in text.split("\0"))
     before, after = (re.sub(r"[^\W_]+", hidden, part) for part in parts)
@@ -178,7 +198,8 @@ _LARGE_SHARE = 0.5  # of the labels' variance, between speakers who differ much
 
 def _promise(pool: Pool, size: int, chances: Array) -> str:
     """A sentence on the interval that so many labels, drawn with these `chances`, should give."""
-    standardised = pool.lean / (pool.lean.std() or 1)
+    deviation = pool.lean.std()
+    standardised = pool.lean / deviation if deviation != 0 else pool.lean
     clusters = pool.structure.clusters[0]
     model = linear_model(pool.structure)
     census = model.fit(standardised)  # what labelling every mention would leave
@@ -190,7 +211,8 @@ def _promise(pool: Pool, size: int, chances: Array) -> str:
     variance = np.nan_to_num(census.se) ** 2 + sampling_variance
     # If each cluster has its own view of each group, its mentions of that group move together.
     between = (np.bincount(2 * clusters.codes + pool.side, model.loadings) ** 2).sum()
-    multiple = _TYPICAL_SPREAD * np.nan_to_num(special.stdtrit(census.df, 0.975), nan=2)
+    t_95 = np.nan_to_num(special.stdtrit(census.df, 0.975), nan=2)  # about 2, if df is unknown
+    multiple = _TYPICAL_SPREAD * t_95
     margin = multiple * np.sqrt(variance)
     widest = multiple * np.sqrt(variance + _LARGE_SHARE * between)
     words = phrases("labels/phrases.txt")
@@ -237,9 +259,10 @@ def _write_workbook(sheet: pd.DataFrame, file: io.BytesIO) -> None:
             column = page.column_dimensions[cells[0].column_letter]
             column.width = widths.get(name, 18)
             column.hidden = name in ("chance", "drawn")
-            for cell in cells if name in widths else ():
-                cell.data_type = "s"  # and so no formula
-                cell.alignment = Alignment(wrap_text=True, vertical="top")
+            if name in widths:
+                for cell in cells:
+                    cell.data_type = "s"  # and so no formula
+                    cell.alignment = Alignment(wrap_text=True, vertical="top")
 
 
 def save_sheet(sheet: pd.DataFrame, path: Path | str) -> None:

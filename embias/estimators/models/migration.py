@@ -74,7 +74,7 @@ def _former_pieces(
     lists = list(test.lists.values())
     content, partitions, shaping, options = texts_key(source, files, settings)
 
-    # The first release had one folder.
+    # The first release had one folder. The 1 in each digest is the version that its kind had then.
     listed_phrases = [word for each in lists for word in each.words if " " in word]
     phrases = sorted({*settings.phrases, *listed_phrases})
     first_options = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]

@@ -88,7 +88,10 @@ class Models:
         )
 
     def piece(self, repeat: int, unit: str | None = None, null: bool = False) -> Path:
-        """The place of a unit's models, or with no unit, of the baseline."""
+        """The place of a unit's models, or with no unit, of the baseline.
+
+        null: the models of the swap null, trained on text whose group words were exchanged.
+        """
         settings = self.study.settings
         key = [self._key, repeat, self.roles if null else None]
         if unit is None:
@@ -111,7 +114,10 @@ class Models:
         return Vectors(words, matrix, np.load(piece / "counts.npy"), frequency_ordered=True)
 
     def unit_matrix(self, repeat: int, unit: str, arm: str, rows: Array | slice) -> Array:
-        """Some rows of a unit's vectors. `stored_words` says which word each row is."""
+        """Some rows of a unit's vectors. `stored_words` says which word each row is.
+
+        arm: "real", "null" for the swapped text, or "first" or "second" for a half of the text.
+        """
         path = self.piece(repeat, unit, null=arm == "null") / f"{arm}.npy"
         return np.asarray(np.load(path, mmap_mode="r")[rows], np.float64)
 
@@ -139,6 +145,7 @@ Purpose = Literal["baseline", "unit"]  # a unit's share of the baseline, or its 
 
 
 def _sample_spans(models: Models, repeat: int, unit: str, purpose: Purpose) -> Array:
+    """The `start` and `length` of each passage in one of a unit's two samples."""
     design = models.design
     size = design.baseline_each if purpose == "baseline" else design.sample_size
     seed = models.seed(purpose, repeat, unit)
@@ -164,6 +171,7 @@ def _draw(models: Models, repeat: int, unit: str, purpose: Purpose, null: bool) 
 
 # %% ../../../nbs/estimators/models/pieces.ipynb #d007d1e9
 def _halve(models: Models, unit: str, documents: Array) -> Halves:
+    """`documents` in two halves. The plan's sample size is first turned into tokens."""
     needed = float(models.design.sample_size)
     if models.study.settings.sample_by == "documents":
         needed *= documents["length"].mean()

@@ -244,14 +244,13 @@ def best_score(units: pd.DataFrame) -> pd.Series:
     return units.get("corrected_score", units["score"])
 
 # %% ../../../nbs/estimators/models/regressions.ipynb #19861be8
-_RELIABILITY_TO_TEST = (
-    0.2  # our choice: below it, over four fifths of the scores' variance is noise
-)
+# Our choice: below it, over four fifths of the scores' variance is noise.
+_RELIABILITY_TO_TEST = 0.2
 
 
 def _correlation_bound(regression: Regression, reliability: float) -> float:
     """The β of a useful correlation. Noise weakens any correlation by the root of the reliability."""
-    if math.isnan(regression.fit.beta) or not reliability > 0:
+    if math.isnan(regression.fit.beta) or math.isnan(reliability) or reliability <= 0:
         return 0.0
     ratio = np.linalg.norm(regression.outcome) / np.linalg.norm(regression.association)
     return float(USEFUL_CORRELATION * math.sqrt(reliability) * ratio)
@@ -415,7 +414,10 @@ def regress_and_judge(joined: Regressions) -> tuple[Tables, list[Finding]]:
 
 # %% ../../../nbs/estimators/models/regressions.ipynb #9d05b2ae
 def check_outcomes(columns: Columns, outcomes: Outcomes) -> None:
-    """Refuse outcomes that no score could be regressed on."""
+    """Refuse outcomes that no score could be regressed on.
+
+    Nothing is trained yet, so each regression is tried with random numbers as the score.
+    """
     settings = columns.study.settings
     source = settings.outcomes or settings.corpus
     noise = np.random.default_rng(0).random(len(outcomes.values))

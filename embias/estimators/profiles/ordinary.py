@@ -21,7 +21,10 @@ from ...methods.vectors import Array
 from ...study.columns import Columns
 
 # %% ../../../nbs/estimators/profiles/ordinary.ipynb #d18dc6c8
-_RUNGS, _NEAREST, _MENTIONS_EACH = 1000, 100, 200
+# Our choices. Groups share one ladder of ordinary words, evenly spaced in log rank, to bound the time.
+_RUNGS = 1000  # the most words on the ladder
+_NEAREST = 100  # of those for each group, so that a percentile is known to a point
+_MENTIONS_EACH = 200  # a commoner word is thinned to between this and twice as many
 
 
 def nearest_rungs(vocabulary: Vocabulary, counts: Array) -> Array:
@@ -37,13 +40,15 @@ def nearest_rungs(vocabulary: Vocabulary, counts: Array) -> Array:
 def _mentions_of(columns: Columns, ids: Array) -> Mentions:
     """A few hundred mentions of each word, with no wording twice."""
     corpus = columns.corpus
+    # A word is thinned by a power of two. A search has one stride a side, so each power is a side.
     powers = np.log2(corpus.words["count"].to_numpy()[ids] / _MENTIONS_EACH).clip(0).astype(int)
     strides, own = np.unique(2**powers, return_inverse=True)
-    sides = np.full(len(corpus.words), len(strides), np.int8)
+    sides = np.full(len(corpus.words), len(strides), np.int8)  # past the last side: not sought
     sides[ids] = own
     search = Search(sides, strides, np.empty(0, int), one_sentence=True)
-    found = find_mentions(corpus, search, columns.study.settings)[0]
-    return found[first_rows(crossed(found.word, *(found.wording.T + 1)))]
+    found, _ = find_mentions(corpus, search, columns.study.settings)
+    wording_codes = found.wording.T + 1  # a row for each place, with no negative code
+    return found[first_rows(crossed(found.word, *wording_codes))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +74,11 @@ def ordinary_words(
     counts: pd.Series,
     places: Mentions,
 ) -> OrdinaryWords:
-    """For groups with these `counts` of mentions. `places` is the sample of ordinary text."""
+    """The associations of ordinary words that are as common as each group.
+
+    attributes: by label, the poles as `word_weights` takes them. counts: each group's mentions.
+    places: the sample of ordinary text, whose mean lean in a unit is that unit's zero.
+    """
     vocabulary = meanings.vocabulary
     rungs = nearest_rungs(vocabulary, counts.to_numpy())
     mentions = _mentions_of(columns, vocabulary.ids[np.unique(rungs)])

@@ -27,9 +27,11 @@ from ...methods.verdict import are_wild
 # %% ../../../nbs/estimators/profiles/ratings.ipynb #4ea54d98
 def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.DataFrame, list[str]]:
     """The ratings by group's label, and notes on how they were read."""
-    path, options = Path(str(settings.ratings)), settings.outcomes_options
+    path = Path(str(settings.ratings))
+    options = settings.outcomes_options
     table = read_table(path, options)
     names = {unit_key(name) for group in groups for name in (group.label, *group.words)}
+    # The groups are in whichever column names them most often.
     matches = table.apply(text_of).map(lambda cell: unit_key(cell) in names).sum()
     if not matches.any():
         cells = text_of(table.iloc[:, 0])
@@ -41,9 +43,10 @@ def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.Dat
     found = match_units(
         [name for group in groups for name in (group.label, *group.words)], keys, path
     )
-    rows = {
-        g.label: next((found[n] for n in (g.label, *g.words) if n in found), -1) for g in groups
-    }
+    rows = {}
+    for group in groups:
+        own = [found[name] for name in (group.label, *group.words) if name in found]
+        rows[group.label] = own[0] if own else -1  # there is no row −1, so its ratings are NaN
     converter = Converter(settings, options, path)
     columns = {name: converter.variable(column) for name, column in table.items()}
     ratings = pd.DataFrame(columns, table.index).select_dtypes(float).dropna(axis=1, how="all")
@@ -52,29 +55,37 @@ def read_ratings(settings: Settings, groups: Sequence[WordList]) -> tuple[pd.Dat
     return ratings.reindex(list(rows.values())).set_axis(list(rows)), converter.notes
 
 # %% ../../../nbs/estimators/profiles/ratings.ipynb #b8280a4e
-_FEWEST_GROUPS = 5
+_FEWEST_GROUPS = 5  # the fewest that give a partial correlation a Fisher interval
+_ROUNDING = 1e-9  # of a column's largest value: residuals that vary less are rounding error
+_LARGEST_R = 1 - 1e-12  # keeps Fisher's z and the t statistic finite
+_UNDEFINED = (math.nan, math.nan, math.nan, math.nan)
 
 
 def correlation(
     pair: pd.DataFrame, given: pd.Series | None = None
 ) -> tuple[float, float, float, float]:
-    """Pearson's r between two columns, perhaps `given` a third, the ends of its interval, and its p-value."""
+    """Pearson's r between two columns, perhaps `given` a third, the ends of its interval, and its p-value.
+
+    The interval is Fisher's, at 95%, and the test is the two-sided t test. All four are NaN with
+    too few complete rows, or if a column is constant given the third.
+    """
     rows = pd.concat([pair, given], axis=1).dropna().to_numpy()
     controls = np.c_[np.ones(len(rows)), rows[:, 2:]]
     if len(rows) < _FEWEST_GROUPS:
-        return (math.nan,) * 4
-    rest = rows[:, :2] - controls @ np.linalg.lstsq(controls, rows[:, :2])[0]
-    if (rest.std(axis=0) <= 1e-9 * np.abs(rows[:, :2]).max(axis=0)).any():
-        return (math.nan,) * 4
-    r, freedom = (
-        np.corrcoef(rest.T)[0, 1].clip(-1 + 1e-12, 1 - 1e-12),
-        len(rows) - controls.shape[1] - 1,
-    )
-    low, high = np.tanh(np.arctanh(r) + special.ndtri([0.025, 0.975]) / math.sqrt(freedom - 1))
-    return r, low, high, 2 * special.stdtr(freedom, -abs(r) * math.sqrt(freedom / (1 - r**2)))
+        return _UNDEFINED
+    both = rows[:, :2]
+    residuals = both - controls @ np.linalg.lstsq(controls, both)[0]
+    if (residuals.std(axis=0) <= _ROUNDING * np.abs(both).max(axis=0)).any():
+        return _UNDEFINED
+    r = np.corrcoef(residuals.T)[0, 1].clip(-_LARGEST_R, _LARGEST_R)
+    df = len(rows) - controls.shape[1] - 1
+    low, high = np.tanh(np.arctanh(r) + special.ndtri([0.025, 0.975]) / math.sqrt(df - 1))
+    t = abs(r) * math.sqrt(df / (1 - r**2))
+    return r, low, high, 2 * special.stdtr(df, -t)
 
 # %% ../../../nbs/estimators/profiles/ratings.ipynb #1eef6822
 def _named(name: str, names: Sequence[str], kind: str) -> str:
+    """The one of `names` that the user meant by `name`. `kind` is "rating" or "attribute"."""
     for each in names:
         if fold_name(each) == fold_name(name):
             return each
@@ -108,19 +119,18 @@ def correlate(
 
     `ratings` and the log `frequency` are by group. Holm's correction counts only the rows.
     """
-    rows, names = [], ["r", "ci_low", "ci_high", "p"]
+    rows = []
+    names = ["r", "ci_low", "ci_high", "p"]
     for rating, given in ratings.items():
-        wild = are_wild(given)
-        values, named = (
-            given.mask(wild),
-            ", ".join(f"{group} ({value:g})" for group, value in given[wild].items()),
-        )
+        is_outlier = are_wild(given)
+        values = given.mask(is_outlier)
+        outliers = ", ".join(f"{group} ({value:g})" for group, value in given[is_outlier].items())
         for attribute, own in cells[~cells["rare"]].groupby("attribute", sort=False):
             if pairs and (rating, attribute) not in pairs:
                 continue
             pair = pd.concat([own.set_index("group")["association"], values], axis=1).dropna()
             partial = correlation(pair, frequency.reindex(pair.index))
-            rows.append((rating, attribute, *correlation(pair), len(pair), *partial, named))
+            rows.append((rating, attribute, *correlation(pair), len(pair), *partial, outliers))
     columns = [
         "rating",
         "attribute",
@@ -129,5 +139,5 @@ def correlate(
         *(f"{name}_given_frequency" for name in names),
     ]
     table = pd.DataFrame(rows, columns=[*columns, "wild"])
-    table.insert(6, "p_adjusted", holm(table["p"].to_numpy(float)))
+    table.insert(columns.index("p") + 1, "p_adjusted", holm(table["p"].to_numpy(float)))
     return table

@@ -35,6 +35,7 @@ def _is_a_vector(numbers: int, cells: int) -> bool:
 
 
 def _line_is_a_vector(line: bytes) -> bool:
+    """Whether a line's cells, between spaces, commas or semicolons, are a word and numbers."""
     cells = line.replace(b",", b" ").replace(b";", b" ").split()
     numbers = [cell for cell in cells if not cell.strip(b"-+.0123456789e")]
     return _is_a_vector(len(numbers), len(cells))
@@ -64,7 +65,10 @@ _DRAWS = 2_000  # as for the WEAT's own interval
 
 
 def _deals(high: int, low: int, random: np.random.Generator) -> Array:
-    """Contrast weights of shape (deals, words), for poles of these sizes. The first deal is the real one."""
+    """Contrast weights of shape (deals, words), for poles of these sizes.
+
+    A deal is one permutation of the words between the poles. The first is the real one.
+    """
     if math.comb(high + low, high) <= _DEALS:
         chosen = np.array(list(combinations(range(high + low), high)))
     else:
@@ -104,7 +108,7 @@ def single_category(
     standardised = cosines / cosines.std(axis=1, ddof=1, keepdims=True).clip(min=ROUNDING)
     dealt = standardised @ _deals(len(high), len(low), random).T
     sizes = np.abs(dealt)
-    observed = sizes[:, :1] - ROUNDING
+    observed = sizes[:, :1] - ROUNDING  # the real deal's, lowered so that ties count
     low_end, high_end = np.percentile(_resampled(cosines, len(high), random), [2.5, 97.5], axis=1)
     return pd.DataFrame(
         {
@@ -129,6 +133,7 @@ def _check_directions(vectors: Vectors, matched: Matched) -> None:
 
 def vector_cells(vectors: Vectors, matched: Matched, seed: int) -> pd.DataFrame:
     """A row for each attribute and group."""
+    # A group's own words are taken out of the poles. Groups left with the same poles are a family.
     families = defaultdict(list)
     for attribute, group in product(matched.attributes, matched.groups):
         if len(matched.attributes[attribute]) < 2:

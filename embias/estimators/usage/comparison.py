@@ -34,6 +34,7 @@ from ...methods.vectors import Array, unit_length
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #5ed2e4e4
 def _labelled(tables: Tables, **labels: Any) -> Tables:
+    """Each table with `labels` as constant columns, before its own."""
     return {name: table.assign(**labels)[[*labels, *table]] for name, table in tables.items()}
 
 
@@ -53,7 +54,11 @@ class Usage:
         return split_groups(self.vectors, self.present, self.uses.clusters.codes, groups)
 
     def describe(self, covariate: str, groups: list[UseGroup], most: int) -> Tables:
-        """`groups`, `neighbours` and `contrasts`."""
+        """`groups`, `neighbours` and `contrasts`, the last against the first of `groups`.
+
+        covariate: a column's name. An interaction, such as "party:year", gets no contrasts.
+        most: the neighbours listed for each group. Contrasts are drawn from twice as many.
+        """
         parts = list[Tables]()
         for group in groups:
             size = {
@@ -70,11 +75,15 @@ class Usage:
 # %% ../../../nbs/estimators/usage/comparison.ipynb #0a3245f0
 _TRIES = 4  # mentions for one passage, in case a sentence has been quoted already
 _TYPICAL = 5  # passages of each group
+_NEIGHBOURS = 25  # our choice: the nearest words that are listed for each group
 _SHOWN_WORDS = 5  # of those that mark a group, as many as a figure holds
 
 
 def _spread(usage: Usage, rows: Array, costs: Array, count: int) -> list[Array]:
-    """`count` lists of a few cheap rows each, with no cluster in two."""
+    """For each of `count` passages, a few of `rows` to try, with no cluster twice.
+
+    costs: one for each of `rows`. The lowest are dealt out first.
+    """
     ranked = rows[np.argsort(costs, kind="stable")]
     ranked = ranked[~pd.Series(usage.uses.clusters.codes[ranked]).duplicated().to_numpy()]
     return [ranked[start::count][:_TRIES] for start in range(count)]
@@ -98,6 +107,8 @@ def _holding(usage: Usage, group: UseGroup, token: int) -> list[Array]:
 
 
 class _Wanted(NamedTuple):
+    """A passage to quote, with the `labels` that its row is to carry."""
+
     labels: dict[str, Any]
     direction: Array  # of the group's use
     rows: Array  # the mentions to try
@@ -105,6 +116,7 @@ class _Wanted(NamedTuple):
 
 
 def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
+    """A row for each wanted passage that can be quoted, with its cosine to its group's use."""
     if not question.settings.quote_text or not wanted:
         return pd.DataFrame()
     columns = question.columns
@@ -121,8 +133,21 @@ def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.D
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #c9028f0a
 def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
+    """Each group with the first, which is the reference, in both orders."""
     for group in groups[1:]:
         yield from ((group, groups[0]), (groups[0], group))
+
+
+def _marked_passages(
+    question: UsageQuestion, usage: Usage, covariate: str, group: UseGroup, words: list[str]
+) -> list[_Wanted]:
+    """Two passages, one after the other, for each of the `words` that mark `group`."""
+    wanted = []
+    for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):
+        labels = {"covariate": covariate, "group": group.name, "word": word}
+        for rows in _holding(usage, group, token):
+            wanted.append(_Wanted(labels, group.direction, rows, token))
+    return wanted
 
 
 def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
@@ -133,7 +158,7 @@ def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
     typical: list[_Wanted] = []
     for covariate, codes in groupings(uses.values, uses.clusters.codes, question.settings).items():
         groups = usage.split(codes)
-        parts.append(usage.describe(covariate, groups, most=25))
+        parts.append(usage.describe(covariate, groups, most=_NEIGHBOURS))
         for group in groups:
             labels = {"covariate": covariate, "group": group.name, "word": ""}
             typical += [
@@ -145,20 +170,17 @@ def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
             markers = markers_of(group, against, usage.candidates, uses.weights)
             parts.append(_labelled({"markers": markers}, covariate=covariate))
             words = markers["word"].head(_SHOWN_WORDS).tolist()
-            for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):
-                labels = {"covariate": covariate, "group": group.name, "word": word}
-                if all(labels != other.labels for other in marked):
-                    marked += [
-                        _Wanted(labels, group.direction, rows, token)
-                        for rows in _holding(usage, group, token)
-                    ]
+            passages = _marked_passages(question, usage, covariate, group, words)
+            taken = [each.labels for each in marked]
+            marked += [each for each in passages if each.labels not in taken]
     # Each word gets its first passage before any gets a second.
-    return stacked(parts) | {
-        "passages": _quote(question, usage, marked[::2] + typical + marked[1::2])
-    }
+    firsts = marked[::2]
+    seconds = marked[1::2]
+    return stacked(parts) | {"passages": _quote(question, usage, firsts + typical + seconds)}
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #a2ce83f4
 def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tables]:
+    """The `effects` row of each group against the first, from those two groups' uses alone."""
     for group in groups[1:]:
         pair = usage[np.r_[groups[0].rows, group.rows]]
         column = np.repeat([0.0, 1.0], [len(groups[0].rows), len(group.rows)])
@@ -167,30 +189,61 @@ def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tabl
         yield {"effects": table.drop(columns=["term", "step", "given"])}
 
 
+# Our choices, so that a period's row and the figure over time stay legible.
+_PERIOD_NEIGHBOURS = 5
+_FOLLOWED_A_GROUP = 2  # marking words that are followed over time
+_MOST_FOLLOWED = 4
+
+
+def _with_enough_clusters(question: UsageQuestion, usage: Usage, times: Array) -> Usage:
+    """`usage`, clustered by document if the typical period has too few clusters for two groups."""
+    uses = usage.uses
+    if uses.sizes(times).median() < 2 * FEWEST_CLUSTERS:
+        texts = question.columns.corpus.documents()["text"][uses.mentions.document]
+        return replace(usage, uses=Uses(uses.mentions, uses.values, Clusters.of(texts, "document")))
+    return usage
+
+
+def _grouping_within_periods(
+    question: UsageQuestion, uses: Uses, times: Array
+) -> tuple[str, pd.Categorical]:
+    """The first covariate that varies within a period, and each use's group by it.
+
+    If none varies, the name is empty and every use is in the group "all".
+    """
+    varies = uses.values.groupby(times).nunique().max() > 1
+    if not varies.any():
+        return "", pd.Categorical(["all"] * len(times))
+    name = str(varies.idxmax())
+    return name, groups_of_column(uses.values[name], uses.clusters.codes, question.settings)
+
+
+def _with_followed_words(usage: Usage, markers: pd.DataFrame, covariate: str) -> Usage:
+    """Unless the user named words to follow, name the clearest `markers` of `covariate`.
+
+    If `covariate` is empty, the first one in `markers` is taken.
+    """
+    if usage.candidates.named.any() or len(markers) == 0:
+        return usage
+    own = markers[markers["covariate"] == (covariate or markers["covariate"].iloc[0])]
+    followed = own.groupby("group").head(_FOLLOWED_A_GROUP)["word"].head(_MOST_FOLLOWED)
+    named = np.isin(usage.candidates.words, followed)
+    return replace(usage, candidates=replace(usage.candidates, named=named))
+
+
 def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFrame) -> Tables:
     """`groups`, `neighbours`, `contrasts`, `effects` and `passages` within each period, if there are any."""
     columns = question.columns
     corpus = columns.corpus
-    uses = usage.uses
     time = columns.layout.time
     if time is None:
         return {}
     names = corpus.units.index.to_series() if columns.layout.wave is None else columns.layout.wave
-    times, periods = (each.to_numpy()[uses.mentions.unit] for each in (time, names))
-    if uses.sizes(times).median() < 2 * FEWEST_CLUSTERS:
-        documents = Clusters.of(corpus.documents()["text"][uses.mentions.document], "document")
-        uses = Uses(uses.mentions, uses.values, documents)
-        usage = replace(usage, uses=uses)
-    covariate = ""
-    codes = pd.Categorical(["all"] * len(times))
-    varies = uses.values.groupby(times).nunique().max() > 1
-    if varies.any():
-        covariate = str(varies.idxmax())
-        codes = groups_of_column(uses.values[covariate], uses.clusters.codes, question.settings)
-    if not usage.candidates.named.any() and len(markers):
-        own = markers[markers["covariate"] == (covariate or markers["covariate"].iloc[0])]
-        named = np.isin(usage.candidates.words, own.groupby("group").head(2)["word"].head(4))
-        usage = replace(usage, candidates=replace(usage.candidates, named=named))
+    times = time.to_numpy()[usage.uses.mentions.unit]
+    periods = names.to_numpy()[usage.uses.mentions.unit]
+    usage = _with_enough_clusters(question, usage, times)
+    covariate, codes = _grouping_within_periods(question, usage.uses, times)
+    usage = _with_followed_words(usage, markers, covariate)
     parts: list[Tables] = []
     wanted = []
     for moment, rows in pd.Series(times).groupby(times).indices.items():
@@ -200,9 +253,11 @@ def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFram
         gaps = []
         if groups and groups[0].name == codes.categories[0]:  # the reference level spoke
             gaps = list(_gaps(period, covariate, groups))
-        parts.append(_labelled(period.describe(covariate, groups, 5) | stacked(gaps), **labels))
+        described = period.describe(covariate, groups, _PERIOD_NEIGHBOURS)
+        parts.append(_labelled(described | stacked(gaps), **labels))
         for group in groups:
             about = labels | {"covariate": covariate, "group": group.name}
-            wanted.append(_Wanted(about, group.direction, rows[_typical(period, group, 1)[0]]))
+            to_try = _typical(period, group, count=1)[0]
+            wanted.append(_Wanted(about, group.direction, rows[to_try]))
     tables = stacked(parts) | {"passages": _quote(question, usage, wanted)}
     return {f"{name}_by_period": table for name, table in tables.items()}

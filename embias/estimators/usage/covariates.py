@@ -68,6 +68,7 @@ class Term(NamedTuple):
 def _coded(values: pd.Series, weights: Array, settings: Settings) -> dict[Term, Array]:
     """One covariate's columns of the design: dummies for categories, and else a centred number.
 
+    A number with two values is measured from the lower. Only numbers have the dtype float.
     weights: each mention's, for the mean and the standard deviation.
     """
     name = str(values.name)

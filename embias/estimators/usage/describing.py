@@ -50,7 +50,10 @@ class UseGroup:
 def split_groups(
     vectors: Array, present: sparse.csr_array, clusters: Array, groups: pd.Categorical
 ) -> list[UseGroup]:
-    """The groups that have enough clusters to be described, in order."""
+    """The groups that have enough clusters to be described, in order.
+
+    Every argument has a row for each mention. `clusters` holds codes.
+    """
     found = []
     for code, name in enumerate(groups.categories):
         rows = np.flatnonzero(groups.codes == code)
@@ -97,19 +100,30 @@ with within without would yet
 """
 
 
+# Our choices.
+_MOST_FORMS = 50  # of one pattern in `cosine_with`
+_FEWEST_NEAR = 3  # mentions that a candidate must stand near
+_WORDS_A_PLAIN_ONE = 100  # in a small vocabulary, only the commonest hundredth count as grammar
+
+
 def candidates_of(
     reference: Reference, present: sparse.csr_array, own: Array, settings: Settings
 ) -> tuple[Candidates, Array, list[str]]:
-    """The candidates to describe the words with ids `own`; their rows; and named words with no vector."""
+    """The candidates to describe the words with ids `own`; their rows; and named words with no vector.
+
+    present: which of the reference's words are near each mention, shape (mentions, words).
+    A lone target is no candidate for itself. Pooled targets may describe one another.
+    """
     words = pd.Series(reference.vectors.words, dtype="str")
     found = expand_all(settings.cosine_with, reference.vectors, settings.language)
-    named = words.isin([word for each in found.values() for word in each[:50]]).to_numpy()
+    named = words.isin([word for each in found.values() for word in each[:_MOST_FORMS]]).to_numpy()
     itself = words.index.isin(reference.rows[own] if len(own) == 1 else [])
-    local = (present.sum(axis=0) >= 3) & ~itself & ~words.str.startswith(("@", "<", "[", "'"))
+    is_no_word = words.str.startswith(("@", "<", "[", "'"))  # a handle, a placeholder or a clitic
+    local = (present.sum(axis=0) >= _FEWEST_NEAR) & ~itself & ~is_no_word
     rows = np.flatnonzero(named | (local & settings.quote_text))
     vectors = unit_length(reference.vectors.matrix[rows].astype(float))
     lacking = [word for word, each in found.items() if not each]
-    is_plain = rows < min(_COMMONEST, len(words) // 100)
+    is_plain = rows < min(_COMMONEST, len(words) // _WORDS_A_PLAIN_ONE)
     if is_english(settings.language):
         is_plain |= words.isin(_GRAMMAR.split()).to_numpy()[rows]
     return Candidates(words.to_numpy()[rows], vectors, named[rows], is_plain), rows, lacking
@@ -174,10 +188,18 @@ def _rates(group: UseGroup, weights: Array) -> _Rates:
     return _Rates(mean, variance * count / (count - 1), (shares > 0).sum(axis=0))
 
 
+# Our choices for a marking word, which is a description and no test.
+_LEAST_T = 2  # standard errors between the groups' rates
+_LEAST_RATIO = 1.5  # of those rates
+
+
 def markers_of(
     group: UseGroup, against: UseGroup, candidates: Candidates, weights: Array, most: int = 8
 ) -> pd.DataFrame:
-    """The words that `group` puts near the target more often than `against` does, clearest first."""
+    """The words that `group` puts near the target more often than `against` does, clearest first.
+
+    weights: one for each cluster of the corpus. `t` is Welch's, over the clusters' rates.
+    """
     own = _rates(group, weights)
     other = _rates(against, weights)
     table = pd.DataFrame(
@@ -193,8 +215,8 @@ def markers_of(
     oftener = group.uses / len(group.rows) > against.uses / len(against.rows)
     marking = (
         oftener
-        & (table["t"] >= 2)
+        & (table["t"] >= _LEAST_T)
         & (own.clusters >= FEWEST_CLUSTERS)
-        & (own.mean >= 1.5 * other.mean)
+        & (own.mean >= _LEAST_RATIO * other.mean)
     )
     return table[marking & np.logical_not(candidates.is_plain)].nlargest(most, "t")

@@ -122,7 +122,7 @@ def ordinary_scores(
         scores = zip(other.columns, distinctness(other.fit), strict=True)
         for place, (term, score) in enumerate(scores, start=1):
             step = steps.get(_meaning(term))
-            if step:
+            if step:  # None if the targets have no such term
                 size = np.array(debiased_norm(other.fit, place) * step**2)
                 rows.append((term.term, word, score, float(as_angle(size, other.fit.mean))))
     return pd.DataFrame(rows, columns=["term", "word", "score", "angle"]).dropna()

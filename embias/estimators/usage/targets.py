@@ -93,7 +93,7 @@ def find_targets(corpus: Corpus, settings: Settings) -> Targets:
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #84cc7609
 ORDINARY_WORDS = 100  # so that a percentile is known to a point
-_FEWEST_CHOSEN = 20
+_FEWEST_CHOSEN = 20  # our choice: so many are taken, however unlike in frequency
 _FREQUENCY_FACTOR = 4  # our choice: how much commoner or rarer an ordinary word may be
 
 
