@@ -3626,6 +3626,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'embias.profiles': { 'embias.profiles.ProfileResult': ('profiles.html#profileresult', 'embias/profiles.py'),
                                  'embias.profiles.ProfileResult.mentions': ('profiles.html#profileresult.mentions', 'embias/profiles.py'),
                                  'embias.profiles._vectors_of': ('profiles.html#_vectors_of', 'embias/profiles.py'),
+                                 'embias.profiles._without_unit': ('profiles.html#_without_unit', 'embias/profiles.py'),
                                  'embias.profiles.matched_of': ('profiles.html#matched_of', 'embias/profiles.py'),
                                  'embias.profiles.profiler_of': ('profiles.html#profiler_of', 'embias/profiles.py'),
                                  'embias.profiles.result_of': ('profiles.html#result_of', 'embias/profiles.py')},

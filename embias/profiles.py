@@ -114,6 +114,13 @@ def profiler_of(run: Run) -> Profiler | None:
     return Profiler(columns_of(run), reference, matched, lists_of(run.settings)[0])
 
 # %% ../nbs/09_profiles.ipynb #74ae2931
+def _without_unit(profiler: Profiler, run: Run) -> tuple[str, ...]:
+    """The groups whose own mentions were to be left out, and for which none were found."""
+    if run.settings.own_mentions:
+        return ()
+    return tuple(group for group, own in profiler.selves.items() if not own.any())
+
+
 @once
 @withholding
 def result_of(run: Run) -> ProfileResult:
@@ -147,11 +154,7 @@ def result_of(run: Run) -> ProfileResult:
             excluded=corpus_of(run).excluded,
             reference=reference_facts(run),
             found=profiler.found,
-            without_unit=tuple(
-                group
-                for group, own in profiler.selves.items()
-                if not (settings.own_mentions or own.any())
-            ),
+            without_unit=_without_unit(profiler, run),
         )
     else:
         vectors = _vectors_of(run)
