@@ -25,37 +25,65 @@ from ..study.simulation import Chooser, simulate, write_corpus
 
 # %% ../../nbs/calibration/mentions.ipynb #4dbff381
 def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Chooser:
-    half = len(names[0]) // 2
-    lists, limits = (names[0][:half], names[0][half:], names[1]), {}
+    """The rule that names a unit's documents, if half of the first group's names are the kinder.
+
+    way: "kept" if each name keeps its own company in every unit. "picked" if the group keeps the
+        same company everywhere, and the name is picked to suit the sentence.
+    unit: a row with `mix`, the kinder half's share of the first group's names in neutral text, and
+        `true_share`, the second group's share of all names.
+    names: each group's names.
+    """
+    first_names, second_names = names
+    half = len(first_names) // 2
+    lists = (first_names[:half], first_names[half:], second_names)
+    limits = {}  # by lean: the two draws at which one of the lists gives way to the next
     for lean in (-1, 0, 1):
         first = np.array([unit.mix * math.exp(lean), (1 - unit.mix) * math.exp(-lean)])
-        first = first / first.sum() if way == "picked" else first
+        if way == "picked":
+            first = first / first.sum()
         odds = np.append(first * (1 - unit.true_share), unit.true_share)
-        limits[lean] = (odds.cumsum() / odds.sum())[:2].tolist()
+        limits[lean] = (odds.cumsum() / odds.sum())[:-1].tolist()
 
-    def choose(lean: int, group: float, name: float) -> str:
-        words = lists[bisect(limits[lean], group)]
-        return words[int(name * len(words))]
+    def choose(lean: int, group_draw: float, name_draw: float) -> str:
+        words = lists[bisect(limits[lean], group_draw)]
+        return words[int(name_draw * len(words))]
 
     return choose
 
 # %% ../../nbs/calibration/mentions.ipynb #a316a06a
+# Our choices, for units that differ widely in their names and an outcome that follows them closely.
+_MIX_SPREAD = 1.5  # the standard deviation of the log odds of `mix`
+_OUTCOME_NOISE = 0.75  # a standard deviation, where the taste in names has 1
+_SECOND_GROUP_SHARE = 0.35
+
+
+def _word_choice_truth(units: int, seed: int) -> pd.DataFrame:
+    """A row for each unit, whose outcome follows its `mix` of names and nothing else."""
+    random = np.random.default_rng([seed, 0])  # a stream apart from that of the texts
+    taste, noise = random.standard_normal((2, units))
+    return pd.DataFrame(
+        {
+            "mix": expit(_MIX_SPREAD * taste),
+            "outcome": taste + _OUTCOME_NOISE * noise,
+            "true_share": _SECOND_GROUP_SHARE,
+            "unit": [f"unit {number}" for number in range(units)],
+        }
+    )
+
+
 def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataFrame:
     """What `measure` finds in one corpus of this scenario."""
-    design, kind, random = scenario.simulation, scenario.kind, np.random.default_rng([seed, 0])
-    if kind in ("kept", "picked"):
-        noise, rest = random.standard_normal((2, design["units"]))
-        truth = pd.DataFrame(
-            {"mix": expit(1.5 * noise), "outcome": noise + 0.75 * rest, "true_share": 0.35}
-        )
-        truth["unit"] = [f"unit {number}" for number in truth.index]
-        chooser = partial(_by_word_choice, kind)
+    design = scenario.simulation
+    if scenario.kind in ("kept", "picked"):  # the two ways of `_by_word_choice`
+        truth = _word_choice_truth(design["units"], seed)
+        chooser = partial(_by_word_choice, scenario.kind)
         corpus = write_corpus(
             truth, test, seed, design["passages"], through="both", chooser=chooser
         )
     else:
         made = simulate(**design, seed=seed, test=test)
-        corpus, truth = made.corpus, made.outcomes
+        corpus = made.corpus
+        truth = made.outcomes
     settings = {"test": test, "outcomes": truth[["unit", "outcome"]], "outcome": "outcome"}
     return measure_trial(corpus, settings)
 

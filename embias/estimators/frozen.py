@@ -16,6 +16,7 @@ from ..methods.vectors import Array
 
 # %% ../../nbs/estimators/frozen.ipynb #6630a024
 def _spell(words: pd.DataFrame) -> list[str]:
+    """The words as a model should read them: with their usual capital, and phrases with spaces."""
     mostly_capitalised = words["capitals"] > words["count"] / 2
     return [
         (word[:1].upper() + word[1:] if capital else word).replace("_", " ")
@@ -26,7 +27,11 @@ def _spell(words: pd.DataFrame) -> list[str]:
 def passage_contexts(
     tokens: Array, lengths: Array, words: pd.DataFrame, ids: Array, most: int
 ) -> Contexts:
-    """The first `most` occurrences of each of `ids` in shuffled passages, keyed by its place in `ids`."""
+    """The first `most` occurrences of each of `ids` in shuffled passages, keyed by its place in `ids`.
+
+    tokens, lengths: the passages' token ids, one passage after another, and each one's length.
+    words: the corpus's table of words, by token id.
+    """
     ends = np.cumsum(lengths)
     found = {}
     for row, number in enumerate(ids):
@@ -51,7 +56,11 @@ def frozen_vectors(
     settings: Settings,
     start: Array | None,
 ) -> Array:
-    """A row for each of `ids`, from its contexts in `text` or else from `start`."""
+    """A row for each of `ids`, from its contexts in `text` or else from `start`.
+
+    text: the `tokens` and `lengths` of `passage_contexts`.
+    start: the baseline's vectors, shape (ids, dimensions). With None, an unseen word gets zeros.
+    """
     contexts = passage_contexts(*text, words, ids, settings.contexts_per_word)
     seen = mean_vectors(contexts, load_encoder(settings.model, settings.layer).words)
     shape = (len(ids), seen.matrix.shape[1])

@@ -21,11 +21,12 @@ from ..study.results import table
 
 # %% ../../nbs/estimators/health.ipynb #5a19e8a5
 def effective_number(counts: pd.Series) -> float:
-    """The inverse of Simpson's index."""
+    """How many equally common words would be as concentrated: the inverse of Simpson's index."""
     return float(counts.sum() ** 2 / (counts.astype(float) ** 2).sum())
 
 # %% ../../nbs/estimators/health.ipynb #95222462
-MOST = 0.5
+MOST = 0.5  # a share above which one word, unit or spelling dominates
+_LEADERS = 3  # the commonest words of a list, which its fault names
 _ENOUGH_UNITS = 5  # among fewer, half is no remarkable share
 
 
@@ -80,7 +81,9 @@ def _list_row(
         faults.append(f"a typical unit's sample has only {sampled.median():.1f} mentions of them")
     if key in match.test.group_keys and len(counts) >= _ENOUGH_UNITS and top_share > MOST:
         faults.append(f"{sampled.idxmax()} supplies {top_share:.0%} of their mentions")
-    leaders = ", ".join(f"{w} ({n / totals.sum():.0%})" for w, n in totals.nlargest(3).items())
+    leaders = ", ".join(
+        f"{w} ({n / totals.sum():.0%})" for w, n in totals.nlargest(_LEADERS).items()
+    )
     found = f"{len(totals)} of the {len(totals) + len(match.missing[key])} words for “{label}”"
     if len(match.missing[key]) > len(totals):
         found = "Only " + found
@@ -112,7 +115,12 @@ class Health:
 def check_health(
     corpus: Corpus, match: Match, counts: pd.DataFrame, used: pd.Series, fewest: int = 0
 ) -> Health:
-    """Examine the matched words, given their `counts` by unit and the share of each unit that is `used`."""
+    """Examine the matched words and their lists.
+
+    counts: of each word in each unit.
+    used: the share of each unit's text that a sample takes.
+    fewest: the mentions of a list that a typical unit's sample needs.
+    """
     # A score that works on pairs may list a word twice: "her" for "him" and for "his".
     match = replace(
         match, words={key: list(dict.fromkeys(words)) for key, words in match.words.items()}
@@ -122,15 +130,22 @@ def check_health(
     return Health(pd.concat(words, ignore_index=True), pd.DataFrame(lists, list(match.words)))
 
 # %% ../../nbs/estimators/health.ipynb #456e881e
+_SPARE_PASSAGES = 5  # times as many are read as are wanted, since some are copies
+
+
 def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
+    """Up to `most` passages with this word, from different documents of a unit."""
     sides = np.full(len(corpus.words), BACKGROUND, np.int8)
     sides[corpus.ids_of([word])] = 0
-    search = Search(sides, np.array([1, 0, 0]), np.empty(0, int))
+    strides = np.array([1, 0, 0])  # every use of the word, and nothing else
+    search = Search(sides, strides, counted=np.empty(0, int))
     first = corpus.units.at[unit, "first"]
     for rows in block_slices(corpus.documents(unit)):
-        found = search_block(corpus, slice(first + rows.start, first + rows.stop), search, 1)[0]
+        block = slice(first + rows.start, first + rows.stop)
+        found, _ = search_block(corpus, block, search, window=1)
         if len(found):
-            found = found[np.unique(found.document, return_index=True)[1][: 5 * most]]
+            _, first_in_document = np.unique(found.document, return_index=True)
+            found = found[first_in_document[: _SPARE_PASSAGES * most]]
             passages = quote_at(corpus, found.document, found.offset)["passage"]
             return list(dict.fromkeys(map(mask_private, passages)))[:most]
     return []

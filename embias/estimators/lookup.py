@@ -102,7 +102,7 @@ def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.Da
 
 # %% ../../nbs/estimators/lookup.ipynb #45cd3f61
 _SHAPES = (0, 1), (0, 2), (1, 0), (2, 0)  # words before, and after
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # of a phrase's uses; our choice
 
 
 def _phrase_counts(corpus: Corpus, uses: pd.DataFrame, before: int, after: int) -> pd.DataFrame:
@@ -179,7 +179,10 @@ def phrases_of(
 
 # %% ../../nbs/estimators/lookup.ipynb #ddd19151
 def neighbours_of(reference: Reference, mentions: Mentions, most: int = 20) -> pd.DataFrame:
-    """The words nearest to one term, from its mentions."""
+    """The `most` words nearest to one term, by cosine.
+
+    A term with no vector of its own, such as a phrase, gets one from its contexts, à la carte.
+    """
     vectors = reference.vectors
 
     def count_rows(tokens: Array) -> Array:

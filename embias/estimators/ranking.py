@@ -24,10 +24,18 @@ from ..methods.verdict import ALPHA
 from ..study.layout import Layout
 
 # %% ../../nbs/estimators/ranking.ipynb #a75dc67c
+_LEAST_NOISE = 1e-12  # so that no unit's weight is infinite
+
+
 def mark_differences(ranking: pd.DataFrame) -> tuple[pd.DataFrame, Spread]:
-    """The ranking in order, with `shrunken`, `baseline` and `differs`, and how much the units differ."""
+    """The ranking in order, with three more columns, and how much the units differ.
+
+    `baseline` is the units' random-effects mean (DerSimonian and Laird 1986), and `shrunken` each
+    one's empirical Bayes estimate. `differs` is "higher" or "lower" where a t test of the gap from
+    the baseline holds after Holm's correction, and otherwise "".
+    """
     values = ranking["estimate"].to_numpy()
-    noise = ranking["variance"].fillna(ranking["se"] ** 2).clip(lower=1e-12).to_numpy()
+    noise = ranking["variance"].fillna(ranking["se"] ** 2).clip(lower=_LEAST_NOISE).to_numpy()
     between = spread_of(values, noise).between
     if np.isnan(between):
         ranked = ranking.assign(shrunken=values, baseline=np.nan, differs="")
@@ -39,12 +47,12 @@ def mark_differences(ranking: pd.DataFrame) -> tuple[pd.DataFrame, Spread]:
     ranked = ranking.assign(
         shrunken=baseline + between * weights * gaps, baseline=baseline, differs=""
     )
-    order = np.argsort(
-        -weights * gaps
-    )  # the same as by `shrunken`, and defined when that is constant
+    # The same order as by `shrunken`, and defined when that is constant.
+    order = np.argsort(-weights * gaps)
     if ranking["variance"].isna().any():
         return ranked.iloc[order], Spread()
     dfs = ranking["df"].to_numpy()
+    # Of each gap, allowing for the unit's own part in the baseline.
     errors = np.sqrt(noise * (1 - 2 * shares) + shares**2 @ noise)
     p = np.where(ranking["se"].isna(), np.nan, 2 * special.stdtr(dfs, -np.abs(gaps) / errors))
     ranked["differs"] = np.where(holm(p) < ALPHA, np.where(gaps > 0, "higher", "lower"), "")
@@ -59,7 +67,11 @@ def trend_row(
     dfs: pd.Series | None = None,
     series: Array | None = None,
 ) -> dict[str, Any]:
-    """A row of trend.csv, from the slope's `fit` and the periods' own estimates."""
+    """A row of trend.csv, from the slope's `fit` and the periods' own estimates.
+
+    time, values, variances, dfs: each period's time, estimate, variance and degrees of freedom.
+    series: in a panel, each one's series, within which the periods are compared.
+    """
     spread = spread_of(
         values.to_numpy(), variances.to_numpy(), None if dfs is None else dfs.to_numpy(), series
     )

@@ -93,6 +93,7 @@ Part = TypeVar("Part", Estimates, Judgement)
 
 
 def _filled(first: Part, other: Part) -> Part:
+    """`first`, with each field that is None or has no columns taken from `other`."""
     values = {each.name: getattr(first, each.name) for each in fields(first)}
     absent = [
         name
@@ -103,11 +104,13 @@ def _filled(first: Part, other: Part) -> Part:
 
 
 def _widened(table: pd.DataFrame, other: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """`table`, with the columns that only `other` has, joined on `keys`."""
     more = other.columns.difference(table.columns, sort=False)
     return table.merge(other[[*keys, *more]], "left", keys)
 
 
 def both_estimates(mentions: Estimates, models: Estimates) -> Estimates:
+    """The mentions' estimates, with whatever only the models give."""
     return replace(
         _filled(mentions, models),
         units=_widened(mentions.units, models.units, "unit")[
@@ -118,6 +121,7 @@ def both_estimates(mentions: Estimates, models: Estimates) -> Estimates:
 
 
 def both_judgements(mentions: Judgement, models: Judgement) -> Judgement:
+    """The mentions' judgement, which decides, with the models' regressions and verdicts beside it."""
     rows = [models.regressions.assign(decides=False), mentions.regressions]
     checks = models.verdicts.assign(
         models_verdict=models.verdicts["verdict"], models_reason=models.verdicts["reason"]

@@ -21,6 +21,8 @@ from ..inputs.matching import Match
 # %% ../../nbs/estimators/senses.ipynb #7d2983b3
 _MATERIAL = 0.05  # of a group's mentions: fewer can hardly move its mean
 _MIXED = 0.1  # of a word's uses: fewer may be slips of the keyboard
+_MOST = 0.5
+_PHRASES = 5  # to show for a word
 _FEWEST_USES = 20  # below which a share says little
 _MOST_USES = 5000  # to look at, which gives a share to within two points
 
@@ -28,6 +30,7 @@ _MOST_USES = 5000  # to look at, which gives a share to within two points
 def next_words(corpus: Corpus, words: list[str]) -> pd.DataFrame:
     """Some thousands of uses of each `word`, with its `next` word and whether it `is_lower` case."""
     ids = corpus.ids_of(words)
+    # Each word is a side of its own, and all others get one that is not searched for.
     sides = np.full(len(corpus.words), max(len(words), BACKGROUND), np.int8)
     sides[ids] = np.arange(len(words))
     strides = [math.ceil(count / _MOST_USES) for count in corpus.words["count"].to_numpy()[ids]]
@@ -36,7 +39,7 @@ def next_words(corpus: Corpus, words: list[str]) -> pd.DataFrame:
     uses = Mentions.joined([search_block(corpus, rows, search, window=1)[0] for rows in blocks])
     starts = corpus.documents()["start"][uses.document] + uses.offset
     spelt = corpus.words["word"].to_numpy()
-    following = uses.window[:, 1]
+    following = uses.window[:, 1]  # −1 at the end of a sentence
     return pd.DataFrame(
         {
             "word": spelt[uses.word],
@@ -63,10 +66,11 @@ def _countries() -> set[str]:
 
 
 def _as_a_name(word: str, uses: pd.DataFrame) -> Sense | None:
+    """A first name's other sense: a country, or one person if one word mostly follows. Or else None."""
     if word.lower() in _countries():
         return Sense("country", 1.0, [])
     shares = uses["next"].value_counts(normalize=True).drop("", errors="ignore")
-    if len(shares) and shares.iloc[0] > 0.5:
+    if len(shares) and shares.iloc[0] > _MOST:
         return Sense("one_name", shares.iloc[0], [f"{word} {shares.index[0]}"])
     return None
 
@@ -74,7 +78,7 @@ def _as_a_name(word: str, uses: pd.DataFrame) -> Sense | None:
 def _in_lower_case(word: str, uses: pd.DataFrame) -> Sense:
     """The phrases are the five commonest that are nearly always in lower case."""
     pairs = uses[uses["next"].str.isalpha()].groupby("next")["is_lower"].agg(["sum", "mean"])
-    commonest = pairs[(pairs["mean"] > 1 - _MIXED) & (pairs["sum"] > 1)].nlargest(5, "sum")
+    commonest = pairs[(pairs["mean"] > 1 - _MIXED) & (pairs["sum"] > 1)].nlargest(_PHRASES, "sum")
     phrases = [f"{word} {each}" for each in commonest.index]
     return Sense("lower_case", uses["is_lower"].mean(), phrases)
 
@@ -85,7 +89,7 @@ def _has_mixed_case(corpus: Corpus, words: pd.Series) -> pd.Series:
     within = spellings["count"] - spellings["opening"]
     lower = within.where(spellings["spelling"].str.islower(), 0)
     shares = lower.groupby(spellings["word"]).sum() / within.groupby(spellings["word"]).sum()
-    return words.map(shares).between(_MIXED, 0.5)
+    return words.map(shares).between(_MIXED, _MOST)
 
 
 def other_senses(corpus: Corpus, match: Match, words: pd.DataFrame, quoting: bool) -> pd.DataFrame:
@@ -97,7 +101,9 @@ def other_senses(corpus: Corpus, match: Match, words: pd.DataFrame, quoting: boo
     first_names = {name.lower() for name in baby_names()}
     is_name = words["word"].str.lower().isin(first_names)
     each_list = is_name.groupby(words["key"])
-    among_names = is_name & (each_list.transform("mean") > 0.5) & (each_list.transform("size") > 1)
+    among_names = (
+        is_name & (each_list.transform("mean") > _MOST) & (each_list.transform("size") > 1)
+    )
     words = words.assign(among_names=among_names)
     words = words[(words["share_of_list"] >= _MATERIAL) & (words["count"] >= _FEWEST_USES)]
     suspects = words[words["among_names"] | _has_mixed_case(corpus, words["word"])]

@@ -35,12 +35,11 @@ class ByPlace:
     absorbed: Span  # the places' own intercepts and associations
     controls: sparse.csr_array  # shape (pooled rows, k)
     inverse: Array  # the pseudo-inverse of the controls' cross-products within the places
-    constant: (
-        Array  # shape (places, m): the combinations of controls that are constant within places
-    )
-    effects: list[Array]  # codes by place, of the effects that are
+    constant: Array  # shape (places, m): the combinations of controls that are constant within them
+    effects: list[Array]  # codes by place, of the effects that are constant within them
 
     def _control_coefficients(self, responses: Array) -> Array:
+        """The controls' coefficients, estimated within the places."""
         return self.inverse @ (self.controls.T @ self.absorbed.residuals(responses))
 
     def associations(self, responses: Array) -> Array:
@@ -59,12 +58,22 @@ class ByPlace:
 
 # %% ../../nbs/methods/by_place.ipynb #bca38de7
 def _unit_columns(table: sparse.csr_array) -> sparse.csr_array:
+    """Each column scaled to length one. Columns of zeros stay as they are."""
     lengths = np.sqrt(table.power(2).sum(axis=0))
     return table @ sparse.diags_array(1 / np.where(lengths > 0, lengths, 1))
 
 
+_NO_VARIANCE = 1e-10  # of a column of length one, to within rounding
+_NO_LENGTH = 1e-5  # its square root
+
+
 def by_place(table: PooledRows, places: Array, compares_groups: bool) -> ByPlace:
-    """The map for a table whose pooled rows have the codes `places`."""
+    """The map for a table whose pooled rows have the codes `places`.
+
+    compares_groups: whether an association is a difference between groups, and not a plain mean.
+    The controls are split by the eigenvectors of their cross-products within the places. What
+    varies there adjusts each association, and the rest is left for the regression across places.
+    """
     nothing = np.empty((len(places), 0))
     strata = []
     if compares_groups:
@@ -85,11 +94,11 @@ def by_place(table: PooledRows, places: Array, compares_groups: bool) -> ByPlace
     controls = _unit_columns(sparse.hstack(parts, format="csr"))
     explained = absorbed.absorbed.T @ controls
     sizes, directions = np.linalg.eigh((controls.T @ controls - explained.T @ explained).toarray())
-    varies = sizes > 1e-10
+    varies = sizes > _NO_VARIANCE
     inverse = directions[:, varies] / sizes[varies] @ directions[:, varies].T
 
     roots = np.sqrt(information)[:, None]
     between = roots * (means @ (controls @ directions[:, ~varies]))
     combinations, strengths, _ = np.linalg.svd(between, full_matrices=False)
-    constant = combinations[:, strengths > 1e-5] / roots
+    constant = combinations[:, strengths > _NO_LENGTH] / roots
     return ByPlace(rows, information, means, absorbed, controls, inverse, constant, effects)

@@ -82,6 +82,10 @@ def _newey_west(asked: Asked, series: Array, time: Array) -> tuple[Array, dict[s
     return rows, {"cov_type": "hac-panel", "cov_kwds": {"maxlags": lags, "groups": groups}}
 
 
+_ROUNDING = 1e-9  # a leverage this near to one is one
+_REDUNDANT = 1e-7  # a singular value, as in R's lm
+
+
 def as_asked(x: Array, span: Span, asked: Asked, clusters: Array, source: Array) -> Errors:
     """statsmodels' errors. `clusters` has a code for each row, and `source` its place in `asked`."""
     from statsmodels.regression.linear_model import OLS  # slow to import, and seldom needed
@@ -90,7 +94,7 @@ def as_asked(x: Array, span: Span, asked: Asked, clusters: Array, source: Array)
         return classical(x, span)
     basis = span.toarray()
     # A row that a fixed effect has to itself says nothing, and must not count as a cluster.
-    rows = np.flatnonzero((basis**2).sum(axis=1) < 1 - 1e-9)
+    rows = np.flatnonzero((basis**2).sum(axis=1) < 1 - _ROUNDING)
     groups, names = pd.factorize(clusters[rows])
     if asked.clustered and len(names) < _FEWEST_CLUSTERS:
         raise NotFittedError(
@@ -102,11 +106,14 @@ def as_asked(x: Array, span: Span, asked: Asked, clusters: Array, source: Array)
     elif asked.time is not None:
         rows, options = _newey_west(asked, clusters, asked.time[source])
     directions, strengths, _ = np.linalg.svd(basis[rows], full_matrices=False)
-    table = np.column_stack([x[rows], directions[:, strengths > 1e-7]])
+    table = np.column_stack([x[rows], directions[:, strengths > _REDUNDANT]])
 
     def variance_of(residuals: Array) -> float:
         return float(OLS(residuals[rows], table).fit(**options).bse[0] ** 2)
 
+    # The degrees of freedom do not depend on the response, so any will do.
     trial = OLS(x[rows], table).fit(use_t=True, **options)
-    df = float(getattr(trial, "df_resid_inference", trial.df_resid)) or math.nan
+    df = float(getattr(trial, "df_resid_inference", trial.df_resid))
+    if df == 0:  # no test is possible
+        df = math.nan
     return Errors(lambda residuals: np.apply_along_axis(variance_of, 0, residuals), df)

@@ -18,29 +18,38 @@ from .least_squares import crossed
 from .vectors import Array
 
 # %% ../../nbs/methods/copies.ipynb #ed599298
-_RUN, _AGREEING = 3, 2 / 3
+# Our choices, which let a reprint have a few misread words.
+_RUN = 3  # words in a row that two wordings must share to be compared
+_AGREEING = 2 / 3  # of their legible words, for them to be joined
 
 
 def _keys(words: Array) -> Array:
     """A number for each distinct row."""
-    return crossed(*(words.T + 2))
+    return crossed(*(words.T + 2))  # the ids start at −1, and this makes them positive
 
 
 def _firsts(keys: Array) -> Array:
     """For each row, the first that has its key. Keys are numbered as they first appear."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(keys), prepend=-1))[keys]
+    is_new = np.diff(np.maximum.accumulate(keys), prepend=-1) > 0
+    return np.flatnonzero(is_new)[keys]
 
 
 def _reprints(wording: Array, garbled: Array | bool) -> Array:
-    """A number for each family of nearly identical wordings."""
-    rows, real = np.arange(len(wording)), wording >= 0
+    """A number for each family of nearly identical wordings. The arguments are as in `families_of`.
+
+    Each wording is compared with the first that shares a run of words with it. They are linked if
+    enough words agree, give or take one place. A family is a connected set of such links.
+    """
+    rows = np.arange(len(wording))
+    real = wording >= 0
     legible = real & ~np.asarray(garbled)
     links = [(rows, _firsts(_keys(wording)))]
     for start in range(2 * REACH - _RUN + 1):
         part = slice(start, start + _RUN)
         firsts = _firsts(_keys(wording[:, part]))
         later = np.flatnonzero((firsts < rows) & real[:, part].all(axis=1))
-        own, other = wording[later], wording[firsts[later]]
+        own = wording[later]
+        other = wording[firsts[later]]
         same = own == other
         same[:, 1:] |= own[:, 1:] == other[:, :-1]
         same[:, :-1] |= own[:, :-1] == other[:, 1:]
@@ -62,7 +71,11 @@ class Families(NamedTuple):
 
 
 def families_of(wording: Array, garbled: Array | bool = False) -> Families:
-    """`wording` is shaped (mentions, 12): the ids of six tokens a side, or −1 for none."""
+    """Each mention's families of copies.
+
+    wording: shape (mentions, 12): the ids of six tokens a side, or −1 for none.
+    garbled: of the same shape: the words that may be misprints, and need not agree.
+    """
     family = _reprints(wording, garbled)
     count = len(family)
     # Each family votes for the family that it follows, as size × count + that family's number.

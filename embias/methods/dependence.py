@@ -17,7 +17,12 @@ from .vectors import Array
 
 # %% ../../nbs/methods/dependence.ipynb #8de71612
 class Kernel(NamedTuple):
-    """How alike two rows are at each distance. By default, not at all."""
+    """How alike two rows are at each distance. By default, not at all.
+
+    reach: in typical steps between neighbours.
+    nugget: the share of the variance that no neighbour shares.
+    smooth: whether it is Matérn's kernel with ν = 3/2, and not the exponential one.
+    """
 
     reach: float = 1.0
     nugget: float = 1.0
@@ -25,16 +30,30 @@ class Kernel(NamedTuple):
 
     def correlation(self, distances: Array) -> Array:
         scaled = distances / self.reach
-        return (1 - self.nugget) * np.exp(-scaled) * (1 + self.smooth * scaled)
+        exponential = (1 - self.nugget) * np.exp(-scaled)
+        return exponential * (1 + scaled) if self.smooth else exponential
 
 
-_REACHES, _NUGGETS = (1, 3, 10, 30, 100), (1e-5, 0.01, 0.1, 0.3, 0.6, 0.85)
+# Our grid, from nearly independent rows to nearly a random walk.
+_REACHES = (1, 3, 10, 30, 100)
+_NUGGETS = (1e-5, 0.01, 0.1, 0.3, 0.6, 0.85)
 _KERNELS = [Kernel(), *(Kernel(*each) for each in product(_REACHES, _NUGGETS, (False, True)))]
 APART = 1e7  # a distance, in any units, at which nothing is shared
 
 # %% ../../nbs/methods/dependence.ipynb #2bcc980d
+# Vecchia's approximation is close with eight neighbours. A short series can afford more.
+_NEIGHBOURS = 8
+_NEIGHBOURS_IF_SHORT = 16
+_SHORT_SERIES = 200
+_CANDIDATES = 4  # times as many near rows are looked at, since only the earlier ones serve
+
+
 class Whitener:
-    """Turns values at distinct `places`, shaped (rows, dimensions), into surprises."""
+    """Turns values into surprises: what a few earlier neighbours do not predict (Vecchia 1988).
+
+    places: distinct positions, shape (rows, dimensions).
+    noise: each row's relative share of the nugget, shape (rows,).
+    """
 
     def __init__(self, places: Array, noise: Array) -> None:
         from scipy.spatial import KDTree  # slow to import, and most runs have no neighbours
@@ -43,9 +62,10 @@ class Whitener:
         # Sorted, so that a tie between two neighbours does not depend on the order of the rows.
         order = np.lexsort(places.T)
         rank = order.argsort()
-        # Vecchia's approximation is close with eight neighbours. A short series can afford more.
-        most = min(count - 1, 16 if count < 200 else 8)
-        gaps, near = KDTree(places[order]).query(places, [*range(1, min(count, 4 * most) + 1)])
+        most = min(count - 1, _NEIGHBOURS_IF_SHORT if count < _SHORT_SERIES else _NEIGHBOURS)
+        gaps, near = KDTree(places[order]).query(
+            places, [*range(1, min(count, _CANDIDATES * most) + 1)]
+        )
         is_later = near >= rank[:, None]
         chosen = np.argsort(is_later, axis=1, kind="stable")[:, :most]
         # Each row's earlier neighbours, and then itself. A row with too few has some unused.
@@ -68,11 +88,18 @@ class Whitener:
         )
 
 # %% ../../nbs/methods/dependence.ipynb #b6202b21
-_NEARLY = 1.0  # in log likelihood
+_NEARLY = 1.0  # in log likelihood; our choice
+_NO_LENGTH = 1e-12  # so that a perfect fit has a logarithm
 
 
 def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: bool) -> Kernel:
-    """The kernel that describes what `regressors`, which are independent columns, leave of `values`."""
+    """The kernel for what `regressors` leave of `values`, by restricted maximum likelihood.
+
+    values: shape (rows,).
+    regressors: independent columns, shape (rows, k).
+    cautious: of the kernels that fit nearly as well, take the one that leaves the last regressor's
+        coefficient least certain.
+    """
     table = np.column_stack([regressors, values])
     df = len(values) - regressors.shape[1]
     likelihoods = np.zeros(len(_KERNELS))
@@ -80,7 +107,7 @@ def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: 
     for place, kernel in enumerate(_KERNELS):
         whitening = whitener.matrix(kernel)
         # The last is the length of the residuals, and the others give the regressors' determinant.
-        lengths = np.abs(np.linalg.qr(whitening @ table).R.diagonal()) + 1e-12
+        lengths = np.abs(np.linalg.qr(whitening @ table).R.diagonal()) + _NO_LENGTH
         logs = np.log(lengths)
         likelihoods[place] = np.log(whitening.diagonal()).sum() - logs[:-1].sum() - df * logs[-1]
         errors[place] = lengths[-1] / lengths[-2]
@@ -91,7 +118,11 @@ def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: 
 
 
 def memory(values: Array) -> float:
-    """The correlation of each value with the next, in standard errors."""
+    """The correlation of each value with the next, in standard errors.
+
+    Among n independent values it has a mean of about −1/n, and a standard error of 1/√n.
+    """
     centred = values - values.mean()
-    correlation = centred[1:] @ centred[:-1] / (centred @ centred or 1)
+    squares = centred @ centred
+    correlation = 0.0 if squares == 0 else centred[1:] @ centred[:-1] / squares
     return float(correlation + 1 / len(values)) * math.sqrt(len(values))

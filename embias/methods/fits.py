@@ -40,6 +40,6 @@ class Fit:
         if math.isnan(se) or math.isnan(df):
             return cls(float(beta), n=n, note=UNTESTED)
         margin = float(special.stdtrit(df, 0.975)) * se
-        t = abs(beta) / max(se, 1e-300)
+        t = abs(beta) / max(se, 1e-300)  # never a division by zero
         p = float(2 * special.stdtr(df, -t))
         return cls(float(beta), float(se), beta - margin, beta + margin, p, n, note, df)

@@ -94,6 +94,7 @@ def _absorb(span: Span, effect: Effect) -> Span:
 
 
 def _dense_dummies(effect: Effect) -> Array:
+    """An effect as a table of shape (rows, levels), unless that would be too large."""
     table = dummies(effect.codes, effect.values)
     rows, levels = table.shape
     if rows * levels > MOST_CELLS:
@@ -107,6 +108,8 @@ def _dense_dummies(effect: Effect) -> Array:
 def span_of(columns: Array, effects: Sequence[Effect] = ()) -> Span:
     """The span of `columns`, shaped (rows, k), and of the `effects`.
 
+    Effects that nest are absorbed sparsely, the finest first. One that crosses them becomes
+    dummies.
     For weighted least squares, multiply both by the square roots of the weights first.
     """
     nothing = np.empty((len(columns), 0))

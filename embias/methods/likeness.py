@@ -16,7 +16,7 @@ from .vectors import Array
 
 # %% ../../nbs/methods/likeness.ipynb #6ef718b5
 _FEWEST_REPEATS = 5  # rows beyond the first of each cluster, without which nothing can be seen
-_CONSTANT = 0.9
+_CONSTANT = 0.9  # Cohen's κ; our choice, which lets a senator change party once
 
 
 def agreement(values: Array, clusters: Array) -> float:
@@ -34,27 +34,37 @@ def agreement(values: Array, clusters: Array) -> float:
 
 
 def is_constant(values: Array, clusters: Array) -> bool:
+    """Whether the codes `values` nearly always agree within each of the `clusters`."""
     return agreement(values, clusters) >= _CONSTANT
+
+
+_MOST_UNBINNED = 10  # different numbers, which can each stand as a category; our choice
 
 
 def in_fifths(values: pd.Series) -> pd.Series:
     """Many different numbers as their fifths, by rank, so that a mass of zeros is one of its own."""
-    if values.dtype.kind == "f" and values.nunique() > 10:
+    if values.dtype.kind == "f" and values.nunique() > _MOST_UNBINNED:
         return np.ceil(5 * values.rank(pct=True))
     return values
 
 # %% ../../nbs/methods/likeness.ipynb #46beaee6
+_ROUNDING = 1e-12  # a smaller weight or sum of squares is none
+
+
 def anova_p(values: Array, weights: Array, cells: Array, clusters: Array, fitted: int = 1) -> float:
     """The p-value of the F test that the `clusters` differ by no more than their `cells` do.
 
     values: shape (rows, columns). The columns' sums of squares are added.
+    weights: one for each row.
+    cells, clusters: a code for each row. The cells, such as documents, are the observations.
     fitted: how many differences between the clusters, counting the mean, are already taken out.
+    The result is 1 where there is too little to test.
     """
     totals = dummies(cells, weights).T @ values
     sizes = np.bincount(cells, weights)
     cluster_of_cell = np.zeros(len(sizes), int)
     cluster_of_cell[cells] = clusters
-    used = sizes > 1e-12
+    used = sizes > _ROUNDING
     # As in the regression, no cell may weigh too much: large ones differ by more than their noise.
     limits = np.minimum(1, MOST_INFORMATION / sizes[used])
     totals = totals[used] * limits[:, None]
@@ -70,14 +80,17 @@ def anova_p(values: Array, weights: Array, cells: Array, clusters: Array, fitted
     cluster_totals = dummies(cluster_of_cell, np.ones(len(sizes))).T @ totals
     total_squares = (totals**2).sum(axis=1) @ (1 / sizes)
     between_squares = (cluster_totals**2).sum(axis=1) @ (1 / np.bincount(cluster_of_cell, sizes))
-    if between_squares <= 1e-12:
+    if between_squares <= _ROUNDING:
         return 1.0
-    within_squares = max(total_squares - between_squares, 1e-12 * total_squares)
+    within_squares = max(total_squares - between_squares, _ROUNDING * total_squares)
     f = (between_squares / between_df) / (within_squares / within_df)
     return float(special.fdtrc(between_df, within_df, f))
 
 # %% ../../nbs/methods/likeness.ipynb #02bd091d
+# Our choices.
 _BLOCKS = 20
+_FEWEST_BLOCKS_A_RUN = 3
+_BEYOND_CHANCE = 3  # standard errors
 
 
 def comes_in_runs(values: Array) -> bool:
@@ -85,7 +98,8 @@ def comes_in_runs(values: Array) -> bool:
     agreeing = np.count_nonzero(values[1:] == values[:-1])
     chance = (np.bincount(values) ** 2).sum() / len(values) ** 2
     pairs = len(values) - 1
-    return bool(agreeing - chance * pairs > 3 * np.sqrt(pairs * chance * (1 - chance)) + 1)
+    error = np.sqrt(pairs * chance * (1 - chance))
+    return bool(agreeing - chance * pairs > _BEYOND_CHANCE * error + 1)  # and by one whole pair
 
 
 def runs_of(values: Array) -> Array:
@@ -97,5 +111,5 @@ def blocks_of(runs: Array) -> Array:
     """A code for each of about twenty blocks of rows. Each run is cut into three or more."""
     sizes = np.bincount(runs)
     place = np.arange(len(runs)) - (sizes.cumsum() - sizes)[runs]
-    cuts = np.maximum(3, np.round(_BLOCKS * sizes / len(runs))).astype(int)
+    cuts = np.maximum(_FEWEST_BLOCKS_A_RUN, np.round(_BLOCKS * sizes / len(runs))).astype(int)
     return crossed(runs, place * cuts[runs] // sizes[runs])

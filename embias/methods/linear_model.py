@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .by_place import ByPlace, by_place
 from embias.methods.coefficients import (
@@ -50,9 +51,7 @@ class Fitted:
     """The last step of a model, whose rows are the pooled rows or the whitened places."""
 
     coefficient: Coefficient
-    responses: Callable[
-        [Array], Array
-    ]  # the weighted responses of these rows, from the pooled rows'
+    responses: Callable[[Array], Array]  # these rows' weighted responses, from the pooled rows'
     source: Array  # for each, one of the original rows
     weights: Array
 
@@ -96,19 +95,21 @@ class Model:
 
 # %% ../../nbs/methods/linear_model.ipynb #53243c87
 SPARE_ROWS = 2  # beyond one for each coefficient
+_NOTHING_LEFT = 1e-16  # of a regressor's sum of squares, to within rounding
 
 
 def _partialled(regressor: Array, span: Span, spare: int) -> Array:
-    """The regressor less the controls, if anything is left to fit."""
+    """The regressor less the controls, if anything is left to fit and `spare` rows are left over."""
     if len(regressor) < span.rank + 1 + spare:
         raise NotFittedError(f"{len(regressor)} rows are too few for the coefficients")
     x = span.residuals(regressor)
-    if x @ x <= 1e-16 * (regressor @ regressor):
+    if x @ x <= _NOTHING_LEFT * (regressor @ regressor):
         raise NotFittedError("what is compared is constant, or determined by the controls")
     return x
 
 
 def _clustered(model: Model, structure: Structure) -> Model:
+    """The model fitted on the pooled rows, with CR2 errors or those that the user asked for."""
     table = model.table
     span = span_of(table.columns, [*table.intercepts, *table.slopes])
     x = _partialled(table.regressor, span, spare=0 if structure.asked is None else SPARE_ROWS)
@@ -135,8 +136,10 @@ class _PlaceTable(NamedTuple):
 
 
 def _place_table(table: PooledRows, structure: Structure) -> _PlaceTable:
+    """The table with a row for each period or place, or for each unit if the user's errors need that."""
     near = structure.places
     if near:
+        # Equal positions have equal bits, which serve as codes.
         codes = crossed(*near.positions[table.source].T.astype(float).view(np.uint64))
     else:
         assert structure.asked and structure.asked.units is not None
@@ -146,12 +149,14 @@ def _place_table(table: PooledRows, structure: Structure) -> _PlaceTable:
         raise NotFittedError(f"{len(places.rows)} rows are too few for the coefficients")
     source = table.source[places.rows]
     controls = places.constant
+    # Any two series that drift will seem related, so a steady trend is a control.
     if near and near.in_time and near.pattern == "wanders":
         controls = np.column_stack([controls, near.positions[source, 0]])
     return _PlaceTable(places, codes, source, places.associations(table.regressor), controls)
 
 
 def _whitener(near: Places, rows: _PlaceTable) -> Whitener:
+    """The whitener of these places, for an outcome that wanders, or else for the associations."""
     # An outcome is measured equally well everywhere, and an association is not.
     noise = np.ones(len(rows.source))
     if near.pattern != "wanders":
@@ -162,7 +167,12 @@ def _whitener(near: Places, rows: _PlaceTable) -> Whitener:
 def with_kernel(
     structure: Structure, outcome: Array, controls: pd.DataFrame, scores: Array
 ) -> Structure:
-    """The structure, with the kernel that says how alike its neighbours are, if it has any."""
+    """The structure, with the kernel that says how alike its neighbours are, if it has any.
+
+    outcome, controls, scores: an entry for each row.
+    The kernel is fitted to an outcome that wanders. For a step or a trend it is fitted to what that
+    leaves of the associations. With too few places, the structure is returned as it is.
+    """
     near = structure.places
     if near is None:
         return structure
@@ -192,7 +202,13 @@ def with_kernel(
 def _within_places(
     rows: _PlaceTable, loadings: Array, adjustment: Array, crossing: list[Array]
 ) -> Errors:
-    """The further variance, from the pooled rows' responses."""
+    """The variance that a regression across places cannot see, from the pooled rows' responses.
+
+    loadings: the coefficient's weight on each pooled row.
+    adjustment: the part of those that is due to the controls, whose coefficients are noisy.
+    crossing: the codes of each kind of cluster that crosses the places. Each adds its clustered
+        variance, less its overlap with the places (Cameron, Gelbach and Miller 2011).
+    """
     sums = []
     dfs = [math.inf]
     for codes in crossing:
@@ -207,10 +223,9 @@ def _within_places(
         residuals = rows.places.residuals(responses)
         total = (adjustment @ adjustment) * (residuals**2).sum(axis=0) / spare
         for whole, overlap in sums:
-            added = ((whole @ residuals) ** 2).sum(axis=0) - ((overlap @ residuals) ** 2).sum(
-                axis=0
-            )
-            total = total + np.maximum(added, 0)
+            by_cluster = ((whole @ residuals) ** 2).sum(axis=0)
+            already_counted = ((overlap @ residuals) ** 2).sum(axis=0)
+            total = total + np.maximum(by_cluster - already_counted, 0)
         return total
 
     return Errors(variance, min(dfs))
@@ -222,7 +237,8 @@ def _errors_across(
     """The errors of the regression across places. The clusters in `holding` hold whole places."""
     alone = np.arange(len(x))
     if structure.asked:
-        return as_asked(x, span, structure.asked, [*holding, alone][0], rows.source)
+        clusters = holding[0] if holding else alone
+        return as_asked(x, span, structure.asked, clusters, rows.source)
     wider = [codes for codes in holding if codes.max() + 1 < len(x)]
     if structure.places and structure.places.pattern == "wanders":
         return multiway(x, span, wider or [alone])
@@ -230,17 +246,29 @@ def _errors_across(
     return larger_of([classical(x, span), *(multiway(x, span, [codes]) for codes in wider)])
 
 
+def _weighted_whitening(near: Places | None, rows: _PlaceTable) -> tuple[sparse.csr_array, Array]:
+    """The matrix from the places' values to their weighted surprises, and those weights.
+
+    With no neighbours it only weighs. For a step or a trend, the kernel has done the weighing.
+    """
+    whitening = dummies(np.arange(len(rows.source)), np.ones(len(rows.source)))  # the identity
+    if near:
+        whitening = _whitener(near, rows).matrix(near.kernel or Kernel())
+    weights = np.ones(len(rows.source))
+    if not near or near.pattern == "wanders":
+        weights = 1 / (whitening.power(2) @ (1 / rows.places.information))
+    return whitening * np.sqrt(weights)[:, None], weights
+
+
 def _across_places(model: Model, structure: Structure) -> Model:
+    """The model fitted on one association for each place, by generalised least squares.
+
+    Its variance is that of the regression across the places, and what varies within them.
+    """
     table = model.table
     rows = _place_table(table, structure)
     places = rows.places
-    whitening = dummies(np.arange(len(rows.source)), np.ones(len(rows.source)))
-    if structure.places:
-        whitening = _whitener(structure.places, rows).matrix(structure.places.kernel or Kernel())
-    weights = np.ones(len(rows.source))
-    if not structure.places or structure.places.pattern == "wanders":
-        weights = 1 / (whitening.power(2) @ (1 / places.information))
-    whitening = whitening * np.sqrt(weights)[:, None]
+    whitening, weights = _weighted_whitening(structure.places, rows)
 
     effects = [(whitening @ dummies(c, np.ones(len(c)))).toarray() for c in places.effects]
     span = span_of(np.column_stack([whitening @ rows.controls, *effects]))
@@ -266,12 +294,14 @@ def _across_places(model: Model, structure: Structure) -> Model:
 OURS = "\0"  # begins the name of a control that the user did not ask for, and is not told of
 
 
+_ROUNDING = 1e-9  # a smaller contrast is none
+
+
 def _informative_clusters(table: PooledRows, structure: Structure) -> int:
     """The main clusters that have a row in a stratum which holds both groups."""
-    contrast = span_of(np.empty((len(table.roots), 0)), table.intercepts[:1]).residuals(
-        table.contrast
-    )
-    informative = np.abs(contrast) > 1e-9 * table.roots
+    strata = span_of(np.empty((len(table.roots), 0)), table.intercepts[:1])
+    contrast = strata.residuals(table.contrast)
+    informative = np.abs(contrast) > _ROUNDING * table.roots
     return len(np.unique(structure.clusters[0].codes[table.source[informative]]))
 
 

@@ -49,7 +49,7 @@ def _keys(structure: Structure, outcome: Array | None, controls: pd.DataFrame) -
     numbers = [each for each in (structure.contrast, outcome) if each is not None]
     if structure.places:
         numbers += list(structure.places.positions.T)
-    keys += [np.array(each, float).view(np.uint64) for each in numbers]
+    keys += [np.array(each, float).view(np.uint64) for each in numbers]  # equal numbers, equal bits
     return keys + [pd.factorize(column)[0] for _, column in controls.items()]
 
 
@@ -58,6 +58,9 @@ def pool_rows(
 ) -> PooledRows:
     """The table for the rows that have a weight, an `outcome` and all the `controls`.
 
+    With no outcome, the regressor is the groups' contrast, and its coefficient is the association.
+    With one it is contrast × outcome, and the controls and effects are multiplied by the contrast
+    too.
     Rows with different codes in `apart` are never pooled.
     """
     complete = (structure.weights > 0) & controls.notna().all(axis=1).to_numpy()

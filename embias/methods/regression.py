@@ -50,8 +50,12 @@ class Regression:
 
 # %% ../../nbs/methods/regression.ipynb #fd684752
 def _scale(values: Array, rest: Array, weights: Array, whitened: bool) -> float:
-    """The standard deviation of a variable. Whitening bends the intercept, so there it is the remainder's."""
-    return float(np.std(rest / np.sqrt(weights) if whitened else values)) or 1.0
+    """A variable's standard deviation, or 1 if it is constant.
+
+    Whitening bends the intercept, so there it is that of `rest`, which the controls leave of it.
+    """
+    deviation = float(np.std(rest / np.sqrt(weights) if whitened else values))
+    return 1.0 if deviation == 0 else deviation
 
 
 def regress(
@@ -61,7 +65,12 @@ def regress(
     controls: pd.DataFrame,
     on_outcome: bool = False,
 ) -> Regression:
-    """The `outcome` on the `association`, or the reverse if `on_outcome`. All have the structure's rows."""
+    """The `outcome` on the `association`, both standardised, or the reverse in their own units.
+
+    outcome, association, controls: an entry for each of the structure's rows.
+    on_outcome: whether to fit the reverse.
+    The degrees of freedom are the fewer of the two directions'.
+    """
     y = outcome.to_numpy(float)
     x = np.asarray(association, float)
     complete = np.isfinite(x) & np.isfinite(y) & controls.notna().all(axis=1).to_numpy()
@@ -75,16 +84,27 @@ def regress(
     model = forward if on_outcome else linear_model(structure, x, controls, apart)
     response = x if on_outcome else y
     n = int(np.count_nonzero(structure.weights))
-    nothing = np.empty(0)
-    empty = (nothing.astype(int), nothing, nothing, nothing, np.empty((0, 0)))
+    unfitted = Regression(
+        structure=structure,
+        model=model,
+        fit=Fit(n=n),
+        on_outcome=on_outcome,
+        index=outcome.index,
+        response=response,
+        source=np.empty(0, int),
+        weights=np.empty(0),
+        outcome=np.empty(0),
+        association=np.empty(0),
+        basis=np.empty((0, 0)),
+    )
     fitted = model.fitted
     if fitted is None or forward.fitted is None:
         fit = Fit(n=n, note=forward.note if fitted else model.note)
-        return Regression(structure, model, fit, on_outcome, outcome.index, response, *empty)
+        return replace(unfitted, fit=fit)
     span = fitted.coefficient.span
     if len(fitted.source) < span.rank + 1 + SPARE_ROWS:
         fit = Fit(n=n, note=f"Not fitted: {n} rows are too few for the coefficients.")
-        return Regression(structure, model, fit, on_outcome, outcome.index, response, *empty)
+        return replace(unfitted, fit=fit)
 
     rest_x, rest_y = (span.residuals(fitted.responses(model.table.pooling @ v)) for v in (x, y))
     ratio = 1.0
@@ -98,5 +118,12 @@ def regress(
     plain = model.fit(response)
     df = float(np.minimum(model.df, forward.df))
     fit = Fit.from_error(plain.beta * ratio, plain.se * ratio, df, n, model.note)
-    rows = (fitted.source, fitted.weights, rest_y, rest_x, span.toarray())
-    return Regression(structure, model, fit, on_outcome, outcome.index, response, *rows)
+    return replace(
+        unfitted,
+        fit=fit,
+        source=fitted.source,
+        weights=fitted.weights,
+        outcome=rest_y,
+        association=rest_x,
+        basis=span.toarray(),
+    )

@@ -26,6 +26,10 @@ class _Blocks(NamedTuple):
 
 
 def _blocks_of(basis: sparse.csr_array, clusters: Array) -> _Blocks:
+    """The basis with each cluster's own copy of its columns.
+
+    `matrix @ matrix.T` then holds only the clusters' blocks H_gg of the hat matrix.
+    """
     width = basis.shape[1]
     cluster_of_entry = np.repeat(clusters.astype(np.int64), np.diff(basis.indptr))
     pair_of_entry, pairs = pd.factorize(cluster_of_entry * width + basis.indices)
@@ -35,10 +39,15 @@ def _blocks_of(basis: sparse.csr_array, clusters: Array) -> _Blocks:
 # %% ../../nbs/methods/sandwich.ipynb #63e25d50
 _TERMS = 25  # enough for a leverage of about 0.4
 _NEGLIGIBLE = 1e-11  # for a regressor of length 1
+_ROUNDING = 1e-9  # a leverage this near to one is one
 
 
 def _adjusted(x: Array, blocks: sparse.csr_array, clusters: Array) -> Array:
-    """(I − H_gg)^(−1/2) x_g for every cluster g. A direction with leverage 1 is left out."""
+    """(I − H_gg)^(−1/2) x_g for every cluster g. A direction with leverage 1 is left out.
+
+    The binomial series I + H/2 + 3H²/8 + … serves all clusters at once. One for which it has not
+    converged gets a singular value decomposition.
+    """
     total = x.copy()
     term = x
     transposed = blocks.T
@@ -53,10 +62,11 @@ def _adjusted(x: Array, blocks: sparse.csr_array, clusters: Array) -> Array:
         directions, strengths, _ = np.linalg.svd(
             block[:, np.unique(block.indices)].toarray(), full_matrices=False
         )
-        left = 1 - strengths**2
-        gains = np.zeros(len(left))
-        gains[left > 1e-9] = left[left > 1e-9] ** -0.5
-        total[rows] = x[rows] + directions @ ((gains - 1) * (directions.T @ x[rows]))
+        complement = 1 - strengths**2  # of each direction's leverage
+        kept = complement > _ROUNDING
+        factors = np.zeros(len(complement))
+        factors[kept] = complement[kept] ** -0.5
+        total[rows] = x[rows] + directions @ ((factors - 1) * (directions.T @ x[rows]))
     return total
 
 # %% ../../nbs/methods/sandwich.ipynb #99be641e
@@ -89,7 +99,7 @@ def cr2(x: Array, span: Span, clusters: Array) -> Sandwich:
     blocks = _blocks_of(basis, clusters)
     adjusted = _adjusted(x / length, blocks.matrix, clusters)
 
-    # G = diag(own) − ties @ ties.T
+    # Satterthwaite's degrees of freedom are tr(G)² / tr(G²), where G = diag(own) − ties @ ties.T.
     own = np.bincount(clusters, adjusted**2)
     overlaps = blocks.matrix.T @ adjusted
     ties = sparse.csr_array((overlaps, (blocks.cluster, blocks.column)))

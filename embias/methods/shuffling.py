@@ -17,6 +17,9 @@ from .linear_model import Model
 from .vectors import Array
 
 # %% ../../nbs/methods/shuffling.ipynb #af0fa7ff
+_FEWEST_DRAWS = 50
+_MOST_DRAWS = 200
+_POWER = 0.8  # the customary four times in five
 _MOST_CELLS = 2_000_000  # rows times draws, so that the check takes a fraction of a second
 
 
@@ -30,20 +33,22 @@ class Rates:
 
 
 def error_rates(model: Model, scores: Array, fit: Fit, level: Array, seed: int) -> Rates:
-    """The rates of a model that could be tested, and whose own result is `fit`.
+    """How often the test finds something at 5% in the wild cluster bootstrap under the null.
 
-    `level` has a code for each row. Rows that share one are flipped together.
+    model, scores, fit: a model that could be tested, its scores, and its own result.
+    level: a code for each row. The residuals of rows that share one have their signs flipped
+        together (Cameron, Gelbach and Miller 2008).
     """
     assert model.fitted is not None
     coefficient = model.fitted.coefficient
     rest = coefficient.span.residuals(model.fitted.responses(model.table.pooling @ scores))
     codes = pd.factorize(level[model.fitted.source])[0]
-    draws = int(np.clip(_MOST_CELLS // len(rest), 50, 200))
+    draws = int(np.clip(_MOST_CELLS // len(rest), _FEWEST_DRAWS, _MOST_DRAWS))
     signs = np.random.default_rng(seed).choice([-1, 1], (codes.max() + 1, draws))
     shuffled = rest[:, None] * signs[codes]
     margins = special.stdtrit(coefficient.errors.df, 0.975) * np.sqrt(
         coefficient.variance(shuffled)
     )
     found = np.abs(coefficient.loadings @ shuffled) > margins
-    smallest = special.stdtrit(fit.df, [0.975, 0.8]).sum() * fit.se  # Bloom (1995)
+    smallest = special.stdtrit(fit.df, [0.975, _POWER]).sum() * fit.se  # Bloom (1995)
     return Rates(int(found.sum()), draws, float(smallest))

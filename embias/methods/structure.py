@@ -58,7 +58,7 @@ class Clusters:
         return pd.Series(self.labels, range(len(self))).astype("str").fillna("")
 
 # %% ../../nbs/methods/structure.ipynb #1bf7b3ff
-NEARLY_ALL = 0.9
+NEARLY_ALL = 0.9  # our choice, which allows for a speaker who moves to another state
 
 
 def lies_within(inner: Clusters, outer: Clusters) -> bool:
@@ -79,17 +79,24 @@ def widest(kinds: Iterable[Clusters]) -> list[Clusters]:
     return sorted(kept, key=kinds.index)
 
 # %% ../../nbs/methods/structure.ipynb #cade30b2
+# That of 50 mentions of each group. Its standard error, 0.2, is about as much as speakers differ.
 MOST_INFORMATION = 25.0
+_TINY_WEIGHT = 1e-300  # so that a stratum with no weight has a mean of zero
 
 
 def centred(values: Array, strata: Array, weights: Array) -> Array:
     """`values` less the weighted mean of their stratum."""
-    totals = np.maximum(np.bincount(strata, weights), 1e-300)
+    totals = np.maximum(np.bincount(strata, weights), _TINY_WEIGHT)
     return values - (np.bincount(strata, weights * values) / totals)[strata]
 
 
 def limited_weights(clusters: Array, contrast: Array | None, strata: Array) -> Array:
-    """A weight for each row: 1, or less throughout a cluster that has too much information."""
+    """A weight for each row: 1, or less throughout a cluster that has too much information.
+
+    clusters, strata: a code for each row.
+    contrast: ±½ for each row's group, or None if a mean is estimated.
+    A row's information is the square of its contrast within its stratum, or 1 for a mean.
+    """
     information = np.ones(len(clusters))
     if contrast is not None:
         information = centred(contrast, strata, information) ** 2

@@ -28,8 +28,16 @@ class _GroupMeans(NamedTuple):
     clusters: Array  # shape (units,): Kish's effective number
 
 
+_ROUNDING = 1e-12  # keeps a cell that is all of its unit from a division by zero
+
+
 def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -> _GroupMeans:
-    """`values` is shaped (mentions, columns). A cell is the part of a cluster that is in one unit."""
+    """Each unit's mean, and its variance σ²/n + τ² Σ share², with σ² and τ² from a pooled ANOVA.
+
+    values: shape (mentions, columns).
+    cells: a code for each mention. A cell is the part of a cluster that is in one unit.
+    unit_of_cell: each cell's unit, among `count` units.
+    """
     by_cell = dummies(cells, np.ones(len(cells)))
     by_cell.resize(len(cells), len(unit_of_cell))
     by_unit = dummies(unit_of_cell, np.ones(len(unit_of_cell)))
@@ -54,12 +62,13 @@ def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -
     tau_squared /= max(sizes @ (1 - concentration), 1)
     typical = sigma_squared / divisors + np.outer(concentration, tau_squared)
 
-    influence = gaps * (shares / np.sqrt(np.maximum(1 - shares, 1e-12)))[:, None]  # as in CR2
+    influence = gaps * (shares / np.sqrt(np.maximum(1 - shares, _ROUNDING)))[:, None]  # as in CR2
     means[sizes == 0] = np.nan
     return _GroupMeans(means, typical, influence, 1 / np.where(sizes > 0, concentration, 1))
 
 # %% ../../nbs/methods/unit_means.ipynb #69273157
-_BORROWED_DF = 10
+_BORROWED_DF = 10  # the weight of the typical variance against a unit's own; our choice
+_LEAST_VARIANCE = 1e-18  # so that constant scores can be divided by theirs
 
 
 class _Differences(NamedTuple):
@@ -72,6 +81,12 @@ class _Differences(NamedTuple):
 def _differences(
     values: Array, contrast: Array | None, units: Array, clusters: Array, count: int
 ) -> _Differences:
+    """Each unit's difference between the groups' means, or its plain mean if `contrast` is None.
+
+    values: shape (mentions, columns).
+    contrast, units, clusters: an entry for each mention. There are `count` units.
+    The variance is the unit's own clustered one, moderated by the typical one (Smyth 2004).
+    """
     cells = crossed(units, clusters)
     unit_of_cell = units[first_rows(cells)]
     if contrast is None:
@@ -88,7 +103,7 @@ def _differences(
     own = np.zeros_like(typical)
     np.add.at(own, unit_of_cell, influence**2)
     own_df = effective - 1
-    typical = np.maximum(typical, 1e-18)
+    typical = np.maximum(typical, _LEAST_VARIANCE)
     # What a cluster shares between the groups cancels in their difference, so the units' own errors
     # may all be smaller than the typical ones. This is their ratio.
     ratio = (own_df @ (own / typical) + _BORROWED_DF) / (own_df.sum() + _BORROWED_DF)
@@ -99,6 +114,8 @@ def _differences(
 
 # %% ../../nbs/methods/unit_means.ipynb #7d935e77
 class _WordEffects(NamedTuple):
+    """The variance from the choice of words: what all units share, and what is each one's own."""
+
     shared: float
     own: float
 
@@ -134,8 +151,9 @@ def unit_associations(
         weights = 1 / (variance[measured] + np.median(variance[measured]))
         words = _word_effects(found.value[measured, 1:], found.variance[measured, 1:], weights)
     total = variance + words.own + words.shared
-    word_df = max(columns.shape[1] - 1 - len(scores.deviations), 1)
-    df = total**2 / (variance**2 / found.df + (words.own + words.shared) ** 2 / word_df)
+    parts = columns.shape[1] - 1
+    word_df = max(parts - len(scores.deviations), 1)  # each list loses one to its mean
+    df = total**2 / (variance**2 / found.df + (words.own + words.shared) ** 2 / word_df)  # Welch's
     se = np.where(found.testable, np.sqrt(total), np.nan)
     margin = special.stdtrit(df, 0.975) * se
     table = pd.DataFrame({"value": value, "variance": variance + words.own, "df": df, "se": se})
@@ -159,9 +177,11 @@ class Spread:
 def spread_of(
     values: Array, variances: Array, dfs: Array | None = None, groups: Array | None = None
 ) -> Spread:
-    """From the units' estimates and variances, within `groups` if there are any.
+    """DerSimonian and Laird's (1986) variance between units, with the p-value of Cochran's Q.
 
-    With the variances' degrees of freedom, each unit's t is first made a normal deviate.
+    values, variances: each unit's estimate and its variance.
+    dfs: the variances' degrees of freedom. With them, each unit's t is first made a normal deviate.
+    groups: a label for each unit, if units are compared only within those.
     """
     groups = np.zeros(len(values), int) if groups is None else pd.factorize(groups)[0]
     weights = 1 / variances

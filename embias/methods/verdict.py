@@ -63,10 +63,13 @@ class Verdict:
     check_p: float = math.nan
 
 # %% ../../nbs/methods/verdict.ipynb #34fc840a
+_HALF = 0.5  # of β; our choice. A check that leaves no more has explained the link.
+
+
 def _passes(plain: Fit, check: Check) -> bool:
     """Whether the check finds the link too, with the same sign."""
     # The spread removes most of its artefact and not all, so half of β must remain as well.
-    least_share = 0.5 if check.kind == "spread" else 0
+    least_share = _HALF if check.kind == "spread" else 0
     return check.fit.p < check.level and check.fit.beta / plain.beta > least_share
 
 
@@ -76,7 +79,7 @@ def _is_to_blame(plain: Fit, check: Check) -> bool:
         return False
     if check.to_blame is not None:
         return check.to_blame
-    halved = check.fit.beta / plain.beta <= 0.5
+    halved = check.fit.beta / plain.beta <= _HALF
     # An outcome that goes closely with frequency leaves a wide interval, which still holds β.
     told_apart = not check.fit.ci_low <= plain.beta <= check.fit.ci_high
     return halved and (told_apart or check.kind != "frequency")

@@ -16,7 +16,7 @@ from .linear_model import Model
 from .vectors import Array
 
 # %% ../../nbs/methods/word_sampling.ipynb #692ae35e
-MOST_PARTS = 8
+MOST_PARTS = 8  # random groups (Wolter 2007) of a list; our choice, which bounds the cost
 
 
 def deviation_matrix(words: int, list_size: int) -> Array:
@@ -59,7 +59,8 @@ class WordVariance:
     df: float = math.inf
 
     def added_to(self, fit: Fit) -> Fit:
-        if not self.variance > 0 or math.isnan(fit.se):
+        """The fit with this variance added, and with Satterthwaite's degrees of freedom."""
+        if math.isnan(self.variance) or self.variance <= 0 or math.isnan(fit.se):
             return fit
         total = fit.se**2 + self.variance
         df = total**2 / (fit.se**4 / fit.df + self.variance**2 / self.df)
@@ -73,14 +74,16 @@ def word_variance(model: Model, scores: Scores) -> WordVariance:
     estimates = [model.estimate(each) for each in scores.deviations]
     spreads = np.array([(each.beta**2).sum() for each in estimates])
     noise = sum(each.variance.sum() for each in estimates)
-    if not spreads.sum() > noise:
+    excess = spreads.sum() - noise
+    if math.isnan(excess) or excess <= 0:
         return WordVariance()
     dfs = np.array([max(len(each.beta) - 1, 1) for each in estimates])
     welch_df = spreads.sum() ** 2 / (spreads**2 / dfs).sum()
-    return WordVariance(float(spreads.sum() - noise), float(welch_df))
+    return WordVariance(float(excess), float(welch_df))
 
 # %% ../../nbs/methods/word_sampling.ipynb #33ed9196
 def _limited_by_labels(fit: Fit, loadings: Array, labelled: Array) -> Fit:
+    """The fit, with no more degrees of freedom than its labels give. `labelled` is as in `Scores`."""
     variances = (loadings * labelled) ** 2
     if math.isnan(fit.se) or not variances.any():
         return fit

@@ -21,6 +21,11 @@ from .rules import strata_of
 
 # %% ../../nbs/study/applying.ipynb #6d986b6f
 def _limited(design: Design, rows: Observations) -> Clusters:
+    """The clusters whose weight is limited: the main ones, or the units if many lie within those.
+
+    A wider cluster, such as the senators' states, then widens the error and cannot move the
+    estimate.
+    """
     main = rows.clusters(design.clusters[0])
     units = rows.units
     if (
@@ -51,7 +56,7 @@ def design_as_asked(design: Design, rows: Observations, settings: Settings) -> D
     """The same question, with only what the settings say."""
     clusters = design.clusters[:1]
     if settings.cluster and settings.errors in ("cluster", "newey-west"):
-        name = rows.roles.chosen[-1]
+        name = rows.roles.chosen[-1]  # that of `cluster`, which comes after `independent`
         clusters = (Grouping(name, "setting", name in rows.ours, design.clusters[0].count),)
     elif rows.units:
         clusters = (Grouping(rows.units.name, "unit", count=len(rows.units)),)
@@ -63,6 +68,7 @@ def design_as_asked(design: Design, rows: Observations, settings: Settings) -> D
 def with_errors_as_asked(
     structure: Structure, design: Design, rows: Observations, settings: Settings
 ) -> Structure:
+    """The structure, with what statsmodels needs for the user's kind of `errors`."""
     time = None
     if settings.errors == "newey-west":
         column = rows.columns[rows.roles.time]

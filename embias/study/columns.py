@@ -31,8 +31,25 @@ from .layout import Layout, are_numbered, as_years, layout_of, unit_names
 from .sources import input_path
 
 # %% ../../nbs/study/columns.ipynb #6190c81c
+_PERIOD_LABEL = r"(?:\d{4}|\d{4}-\d\d|\d{4}-Q\d)"  # 1990, 1990-07 or 1990-Q3
+
+
+def _as_periods(cells: pd.Series, period: str, date_format: str | None) -> pd.Series:
+    """A table's dates, binned like the corpus's, so that ten years are never taken for one decade."""
+    dates = cells.str.removesuffix("s")  # "1990s"
+    are_labels = (dates.str.fullmatch(_PERIOD_LABEL) | (dates == "")).all()
+    if are_labels:  # the corpus's format does not apply to these
+        return to_periods(dates, period, None)
+    return to_periods(dates, period, date_format)
+
+
 def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[str]:
-    names, present = list(settings.unit), {fold_name(name) for name in table.columns}
+    """The unit that each row of the table names, or "" if a part of its name is blank.
+
+    One unit column that the table lacks may be called `unit` there. `source` is for messages.
+    """
+    names = list(settings.unit)
+    present = {fold_name(name) for name in table.columns}
     absent = [name for name in names if fold_name(name) not in present]
     if len(absent) == 1 and "unit" in present:
         names[names.index(absent[0])] = "unit"
@@ -42,11 +59,8 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
             f"{missing_key_advice(table, absent[0])}"
         )
     columns = [text_of(table[find_column(table.columns, name, source)]) for name in names]
-    if settings.period:
-        dates = columns[-1].str.removesuffix("s")  # "1990s"
-        labelled = dates.str.fullmatch(r"(\d{4}(-\d\d|-Q\d)?)?").all()
-        # Binned like the corpus's dates, so that ten yearly rows are never taken for one decade's.
-        columns[-1] = to_periods(dates, settings.period, None if labelled else settings.date_format)
+    if settings.period:  # the last unit column holds the dates
+        columns[-1] = _as_periods(columns[-1], settings.period, settings.date_format)
     if len(columns) == 1:
         return columns[0].tolist()
     return [
@@ -56,6 +70,7 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
 
 # %% ../../nbs/study/columns.ipynb #803bd21a
 def _rows_of_units(units: pd.DataFrame, keys: list[str], source: str) -> pd.Series:
+    """The table's row for each unit that has one. `keys` has the unit that each row names."""
     found = match_units(units["seed_name"].tolist(), keys, source)  # refuses a unit listed twice
     rows = units["seed_name"].map(found).dropna().astype(int)
     if rows.empty:
@@ -64,7 +79,8 @@ def _rows_of_units(units: pd.DataFrame, keys: list[str], source: str) -> pd.Seri
             f"{', '.join(map(repr, units.index[:3]))}. Name them alike in both. "
             f"In the table: {nearest(units.index[0], keys, most=5)}"
         )
-    if len(clash := rows.index[rows.duplicated(keep=False)]):
+    clash = rows.index[rows.duplicated(keep=False)]
+    if len(clash):
         raise InputError(
             f"The corpus's units {clash[0]!r} and {clash[1]!r} match the same row of {source}. "
             "Spell each unit one way in the corpus."
@@ -76,15 +92,17 @@ Kind = Literal["numbers", "categories", "variable", "control", "times"]
 
 
 def _conversion(converter: Converter, kind: Kind) -> Callable[[pd.Series], pd.Series]:
-    return (
-        partial(converter.variable, control=True) if kind == "control" else getattr(converter, kind)
-    )
+    """The converter's method that reads cells as this kind. Each but `control` has the kind's name."""
+    if kind == "control":
+        return partial(converter.variable, control=True)
+    return getattr(converter, kind)
 
 
 def _coded(corpus: Corpus, name: str) -> tuple[Array, pd.Series]:
     """Each document's code, and the cell that each code stands for."""
     cells: dict[object, int] = {}
-    starts, codes = [], []
+    starts = []
+    codes = []
     for table in corpus.texts.tables([name], typed=True):
         local, found = pd.factorize(table[f":{name}"].astype(object).fillna(""))
         numbers = np.array([cells.setdefault(cell, len(cells)) for cell in found], np.int32)
@@ -109,40 +127,64 @@ def _rows_by_name(names: pd.Series, table: pd.DataFrame, keys: list[str], source
 
 
 def _shared_column(table: pd.DataFrame, corpus: Corpus, settings: Settings) -> str:
-    """The column of the corpus that tells the table's rows apart: the author's, or the only one."""
+    """The corpus's column that tells the table's rows apart: the author's, the only one, or else ""."""
     shared = [
         str(name)
         for name, cells in table.items()
         if corpus.texts.has(str(name)) and cells.dropna().is_unique
     ]
     authors = [name for name in shared if fold_name(name) == fold_name(settings.author or "")]
-    return next(iter(authors or shared)) if authors or len(shared) == 1 else ""
+    if authors:
+        return authors[0]
+    return shared[0] if len(shared) == 1 else ""
+
+
+def _joined_on_column(
+    table: pd.DataFrame, corpus: Corpus, settings: Settings, source: str
+) -> _Join | None:
+    """The join on a column of the corpus, such as the author. None if no column serves."""
+    column = _shared_column(table, corpus, settings)
+    if not column:
+        return None
+    keys = text_of(table[column]).tolist()
+    _, cells = _coded(corpus, column)
+    names = text_of(cells).map(unit_key)
+    return _Join(keys, _rows_by_name(names[names != ""], table, keys, source), column)
+
+
+def _joined_on_parts(
+    table: pd.DataFrame, corpus: Corpus, settings: Settings, source: str, present: list[int]
+) -> _Join | None:
+    """The join on the unit columns at the places `present`. None if two rows are alike in those."""
+    changes: dict[str, object] = {"unit": tuple(settings.unit[place] for place in present)}
+    if len(settings.unit) - 1 not in present:  # only the last unit column holds dates
+        changes["period"] = None
+    keys = _table_keys(table, settings.model_copy(update=changes), source)
+    filled = [key for key in keys if key]
+    if len(set(filled)) < len(filled):
+        return None
+    parts = corpus.units[[f"part_{place}" for place in present]].map(unit_key)
+    return _Join(keys, _rows_by_name(parts.agg(" | ".join, axis=1), table, keys, source))
 
 
 def _joined(table: pd.DataFrame, corpus: Corpus, settings: Settings, source: str) -> _Join:
+    """The table's join: on all the unit columns, on those that it has, or on another of the corpus's."""
     headers = {fold_name(name) for name in table.columns}
     present = [place for place, name in enumerate(settings.unit) if fold_name(name) in headers]
     if len(present) < len(settings.unit) and "unit" not in headers:
-        column = "" if present else _shared_column(table, corpus, settings)
-        if column:
-            keys = text_of(table[column]).tolist()
-            names = text_of(_coded(corpus, column)[1]).map(unit_key)
-            return _Join(keys, _rows_by_name(names[names != ""], table, keys, source), column)
         if present:
-            last_is_present = present[-1] == len(settings.unit) - 1
-            part = {"unit": tuple(settings.unit[place] for place in present)}
-            part |= {} if last_is_present else {"period": None}  # type: ignore[dict-item]
-            keys = _table_keys(table, settings.model_copy(update=part), source)
-            parts = corpus.units[[f"part_{place}" for place in present]].map(unit_key)
-            if len(set(filter(None, keys))) == len(list(filter(None, keys))):
-                return _Join(
-                    keys, _rows_by_name(parts.agg(" | ".join, axis=1), table, keys, source)
-                )
+            join = _joined_on_parts(table, corpus, settings, source, present)
+        else:
+            join = _joined_on_column(table, corpus, settings, source)
+        if join is not None:
+            return join
     keys = _table_keys(table, settings, source)
     check_key_column(table, keys, corpus.units["seed_name"].tolist(), source)
     return _Join(keys, _rows_of_units(corpus.units, keys, source))
 
 # %% ../../nbs/study/columns.ipynb #e4c66cab
+_USUAL_SHARE = 0.9  # of a unit's documents, for a category to be the unit's own; our choice
+_RECURRENCES = 3  # of each distinct cell, for the converter to see that it recurs
 _COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "long", "lng")}
 
 
@@ -195,7 +237,11 @@ class Columns:
 
     @property
     def notes(self) -> list[str]:
-        """What had to be assumed in reading the cells. Those of the corpus were not counted."""
+        """What had to be assumed in reading the cells.
+
+        The corpus's notes lose their counts in brackets, which are of distinct cells and not of
+        rows.
+        """
         return self.of_table.notes + [re.sub(r" \([\d,]+\)", "", n) for n in self.of_corpus.notes]
 
     def read(self, name: str, kind: Kind) -> tuple[pd.Series, Array | None]:
@@ -205,6 +251,7 @@ class Columns:
         return self._read[name, kind]
 
     def _convert(self, name: str, kind: Kind) -> tuple[pd.Series, Array | None]:
+        """A column as `read` gives it: from the table, or else the units' names, or else the corpus."""
         settings = self.study.settings
         units = self.corpus.units
         part = self._unit_part(name) if self.corpus.unit_columns else None
@@ -220,7 +267,8 @@ class Columns:
             if self.corpus.texts.has(name) or not settings.outcomes:
                 codes, cells = self._coded(name)
                 # Repeated, because it is by recurring that "18-29" shows itself to be a category.
-                return convert(pd.concat([cells] * 3, ignore_index=True))[: len(cells)], codes
+                repeated = pd.concat([cells] * _RECURRENCES, ignore_index=True)
+                return convert(repeated)[: len(cells)], codes
         column = self.table[find_column(self.table.columns, name, self.of_table.source)]
         return self._from_table(_conversion(self.of_table, kind)(column))
 
@@ -233,6 +281,7 @@ class Columns:
         return values.reindex(cells.index), codes
 
     def _at(self, documents: Array, values: pd.Series, codes: Array | None) -> pd.Series:
+        """The `values` of some documents. They are by unit if `codes` is None, as in `read`."""
         rows = self.corpus.unit_of(documents) if codes is None else codes[documents]
         return values.iloc[rows].reset_index(drop=True)
 
@@ -241,7 +290,7 @@ class Columns:
         return self._at(documents, *self.read(name, kind)).rename(name)
 
     def by_unit(self, name: str, kind: Kind) -> pd.Series:
-        """A value for each unit of the corpus."""
+        """A value for each unit: a number's mean, or the category that nearly all its documents have."""
         values, codes = self.read(name, kind)
         if codes is None:
             return values.rename(name)
@@ -252,9 +301,10 @@ class Columns:
         counts = cells.value_counts().reset_index()
         share = counts["count"] / counts.groupby("unit")["count"].transform("sum")
         if values.dtype.kind == "f":
-            found, how = (counts["value"] * share).groupby(counts["unit"]).sum(), "its mean"
+            found = (counts["value"] * share).groupby(counts["unit"]).sum()
+            how = "its mean"
         else:
-            found = counts[share >= 0.9].set_index("unit")["value"]
+            found = counts[share >= _USUAL_SHARE].set_index("unit")["value"]
             how = "the value of nine documents in ten, or none"
         note = f"'{name}' varies within units, so each unit takes {how}."
         if (share < 1).any() and note not in self.averaged:
@@ -262,6 +312,7 @@ class Columns:
         return found.reindex(range(len(units))).set_axis(units).rename(name)
 
     def _read_cells(self, documents: Array) -> list[tuple[str, pd.Series]]:
+        """Each column's name and its cells for these documents, as `of_documents` keeps them."""
         corpus = self.corpus
         parts = corpus.units.filter(like="part_").set_axis(self.unit_names, axis=1)
         in_parts = set(map(fold_name, self.unit_names))
@@ -335,6 +386,6 @@ def named_columns(settings: Settings) -> list[str]:
     named += single.values()
     named += [name for names in settings.controls.values() for name in names]
     named += [name.strip() for term in settings.by for name in term.split(":")]
-    if str(settings.independent).lower() not in ("document", "mention"):
-        named.append(settings.independent or "")
+    if settings.independent and settings.independent.lower() not in ("document", "mention"):
+        named.append(settings.independent)
     return list(dict.fromkeys(filter(None, named)))

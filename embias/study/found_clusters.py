@@ -31,7 +31,13 @@ class Residuals(NamedTuple):
 
 
 def residuals_of(rows: Observations, strata: Array) -> Residuals:
-    """What the outcome leaves unexplained of the association. `rows` must have scores."""
+    """What the outcome leaves unexplained of the association. `rows` must have scores.
+
+    strata: a code for each row, within which the groups are compared.
+    The scores are regressed on every product of the outcome's factors, alone and times the group.
+    Each residual is then divided by its centred contrast, which makes it a difference between the
+    groups, and is weighted by that contrast's square.
+    """
     assert rows.scores is not None
     ones = np.ones(len(rows))
     contrast = ones if rows.contrast is None else rows.contrast
@@ -55,15 +61,23 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
     return Residuals(residuals / np.where(within == 0, np.inf, within)[:, None], within**2)
 
 # %% ../../nbs/study/found_clusters.ipynb #ec1a19d3
-_CLEARLY, _SURELY, _PROBABLY, _SOMEWHAT = 0.001, 0.01, 0.05, 0.25
+# The p-values below which things count as alike within a column.
+_CLEARLY = 0.001  # the thing compared: so strict that no random column passes
+_SURELY = 0.01  # the scores, if clustering by the column would leave no test
+_PROBABLY = 0.05  # the scores, if the thing compared is alike but not constant
+_SOMEWHAT = 0.25  # the scores, if it is constant: Bancroft's (1964) level for pooling errors
+_MANY_SIDES = 4  # values of the thing compared, which then serves as a number does; our choice
 
 
 def _leaves_a_test(compared: Array, clusters: Array) -> bool:
-    """Whether two sides have two clusters each, or there are many sides, as a number has."""
+    """Whether two sides have two clusters each, or there are many sides, as a number has.
+
+    compared, clusters: a code for each row. A cluster is on the side that most of its rows have.
+    """
     pairs = crossed(compared, clusters)
     usual = np.bincount(pairs) > np.bincount(clusters)[clusters[first_rows(pairs)]] / 2
-    counts = np.bincount(compared[first_rows(pairs)], usual)
-    if np.count_nonzero(counts) > 3:
+    counts = np.bincount(compared[first_rows(pairs)][usual])  # of clusters, on each side
+    if np.count_nonzero(counts) >= _MANY_SIDES:
         return True
     return bool(np.count_nonzero(counts >= 2) >= 2)
 
@@ -71,16 +85,31 @@ def _leaves_a_test(compared: Array, clusters: Array) -> bool:
 def _as_numbers(column: pd.Series) -> Array:
     """Shape (rows, columns): a number's ranks, or a dummy for each category and for none."""
     if column.dtype.kind == "f":
-        return column.rank(pct=True).fillna(0.5).to_numpy()[:, None]
+        middle_rank = 0.5  # for a missing value
+        return column.rank(pct=True).fillna(middle_rank).to_numpy()[:, None]
     return pd.get_dummies(column, dummy_na=column.hasnans, dtype=np.float32).to_numpy()
 
 
 class FoundGrouping(NamedTuple):
+    """A column that is a kind of cluster.
+
+    doubtful: whether its clusters are so few that the design keeps both readings.
+    testable: whether a test is still possible with these clusters.
+    """
+
     grouping: Grouping
     doubtful: bool
     testable: bool
 
 # %% ../../nbs/study/found_clusters.ipynb #5fdb26d5
+class _Likeness(NamedTuple):
+    """How the things compared are alike within a column."""
+
+    reasons: list[Why]  # one for each thing that is alike
+    fitted: int  # how many differences between the clusters those that are constant take up
+    testable: bool
+
+
 @dataclass(eq=False)
 class Examiner:
     """Puts the test to one column after another."""
@@ -105,19 +134,24 @@ class Examiner:
         return things
 
     def scores_p(self, cells: Array, clusters: Array, fitted: int = 1) -> float:
-        """For the scores' being no more alike within `clusters` than within their `cells`."""
+        """The p-value for the scores' being no more alike within `clusters` than within their `cells`.
+
+        The arguments are those of `anova_p`.
+        """
         if self.rows.scores is None:  # as for vectors, which always differ from speaker to speaker
             return 0.0
         values, weights = self.residuals
         return anova_p(values, weights, cells, clusters, fitted)
 
-    def examine(self, column: Clusters, cells: Array) -> FoundGrouping | None:
-        """Whether `column` is a kind of cluster, given that the `cells` within it are already."""
+    def _likeness(self, column: Clusters, cells: Array) -> _Likeness:
+        """Which of the things compared are constant, or clearly alike, within `column`."""
         firsts = first_rows(cells)
         per_row = 1 / np.bincount(cells)[cells]
         many = len(column) >= FEWEST_MEASURED
         reasons: list[Why] = []
-        fitted = 1
+        fitted = (
+            1  # the mean. A constant number or group doubles it, and k categories multiply it by k.
+        )
         testable = True
         for why, codes, numbers in self._things:
             if why != "group" and is_constant(codes[firsts], column.codes[firsts]):
@@ -130,6 +164,16 @@ class Examiner:
                 testable &= _leaves_a_test(codes, column.codes)
             elif many and anova_p(numbers, per_row, cells, column.codes) < _CLEARLY:
                 reasons.append(why)
+        return _Likeness(reasons, fitted, testable)
+
+    def examine(self, column: Clusters, cells: Array) -> FoundGrouping | None:
+        """Whether `column` is a kind of cluster, given that the `cells` within it are already.
+
+        It is one if both the thing compared and the scores are alike within it. A column of many
+        values in which either is alike also sets `says_who_speaks`.
+        """
+        many = len(column) >= FEWEST_MEASURED
+        reasons, fitted, testable = self._likeness(column, cells)
         if not reasons:
             if many and not self.says_who_speaks and self.rows.scores is not None:
                 self.says_who_speaks = self.scores_p(cells, column.codes) < _CLEARLY
@@ -146,26 +190,36 @@ class Examiner:
         if self.scores_p(cells, column.codes, fitted) >= level:
             return None
         why = "constant" if "constant" in reasons else reasons[0]
-        return FoundGrouping(
-            Grouping(column.name, why, count=len(column)), not (many and testable), testable
-        )
+        grouping = Grouping(column.name, why, count=len(column))
+        return FoundGrouping(grouping, doubtful=not (many and testable), testable=testable)
 
 # %% ../../nbs/study/found_clusters.ipynb #7a418c38
+_LABELS_TRIED = 20  # of a column's values, to learn whether any is a fraction
+
+
 def _is_a_measurement(column: Clusters) -> bool:
+    """Whether a column holds fractions, as an ideology score does and a name or an id does not."""
     if column.labels is None:
         return False
-    numbers = pd.to_numeric(pd.Series(column.labels[:20]), errors="coerce")
+    numbers = pd.to_numeric(pd.Series(column.labels[:_LABELS_TRIED]), errors="coerce")
     return bool((numbers % 1 > 0).any())
 
 
 def _cells_within(column: Clusters, kinds: list[Clusters], documents: Clusters) -> Array:
     """The parts of a column's clusters that are already known to hang together."""
     inner = [each for each in kinds if lies_within(each, column)]
-    return crossed(column.codes, *(each.codes for each in inner[-1:] or kinds or [documents]))
+    if inner:
+        return crossed(column.codes, inner[-1].codes)
+    if kinds:
+        return crossed(column.codes, *(each.codes for each in kinds))
+    return crossed(column.codes, documents.codes)
 
 
 def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGrouping]:
-    """The unnamed columns that are clusters, beyond the `known` kinds."""
+    """The unnamed columns that are clusters, beyond the `known` kinds.
+
+    The narrowest column comes first, and of two that are as narrow, a name before a measurement.
+    """
     rows = examiner.rows
     documents = rows.ours["document"]
     kinds = list(known)
@@ -185,11 +239,15 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     return found
 
 # %% ../../nbs/study/found_clusters.ipynb #c0551992
-_SHORTEST_RUNS = 3  # documents, on average
+_SHORTEST_RUNS = 3  # documents, on average; our choice
 
 
 def find_runs(examiner: Examiner) -> Grouping | None:
-    """The runs or the blocks of rows, if they are clusters."""
+    """The runs or the blocks of rows, if they are clusters.
+
+    A run is a stretch of documents in which the thing compared stays the same. If there are few, as
+    in a sorted file, they are cut into blocks.
+    """
     rows = examiner.rows
     if not rows.compared or rows.scores is None:
         return None
@@ -201,8 +259,8 @@ def find_runs(examiner: Examiner) -> Grouping | None:
         return None
     documents = rows.ours["document"].codes
     if len(runs) >= max(2 * len(np.unique(values)), FEWEST_MEASURED):
-        alike = examiner.scores_p(crossed(runs.codes, documents), runs.codes, 2) < _SOMEWHAT
-        return Grouping("run", "runs", True, len(runs)) if alike else None
+        alike = examiner.scores_p(crossed(runs.codes, documents), runs.codes, fitted=2) < _SOMEWHAT
+        return Grouping("run", "runs", ours=True, count=len(runs)) if alike else None
     blocks = rows.clusters(Grouping("block", "blocks", ours=True))
-    alike = examiner.scores_p(crossed(blocks.codes, documents), blocks.codes, 2) < _SURELY
-    return Grouping("block", "blocks", True, len(blocks)) if alike else None
+    alike = examiner.scores_p(crossed(blocks.codes, documents), blocks.codes, fitted=2) < _SURELY
+    return Grouping("block", "blocks", ours=True, count=len(blocks)) if alike else None

@@ -35,11 +35,13 @@ def _combinations(grid: Mapping[str, tuple[str, ...]]) -> list[dict[str, str]]:
 
 
 def _settings_with(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    """The settings of one specification, which varies nothing itself and trains no models."""
     alone = {"vary": None, "estimator": "mentions"}
     return make_settings(settings.model_dump() | alone | dict(changes), "vary")
 
 
 def _narrowed(mentions: Mentions, window: int) -> Mentions:
+    """The mentions with only `window` tokens of context on each side."""
     middle = mentions.window.shape[1] // 2
     return replace(mentions, window=mentions.window[:, middle - window : middle + window])
 
@@ -79,6 +81,7 @@ _NUMBERS = ["estimate", "se", "ci_low", "ci_high", "p", "p_adjusted"]
 
 
 def _numbers(fit: Fit, is_claimed: bool) -> Row:
+    """A fit's columns, with its `conclusion`. That has a sign only if the result `is_claimed`."""
     conclusion = "unclear"
     if math.isnan(fit.p):
         conclusion = "untested"
@@ -101,7 +104,10 @@ def _outcome_row(finding: Finding) -> Row:
 def _results(
     measured: Measurement, designs: Mapping[str, Design], keys: list[tuple[str, str, str]]
 ) -> list[Row]:
-    """For the whole corpus, and then each of the comparisons `keys`."""
+    """A row for the whole corpus, and then one for each comparison, under the main run's `designs`.
+
+    keys: each comparison's outcome, its level, and what that is set against.
+    """
     rows = []
     note = "These rows do not allow that comparison."
     findings = {}

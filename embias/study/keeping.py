@@ -23,6 +23,7 @@ from .run import Run
 
 # %% ../../nbs/study/keeping.ipynb #6b90fe6c
 def _columns_used(design: Design) -> set[str]:
+    """The names of the user's columns that a design needs."""
     names = {design.within, design.across, *design.effects}
     names |= {each.name for each in design.clusters if not each.ours}
     if design.neighbours:
@@ -31,7 +32,10 @@ def _columns_used(design: Design) -> set[str]:
 
 
 def carried_over(design: Design, rows: Observations) -> Design:
-    """`design`, for other rows than those that it was proposed for."""
+    """`design`, for other rows than those that it was proposed for.
+
+    The clusters of names and of prompts follow the new rows. Everything else stays.
+    """
     lacking = sorted(_columns_used(design) - set(rows.columns))
     if lacking:
         raise InputError(
@@ -41,9 +45,9 @@ def carried_over(design: Design, rows: Observations) -> Design:
     if "prompt" not in rows.ours:
         clusters = [each for each in clusters if each.why != "prompts"]
     if not clusters:
-        clusters = [Grouping("document", "default", True, len(rows.ours["document"]))]
+        clusters = [Grouping("document", "default", ours=True, count=len(rows.ours["document"]))]
     if "name" in rows.ours:
-        clusters.append(Grouping("name", "names", True, len(rows.ours["name"])))
+        clusters.append(Grouping("name", "names", ours=True, count=len(rows.ours["name"])))
     other = carried_over(design.other, rows) if design.other else None
     return replace(design, clusters=tuple(clusters), other=other)
 
@@ -87,6 +91,7 @@ def _data_hash(measured: Measurement) -> str:
 
 
 def _shaped_by(measured: Measurement) -> dict[str, Any]:
+    """All that shaped the designs but the scores, as it reads back from JSON."""
     shaping = {
         "settings": measured.settings.pick(*_SHAPING.split()),
         "corpus": sorted(file_hash for _, file_hash in measured.corpus.files),

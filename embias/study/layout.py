@@ -37,6 +37,7 @@ _DAYS = 12 * 31  # as if every month were a long one, so that no day passes the 
 
 def as_years(names: pd.Series, period: str | None = None) -> pd.Series | None:
     """The time in years at which each of `names` starts, if they all look like periods."""
+    # Binned dates may be of any year. Other names count as years only from 1400 to 2099.
     pattern = _DATED.replace("YEAR", r"\d{1,4}" if period else r"1[4-9]\d\d|20\d\d")
     year, quarter, month, day = names.str.extract(pattern).astype(float).to_numpy().T
     if np.isnan(year).any():
@@ -89,12 +90,16 @@ def name_order(names: pd.Series) -> Array:
     return _sort_keys(names).rank(method="first").to_numpy() - 1
 
 
+_PLAUSIBLE_YEARS = (1000, 2100)  # our choice
+_FEWEST_YEARS = 4  # fewer make no series
+
+
 def holds_years(column: pd.Series) -> bool:
     """Whether a column of numbers is itself a time, by its name and its values."""
     if column.dtype.kind != "f" or not re.search(_TIME, str(column.name)):
         return False
-    could_be_years = column.dropna().between(1000, 2100).all()
-    return bool(could_be_years and column.nunique() > 3)  # fewer make no series
+    could_be_years = column.dropna().between(*_PLAUSIBLE_YEARS).all()
+    return bool(could_be_years and column.nunique() >= _FEWEST_YEARS)
 
 
 def _is_called(column: Clusters, pattern: str) -> bool:
@@ -114,6 +119,7 @@ def names_people(column: Clusters) -> bool:
 
 def are_numbered(names: pd.Series) -> bool:
     """Whether the names differ only by a number."""
+    # What stands before and after a whole or decimal number.
     parts = names.str.extract(r"^(\D*)\d+(?:\.\d+)?(\D*)$")
     return bool(parts.notna().all(axis=None) and len(parts.drop_duplicates()) == 1)
 
@@ -181,6 +187,7 @@ def layout_of(units: pd.DataFrame, period: str | None, names: tuple[str, ...] = 
     series, *further = parts
     if further:
         series = series.str.cat(further, sep=" | ")
+    # Countries and years cross. Counties within states do not: one has a value for most units.
     crossed = time is not None or max(series.nunique(), wave.nunique()) <= len(units) / 2
     if series.nunique() == 1 or not crossed:
         return Layout(time)

@@ -22,23 +22,28 @@ from .layout import as_years, holds_years, is_dated, known_places, name_order
 from .observations import Observations
 
 # %% ../../nbs/study/neighbours.ipynb #e75fd2af
+_LEAST_DISTINCT = 1 / 4  # distinct coordinates for each cluster, for them to be places; our choice
+_FAR_AWAY = 1e3  # on a globe of radius 1
+
+
 def _degrees(rows: Observations, column: Clusters) -> pd.DataFrame | None:
     """The latitude and longitude of each cluster, if they are places."""
     if len(rows.coordinates):
         given = rows.coordinates.iloc[column.firsts]
         in_one_place = is_nested(column.codes, pd.factorize(rows.coordinates["latitude"])[0])
-        if in_one_place and len(given.dropna().drop_duplicates()) > len(column) / 4:
+        if in_one_place and len(given.dropna().drop_duplicates()) > _LEAST_DISTINCT * len(column):
             return given
     return known_places(column.names, column.name)
 
 
 def _on_a_globe(degrees: pd.DataFrame) -> Array:
+    """Latitudes and longitudes as points, shape (places, 3). An unknown one lies far from all others."""
     north, east = np.radians(degrees.to_numpy(float)).T
     points = np.column_stack(
         [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
     )
     unknown = np.isnan(points).any(axis=1)
-    points[unknown] = 1e3 * np.arange(1, unknown.sum() + 1)[:, None]
+    points[unknown] = _FAR_AWAY * np.arange(1, unknown.sum() + 1)[:, None]
     return points
 
 
@@ -50,7 +55,10 @@ def kind_of(rows: Observations, column: Clusters) -> Literal["time", "space"] | 
 
 
 def places_of(rows: Observations, neighbours: Neighbours) -> Places:
-    """Each row's position."""
+    """Each row's position: its period's rank or its point on a globe.
+
+    Rows that differ in the column `apart` are set far from each other, on one more axis.
+    """
     column = rows.columns[neighbours.column]
     if neighbours.kind == "time":
         positions = name_order(column.names)[column.codes, None]
@@ -63,8 +71,10 @@ def places_of(rows: Observations, neighbours: Neighbours) -> Places:
     return Places(positions, neighbours.kind == "time", neighbours.pattern)
 
 # %% ../../nbs/study/neighbours.ipynb #3b352d96
-FEWEST_PERIODS = 4
-_SHORT = 20
+FEWEST_PERIODS = 4  # for a series; our choice
+_SHORT = 20  # periods: fewer cannot show that they have no memory
+_ROUNDING = 1e-9  # a correlation this near to one is one
+_PERIODS_A_STEP = 3  # our choice: an outcome that changes no more often has steps
 _SOME_MEMORY = 1.0  # in standard errors
 
 
@@ -77,27 +87,28 @@ def outcome_in_order(rows: Observations, column: Clusters) -> Array:
 
 
 def _is_time_itself(rows: Observations, column: Clusters, ordered: Array) -> bool:
+    """Whether the outcome is the periods' own time. `ordered` has its value in each, in order."""
     if any(holds_years(each) for _, each in rows.factors.items()):
         return True
     if fold_name(column.name) in map(fold_name, rows.factors) and len(column) > 2:
         return True
     years = as_years(column.names, rows.roles.period)
     time = np.arange(len(ordered)) if years is None else np.sort(years)
-    return bool(abs(pd.Series(ordered).corr(pd.Series(time))) > 1 - 1e-9)
+    return bool(abs(pd.Series(ordered).corr(pd.Series(time))) > 1 - _ROUNDING)
 
 
 def pattern_of(rows: Observations, column: Clusters) -> Pattern | None:
     """How an outcome that is constant within these periods moves. None if their order is harmless."""
     ordered = outcome_in_order(rows, column)
     known = ordered[np.isfinite(ordered)]
-    if len(known) < FEWEST_PERIODS or not np.ptp(known):
+    if len(known) < FEWEST_PERIODS or np.ptp(known) == 0:
         return None
     if _is_time_itself(rows, column, ordered):
         return "trend"
     if len(known) >= _SHORT and column.name != rows.roles.time and memory(known) < _SOME_MEMORY:
         return None
     changes = np.count_nonzero(np.diff(known))
-    return "steps" if changes <= (len(known) - 1) / 3 else "wanders"
+    return "steps" if changes <= (len(known) - 1) / _PERIODS_A_STEP else "wanders"
 
 
 def holds_the_outcome(rows: Observations, column: Clusters) -> bool:

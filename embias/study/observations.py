@@ -81,6 +81,7 @@ class Observations:
         )
 
     def with_ours(self, *kinds: Clusters | None) -> Self:
+        """With these further kinds of cluster among `ours`. A None is skipped."""
         return replace(self, ours=dict(self.ours) | {each.name: each for each in kinds if each})
 
     def about(self, outcome: str, factors: pd.DataFrame) -> Self:
@@ -94,6 +95,7 @@ class Observations:
 
     @property
     def units(self) -> Clusters | None:
+        """Each row's unit, or None if the corpus has no units."""
         return self.columns.get(self.roles.unit)
 
     @cached_property
@@ -110,7 +112,7 @@ class Observations:
         return firsts, places
 
     def clusters(self, grouping: Grouping) -> Clusters:
-        """The rows' clusters of this kind."""
+        """The rows' clusters of this kind. Runs and blocks are cut afresh from the order of the rows."""
         if not grouping.ours:
             return self.columns[grouping.name]
         if grouping.name in self.ours:
@@ -126,9 +128,16 @@ _FEWEST_VALUES = 3  # of a column that could group the rows
 
 
 def _document_clusters(documents: Array) -> Clusters:
+    """A cluster for each distinct text, but a very short one is its own: many give the same answer."""
     is_short = documents["length"] < SHORT_ANSWER
     keys = np.where(is_short, documents["start"].astype(np.uint64), documents["text"])
     return Clusters(pd.factorize(keys)[0], "document")
+
+
+# Our choices: the greatest share of blank cells that may make one cluster.
+_MOST_BLANK = 0.5
+_MOST_BLANK_AMONG_MANY = 0.9
+_MANY_VALUES = 10
 
 
 def _as_clusters(cells: pd.Series, name: str) -> Clusters:
@@ -136,8 +145,9 @@ def _as_clusters(cells: pd.Series, name: str) -> Clusters:
     blank = cells.isna() | cells.isin([""])
     if not blank.any():
         return Clusters.of(cells, name)
-    most_blank = 0.9 if cells.nunique() > 10 else 0.5
-    filled = cells.astype(object).mask(blank, "" if blank.mean() <= most_blank else None)
+    most_blank = _MOST_BLANK_AMONG_MANY if cells.nunique() > _MANY_VALUES else _MOST_BLANK
+    filler = "" if blank.mean() <= most_blank else None  # each None is a cluster of its own
+    filled = cells.astype(object).mask(blank, filler)
     return Clusters.of(filled, name)
 
 # %% ../../nbs/study/observations.ipynb #8e86da6f

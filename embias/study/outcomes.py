@@ -72,7 +72,10 @@ _MOST_CATEGORIES = 60  # room for the states of the US
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """An outcome as numbers: for categories, 1 for `level` and 0 for what it is set `against`."""
+    """An outcome as numbers: for categories, 1 for `level` and 0 for what it is set `against`.
+
+    Both are empty for an outcome that is a number.
+    """
 
     outcome: str
     values: pd.Series
@@ -171,7 +174,7 @@ class Outcomes:
         return np.where(complete, self.extras.get("weights", 1.0), 0.0)
 
     def factors_of(self, outcome: str) -> pd.DataFrame:
-        """The outcome's column without its wild values, or the columns that it multiplies."""
+        """The outcome's column without its outliers, or the columns that it multiplies."""
         if outcome in self.factors:
             return self.factors[outcome]
         values = self.values[outcome]
@@ -185,6 +188,7 @@ class Outcomes:
             return targets_of(self.values[outcome], settings, clusters=clusters)
         factors = self.factors[outcome]
         categorical = [each for each in factors if factors[each].dtype.kind != "f"]
+        # Only one factor may have over two categories, and its comparisons are the product's.
         name = max(categorical or factors.columns, key=lambda each: factors[each].nunique())
         pairs, notes = targets_of(factors[name], settings, clusters=clusters)
         targets = []

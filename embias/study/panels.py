@@ -19,10 +19,12 @@ from .neighbours import FEWEST_PERIODS, kind_of, neighbours_in
 from .observations import Observations
 
 # %% ../../nbs/study/panels.ipynb #56c21a58
-_FEWEST_SERIES = 5
+_FEWEST_SERIES = 5  # to cluster by them; our choice
 _MOST_PLACES = 400  # whose effects can be whitened in seconds
 # The least share of the outcome's variance that an effect must leave.
-_LEFT_BY_SERIES, _LEFT_BY_WAVES = 0.2, 0.05
+_LEFT_BY_SERIES = 0.2
+_LEFT_BY_WAVES = 0.05
+_ROUNDING = 1e-9  # a smaller share is none
 
 
 class Panel(NamedTuple):
@@ -35,17 +37,24 @@ def _share_within(rows: Observations, column: Clusters) -> float:
     """The share of the outcome's variance among the units that lies within a column's clusters."""
     assert rows.units is not None
     firsts = rows.units.firsts
+    # The outcome as columns: every product of its factors' numbers and dummies.
     product = np.ones((len(firsts), 1))
     for _, factor in rows.factors.iloc[firsts].items():
         numbers = pd.get_dummies(factor.to_frame(), dtype=float).to_numpy()
         product = (product[:, :, None] * numbers[:, None]).reshape(len(firsts), -1)
     table = pd.DataFrame(product)
     means = table.groupby(column.codes[firsts]).transform("mean")
-    return float((table - means).var().sum() / (table.var().sum() or 1))
+    total = table.var().sum()
+    within = (table - means).var().sum()
+    return float(within if total == 0 else within / total)
 
 
 def panel_design(rows: Observations) -> Panel:
-    """The line of the table above for an outcome that belongs to a panel's units."""
+    """The clusters, effects and neighbours for an outcome that belongs to a panel's units.
+
+    A series is, say, a country, and a wave a year. An effect is left out where it would absorb
+    nearly all of the outcome.
+    """
     series = rows.columns[rows.roles.series]
     wave = rows.columns[rows.roles.wave]
     by_series = Grouping(series.name, "series", count=len(series))
@@ -61,18 +70,20 @@ def panel_design(rows: Observations) -> Panel:
     series_effects = [series.name] if within_series > _LEFT_BY_SERIES or is_product else []
     wave_effects = [wave.name] if within_waves > _LEFT_BY_WAVES or is_product else []
 
-    if has_time_factor and enough:
+    if has_time_factor and enough:  # as in party:year
         return Panel([by_series, *many_waves], wave_effects)
+    # The outcome is shared by all the series.
     if not wave_effects and (len(wave) >= FEWEST_PERIODS or not enough):
         return Panel([by_wave, *many_series], series_effects, neighbours_in(rows, wave))
     clusters = [by_series] if in_time else [by_series, *many_waves]
-    if within_series < 1e-9:
+    if within_series < _ROUNDING:  # the outcome is constant within each series
         return Panel(clusters, wave_effects, neighbours_in(rows, series))
-    if enough:
+    if enough:  # it varies in both, among many series
         nearby = None
         if not is_product and len(series) <= _MOST_PLACES and kind_of(rows, series) == "space":
             nearby = Neighbours("space", series.name, apart=wave.name)
         return Panel(clusters, series_effects + wave_effects, nearby)
+    # It varies in both, among few series.
     if not in_time or len(wave) < FEWEST_PERIODS:
         return Panel([by_wave], series_effects)
     pattern: Pattern = "steps" if is_product else "wanders"

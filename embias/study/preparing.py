@@ -59,14 +59,13 @@ def texts_key(source: Path, files: Sequence[tuple[str, str]], settings: Settings
 
 
 def filing_key(settings: Settings) -> dict[str, Any]:
-    """All that shapes their units."""
+    """All the settings that shape how the texts are filed by unit."""
     names = ("unit", "period", "date_format", "author", "author_cap", "drop_duplicates")
     return settings.pick(*names) | settings.reading_key
 
 # %% ../../nbs/study/preparing.ipynb #15c8b1d5
-_MOST_GARBLED = (
-    3e-3  # of the tokens. In garbled English, apostrophes alone make several times as many.
-)
+# Of the tokens. In garbled English, apostrophes alone make several times as many.
+_MOST_GARBLED = 3e-3
 
 
 def _tokenise(source: Path, plan: ReadingPlan, folder: Path) -> None:
@@ -123,7 +122,10 @@ _MOST_IMPLIED_UNITS = 400  # about as many as the US has metro areas
 
 
 def _unit_columns(texts: Texts, settings: Settings) -> tuple[str, ...]:
-    """The columns whose values name the units. There are none if the corpus is one unit."""
+    """The columns whose values name the units. There are none if the corpus is one unit.
+
+    With no unit column, a lone outcome with few enough values implies the units.
+    """
     if _needs_units(settings) or texts.has("unit"):
         return settings.unit
     if "unit" in map(fold_name, texts.summary["partial_columns"]):

@@ -37,11 +37,14 @@ class Account:
     notes: tuple[str, ...]
 
 
+_ROWS_SHOWN = 8  # of the main table, in a notebook
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
     """What every job returns. `folder` holds its tables as CSV files, and `report` is its page."""
 
-    view: ClassVar[str]
+    view: ClassVar[str]  # the module that gives its `account` and its `figure`
     main: ClassVar[str]  # the table that `to_frame` gives
 
     name: str = ""
@@ -90,7 +93,7 @@ class Result:
     def _repr_html_(self) -> str:
         question, *lines = map(escape, repr(self).split("\n"))
         main = self.to_frame()
-        shown = main.head(8)
+        shown = main.head(_ROWS_SHOWN)
         first = table_html(shown, f"{self.main}: {len(shown)} of {len(main):,} rows")
         names = ", ".join(self.tables)
         paragraphs = "".join(f"<p>{line}</p>" for line in lines)

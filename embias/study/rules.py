@@ -31,7 +31,7 @@ from .observations import Observations
 from .panels import Panel, panel_design
 
 # %% ../../nbs/study/rules.ipynb #ef4660a7
-_MOST = 0.5
+_MOST = 0.5  # of the variance in who is named
 
 
 def each_unit_names_one_group(rows: Observations) -> bool:
@@ -47,6 +47,7 @@ def each_unit_names_one_group(rows: Observations) -> bool:
 def _respells(rows: Observations, column: Clusters) -> bool:
     """Whether a column's clusters are just the categories that are compared."""
     for (_, factor), codes in zip(rows.factors.items(), rows.compared, strict=False):
+        # Numbers are read as floats. One with only two values, such as 0 and 1, is a category too.
         is_category = factor.dtype.kind != "f" or factor.nunique() == 2
         known = factor.notna().to_numpy()
         if is_category and is_nested(codes[known], column.codes[known]):
@@ -55,7 +56,10 @@ def _respells(rows: Observations, column: Clusters) -> bool:
 
 
 def what_is_compared(rows: Observations) -> Literal["nothing", "documents", "units"]:
-    """Units, if the outcome is a property of theirs. Otherwise documents."""
+    """ "units" if the outcome is a property of theirs, "nothing" if there is none, or else "documents".
+
+    Units that are only the outcome's own values are not compared, unless they are many periods.
+    """
     units = rows.units
     if not rows.outcome:
         return "nothing"
@@ -75,6 +79,7 @@ def _grouping(column: Clusters, why: Why, ours: bool = False) -> Grouping:
 
 
 def chosen_clusters(rows: Observations) -> list[Grouping]:
+    """The clusters that the settings `independent` and `cluster` name."""
     return [
         _grouping(rows.ours[name], "setting", ours=True)
         if name in ("document", "mention")
@@ -84,6 +89,10 @@ def chosen_clusters(rows: Observations) -> list[Grouping]:
 
 
 def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None) -> list[Grouping]:
+    """The clusters that other settings imply: authors, times, many units, and prompts.
+
+    Those that are just the categories compared are dropped. A `panel` brings its own.
+    """
     roles = rows.roles
     named: list[tuple[str, Why]] = [(roles.author, "author")]
     if not panel:
@@ -103,6 +112,7 @@ def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None
 
 
 def _are_years_compared(rows: Observations, name: str) -> bool:
+    """Whether the column `name` holds years, and is the outcome or a factor of it."""
     factors = rows.factors.items()
     return any(
         name.casefold() == str(key).casefold() and holds_years(each) for key, each in factors
@@ -110,6 +120,11 @@ def _are_years_compared(rows: Observations, name: str) -> bool:
 
 # %% ../../nbs/study/rules.ipynb #2b03385e
 def _in_order(rows: Observations, kinds: Sequence[Grouping]) -> tuple[Grouping, ...]:
+    """The one or two `kinds` that hold the others, with the main one first.
+
+    Documents are a kind too, unless the user chose. The main kind is one that has a reason, then
+    one to which the outcome belongs, and then one that is not a time.
+    """
     by_clusters: dict[Clusters, Grouping] = {}
     for each in kinds:
         by_clusters.setdefault(rows.clusters(each), each)
@@ -128,6 +143,7 @@ def _in_order(rows: Observations, kinds: Sequence[Grouping]) -> tuple[Grouping, 
 
 # %% ../../nbs/study/rules.ipynb #5fde9beb
 def _neighbours(rows: Observations, design: Design) -> Neighbours | None:
+    """The periods or places that the outcome belongs to, if there are any."""
     roles = rows.roles
     names = [roles.time, *(name for name in rows.columns if _are_years_compared(rows, name))]
     if not roles.chosen:
@@ -142,10 +158,14 @@ def _neighbours(rows: Observations, design: Design) -> Neighbours | None:
     return None
 
 # %% ../../nbs/study/rules.ipynb #fb71fb84
-_CLEAR_MEMORY, _SOME_MEMORY = 2.0, 1.0  # in standard errors
+# Our choices, in standard errors of the correlation between neighbours.
+_CLEAR_MEMORY = 2.0  # of the outcome
+_SOME_MEMORY = 1.0  # of the association's residuals
+_TINY_WEIGHT = 1e-12  # so that a cluster with no weight has a mean of zero
 
 
 def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
+    """Whether a column is numbered, and both the outcome and the residuals drift along its numbers."""
     rows = examiner.rows
     if rows.scores is None or len(column) < FEWEST_MEASURED or names_people(column):
         return False
@@ -153,7 +173,7 @@ def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
         return False
     values, weights = examiner.residuals
     totals = np.bincount(column.codes, weights)
-    residuals = np.bincount(column.codes, weights * values[:, 0]) / np.maximum(totals, 1e-12)
+    residuals = np.bincount(column.codes, weights * values[:, 0]) / np.maximum(totals, _TINY_WEIGHT)
     outcome = outcome_in_order(rows, column)
     known = np.isfinite(outcome)
     ordered = residuals[name_order(column.names).argsort()][known]
@@ -161,6 +181,7 @@ def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
 
 
 def _with_numbered_periods(examiner: Examiner, design: Design) -> Design:
+    """The design, with a second reading as periods if its numbered clusters could be such."""
     rows = examiner.rows
     if design.clusters[0].ours or design.across or design.neighbours or design.effects:
         return design
@@ -175,7 +196,10 @@ def _with_numbered_periods(examiner: Examiner, design: Design) -> Design:
 
 
 def _with_few_clusters(rows: Observations, design: Design, doubtful: FoundGrouping) -> Design:
-    """The cautious reading leads, if it allows a test."""
+    """The design with two readings: with the `doubtful` column as clusters, and without.
+
+    The one with it is the cautious one, and leads if it allows a test.
+    """
     wide = replace(design, clusters=_in_order(rows, [doubtful.grouping, *design.clusters]))
     name = doubtful.grouping.name
     narrow = design.clusters[0]
@@ -189,16 +213,35 @@ def _with_few_clusters(rows: Observations, design: Design, doubtful: FoundGroupi
 
 # %% ../../nbs/study/rules.ipynb #bc8b1b14
 def strata_of(rows: Observations, within: str) -> Array:
-    """The codes of the units within which the groups are compared."""
+    """Each row's code in the column `within`, or one code for all rows if that is ""."""
     return rows.columns[within].codes if within else np.zeros(len(rows), int)
 
 
 def _with_names(rows: Observations, design: Design) -> Design:
+    """The design, with the groups' words as one more kind of cluster if they are a sample."""
     if "name" not in rows.ours:
         return design
     names = _grouping(rows.ours["name"], "names", ours=True)
     other = _with_names(rows, design.other) if design.other else None
     return replace(design, clusters=(*design.clusters, names), other=other)
+
+
+def _candidates(
+    examiner: Examiner, known: Sequence[Grouping], compares_units: bool, panel: Panel | None
+) -> tuple[list[Grouping], list[FoundGrouping]]:
+    """The kinds of cluster that surely count, and the doubtful ones, which make a second reading."""
+    rows = examiner.rows
+    chosen = chosen_clusters(rows)
+    if chosen:
+        return chosen, []
+    kinds = [*known, *named_clusters(rows, compares_units, panel)]
+    found = [] if panel else find_clusters(examiner, [rows.clusters(each) for each in kinds])
+    kinds += [each.grouping for each in found if not each.doubtful]
+    if not (kinds or found or examiner.says_who_speaks):
+        runs = find_runs(examiner)
+        if runs:
+            kinds.append(runs)
+    return kinds, [each for each in found if each.doubtful]
 
 
 def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
@@ -212,23 +255,15 @@ def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
     effects = tuple(dict.fromkeys([*roles.effects, *(panel.effects if panel else ())]))
     examiner = Examiner(rows, strata_of(rows, within))
 
-    kinds = chosen_clusters(rows)
-    found: list[FoundGrouping] = []
-    if not kinds:
-        kinds = [*known, *named_clusters(rows, compares == "units", panel)]
-        if not panel:
-            found = find_clusters(examiner, [rows.clusters(each) for each in kinds])
-        kinds += [each.grouping for each in found if not each.doubtful]
-    if not (kinds or found or examiner.says_who_speaks):
-        kinds = list(filter(None, [find_runs(examiner)]))
+    kinds, doubtful = _candidates(examiner, known, compares == "units", panel)
     design = Design(_in_order(rows, kinds), rows.outcome, compares, within, across, effects)
 
     if panel:
+        # A user who says what is independent is believed, unless they also name a time.
         believed = roles.chosen and not roles.time
         design = replace(design, neighbours=None if believed else panel.neighbours)
     elif rows.outcome:
         design = replace(design, neighbours=_neighbours(rows, design))
-    doubtful = [each for each in found if each.doubtful]
     if doubtful and not design.neighbours:
         design = _with_few_clusters(rows, design, doubtful[0])
     elif rows.outcome and not roles.chosen:

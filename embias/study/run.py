@@ -33,6 +33,7 @@ def _numbered(name: str, value: str | tuple[str, ...]) -> dict[str, str]:
 
 
 def _files_of_vectors(label: str, source: str) -> dict[str, list[Path]]:
+    """The files of some vectors and of their vocabulary, by label. A contextual model has none."""
     if is_contextual(source):
         return {}
     path = locate_vectors(source)[0]
@@ -57,7 +58,8 @@ def _files_of(study: Study) -> dict[str, list[Path]]:
         elif name != "test":
             found |= {label: [Path(each)] for label, each in _numbered(name, value).items()}
     for number, source in enumerate(settings.vary.get("reference", ()), 1):
-        found |= _files_of_vectors(f"varied reference {number}", source) if source else {}
+        if source:  # an empty one means vectors fitted on the corpus
+            found |= _files_of_vectors(f"varied reference {number}", source)
     return {name: [path for path in paths if path.is_file()] for name, paths in found.items()}
 
 
@@ -107,8 +109,9 @@ def keep(run: Run, step: Callable[[Run], Value], value: Value) -> Value:
     """
     key = getattr(step, "__wrapped__", step)
     taken = list(run.steps)
-    for later in taken[taken.index(key) :] if key in taken else ():
-        del run.steps[later]
+    if key in taken:
+        for later in taken[taken.index(key) :]:
+            del run.steps[later]
     run.steps[key] = value
     return value
 

@@ -35,10 +35,12 @@ def stand_ins(
     return shown
 
 # %% ../../nbs/study/withholding.ipynb #6c6e18ac
+# The columns that hold the user's own names for things, which stay.
 _OWN_NAMES = {"unit", "top_unit", "group", "list", "attribute", "outcome", "level", "against"}
 
 
 def _in_text(text: str, shown: Mapping[str, str]) -> str:
+    """The text without the words of `shown`: after "matched", in quotation marks, or between commas."""
     text = re.sub(r"(“[^”]*\*[^”]*” matched) .*", r"\1 words that are not shown.", text)
     text = re.sub(r"(?<=“)[^”]+(?=”)", lambda quoted: shown.get(quoted[0], quoted[0]), text)
     return ", ".join(shown.get(item, item) for item in text.split(", "))

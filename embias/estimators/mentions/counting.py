@@ -34,13 +34,20 @@ from ...study.columns import Columns
 from ...study.observations import SHORT_ANSWER
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #0d721b3f
+_EXACT_SUMS = 2**24  # hashes are cut to this size, so that floats add them up without rounding
+
+
 def turns_of(columns: Columns, documents: Array) -> Array:
-    """For each of some distinct documents, how many with the same text come before it."""
+    """For each of some distinct documents, how many with the same text come before it.
+
+    Identical texts are ordered by their company: for each column, the summed hashes of the
+    documents that share their cell. Neither sorting the file nor renaming a speaker changes that.
+    """
     hashes = columns.corpus.documents()["text"][documents]
     repeated = np.flatnonzero(pd.Series(hashes).duplicated(keep=False))
     turn = np.zeros(len(documents), np.uint64)
     if len(repeated):
-        small = (hashes % 2**24).astype(float)  # whose sums are exact
+        small = (hashes % _EXACT_SUMS).astype(float)
         company = []
         for _, cells in columns.of_documents(documents):
             codes = pd.factorize(cells, use_na_sentinel=False)[0]
@@ -50,12 +57,16 @@ def turns_of(columns: Columns, documents: Array) -> Array:
     return turn
 
 
+_MOST_GARBLED_USES = 2  # our choice: a word this rare may be a misprint
+
+
 def _families(corpus: Corpus, mentions: Mentions, order: Array, masked: Array) -> Families:
     """Each mention's family, as the row that comes first in `order`. The `masked` ids are all alike."""
     wording = mentions.wording[order]
     counts = corpus.words["count"].to_numpy()
-    garbled = (counts[wording] <= 2) & (wording >= 0)
-    in_order = families_of(np.where(np.isin(wording, masked), len(counts), wording), garbled)
+    garbled = (counts[wording] <= _MOST_GARBLED_USES) & (wording >= 0)
+    mask_id = len(counts)  # which no word has
+    in_order = families_of(np.where(np.isin(wording, masked), mask_id, wording), garbled)
     place = order.argsort()
     return Families(order[in_order.reprint][place], order[in_order.source][place])
 
@@ -73,19 +84,21 @@ def find_copies(columns: Columns, mentions: Mentions, masked: Array) -> Copies:
     """Which of the groups' mentions count. `masked` are the ids of the groups' words."""
     corpus = columns.corpus
     documents, rows = np.unique(mentions.document, return_inverse=True)
-    chances = pd.util.hash_array(
-        corpus.documents()["text"][documents] + turns_of(columns, documents)
-    )
-    order = np.argsort(chances[rows], kind="stable")
+    # A hash gives an order that is as good as random, and repeatable. The first of a family counts.
+    lots = pd.util.hash_array(corpus.documents()["text"][documents] + turns_of(columns, documents))
+    order = np.argsort(lots[rows], kind="stable")
     families = _families(corpus, mentions, order, masked)
     if are_prompts(families, mentions.side, mentions.offset):
-        return Copies(np.ones(len(mentions), bool), families.source, True)
+        return Copies(np.ones(len(mentions), bool), families.source, are_prompts=True)
     is_short = corpus.documents()["length"][mentions.document] < SHORT_ANSWER
     return Copies((families.source == np.arange(len(mentions))) | is_short, families.source)
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #3cd201fb
-_LONGEST_SENTENCE, _SHORT_POST = 40, 100  # tokens
-_LEAST_BACKGROUND = 0.25
+_LONGEST_SENTENCE = 40  # tokens; our choice
+_SHORT_POST = 100  # tokens; our choice of a text so short that it is about one thing
+_LEAST_BACKGROUND = (
+    0.25  # of the places; our choice. With fewer, the corpus is all about the group.
+)
 
 
 def ordinary_places(corpus: Corpus, places: Mentions) -> Mentions:
@@ -95,44 +108,59 @@ def ordinary_places(corpus: Corpus, places: Mentions) -> Mentions:
     return places[source == np.arange(len(places))]
 
 
-def background_of(corpus: Corpus, places: Mentions, named: Mentions) -> Mentions:
-    """Those of the `places` that are not about the groups, or none if too few are."""
+def _are_about(corpus: Corpus, places: Mentions, named: Mentions) -> Array:
+    """For each of the `places`, whether it shares a sentence or a short post with a `named` mention."""
     documents = corpus.documents()
     starts = np.sort(documents["start"][named.document] + named.offset)
     own = documents[places.document]
     positions = own["start"] + places.offset
     following = starts.searchsorted(positions)
+    mention_before = starts[np.maximum(following - 1, 0)]
+    mention_after = starts[np.minimum(following, len(starts) - 1)]
     is_about = np.zeros(len(places), bool)
-    for nearest in (
-        starts[np.maximum(following - 1, 0)],
-        starts[np.minimum(following, len(starts) - 1)],
-    ):
+    for nearest in (mention_before, mention_after):
         same_document = (own["start"] <= nearest) & (nearest < own["start"] + own["length"])
         is_about |= same_document & (own["length"] <= _SHORT_POST)
         near = np.flatnonzero(
             same_document & ~is_about & (np.abs(nearest - positions) <= _LONGEST_SENTENCE)
         )
+        # The two share a sentence if none opens at any token after the first, up to the last.
         first = np.minimum(nearest, positions)[near, None]
         last = np.maximum(nearest, positions)[near, None]
         between = first + np.arange(1, _LONGEST_SENTENCE + 1)
         opens = corpus.opens_sentence(np.minimum(between, last)) & (between <= last)
         is_about[near] = ~opens.any(axis=1)
+    return is_about
+
+
+def background_of(corpus: Corpus, places: Mentions, named: Mentions) -> Mentions:
+    """Those of the `places` that are not about the `named` mentions, or none if too few are left."""
+    is_about = _are_about(corpus, places, named)
     if np.count_nonzero(~is_about) < _LEAST_BACKGROUND * len(places):
         return places[np.empty(0, int)]
     return places[~is_about]
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #617dd130
-_FEWEST_PLACES, _MOST_PLACES = 10_000, 200_000
+# Our choices: enough that the background adds little noise, and few enough to hold in memory.
+_FEWEST_PLACES = 10_000
+_MOST_PLACES = 200_000
+_PLACES_A_MENTION = 4
 
 
 def background_stride(corpus: Corpus, lone_mentions: int = 0) -> int:
-    """One place in so many is sampled."""
-    wanted = np.clip(4 * lone_mentions, _FEWEST_PLACES, _MOST_PLACES)
+    """One place in so many is sampled. It is a power of two, so that a small edit keeps the sample.
+
+    lone_mentions: how often a lone group is named, and 0 if there are two groups.
+    """
+    wanted = np.clip(_PLACES_A_MENTION * lone_mentions, _FEWEST_PLACES, _MOST_PLACES)
     return int(2 ** np.log2(max(1, corpus.words["count"].sum() / wanted)).astype(int))
 
 
 def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search:
-    """For one or two groups of ids, and a sample of the rest of the text."""
+    """The search for one or two `groups` of token ids, and for a sample of the rest of the text.
+
+    listed: the token ids to count in each unit.
+    """
     totals = corpus.words["count"].to_numpy()
     sides = np.full(len(totals), BACKGROUND, np.int8)
     strides = np.zeros(2, int)
@@ -140,10 +168,13 @@ def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search
         sides[ids] = side
         strides[side] = np.ceil(totals[ids].sum() / MOST_MENTIONS)
     lone_mentions = totals[groups[0]].sum() if len(groups) == 1 else 0
-    return Search(sides, strides, listed, True, background_stride(corpus, lone_mentions))
+    background = background_stride(corpus, lone_mentions)
+    return Search(sides, strides, listed, one_sentence=True, background=background)
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #236d73d3
-FEWEST_NAMES, _MANY_WORDS = 8, 20
+# Our choices: so many names, or so many words of any kind, stand for others like them.
+FEWEST_NAMES = 8
+_MANY_WORDS = 20
 
 
 def is_a_sample(corpus: Corpus, listed: WordList, ids: Array) -> bool:
@@ -155,7 +186,8 @@ def is_a_sample(corpus: Corpus, listed: WordList, ids: Array) -> bool:
     stored = corpus.words.iloc[ids]
     in_list = np.mean([word[:1].isupper() for word in listed.words])
     in_text = (stored["capitals"] > stored["count"] / 2).mean()
-    return bool(max(in_list, in_text) > 0.5)
+    mostly_names = max(in_list, in_text) > 1 / 2
+    return bool(mostly_names)
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #4417afac
 @dataclass(frozen=True, eq=False)
@@ -184,6 +216,7 @@ class Sample:
 
     @property
     def contrast(self) -> Array | None:
+        """½ for the first group's rows and −½ for the others. None if there are no others."""
         if len(self.groups) == 1 and not len(self.background):
             return None
         return np.where(self.mentions.side == 0, 0.5, -0.5)
@@ -194,14 +227,20 @@ class Sample:
 
     @property
     def prompts(self) -> Clusters | None:
+        """A cluster for each prompt. None if the repeats are no prompts, or the prompts too few."""
         sizes = np.bincount(self.copies.source).astype(float)
-        if not self.copies.are_prompts or sizes.sum() ** 2 / (sizes @ sizes) < FEWEST_MEASURED:
+        if not self.copies.are_prompts:
             return None
+        effective_prompts = sizes.sum() ** 2 / (sizes @ sizes)  # Kish's number
+        if effective_prompts < FEWEST_MEASURED:
+            return None
+        # Padded to cover the background's rows, whose keys are not used.
         source = np.resize(self.copies.source, len(self.mentions))
         return self._clusters("prompt", source, self.mentions.side != BACKGROUND)
 
     @property
     def names(self) -> Clusters | None:
+        """A cluster for each group word. None unless a group's words are a sample."""
         if not self.sampled_sides:
             return None
         return self._clusters(

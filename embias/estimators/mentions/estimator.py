@@ -55,8 +55,26 @@ def _across_units(measured: Measurement) -> list[str]:
     return [name for name, design in measured.designs.items() if design.compares == "units"]
 
 
+def _why_left_out(measured: Measurement, first: pd.Series, second: pd.Series) -> pd.Series:
+    """The reason why each unit has no part in the result, or "" if it has one.
+
+    first, second: how often each unit names each group.
+    """
+    units = measured.units
+    counted = np.bincount(measured.sample.counted.unit, minlength=len(units))
+    has_part = counted > 0 if measured.design.across else units["value"].notna()
+    names_all = first > 0
+    otherwise = "no_background"
+    if len(measured.sample.groups) == 2:
+        names_all &= second > 0
+        otherwise = "copies"
+    cases = [has_part, first + second == 0, ~names_all, counted == 0]
+    reasons = ["", "no_mentions", "one_group", "copies"]
+    return pd.Series(np.select(cases, reasons, otherwise), units.index)
+
+
 def _unit_tables(measured: Measurement) -> Tables:
-    """`units` and `ranking`."""
+    """`units`, with a row for every unit, and `ranking`, with those that have an association."""
     units = measured.units
     match = measured.match
     first, second = (measured.counts_of(key).sum(axis=1) for key in match.test.group_keys)
@@ -67,20 +85,14 @@ def _unit_tables(measured: Measurement) -> Tables:
         "high": "association_high",
     }
     table = units[list(names)].rename(columns=names).assign(first_group_count=first)
-    names_all = first > 0
     if len(measured.sample.groups) == 2:
         table = table.assign(second_group_count=second, group_share=second / (first + second))
-        names_all &= second > 0
     table = table.join(measured.corpus.units[["tokens", "documents"]])
-    counted = np.bincount(measured.sample.counted.unit, minlength=len(units))
-    has_part = counted > 0 if measured.design.across else units["value"].notna()
-    lacking = "copies" if len(measured.sample.groups) == 2 else "no_background"
-    cases = [has_part, first + second == 0, ~names_all, counted == 0]
-    why = pd.Series(
-        np.select(cases, ["", "no_mentions", "one_group", "copies"], lacking), units.index
-    )
+    why = _why_left_out(measured, first, second)
     across = _across_units(measured)
     outcomes = join_outcomes(measured.columns, names=across) if across else None
+
+    counted = np.bincount(measured.sample.counted.unit, minlength=len(units))
     ranking = units.drop(columns="p").assign(mentions=counted).dropna(subset="value")
     ranking = ranking.rename(columns={"value": "estimate", "low": "ci_low", "high": "ci_high"})
     return {
@@ -105,7 +117,7 @@ def _differences(measured: Measurement) -> pd.DataFrame:
     )
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #91bd48ea
-_MOST_PAIRED = 5
+_MOST_PAIRED = 5  # units, which make ten pairs
 
 
 def estimates_from_mentions(measured: Measurement) -> Estimates:
@@ -139,25 +151,38 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
     )
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #61a44598
-def _points(question: Question) -> pd.DataFrame:
-    measured = question.measured
+_TINY_WEIGHT = 1e-300  # so that a unit whose weights are all zero still has a mean
+_CUT_FROM_ROW_ORDER = ("run", "block")  # clusters that only the mentions' own rows can give
+
+
+def _unit_information(whole: Structure, codes: Array) -> Array:
+    """The precision of each unit's association, shape (units,). `codes` has each mention's unit."""
+    if whole.contrast is None:
+        return np.bincount(codes, whole.weights)
+    within = centred(whole.contrast, codes, whole.weights + _TINY_WEIGHT)
+    return np.bincount(codes, whole.weights * within**2)
+
+
+def _unit_structure(question: Question, codes: Array) -> Structure:
+    """The question's structure with a row for each unit. `codes` has each mention's unit."""
     whole = question.structure
+    rows = replace(question.rows[first_rows(codes)], contrast=None)
+    main_cluster_only = replace(question.shown, clusters=question.shown.clusters[:1])
+    structure = structure_of(main_cluster_only, rows)
+    places = None  # a step or a trend is drawn as it is, and not against its neighbours
+    if structure.places and whole.places and whole.places.pattern == "wanders":
+        places = replace(structure.places, kernel=whole.places.kernel)
+    return replace(structure, weights=_unit_information(whole, codes), places=places)
+
+
+def _points(question: Question) -> pd.DataFrame:
+    """For the figure: each unit's association and outcome, less what effects and neighbours predict."""
+    if question.shown.clusters[0].name in _CUT_FROM_ROW_ORDER:
+        return pd.DataFrame()
+    measured = question.measured
     units, codes = np.unique(measured.mentions.unit, return_inverse=True)
     firsts = first_rows(codes)
-    rows = replace(question.rows[firsts], contrast=None)
-    design = replace(question.shown, clusters=question.shown.clusters[:1])
-    if design.clusters[0].name in ("run", "block"):
-        return pd.DataFrame()
-    information = np.bincount(codes, whole.weights)
-    if whole.contrast is not None:
-        information = np.bincount(
-            codes, whole.weights * centred(whole.contrast, codes, whole.weights + 1e-300) ** 2
-        )
-    structure = replace(structure_of(design, rows), weights=information)
-    if structure.places and whole.places and whole.places.pattern == "wanders":
-        structure = replace(structure, places=replace(structure.places, kernel=whole.places.kernel))
-    else:
-        structure = replace(structure, places=None)
+    structure = _unit_structure(question, codes)
     own = measured.units.iloc[units]
     outcome = pd.Series(question.outcome[firsts], own.index)
     given = question.target.given(question.no_controls).iloc[firsts].set_axis(own.index)
@@ -166,6 +191,10 @@ def _points(question: Question) -> pd.DataFrame:
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #ce0840c9
 def _level(rows: Observations, structure: Structure) -> Array:
+    """A code for each row: those that share one are flipped together in the shuffles.
+
+    These are the main clusters, unless the user chose narrower ones than embias would propose.
+    """
     main = structure.clusters[0]
     if rows.roles.chosen:
         rows = replace(rows, roles=replace(rows.roles, chosen=()))
@@ -175,6 +204,7 @@ def _level(rows: Observations, structure: Structure) -> Array:
 
 
 def _rates(measured: Measurement, questions: list[Question]) -> list[Tables]:
+    """A row of `error_rates` for the whole corpus and for each question, if it was tested."""
     results = [(None, measured.rows, measured.structure, measured.model, measured.fit)]
     results += [(q.target.outcome, q.rows, q.structure, q.model, q.fit) for q in questions]  # type: ignore[misc]
     tables = []
@@ -202,7 +232,10 @@ def _word_evidence(measured: Measurement, questions: list[Question]) -> list[Tab
         results = random_results(measured, leans, meanings, claims)
         columns = dict(zip((random_column(each.outcome) for each in claims), results, strict=True))
         tables.append({"random_lists": pd.DataFrame(columns)})
-    clearest = sorted(questions, key=lambda each: np.nan_to_num(each.fit.p, nan=2))[:_MOST_REFITTED]
+    by_p = sorted(
+        questions, key=lambda each: np.nan_to_num(each.fit.p, nan=np.inf)
+    )  # untested last
+    clearest = by_p[:_MOST_REFITTED]
     refitted = claims_of(measured, [each for each in questions if each in clearest])
     return [*tables, {"left_out": left_out(measured, leans, meanings, refitted)}]
 
@@ -213,10 +246,12 @@ def random_column(outcome: str | None) -> str:
 
 
 def percentile_among(random_lists: pd.DataFrame, outcome: str | None, value: float) -> float:
+    """Where `value` lies among the random lists' results, from 0 to 100. NaN if there are none."""
     return percentile_of(value, np.asarray(random_lists.get(random_column(outcome), [])))
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #6189666a
 def _regression_rows(trial: Trial) -> list[Row]:
+    """A trial's rows of regressions.csv: the plain fit, each check, and any second reading."""
     question = trial.question
     fits = dict(trial.fits)
     if trial.other_reading:
@@ -229,10 +264,12 @@ def _regression_rows(trial: Trial) -> list[Row]:
 
 
 def _outcome_evidence(question: Question) -> Tables:
+    """The tables behind an outcome's figure: `groups` by category, and `points` by unit."""
     tables = {}
     is_product = len(question.target.factors) > 0
     by_units = question.design.compares == "units" and not question.design.across
-    if not is_product and (question.target.level or not by_units):
+    has_categories = question.target.level != ""
+    if not is_product and (has_categories or not by_units):
         tables["groups"] = groups_of(question)
     if by_units and not math.isnan(question.fit.p):
         tables["points"] = _points(question)
@@ -264,6 +301,5 @@ def judgement_from_mentions(measured: Measurement, trials: list[Trial]) -> Judge
         joined = join_outcomes(measured.columns, names=across)
         tables["values"] = unit_values(joined)
         notes += joined.notes
-    first = next(iter(deciding), None)
-    design = first.shown if first else measured.design
+    design = deciding[0].shown if deciding else measured.design
     return Judgement(**tables, design=design, assumed=tuple(dict.fromkeys(notes)))

@@ -67,7 +67,7 @@ class Claim:
 
 
 def claims_of(measured: Measurement, questions: Sequence[Question]) -> list[Claim]:
-    """Those that have an estimate."""
+    """The whole corpus's claim and each question's, but for those that have no estimate."""
     claims = [Claim(None, measured.structure, measured.model, linear_model)]
     for each in questions:
         refit = partial(each.model_given, each.no_controls)
@@ -75,11 +75,14 @@ def claims_of(measured: Measurement, questions: Sequence[Question]) -> list[Clai
     return [each for each in claims if each.model.fitted]
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #065861ac
-_DRIVERS = 15
+_DRIVERS = 15  # words in each direction, as many as a figure can show
 
 
 def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFrame:
-    """With `quote_text` off, only listed words are shown."""
+    """The words that most raise a result and most lower it, with each one's share of it.
+
+    With `quote_text` off, only listed words are shown.
+    """
     contributions = leans.contributions(claim.model.loadings)
     ids = contributions.index.to_numpy()
     table = pd.DataFrame(
@@ -88,14 +91,16 @@ def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFram
     is_first = measured.mentions.side == 0
     for name, rows in ("near_first", is_first), ("near_second", ~is_first):
         table[name] = np.bincount(leans.contexts[rows].indices, minlength=len(ids))
-    table["contribution"] = contributions / (contributions.abs().sum() or 1)
+    total = contributions.abs().sum()
+    table["contribution"] = contributions if total == 0 else contributions / total
     table["listed"] = np.isin(ids, np.concatenate(measured.attributes))
     if not measured.settings.quote_text:
         table = table[table["listed"]]
     raising = table[table["contribution"] > 0].nlargest(_DRIVERS, "contribution")
     lowering = table[table["contribution"] < 0].nsmallest(_DRIVERS, "contribution")
     shown = pd.concat([raising, lowering[::-1]])
-    return shown.assign(**about(claim.outcome))[[*about(None), *table]]
+    result = about(claim.outcome)
+    return shown.assign(**result)[[*result, *table.columns]]
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #1b8e53bc
 _SAMPLED = 2000  # mentions, which give a scale to within 2%
@@ -115,11 +120,13 @@ def random_results(
     return results_of(meanings, axes, tallies, leans.contexts[sampled])
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #e66f590f
-_MOST_ATTRIBUTE_WORDS, _MOST_GROUP_WORDS = 40, 6
+# Our choices, for speed. Leaving out a group's word needs a new fit, and so fewer are tried.
+_MOST_ATTRIBUTE_WORDS = 40
+_MOST_GROUP_WORDS = 6
 
 
 def _commonest(measured: Measurement, lists: Sequence[Array], most: int) -> list[int]:
-    """Among the words that are not alone in their list."""
+    """The token ids of the `most` commonest words, among those that are not alone in their list."""
     ids = [word for each in lists if len(each) > 1 for word in each]
     words = measured.corpus.words.iloc[ids].sort_values(["count", "word"], ascending=[False, True])
     return words.index[:most].tolist()
@@ -128,7 +135,7 @@ def _commonest(measured: Measurement, lists: Sequence[Array], most: int) -> list
 def _scores_without(
     measured: Measurement, leans: Leans, meanings: Meanings, words: list[int]
 ) -> Array:
-    """Shape (mentions, words)."""
+    """Shape (mentions, words): the leans with each of these token ids left out of its attribute."""
     weights = np.empty((len(meanings.directions), len(words)), np.float32)
     for place, word in enumerate(words):
         lists = [meanings.vocabulary.row_of[ids[ids != word]] for ids in measured.attributes]
@@ -140,7 +147,10 @@ def _scores_without(
 def left_out(
     measured: Measurement, leans: Leans, meanings: Meanings, claims: Sequence[Claim]
 ) -> pd.DataFrame:
-    """Each result without each word."""
+    """Each result without each of the commonest listed words.
+
+    For an attribute's word the axis is drawn again. For a group's word its mentions get no weight.
+    """
     attribute_words = _commonest(measured, measured.attributes, _MOST_ATTRIBUTE_WORDS)
     scores = _scores_without(measured, leans, meanings, attribute_words)
     mentions = measured.mentions

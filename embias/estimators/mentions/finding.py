@@ -22,7 +22,8 @@ from ...methods.spans import span_positions
 from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #58372842
-BACKGROUND, MOST_MENTIONS = 2, 1_000_000
+BACKGROUND = 2  # the side of all other text; the groups are the sides 0 and 1
+MOST_MENTIONS = 1_000_000  # of a side. More are thinned, which bounds the memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,12 @@ def mentions_at(
     window: int,
     one_sentence: bool = False,
 ) -> Mentions:
-    """The mentions that begin at these offsets of these documents."""
+    """The mentions that begin at these offsets of these documents.
+
+    documents, offsets, widths, sides: an entry for each mention, as in `Mentions`.
+    window: how many tokens of context to keep on each side.
+    one_sentence: whether the context ends with the mention's sentence.
+    """
     spans = corpus.documents()[documents]
     reach = max(window, REACH)
     steps = np.arange(1, reach + 1, dtype=np.int32)
@@ -84,7 +90,7 @@ def mentions_at(
     near = np.delete(tokens, reach, axis=1)
     wording = near[:, reach - REACH : reach + REACH]
     if one_sentence:
-        opens = codes & MARK >= SENTENCE
+        opens = (codes & MARK) >= SENTENCE  # the MARK bits say what kind of break precedes a token
         # A word before is cut off by a sentence that opens after it, at the mention at the latest.
         cut_before = np.logical_or.accumulate(opens[:, reach:0:-1], axis=1)[:, ::-1]
         cut_after = np.logical_or.accumulate(opens[:, reach + 1 :], axis=1)
@@ -105,6 +111,7 @@ def _every(stride: int, documents: Array) -> Array:
 
 
 def _places_of(sides: Array, side: int, stride: int, documents: Array) -> Array:
+    """The positions of a side's words, thinned to one in `stride`. `sides` has each token's side."""
     if stride == 1:
         return np.flatnonzero(sides == side)
     places = _every(stride, documents)
@@ -114,7 +121,11 @@ def _places_of(sides: Array, side: int, stride: int, documents: Array) -> Array:
 def search_block(
     corpus: Corpus, rows: slice, search: Search, window: int
 ) -> tuple[Mentions, pd.Series]:
-    """The mentions in a run of documents, and the counted words' occurrences by unit and word."""
+    """The mentions in a run of documents, and the counted words' occurrences by unit and word.
+
+    rows: the run, among `corpus.documents()`.
+    window: how many tokens of context to keep on each side.
+    """
     documents = np.array(corpus.documents()[rows])
     lengths = documents["length"]
     ends = lengths.cumsum()

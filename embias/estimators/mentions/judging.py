@@ -41,6 +41,9 @@ from ...methods.word_sampling import Scores
 from ...study.outcomes import Target
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #f8763108
+_HALF_A_MENTION = 0.5  # Haldane's correction, which keeps the log odds of a zero finite
+
+
 def frequency_controls(measured: Measurement) -> pd.DataFrame:
     """For each mention, its unit's log odds of naming the first group, and their square."""
     counted = measured.sample.counted
@@ -49,8 +52,10 @@ def frequency_controls(measured: Measurement) -> pd.DataFrame:
         np.bincount(counted.unit[counted.side == side], minlength=len(tokens)) for side in (0, 1)
     )
     if len(measured.sample.groups) == 1:
-        second = tokens
-    log_odds = np.log((first + 0.5) / (second + 0.5))[measured.mentions.unit]
+        second = tokens  # a lone group's odds are against all of the unit's text
+    log_odds = np.log((first + _HALF_A_MENTION) / (second + _HALF_A_MENTION))[
+        measured.mentions.unit
+    ]
     return pd.DataFrame({OURS + "log odds": log_odds, OURS + "its square": log_odds**2})
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #136a09be
@@ -58,7 +63,11 @@ _LEAST_SPREAD = 0.1  # of the typical product, for a category whose scores hardl
 
 
 def equally_spread(scores: Scores, contrast: Array, categories: Array) -> Scores:
-    """The scores, as if each category had the mean product of the groups' standard deviations."""
+    """The scores, as if each category had the mean product of the groups' standard deviations.
+
+    contrast, categories: each mention's group, as ±½, and its category's code.
+    A category whose product is unknown is only centred.
+    """
     deviations = pd.Series(scores.values).groupby([categories, contrast]).std().unstack()
     products = deviations.prod(axis=1, skipna=False).to_numpy()[categories]
     typical = np.nanmean(products) if np.isfinite(products).any() else 0
@@ -68,7 +77,7 @@ def equally_spread(scores: Scores, contrast: Array, categories: Array) -> Scores
     return Scores(values, tuple(each / ratios[:, None] for each in scores.deviations))
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #354dca98
-_MOST_WORDS = 200  # that get an effect each
+_MOST_WORDS = 200  # that get an effect each; our choice, for speed
 
 
 def _word_codes(measured: Measurement) -> Array | None:
@@ -83,10 +92,12 @@ def _word_codes(measured: Measurement) -> Array | None:
         if len(counts) > _MOST_WORDS
         else counts.index
     )
-    return crossed(mentions.side, words.where(words.isin(common), -1).to_numpy() + 1)
+    own_word = words.where(words.isin(common), -1).to_numpy()  # −1 for the rare and the background
+    return crossed(mentions.side, own_word + 1)
 
 
 def _given_word_choice(question: Question, words: Array) -> Fit:
+    """The question's fit with an intercept for each group word. `words` has each mention's code."""
     structure = question.structure
     if structure.contrast is None:
         model = question.model_given(pd.DataFrame({OURS + "word": pd.Categorical(words)}))
@@ -126,6 +137,8 @@ def usual_range(values: pd.Series) -> float:
 
 @dataclass(frozen=True)
 class _Useful:
+    """The least effect that would matter: its `size`, as a "difference" or a "correlation"."""
+
     size: float
     scale: str
     bound: float  # the β that it would show
@@ -133,26 +146,40 @@ class _Useful:
     correlation: float = math.nan  # of the units' estimates with the outcome
 
 
-def _useful(question: Question, score_deviation: float) -> _Useful:
+def _useful_difference(target: Target, score_deviation: float) -> _Useful:
+    """A small difference in the scores, across the outcome's usual range."""
+    parts = target.factors if len(target.factors) else target.tame.to_frame()
+    size = USEFUL_DIFFERENCE * score_deviation
+    outcome_range = parts.apply(usual_range).prod()
+    bound = math.nan if outcome_range == 0 else size / outcome_range
+    return _Useful(size, "difference", bound)
+
+
+def _useful_correlation(question: Question) -> _Useful:
+    """A medium correlation between the outcome and the units' true associations."""
     measured = question.measured
-    target = question.target
-    design = question.design
-    if design.compares != "units" or design.across or len(target.factors):
-        parts = target.factors if len(target.factors) else target.tame.to_frame()
-        size = USEFUL_DIFFERENCE * score_deviation
-        return _Useful(size, "difference", size / (parts.apply(usual_range).prod() or math.nan))
     outcome = pd.Series(question.outcome).groupby(measured.mentions.unit).first()
     units = measured.units.iloc[outcome.index].assign(outcome=outcome.to_numpy())
     units = units.dropna(subset=["value", "outcome"])
     spread = spread_of(units["value"].to_numpy(), units["variance"].to_numpy())
     if units["outcome"].nunique() < 2 or units["value"].nunique() < 2:
-        return _Useful(USEFUL_CORRELATION, "correlation", 0)
+        return _Useful(USEFUL_CORRELATION, "correlation", bound=0)
     bound = USEFUL_CORRELATION * math.sqrt(spread.between) / units["outcome"].std()
     correlation = units["value"].corr(units["outcome"])
     return _Useful(USEFUL_CORRELATION, "correlation", bound, spread.reliability, correlation)
 
+
+def _useful(question: Question, score_deviation: float) -> _Useful:
+    """The effect that `no_association` must exclude."""
+    design = question.design
+    is_product = len(question.target.factors) > 0
+    if design.compares != "units" or design.across or is_product:
+        return _useful_difference(question.target, score_deviation)
+    return _useful_correlation(question)
+
 # %% ../../../nbs/estimators/mentions/judging.ipynb #419a44d5
 def _obstacle(question: Question) -> Obstacle | None:
+    """What stands in the way of any test of this question, or None if nothing does."""
     measured = question.measured
     fit = question.fit
     by_units = question.design.compares == "units"
@@ -184,10 +211,12 @@ class Trial:
 
     @cached_property
     def other_reading(self) -> "Trial | None":
+        """The same trial under the design's second reading, if it has one."""
         other = self.question.design.other
         return replace(self, question=replace(self.question, design=other)) if other else None
 
     def _checks(self) -> list[Check]:
+        """The regressions that can veto a finding."""
         question = self.question
         checks = [Check("controls", self.fits[n], n) for n in question.measured.settings.controls]
         for kind in ("frequency", "spread", "word_choice"):
@@ -240,12 +269,19 @@ def every_finding(trials: Sequence[Trial]) -> list[Finding]:
             "correlation": trial.useful.correlation,
         }
         errors = question.measured.settings.errors if question.as_asked else "cr2"
-        how = ("association", "none", errors, "association_on_outcome")
-        findings.append(
-            Finding(
-                _by_unit(question), verdict, question.shown, *how, question.fit, holm.p, numbers
-            )
+        finding = Finding(
+            target=_by_unit(question),
+            verdict=verdict,
+            design=question.shown,
+            predictor="association",
+            controls="none",
+            errors=errors,
+            direction="association_on_outcome",
+            fit=question.fit,
+            p_adjusted=holm.p,
+            numbers=numbers,
         )
+        findings.append(finding)
     return findings
 
 

@@ -18,10 +18,13 @@ from ...methods.vectors import Array
 from ...methods.word_sampling import Scores
 
 # %% ../../../nbs/estimators/mentions/leans.ipynb #a5f3104b
+_FADING_STEPS = 10  # our choice: a word's part falls by a tenth a step, or less in a wider window
+
+
 def nearness(width: int) -> Array:
     """What each of a window's columns counts for: 1 beside the mention, and least at the edges."""
     reach = width // 2
-    falling = 1 - np.arange(reach) / max(reach, 10)
+    falling = 1 - np.arange(reach) / max(reach, _FADING_STEPS)
     return np.concatenate([falling[::-1], falling])
 
 
@@ -36,14 +39,15 @@ def contexts_of(vocabulary: Vocabulary, window: Array) -> sparse.csr_array:
     )
 
 # %% ../../../nbs/estimators/mentions/leans.ipynb #dd88d007
-_TRIMMED_AT = 3.0  # standard deviations
+_TRIMMED_AT = 3.0  # standard deviations, so that no one context can rule
+_ROUNDING = 1e-6  # of single precision: sums that vary by less are constant
 
 
 def standardised(sums: Array, like: Array) -> Array:
     """The `sums` in standard deviations of `like`, and trimmed. Each column has its own scale."""
     mean = like.mean(axis=0, dtype=float)
     deviation = like.std(axis=0, dtype=float)
-    deviation = np.where(deviation > 1e-6, deviation, 1)
+    deviation = np.where(deviation > _ROUNDING, deviation, 1)
     return np.clip(sums, mean - _TRIMMED_AT * deviation, mean + _TRIMMED_AT * deviation) / deviation
 
 
@@ -56,16 +60,21 @@ class Leans:
 
     @cached_property
     def sums(self) -> Array:
+        """Each context's summed weights, before they are standardised."""
         return self.contexts @ self.weights["weight"].to_numpy()
 
     def _factors(self, sums: Array) -> Array:
         """What each context's sum is multiplied by: the same for all, unless it was trimmed."""
-        untrimmed = 1 / max(float(self.sums.std(dtype=float)), 1e-6)
+        untrimmed = 1 / max(float(self.sums.std(dtype=float)), _ROUNDING)
         leans = standardised(sums, self.sums)
         return np.divide(leans, sums, out=np.full(len(sums), untrimmed), where=sums != 0)
 
     def scores_of(self, contexts: sparse.csr_array) -> Scores:
-        """The leans of any contexts, on the scale of these."""
+        """The leans of any contexts, on the scale of these.
+
+        The first column of `weights` gives the leans. The columns a0, a1… and b0, b1… give the
+        deviations of each attribute's list.
+        """
         weights = self.weights.to_numpy()
         sums = self.sums if contexts is self.contexts else contexts @ weights[:, 0]
         factors = self._factors(sums).astype(weights.dtype)[:, None]
@@ -77,6 +86,7 @@ class Leans:
         return Scores(standardised(sums, self.sums), tuple(deviations))
 
     def values_of(self, contexts: sparse.csr_array) -> Array:
+        """The same leans as `scores_of` gives, without their deviations."""
         return standardised(contexts @ self.weights["weight"].to_numpy(), self.sums)
 
     @cached_property

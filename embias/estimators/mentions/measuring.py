@@ -18,7 +18,7 @@ import pandas as pd
 from ...core.settings.combined import Settings
 from ..health import Health, check_health
 from .counting import Sample, ids_of_lists
-from .finding import BACKGROUND, Mentions
+from .finding import Mentions
 from .leans import Leans, contexts_of
 from .reference import Reference
 from .weights import Meanings, meanings_of, vocabulary_of
@@ -55,7 +55,10 @@ def meanings_for(corpus: Corpus, match: Match, reference: Reference) -> Meanings
 
 # %% ../../../nbs/estimators/mentions/measuring.ipynb #4e48a3ff
 def clusters_within_units(design: Design, rows: Observations, units: Array) -> Clusters:
-    """The first kind of cluster of which a typical unit has several."""
+    """The first kind of cluster of which a typical unit has several, or else the documents.
+
+    units: a code for each row.
+    """
     kinds = [
         rows.clusters(each)
         for each in design.clusters
@@ -73,7 +76,12 @@ def clusters_within_units(design: Design, rows: Observations, units: Array) -> C
 def associations_by(
     scores: Scores, design: Design, rows: Observations, units: Array, count: int
 ) -> pd.DataFrame:
-    """The table of `unit_associations`, for any `count` sets of the rows."""
+    """The table of `unit_associations`, for any `count` sets of the rows.
+
+    units: each row's set, numbered from 0.
+    If the groups' words are a sample, each interval is the wider of that by cluster and that by
+    name.
+    """
     within = clusters_within_units(design, rows, units)
     table = unit_associations(scores, rows.contrast, units, within.codes, count)
     if "name" not in rows.ours:
@@ -85,6 +93,7 @@ def associations_by(
     return table
 
 # %% ../../../nbs/estimators/mentions/measuring.ipynb #c9c7bfdf
+# The reasons of clusters that an outcome brings to light, and that hold for the whole corpus too.
 _REVEALED = ("constant", "similar", "runs", "blocks")
 
 
@@ -124,7 +133,7 @@ class Measurement:
     leans: Leans | None = None
     meanings: Meanings | None = None
     fixed: Mapping[str, Design] = field(default_factory=dict)
-    kept: dict[str, Any] = field(default_factory=dict, init=False)  # by later steps
+    kept: dict[str, Any] = field(default_factory=dict, init=False)  # results that later steps reuse
 
     @property
     def corpus(self) -> Corpus:
@@ -160,6 +169,7 @@ class Measurement:
         return gather_outcomes(self.columns, read, self.settings.outcome)
 
     def about(self, outcome: str) -> Observations:
+        """The observations, with this outcome."""
         return self.observations.about(outcome, self.outcomes.factors_of(outcome))
 
     @cached_property
@@ -170,6 +180,7 @@ class Measurement:
 
     @cached_property
     def _whole(self) -> tuple[Design, Observations]:
+        """The whole corpus's design and rows. `with_scores` hands on both, and they are then kept."""
         if "rows" in self.kept:
             return self.fixed[""], self.kept["rows"]
         if self.settings.outcome:
@@ -227,13 +238,13 @@ def measure_leans(
     return Measurement(columns, match, sample, leans.scores, leans, meanings)
 
 # %% ../../../nbs/estimators/mentions/measuring.ipynb #5d1fe77f
-_FEWEST_MENTIONS = 10
+_FEWEST_MENTIONS = 10  # of each group; our choice
 
 
 def scarcity(measured: Measurement) -> list[str]:
     """A sentence for each group that has too few distinct mentions to speak of."""
     groups = len(measured.sample.groups)
-    counts = np.bincount(measured.sample.counted.side, minlength=BACKGROUND)[:groups]
+    counts = np.bincount(measured.sample.counted.side, minlength=groups)[:groups]
     labels = [measured.match.test.labels[part] for part in ("first", "second")]
     return [
         f"“{label}” have only {count} distinct mentions, and {_FEWEST_MENTIONS} are needed."

@@ -42,10 +42,10 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 
 
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
+    """A row of overall.csv. `mentions` counts every occurrence, copies included."""
     if measured.rows.contrast is None:
-        against = (
-            "a neutral context" if measured.scores.deviations else "zero"
-        )  # only leans have them
+        are_leans = len(measured.scores.deviations) > 0
+        against = "a neutral context" if are_leans else "zero"
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}
     row |= {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
@@ -56,6 +56,7 @@ def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
 
 # %% ../../../nbs/estimators/mentions/overall.ipynb #77bd8d7e
 def _other_views(measured: Measurement) -> Row:
+    """The association with the units ignored, and the second reading's p. NaN where there is none."""
     design = measured.design
     row: Row = dict.fromkeys(
         ["without_units", "without_units_low", "without_units_high", "other_p"], np.nan
@@ -80,7 +81,9 @@ def overall_table(measured: Measurement) -> pd.DataFrame:
     labels = [test.labels["first"], test.labels["second"]]
     totals = [int(measured.counts_of(key).to_numpy().sum()) for key in test.group_keys]
     rows = [_row(measured, labels[0], labels[1], sum(totals)) | _other_views(measured)]
-    for side in (0, 1) if len(measured.sample.groups) == 2 else ():
+    if len(measured.sample.groups) != 2:
+        return pd.DataFrame(rows)
+    for side in (0, 1):
         lone = against_the_rest(measured, side)
         if lone:
             rows.append(_row(lone, labels[side], "the rest of the text", totals[side]))
@@ -88,7 +91,10 @@ def overall_table(measured: Measurement) -> pd.DataFrame:
 
 # %% ../../../nbs/estimators/mentions/overall.ipynb #8276cc70
 def curve_of(measured: Measurement) -> pd.DataFrame:
-    """By fifth: the mean `lean`, the first group's `share`, and the `mentions`."""
+    """By fifth of the scores: the mean `lean`, the first group's `share`, and the `mentions`.
+
+    Each unit's own mean is taken from both. The table is empty if no groups are compared.
+    """
     structure = measured.structure
     if structure.contrast is None:
         return pd.DataFrame()

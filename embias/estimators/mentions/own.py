@@ -53,7 +53,9 @@ def groups_in_order(names: list[str], test: WordTest) -> list[WordList]:
     listed = _listed_groups(test)
     places = {label: place for place, label in enumerate(listed)}
     names = sorted(names, key=fold_name)
-    if places.get(fold_name(names[0])) == 1 or places.get(fold_name(names[-1])) == 0:
+    first_is_listed_second = places.get(fold_name(names[0])) == 1
+    last_is_listed_first = places.get(fold_name(names[-1])) == 0
+    if first_is_listed_second or last_is_listed_first:
         names.reverse()
     return [
         listed.get(fold_name(name)) or WordList.model_construct(label=name, words=())
@@ -61,7 +63,7 @@ def groups_in_order(names: list[str], test: WordTest) -> list[WordList]:
     ]
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #ad451335
-_MOSTLY = 0.5
+_MOSTLY = 0.5  # a word is a group's if this share of its uses lie in that group's spans
 
 
 def _tokens_of(corpus: Corpus, mentions: Mentions) -> Array:
@@ -71,6 +73,7 @@ def _tokens_of(corpus: Corpus, mentions: Mentions) -> Array:
 
 
 def _mentions(corpus: Corpus, spans: pd.DataFrame, sides: Array, window: int) -> Mentions:
+    """The spans as mentions. Each one's `word` is its rarest token: "Lenz", and not "Frau"."""
     documents, offsets, widths = spans[["document", "offset", "width"]].to_numpy(int).T
     mentions = mentions_at(corpus, documents, offsets, widths, sides, window, one_sentence=True)
     tokens = _tokens_of(corpus, mentions)
@@ -96,6 +99,11 @@ def _counts(corpus: Corpus, mentions: Mentions, words: list[str]) -> pd.DataFram
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #87a6814f
 def _are_a_sample(corpus: Corpus, group: WordList, counts: pd.DataFrame, all_listed: bool) -> bool:
+    """Whether a group's words stand for others like them, as many names do and a pronoun does not.
+
+    counts: of each word in each unit.
+    all_listed: whether the test lists every word that the spans have.
+    """
     words = list(counts.columns)
     if all_listed:
         return is_a_sample(corpus, group, corpus.ids_of(words))
@@ -174,6 +182,7 @@ def _from_spans(
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #8beddb71
 def _for_the_lean(own: OwnMentions, columns: Columns) -> OwnMentions:
+    """`own`, with the attributes and the background that the lean needs."""
     corpus = columns.corpus
     settings = columns.study.settings
     vocabulary = set(corpus.words["word"].tolist())
@@ -191,16 +200,15 @@ def _for_the_lean(own: OwnMentions, columns: Columns) -> OwnMentions:
         missing=own.match.missing | attributes.missing,
     )
     search = search_for(corpus, own.sample.groups, corpus.ids_of(attributes.all_words))
-    places, counts = find_mentions(corpus, replace(search, strides=np.zeros(2, int)), settings)
+    background_only = replace(search, strides=np.zeros(2, int))
+    places, counts = find_mentions(corpus, background_only, settings)
     background = background_of(corpus, ordinary_places(corpus, places), own.sample.named)
     return replace(
         own, match=match, sample=replace(own.sample, background=background, counts=counts)
     )
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #f5cf5fd3
-_SAME_WITHIN = (
-    1e-4  # standard deviations, which allows for a table that was saved with five decimals
-)
+_SAME_WITHIN = 1e-4  # standard deviations, which allows for a table saved with five decimals
 
 
 def _are_equal(scores: Array, leans: pd.Series) -> bool:
@@ -239,6 +247,7 @@ def _as_our_leans(
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #26316abf
 def _with_own_scores(own: OwnMentions, spans: pd.DataFrame, columns: Columns) -> OwnMentions:
+    """`own`, with the spans' scores. If no test was chosen, the attributes are high and low scores."""
     counted = spans[own.sample.copies.counted]
     refuse_rows(
         counted[counted["score"].isna()], "it has no score", "Give it one, or remove the row."
@@ -248,7 +257,8 @@ def _with_own_scores(own: OwnMentions, spans: pd.DataFrame, columns: Columns) ->
     settings = columns.study.settings
     test = own.match.test
     has_listed_group = bool(test.lists[test.group_keys[0]].words)
-    if settings.test == make_settings({}).test and not has_listed_group:
+    is_default_test = settings.test == make_settings({}).test
+    if is_default_test and not has_listed_group:
         if str(settings.reader).startswith("hf:"):
             raise InputError("A reader must be told what to look for. Set test too.")
         poles = zip(test.attribute_keys, ("High score", "Low score"), strict=True)

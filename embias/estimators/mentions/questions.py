@@ -38,6 +38,7 @@ class Question:
 
     @cached_property
     def outcome(self) -> Array:
+        """Each mention's outcome as a number, or NaN if it is missing or an outlier."""
         return self.target.tame.to_numpy(float)
 
     @property
@@ -53,6 +54,7 @@ class Question:
 
     @cached_property
     def structure(self) -> Structure:
+        """The design as arrays, with the user's kind of error or else a fitted kernel."""
         structure = structure_of(self.shown, self.rows, self.own_weights)
         if self.as_asked:
             return with_errors_as_asked(structure, self.shown, self.rows, self.measured.settings)
@@ -60,6 +62,7 @@ class Question:
         return with_kernel(structure, self.outcome, given, self.measured.scores.values)
 
     def model_given(self, controls: pd.DataFrame, structure: Structure | None = None) -> Model:
+        """The model with these `controls`, under the question's own structure unless one is given."""
         return linear_model(structure or self.structure, self.outcome, self.target.given(controls))
 
     @cached_property
@@ -71,13 +74,16 @@ class Question:
         source = model.table.source
         units = self.measured.mentions.unit[source]
         if self.rows.contrast is not None and not self.design.across:
-            units = units[
-                np.abs(centred(self.rows.contrast[source], units, np.ones(len(units)))) > 0
-            ]
+            within = centred(self.rows.contrast[source], units, np.ones(len(units)))
+            names_both_groups = np.abs(within) > 0
+            units = units[names_both_groups]
         return np.unique(units)
 
     def fit_of(self, model: Model, scores: Scores | None = None) -> Fit:
-        """`n` counts the units if those are compared, and otherwise the clusters."""
+        """A model's fit to `scores`, which are by default the measurement's.
+
+        Its `n` counts the units if those are compared, and otherwise the clusters.
+        """
         fit = fit_scores(model, scores or self.measured.scores)
         if self.design.compares == "units":
             return replace(fit, n=len(self.units_in(model)))
@@ -90,6 +96,7 @@ class Question:
 
 # %% ../../../nbs/estimators/mentions/questions.ipynb #f2d30ff3
 def _check_errors(measured: Measurement, design: Design) -> None:
+    """Refuse HC3 or Newey–West errors where the design or the units' order does not allow them."""
     settings = measured.settings
     if settings.errors not in ("hc3", "newey-west"):
         return
@@ -118,7 +125,7 @@ def questions_of(measured: Measurement) -> list[Question]:
         if design.compares == "units":
             members = measured.mentions.unit
         targets, thin = measured.outcomes.targets(name, settings, members)
-        as_asked = settings.errors != "classical"
+        as_asked = settings.errors != "classical"  # the default, which leaves them to the design
         weights = measured.outcomes.weights
         questions += [Question(measured, each, rows, design, weights, as_asked) for each in targets]
         notes += [*thin, *measured.outcomes.notes]

@@ -32,14 +32,18 @@ from ...methods.vectors import Array, Vectors
 from ...study.run import Run
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #f8706a13
-_FITTED_WORDS, _KNOWN_WORDS, _MOST_TOKENS = 10_000, 50_000, 20_000_000
+_FITTED_WORDS = 10_000  # whose pairs make 400 MB of counts
+_KNOWN_WORDS = 50_000  # that get a pretrained vector; our choice
+_MOST_TOKENS = 20_000_000  # to fit on; our choice, for speed
+_LOTS = 2**20  # a text's hash draws one of so many lots, and the lowest are sampled
 
 
 def _count_pairs(texts: Texts, ids: Array) -> sparse.csr_array:
+    """How often each two of the words `ids` stand near each other, in a sample of distinct texts."""
     row_of = np.full(len(texts.words), len(ids), np.int32)
     row_of[ids] = np.arange(len(ids))
     share = _MOST_TOKENS / texts.words["count"].sum()
-    sampled = pd.concat(table[table["text"] % 2**20 < share * 2**20] for table in texts.tables())
+    sampled = pd.concat(table[table["text"] % _LOTS < share * _LOTS] for table in texts.tables())
     documents = sampled.drop_duplicates("text")[["start", "length"]].to_records(index=False)
     counts = np.zeros((len(ids) + 1, len(ids) + 1), np.int32)
     for part in (documents[rows] for rows in block_slices(documents)):
@@ -48,40 +52,58 @@ def _count_pairs(texts: Texts, ids: Array) -> sparse.csr_array:
     return both_ways(counts)
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #04d35eea
-_LEAST_COVERAGE = 0.1
+_LEAST_COVERAGE = 0.1  # of the tokens; our choice. Less means another language or tokeniser.
+# Our choices, for telling whether vectors were trained on this text.
+_SMOOTHED_OVER = 21  # neighbouring words, whose median count is the typical one there
+_LEAST_TYPICAL_COUNT = 10
+_FEWEST_DISTINCT_COUNTS = 10
+_CLEARLY_FALLING = -0.7  # the rank correlation of count with place
+_BEYOND_CHANCE = 3  # standard errors
 
 
 def _in_our_order(counts: Array) -> bool:
-    """Whether this corpus's counts follow the vectors' order more closely than chance allows."""
+    """Whether this corpus's counts follow the vectors' order more closely than chance allows.
+
+    counts: the corpus's count of each word, in the order of the vectors' file.
+    Two neighbours are `close` if their counts differ by at most half a standard deviation. In
+    another text, that has at most the `chance` that a coin toss for each use would give.
+    """
     from scipy import stats  # slow to import, and seldom needed
 
     # Rare words are cut off by place. A cut by their own counts would make those that remain alike.
-    typical = pd.Series(counts).rolling(21, center=True, min_periods=1).median()
-    common = counts[: (typical >= 10).sum()].astype(np.int64)
+    typical = pd.Series(counts).rolling(_SMOOTHED_OVER, center=True, min_periods=1).median()
+    common = counts[: (typical >= _LEAST_TYPICAL_COUNT).sum()].astype(np.int64)
     # Texts made from templates have equal counts, in whatever order.
-    if len(np.unique(common)) < 10 or stats.spearmanr(common, range(len(common)))[0] > -0.7:
+    if len(np.unique(common)) < _FEWEST_DISTINCT_COUNTS:
+        return False
+    if stats.spearmanr(common, range(len(common)))[0] > _CLEARLY_FALLING:
         return False
     totals = common[1:] + common[:-1]
     close = np.abs(np.diff(common)) <= np.sqrt(totals) / 2
     chance = 1 - 2 * stats.binom.cdf(np.ceil(totals / 2 - np.sqrt(totals) / 4) - 1, totals, 0.5)
-    return bool((close - chance).sum() > 3 * np.sqrt((chance * (1 - chance)).sum()))
+    return bool((close - chance).sum() > _BEYOND_CHANCE * np.sqrt((chance * (1 - chance)).sum()))
+
+
+_TRIED_WORDS = 4 * _KNOWN_WORDS  # to look up, since many of a corpus's words have no vector
 
 
 def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
+    """The rows of `words`, commonest first, that have a pretrained vector, and those vectors."""
     commonest = words["word"].head(_FITTED_WORDS).tolist()
     vectors = open_vectors(
         str(settings.reference), settings, commonest, trust_pickle=settings.trust_pickle
     )
     spelt = (
         words["word"]
-        .head(4 * _KNOWN_WORDS)
+        .head(_TRIED_WORDS)
         .map(lambda word: find_listed(word, vectors, settings.language))
     )
     spelt = spelt.dropna().head(_KNOWN_WORDS)
     matrix = vectors.rows(spelt)
     usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
     known = words.loc[spelt.index[usable]]
-    if (coverage := known["count"].sum() / words["count"].sum()) < _LEAST_COVERAGE:
+    coverage = known["count"].sum() / words["count"].sum()
+    if coverage < _LEAST_COVERAGE:
         raise InputError(
             f"The vectors {Path(str(settings.reference)).name} cover only {coverage:.0%} of the corpus's "
             "tokens. Choose vectors for its language, or leave reference empty to fit them on the corpus."
@@ -93,6 +115,7 @@ def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, 
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #fe1ac02f
 def _read_transform(settings: Settings, dimensions: int) -> Array:
+    """The user's à la carte transform, shape (dimensions, dimensions)."""
     try:
         matrix = np.load(str(settings.transform)).astype(float)
     except (OSError, ValueError, EOFError, AttributeError) as error:
@@ -107,12 +130,26 @@ def _read_transform(settings: Settings, dimensions: int) -> Array:
     return matrix
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #9b4f07bd
+_LEAST_COUNT = 5  # of a word that gets a vector, as in word2vec
+_FEWEST_WORDS = 500  # that get one, however rare; our choice
+
+
+def _dimensions_for(tokens: int) -> int:
+    """Our rule of thumb: 30 dimensions up to about 230,000 tokens, rising to 100 at 2.6 million."""
+    return int(np.clip(tokens**0.5 / 16, 30, 100))
+
+
 def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
+    """Write the words, their vectors and the transform to `folder`, fitting what the user did not give.
+
+    A transform is only ever given with pretrained vectors, which `reference_of` checks.
+    """
     words = texts.words.sort_values(["count", "word"], ascending=[False, True])
     if settings.reference:
         known, vectors = _pretrained(settings, words)
     else:
-        known = words.head(min(_FITTED_WORDS, max(500, (words["count"] >= 5).sum())))
+        frequent = (words["count"] >= _LEAST_COUNT).sum()
+        known = words.head(min(_FITTED_WORDS, max(_FEWEST_WORDS, frequent)))
     common = known.head(_FITTED_WORDS)
     if settings.transform:
         transform = _read_transform(settings, vectors.shape[1])
@@ -120,9 +157,8 @@ def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
         pairs = _count_pairs(texts, common.index.to_numpy())
         if not settings.reference:
             information = mutual_information(pairs)
-            # A small corpus cannot fill many dimensions.
-            dimensions = int(np.clip(words["count"].sum() ** 0.5 / 16, 30, 100))
-            np.save(folder / "axes.npy", axes := leading_axes(information, dimensions))
+            axes = leading_axes(information, _dimensions_for(words["count"].sum()))
+            np.save(folder / "axes.npy", axes)
             sparse.save_npz(folder / "information.npz", information.tocsc(), compressed=False)
             vectors = information @ axes
         transform = fit_transform(pairs, vectors[: len(common)], common["count"].to_numpy())
@@ -143,6 +179,7 @@ class Reference:
 
     @cached_property
     def _parts(self) -> tuple[sparse.csc_array, Array] | None:
+        """The mutual information and the axes, whose product is the vectors. None if pretrained."""
         if not self.folder or not (self.folder / "axes.npy").exists():
             return None
         return sparse.load_npz(self.folder / "information.npz"), np.load(self.folder / "axes.npy")
@@ -177,7 +214,11 @@ def reference_of(run: Run, texts: Texts) -> Reference:
     notes = tuple(words.attrs.get("notes", ()))
     with np.load(piece / "arrays.npz") as arrays:
         vectors = Vectors(
-            words["word"].tolist(), arrays["vectors"], words["count"].to_numpy(), True, notes
+            words["word"].tolist(),
+            arrays["vectors"],
+            words["count"].to_numpy(),
+            frequency_ordered=True,
+            notes=notes,
         )
         coverage = words["count"].sum() / texts.words["count"].sum()
         return Reference(

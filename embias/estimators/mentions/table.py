@@ -22,7 +22,10 @@ from ...study.columns import Kind
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #90daac73
 def mention_ids(corpus: Corpus, mentions: Mentions) -> list[str]:
-    """An id for each mention."""
+    """An id for each mention: a hash of its document's text, its place there, and which copy that is.
+
+    It is "m", so that no spreadsheet takes it for a number, and the hash's first 14 hex digits.
+    """
     every = corpus.documents()
     spans = every[mentions.document]
     alike = np.flatnonzero(np.isin(every["text"], spans["text"]))
@@ -129,10 +132,14 @@ class Found:
         )
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #3801652f
+# The columns of the table of mentions, which a user's column must not overwrite.
 _OURS = (
     "mention file row start end unit group word lean passage passage_start "
     "score counted weight first cluster"
 )
+
+
+_TINY_WEIGHT = 1e-300  # so that a stratum with no background has a mean of zero
 
 
 def _against_background(measured: Measurement) -> tuple[Array, Array]:
@@ -141,12 +148,13 @@ def _against_background(measured: Measurement) -> tuple[Array, Array]:
     strata = structure.strata[0]
     background = structure.weights * (measured.mentions.side != 0)
     totals = np.bincount(strata, background)
-    means = np.bincount(strata, background * measured.scores.values) / np.maximum(totals, 1e-300)
+    means = np.bincount(strata, background * measured.scores.values) / np.maximum(
+        totals, _TINY_WEIGHT
+    )
     stratum_of_unit = np.zeros(len(measured.corpus.units), int)
     stratum_of_unit[measured.mentions.unit] = strata
-    return means[stratum_of_unit], (totals / np.bincount(strata, structure.weights))[
-        stratum_of_unit
-    ]
+    shares = totals / np.bincount(strata, structure.weights)
+    return means[stratum_of_unit], shares[stratum_of_unit]
 
 
 def _design_columns(measured: Measurement, documents: Array) -> pd.DataFrame:
@@ -172,7 +180,7 @@ def with_scores(found: Found, measured: Measurement) -> Found:
     sample = measured.sample
     named = sample.named
     counted = sample.copies.counted
-    own = slice(len(sample.counted))
+    own = slice(len(sample.counted))  # the regression's rows before any background
     # A copy has no label, and so no corrected score.
     is_corrected = measured.scores.labelled is not None
     scores = (
@@ -185,7 +193,7 @@ def with_scores(found: Found, measured: Measurement) -> Found:
         means, shares = _against_background(measured)
         scores -= means[named.unit]
         weights *= shares[named.unit]
-    clusters = np.full(len(named), -1)
+    clusters = np.full(len(named), -1)  # a copy is in no cluster
     clusters[counted] = measured.structure.clusters[0].codes[own]
     numbers = {
         "score": scores,
@@ -195,12 +203,16 @@ def with_scores(found: Found, measured: Measurement) -> Found:
     }
     table = pd.DataFrame(numbers | {"cluster": clusters})
     theirs = _design_columns(measured, named.document)
+    return replace(found, regression=table.join(theirs), private=_private(theirs, measured))
+
+
+def _private(theirs: pd.DataFrame, measured: Measurement) -> tuple[str, ...]:
+    """The user's columns that may name people: all but the outcomes and those that hold numbers."""
     outcomes = {
         name for each in measured.settings.outcome for name in measured.columns.factors(each)
     }
     shown = outcomes | {f"{name}_column" for name in outcomes}  # as the report shows them too
-    private = [name for name in theirs if name not in shown and theirs[name].dtype.kind != "f"]
-    return replace(found, regression=table.join(theirs), private=tuple(private))
+    return tuple(name for name in theirs if name not in shown and theirs[name].dtype.kind != "f")
 
 
 def found_in(measured: Measurement, own_scores: Array | None = None) -> Found:

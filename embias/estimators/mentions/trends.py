@@ -45,8 +45,8 @@ def _p_diverge(measured: Measurement, category: pd.Series, time: pd.Series) -> f
     factors = pd.concat([category, time], axis=1)
     rows = measured.observations.about(name, factors)
     design = propose(rows)
-    nothing = factors[[]]
-    outcomes = Outcomes(nothing, nothing, nothing, {name: factors})
+    empty = pd.DataFrame(index=factors.index)
+    outcomes = Outcomes(values=empty, fixed_effects=empty, extras=empty, factors={name: factors})
     targets, _ = outcomes.targets(name, measured.settings, measured.mentions.unit)
     fits = adjusted([Question(measured, each, rows, design).fit for each in targets])
     return float(pd.Series([each.p for each in fits]).min())

@@ -58,6 +58,7 @@ def vocabulary_of(reference: Reference, words: pd.DataFrame, listed: Array) -> V
 # %% ../../../nbs/estimators/mentions/weights.ipynb #e933e482
 LISTED = 8.0  # in standard deviations: about twice what a large corpus's vectors give a listed word
 _COMMON = 1e-3  # Arora, Liang and Ma's constant
+_NO_LENGTH = 1e-12  # so that a vector of zeros stays one
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,12 @@ class Meanings:
 
 
 def meanings_of(reference: Reference, vocabulary: Vocabulary, groups: Array) -> Meanings:
-    """For the question about the words `groups`, which are token ids."""
+    """The vectors made ready for a question about the words `groups`, which are token ids.
+
+    A word's projection is its transformed vector over 0.001 + its share of the tokens, which is
+    Arora, Liang and Ma's (2017) smooth inverse frequency. It is centred over all tokens both before
+    and after that division. The groups' own words get zero.
+    """
     matrix = np.asarray(reference.blind_to(groups), np.float32)
     known = len(matrix)
     shares = (vocabulary.counts[:known] / vocabulary.counts[:known].sum()).astype(np.float32)
@@ -95,7 +101,7 @@ def meanings_of(reference: Reference, vocabulary: Vocabulary, groups: Array) -> 
 
     directions = np.zeros_like(projections)
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-    np.divide(matrix, np.maximum(lengths, 1e-12)[:, None], out=directions[:known])
+    np.divide(matrix, np.maximum(lengths, _NO_LENGTH)[:, None], out=directions[:known])
     return Meanings(vocabulary, directions, projections, covariance)
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #18ee99d9
@@ -108,7 +114,10 @@ class Pole(NamedTuple):
 
 
 def pole_of(meanings: Meanings, lists: Array) -> Pole:
-    """For `lists` of vocabulary rows, shaped (versions, words in a list)."""
+    """The mean direction of each list's words, and a bonus of LISTED for each of those words.
+
+    lists: rows of the vocabulary, shape (versions, words in a list).
+    """
     versions, size = lists.shape
     starts = np.arange(versions + 1) * size
     shape = (len(meanings.directions), versions)
@@ -118,13 +127,18 @@ def pole_of(meanings: Meanings, lists: Array) -> Pole:
 
 
 def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
-    """The other end for a lone attribute. Its bonus balances the attribute's, token for token."""
+    """The other end for a lone attribute: the words that are as common as its own `rows`.
+
+    Its bonus balances the attribute's, token for token. All the `versions` are the same.
+    """
     vocabulary = meanings.vocabulary
     others = vocabulary.equally_common(rows).ravel()
     pole = pole_of(meanings, others[None])
     share = vocabulary.counts[rows].sum() / max(vocabulary.counts[others].sum(), 1)
     return Pole(
-        pole.ends.repeat(versions, axis=1), pole.bonus[:, np.zeros(versions, int)] * share, False
+        pole.ends.repeat(versions, axis=1),
+        pole.bonus[:, np.zeros(versions, int)] * share,
+        is_listed=False,
     )
 
 
@@ -140,7 +154,11 @@ class Axes(NamedTuple):
 
 
 def axes_between(meanings: Meanings, high: Pole, low: Pole) -> Axes:
-    """Where a list has no vector there is no axis, and the listed words alone can speak."""
+    """The axis from `low` to `high`, scaled so that the words' weights have a deviation of 1.
+
+    A listed word's own projection is taken off its bonus, so that it weighs exactly ±LISTED. Where
+    a list has no vector there is no axis, and the listed words alone can speak.
+    """
     gaps = high.ends - low.ends
     drawn = high.ends.any(axis=0) & low.ends.any(axis=0)
     scale = np.where(drawn, meanings.scale_of(gaps), np.inf)
@@ -161,14 +179,20 @@ def axes_of(meanings: Meanings, attributes: Sequence[Array]) -> Axes:
     return axes_between(meanings, high, pole_of(meanings, attributes[1][None]))
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #7b7dd6e8
-_TOO_FEW_TO_VARY = 2
+_TOO_FEW_TO_VARY = 2  # words: so short a list borrows the spread of equally common ones
+_BORROWED_WORDS = 3 * MOST_PARTS  # three for each part; our choice
 
 
 def _deviations(meanings: Meanings, rows: Array, listed: Array, scale: float) -> Array:
-    """Shape (words, parts): each part's weights, less its list's."""
+    """Shape (words, parts): the weights that each part of a list would give, less the whole list's.
+
+    rows: the list's rows of the vocabulary.
+    listed: the rows of both attributes' lists, whose weights do not follow the axis.
+    scale: what the axis was divided by.
+    """
     size = len(rows)
     if size <= _TOO_FEW_TO_VARY:
-        rows = np.unique(meanings.vocabulary.equally_common(rows, 3 * MOST_PARTS // size))
+        rows = np.unique(meanings.vocabulary.equally_common(rows, _BORROWED_WORDS // size))
     if not len(rows):
         return np.zeros((len(meanings.directions), 1), np.float32)
     mixture = deviation_matrix(len(rows), size).astype(np.float32)

@@ -32,6 +32,9 @@ def random_axes(meanings: Meanings, attributes: Sequence[Array], seed: int) -> A
     return axes_between(meanings, *poles)
 
 # %% ../../../nbs/estimators/mentions/yardstick.ipynb #076772de
+_ROUNDING = 1e-6  # of single precision: sums that vary by less are constant
+
+
 def results_of(meanings: Meanings, axes: Axes, tallies: Array, sampled: sparse.csr_array) -> Array:
     """Shape (results, lists).
 
@@ -40,11 +43,12 @@ def results_of(meanings: Meanings, axes: Axes, tallies: Array, sampled: sparse.c
     """
     totals = (tallies @ meanings.projections) @ axes.axes + tallies @ axes.bonus
     sums = (sampled @ meanings.projections) @ axes.axes.astype(np.float32) + sampled @ axes.bonus
-    return totals / np.maximum(sums.std(axis=0), 1e-6)
+    return totals / np.maximum(sums.std(axis=0), _ROUNDING)
 
 
 def percentile_of(value: float, others: Array) -> float:
-    """From 0 to 100. Ties count half."""
+    """Where `value` lies among the `others`, from 0 to 100. Ties count half."""
     if np.isnan(value) or not len(others):
         return np.nan
-    return float(50 * ((others < value).mean() + (others <= value).mean()))
+    share_below = ((others < value).mean() + (others <= value).mean()) / 2
+    return float(100 * share_below)
