@@ -12,7 +12,7 @@ import embias
 from benchmarks.common import WORK, shared_data
 from embias.core.settings.labels import DEFAULT_READER
 from embias.estimators.labels.reader import TONE, EntailmentReader, nearby, read_passages
-from embias.estimators.mentions import leans
+from embias.estimators.mentions import leans, weights
 
 SMALL_READER = "hf:MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 SENATE = "corpora/senate_press_releases.parquet"
@@ -42,7 +42,7 @@ def leans_of(table, more=(), **settings):
 
 def plain_leans(table, more):
     """With every word of the window alike, however near or common."""
-    with patch.multiple(leans, nearness=lambda window: np.ones(window.shape[1]), _COMMON=1e9):
+    with patch.object(leans, "nearness", np.ones), patch.object(weights, "_COMMON", 1e3):
         return leans_of(table, more)
 
 
