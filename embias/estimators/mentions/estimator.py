@@ -177,7 +177,8 @@ def _unit_structure(question: Question, codes: Array) -> Structure:
 
 def _points(question: Question) -> pd.DataFrame:
     """For the figure: each unit's association and outcome, less what effects and neighbours predict."""
-    if question.shown.clusters[0].name in _CUT_FROM_ROW_ORDER:
+    main = question.shown.clusters[0]
+    if main.ours and main.name in _CUT_FROM_ROW_ORDER:
         return pd.DataFrame()
     measured = question.measured
     units, codes = np.unique(measured.mentions.unit, return_inverse=True)

@@ -222,7 +222,7 @@ def _reading_notes(texts: Texts, settings: Settings) -> list[str]:
         )
     elif summary["garbled"] > _NOTABLY_GARBLED * summary["tokens"]:
         notes.append(
-            f"{garbled} So few were left as they are. Python's ftfy library can repair them."
+            f"{garbled} They are a small share, and were not changed. Python's ftfy library can repair them."
         )
     if settings.where and UNWANTED not in summary["dropped"]:
         notes.append(f"Every row meets the condition {settings.where}.")
