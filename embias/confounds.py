@@ -182,6 +182,7 @@ def result_of(run: Run) -> StudyResult:
     )
     overall = estimates.overall.copy()
     if len(overall):
+        # None, in place of an outcome, asks for the whole corpus, whose answer is in row 0.
         percentile = percentile_among(judgement.random_lists, None, overall.at[0, "association"])
         overall.insert(overall.columns.get_loc("p") + 1, "percentile", pd.Series([percentile]))
     measured = measurement_of(run)

@@ -84,6 +84,7 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
     """The checks on words. A study's baseline has no `source`, and its placebo is drawn once."""
     settings = run.settings
     checks = checks_of(run)
+    # GN-GloVe's vectors are compared once, beside the first set.
     rivalled = settings.gn_glove and subject is subjects_of(run)[0]
 
     def compute() -> Tables:
@@ -96,6 +97,7 @@ def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
 
     key = [
         _fitting_key(run, subject),
+        # For static vectors, all that matters of `source` is whether the placebo is redrawn.
         encoding_key(source, settings) if is_contextual(source) else bool(source),
         [run.hashes.get("gn_glove"), settings.gender_dimensions] if rivalled else None,
         [run.test.model_dump(), list(checks.benchmarks)],
@@ -145,6 +147,7 @@ def _with_frequency(audited: Audited, run: Run, vectors: Vectors) -> Audited:
 def audited_of(run: Run) -> list[Audited]:
     """All that the checks found in each of an audit's vectors, or in a study's first baseline."""
     found = []
+    # A study's baseline has the empty source. A study with no baseline has no subject either.
     for subject, source in zip(judged_of(run), run.settings.vectors or [""], strict=False):
         tables = _evaluate(run, subject, source)
         if subject.served:

@@ -46,6 +46,7 @@ def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) ->
     passages = [reader.passage(*parts) for parts in pool.masked(rows, reader.mask)]
     labels = np.full(len(chances), np.nan)
     labels[rows] = read_passages(passages, reader, run.shared / "readings", run.settings.readings)
+    # Only the model's own draw has weight: one over each mention's chance.
     return Reading(labels, np.bincount(drawn, 1 / chances[drawn], len(labels)))
 
 
@@ -93,6 +94,7 @@ def _labelled(
         [ours == theirs, ours == 0, theirs == 0], ["agrees", "unconfirmed", "missed"], "opposite"
     )
     if len(pool.groups) == 1:  # a mean label is set against 0, which only some scales make neutral
+        # Row 0 is the whole corpus's.
         signed = np.nanmin(corrected.reading.labels) < 0
         table.loc[0, "p"] = whole["p"] if signed else np.nan
         table.loc[0, "versus_lean"] = ""

@@ -141,6 +141,7 @@ def _found(question: UsageQuestion, targets: Targets) -> Found:
     """Every mention of the word, grouped by the first covariate. NaN where that is missing."""
     values = question.values.iloc[targets.mentions.document, 0].reset_index(drop=True)
     known = values.dropna()
+    # Each mention is its own cluster here, so a number is cut at the mentions' median.
     groups = groups_of_column(known, np.arange(len(known)), question.settings)
     group = pd.Categorical(pd.Series(groups, known.index).reindex(values.index))
     return Found(question.columns.corpus, targets.mentions, group)
@@ -156,6 +157,7 @@ def result_of(run: Run) -> CompareResult:
     contexts = contexts_for(run)
     columns = columns_of(run)
     scores = ordinary_scores(question, contexts, targets, own)
+    # The target's own rows have no word.
     ordinary = scores[scores["word"] != ""].reset_index(drop=True)
     present = (contexts.counts(own.uses.mentions) > 0).astype(np.float32)
     words = np.unique(targets.mentions.word[targets.mentions.width == 1])

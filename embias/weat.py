@@ -91,6 +91,7 @@ def found_of(run: Run) -> Found:
     corpus = corpus_of(run)
     groups = ids_of_lists(corpus, match_of(run), run.test.group_keys)
     found = find_mentions(corpus, search_for(corpus, groups, groups[0]), run.settings)[0]
+    # The search also samples ordinary places, which name no group.
     named = found[found.side != BACKGROUND]
     labels = [run.test.labels[part] for part in ("first", "second")]
     return Found(corpus, named, pd.Categorical(np.take(labels, named.side)))
@@ -101,6 +102,7 @@ def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
     names = list(corpus_of(run).unit_columns)
     if len(names) < 2:
         return units
+    # The `part_` columns hold a unit's value in each unit column, in order.
     parts = corpus_of(run).units.filter(like="part_").set_axis(names, axis=1)
     whole_number = r"0|[1-9]\d{0,8}"  # a code with a leading zero, or over nine digits, stays text
     numeric = [name for name in names if parts[name].str.fullmatch(whole_number).all()]

@@ -55,6 +55,7 @@ def debias_command(result: AuditResult, audited: Audited, method: str) -> list[s
     defaults = make_settings({}).model_dump()
     source = typed["vectors"][result.audited.index(audited)] if typed else audited.label
     if method == "gn-glove":
+        # GN-GloVe is trained with gender in its last dimensions, which then only need dropping.
         source = typed["gn_glove"]
         method = "drop-last"
     alone = result.settings.model_copy(update={"vectors": (source,)})
@@ -62,6 +63,7 @@ def debias_command(result: AuditResult, audited: Audited, method: str) -> list[s
     name = Path(source.removeprefix("hf:").partition("@")[0])
     is_sentence_model = not audited.name_swaps.empty
     output = f"{name.name}-{method}" if is_sentence_model else f"{name.stem}-{method}.bin"
+    # Name the commit that was audited, if it is known. `swap_model` has one row.
     if is_sentence_model and audited.swap_model["commit"][0]:
         source = f"{source.partition('@')[0]}@{audited.swap_model['commit'][0]}"
     command = ["embias", "debias", source, output, "--method", method]

@@ -38,6 +38,7 @@ def markers_for(result: CompareResult, effect: dict[str, Any]) -> pd.DataFrame:
     if table.empty:
         return table
     table = table[table["covariate"] == effect["covariate"]]
+    # A category's effect keeps only the pairs that its own level is in.
     if table["group"].isin([effect["level"], effect["against"]]).any():
         table = table[table["group"].eq(effect["level"]) | table["against"].eq(effect["level"])]
     keys = ["covariate", "group", "word"]

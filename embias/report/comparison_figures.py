@@ -28,9 +28,11 @@ _CLEARANCE = 6  # percentiles around the word's own mark, within which none does
 def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     """The `score` of each of the `others` by rank, and that of `word`."""
     others = others.sort_values("score")
+    # Each word stands in the middle of its share of the percentiles.
     ranks = 100 * (np.arange(len(others)) + 0.5) / len(others)
     own = 100 * (others["score"] < score).mean()
     figure, axes = new_figure(WIDTH, 2.7)
+    # The shaded percentiles are those at which a difference is the word's own.
     axes.axvspan(BEYOND, 102, color="#EAF7F3", zorder=0)
     axes.scatter(ranks, others["score"], 10, GREY, label="Equally common words")
     axes.scatter(
@@ -73,6 +75,7 @@ def markers_figure(markers: pd.DataFrame) -> Figure:
     for group, colour, shape in zip(first[["group", "against"]], (RED, BLUE), "os", strict=True):
         rates = markers["rate"].where(markers["group"] == group, markers["rate_against"])
         axes.plot(rates, places, shape, color=colour, label=literal(shorten(group)), clip_on=False)
+    # `t` is the gap over its standard error.
     gap_errors = (markers["rate"] - markers["rate_against"]) / markers["t"]
     margins = 1.96 * gap_errors  # of a normal 95% interval
     axes.errorbar(

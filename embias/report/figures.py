@@ -43,6 +43,7 @@ def axis(view: View, upright: bool = False, estimate: str = "") -> str:
     title = view.say.axis(estimate or view.result.estimate)
     if not view.directed:
         return literal(title)
+    # −1 and 1 ask for the words at the axis's negative end and at its positive one.
     low = view.say.axis_end(-1)
     high = view.say.axis_end(1)
     if upright:
@@ -54,6 +55,7 @@ def overall(view: View) -> Figure:
     """Each row of `overall`, with its interval."""
     rows = view.result.overall.dropna(subset="association")
     rows = rows.assign(label=rows["group"], estimate=rows["association"])
+    # The first row is the answer.
     colours = [BLUE] + [GREY] * (len(rows) - 1)
     ends = f"← {view.say.axis_end(-1)}          {view.say.axis_end(1)} →"
     figure = forest(rows, f"Association\n{ends}", colours, spacing=0.45)
@@ -94,6 +96,7 @@ def ranking(view: View) -> Figure:
         ends = at_the_ends(rows, 2 * _AT_EACH_END)
         rows = pd.concat([ends[:_AT_EACH_END], gap, ends[_AT_EACH_END:]], ignore_index=True)
     colours = rows["differs"].map({"higher": BLUE, "lower": RED}).fillna(GREY).tolist()
+    # A dot is the estimate shrunk towards the typical unit's, and a tick the unit's own.
     figure = forest(rows.assign(estimate=rows["shrunken"]), axis(view), colours)
     figure.axes[0].scatter(rows["estimate"], range(len(rows)), 40, colours, marker="|")
     figure.axes[0].set_xlim(extent(rows))
@@ -199,10 +202,12 @@ def _scatter(view: View, row: Row) -> Figure:
     """A point for each unit, with the regression's line in the wedge of its interval."""
     points = view.points(row)
     outcome_label = literal(shorten(row["outcome"]))
+    # Failing the units' own scales, draw the regression's points, which need no rescaling.
     if points.empty:
         points = view.of_outcome("points", row).assign(rescaling=1.0)
         outcome_label += ", adjusted"
     figure, axes = new_figure(WIDTH, 3.3)
+    # In `points`, `x` is always the association and `y` the outcome. The predictor goes across.
     if row["direction"] == "association_on_outcome":
         across = points["y"]
         up = points["x"]
@@ -234,6 +239,7 @@ def _categories(view: View, row: Row, groups: pd.DataFrame) -> Figure:
     axes.set_ylabel(literal(shorten(row["outcome"], 16)))
     if row["compares"] == "units" and not view.across:
         units = view.result.ranking.merge(view.result.values, on="unit")
+        # In the result's `values`, a user's column has a colon before its name.
         places = units[f":{row['outcome']}"].map(
             {level: n for n, level in enumerate(groups["level"])}
         )
@@ -285,6 +291,7 @@ def share_and_covariate(view: View, name: str) -> Figure:
 
     points = view.result.units.merge(view.result.values, on="unit").assign(weight=1)
     figure, axes = new_figure(WIDTH, 2.9)
+    # In the result's `values`, a user's column has a colon before its name.
     x = points[f":{name}"]
     look = {"s": _areas(view, points), "color": GREY, "linewidths": 0}
     smooth = {"lowess": True, "fit_reg": x.nunique() >= _FEWEST_TO_SMOOTH, "dropna": False}

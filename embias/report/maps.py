@@ -54,6 +54,7 @@ def _areas(keys: Sequence[str]) -> tuple[str, dict[str, list[str]]] | None:
     if not _mostly(map(_may_be_place, keys)):
         return None
     counties = load_counties()
+    # A county's FIPS code begins with the two digits of its state's.
     if _mostly(key in _STATE_FIPS for key in keys):
         return "state", {
             key: [code for code in counties if code[:2] == fips]
@@ -93,6 +94,7 @@ def _project(ring: Ring, county: str) -> Array:
     cone = (low + high) / 2
     radii = np.sqrt(1 + low * high - 2 * cone * np.sin(np.radians([parallel, *latitude]))) / cone
     angle = cone * np.radians(longitude - meridian)
+    # The centre's latitude was put before the ring's.
     centre_radius = radii[0]
     x = radii[1:] * np.sin(angle)
     y = centre_radius - radii[1:] * np.cos(angle)
@@ -104,6 +106,7 @@ def _state_borders(rings: Sequence[tuple[str, Array]]) -> list[Array]:
     edges: Counter[tuple[str, frozenset[tuple[float, ...]]]] = Counter()
     for county, ring in rings:
         corners = list(map(tuple, ring.round(7).tolist()))  # so that shared corners are equal
+        # An edge is counted within its state, whose code is the county's first two digits.
         edges.update((county[:2], frozenset(edge)) for edge in itertools.pairwise(corners))
     return [
         np.array(sorted(edge))

@@ -115,6 +115,7 @@ def _panels(table: PaperTable) -> Iterator[_Panel]:
     least, most = np.array(needs).T + 1  # a point to spare
     for columns in _split_columns(text[0], least + _GAP):
         needed = (least[columns] + _GAP).sum()
+        # `_ROOM` is the width of an article's text. A wider panel reaches into the margins.
         is_wide = needed > _ROOM
         spare = max(0, (_WIDE_ROOM if is_wide else _ROOM) - needed)
         wanted = most[columns] - least[columns]
@@ -163,6 +164,7 @@ def _tabulars(panel: _Panel) -> Iterator[list[str]]:
     )
     lines_in_cell = np.ceil(np.vectorize(_width, [float])(panel.text[1:]) / panel.widths)
     lines_so_far = lines_in_cell.max(axis=1, initial=1).cumsum()
+    # A row goes in the float that its last line falls in, with lines counted from 0.
     for _, rows in pd.Series(body).groupby((lines_so_far - 1) // _LINES_A_FLOAT):
         lines = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *rows]
         lines += [r"\bottomrule", r"\end{tabular}"]
@@ -182,6 +184,7 @@ def _floats(table: PaperTable) -> Iterator[str]:
 def as_latex(tables: Sequence[PaperTable]) -> str:
     """Floats, each with a caption and notes. A table too large for a page becomes several."""
     floats = [each for table in tables for each in _floats(table)]
+    # LaTeX can keep only so many floats waiting, and a new page prints them.
     for place in range(_FLOATS_WAITING - 1, len(floats), _FLOATS_WAITING):
         floats[place] += "\n\\clearpage"
     return "\n\n".join(floats)

@@ -30,6 +30,7 @@ def ranked(result: ProfileResult, attribute: str) -> pd.DataFrame:
 def sharing_words(result: ProfileResult) -> list[str]:
     """The groups that have a word in common with some pole."""
     lists = result.lists.assign(word=result.lists["used"].str.split(", ")).explode("word")
+    # A group's row names no attribute.
     is_pole = lists["attribute"] != ""
     return lists["list"][~is_pole & lists["word"].isin(lists["word"][is_pole])].unique().tolist()
 
@@ -58,6 +59,7 @@ def figure(result: ProfileResult) -> "Figure":
 def told_apart(one: dict[str, Any], other: dict[str, Any]) -> bool:
     """Whether the 95% interval of two cells' difference leaves out zero."""
     margins = [(cell["ci_high"] - cell["ci_low"]) / 2 for cell in (one, other)]
+    # The cells are taken as independent, so their margins add in squares.
     return bool(abs(one["association"] - other["association"]) > math.hypot(*margins))
 
 # %% ../../nbs/report/profile.ipynb #c861d455

@@ -47,6 +47,7 @@ def _shares_left(audited: Audited, item: str) -> pd.DataFrame:
     """Each method's share of the original's value, as `left`, with the ends of its interval."""
     shares = shares_of_original(audited, "overall", item)
     rows = audited.rows("overall", [item]).set_index("method").loc[list(shares)]
+    # `change` is from the original's value, and the interval is that of the change.
     original = rows["value"] - rows["change"]
     return pd.DataFrame(
         {

@@ -52,6 +52,7 @@ class View:
             self.result = replace(self.result, verdicts=self.result.association_verdicts)
         result = self.result
         test = result.test
+        # The estimate from mentions is called "association". The models' are called scores.
         self.by_mentions = result.estimate == "association"
         self.two_groups = test.group_keys[1] in test.lists
         self.two_attributes = test.attribute_keys[1] in test.lists
@@ -119,6 +120,7 @@ class View:
         product = whole.get("without_units", math.nan) * whole["association"]
         if math.isnan(product) or product >= 0:
             return False
+        # An interval leaves out zero if its ends have the same sign.
         pooled_is_clear = whole["without_units_low"] * whole["without_units_high"] > 0
         return bool(whole["p"] < ALPHA or pooled_is_clear)
 
@@ -206,6 +208,7 @@ class View:
         """An outcome's units in their own scales, with the association as `x`. Empty if the deciding
         regression cannot be drawn in those, because something was first taken out of them."""
         result = self.result
+        # `level` is set for a category's contrast, and `effects` if there are fixed effects.
         fitted = self.of_outcome("points", row)
         if fitted.empty or row["level"] or row["effects"]:
             return pd.DataFrame()
@@ -214,6 +217,7 @@ class View:
             own = result.ranking.rename(columns={"estimate": "association"})
         points = fitted.assign(
             x=fitted["unit"].map(own.set_index("unit")[row["predictor"]]),
+            # In `values`, a user's column has a colon before its name.
             y=fitted["unit"].map(result.values.set_index("unit")[f":{row['outcome']}"]),
         )
         # The fit's points must be these but for scale, so they correlate perfectly, to rounding.

@@ -351,6 +351,7 @@ def _sample(
     job = open_study(None, settings).settings.job
     if job not in ("measure", "study"):
         raise InputError(f"{report} is a report of {job}. A sheet is drawn from one of measure.")
+    # None takes the file's first section. A sheet needs no models and no earlier labels.
     study = open_study(None, settings, estimator="mentions", labels="", reader="")
     save_sheet(result_of(freeze(study)).sample(size, seed), output)
     print(output)

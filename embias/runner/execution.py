@@ -165,6 +165,7 @@ def execute_stages(
     ]
     joined = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [*sources, last])))
     seconds = dict.fromkeys(notebooks, 0.0)
+    # The executed notebook has one cell more, that of `last`, whose output is not kept.
     for (stage, cell), done in zip(code, _execute(joined).cells, strict=False):
         cell.outputs = [output for output in done.outputs if output.get("name") != "stderr"]
         cell.execution_count = done.execution_count

@@ -74,6 +74,7 @@ def _found_again(source: str, report: Path) -> str:
     If nothing lies at the recorded path, ever shorter ends of it are tried in the folders nearby. A
     file counts only if it has a recorded hash.
     """
+    # A name is like "hf:NAME", or has no folder. One letter before a colon is a Windows drive.
     is_name = re.match(r"[a-z]{2,}:", source) or not re.search(r"[/\\]", source)
     if is_name:
         return source

@@ -158,6 +158,7 @@ def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Stud
     inputs, others = _split_inputs(values)
     others = anchor_paths(others, Path.cwd(), "Settings")
     # Whether there are outcomes decides which columns the corpus must have.
+    # Any name will do until the table is stored.
     outcomes = "table" if "outcomes" in inputs else None
     early = make_settings(others).model_copy(update={"outcomes": outcomes})
     root = outside_reports(Path(workspace))

@@ -61,6 +61,8 @@ def given_parameters(variables: dict[str, Any]) -> dict[str, Any]:
         ]
         if before.refused:
             name = before.refused[0]
+            # This refuses a name that is no setting's, so what is left is a setting spelt another
+            # way.
             proper = setting_name(name, "Parameters")
             raise InputError(f"Parameters: write '{proper}' in place of '{name}'.")
         before.checked = True

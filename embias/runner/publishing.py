@@ -208,6 +208,7 @@ def _clear_the_way(run: Run, record: dict[str, Any]) -> list[str]:
     """Move aside the report that `record`'s must not replace. Returns the files that it may replace."""
     old = read_record(run.report)
     listed = old.get("files", {})
+    # An earlier release's record lists only its files' names.
     has_hashes = isinstance(listed, dict)
     present = list(_present(run.report, listed))
     ours = _untouched(run.report, listed) if has_hashes else present

@@ -28,6 +28,7 @@ _SKIPPED = ("?", "skip", "unclear", "unsure")
 
 def plain_numbers(cells: pd.Series) -> pd.Series:
     """Text as numbers, NaN where it is none."""
+    # Allow a decimal comma, and any dash as a minus sign.
     plain = cells.str.replace(",", ".").str.replace("^[-–—] ?", "-", regex=True)
     return pd.to_numeric(plain, errors="coerce").astype(float).where(np.isfinite)
 
@@ -83,6 +84,7 @@ def as_labels(
     labels = plain_numbers(cells)
     odd = _far_from_the_rest(labels) | (labels.isna() & cells.ne(""))
     if odd.any():
+        # The first such row. The index counts the file's data rows from 0.
         row = int(odd.idxmax())
         cell = column[row][:40]  # enough to find it by
         raise InputError(
@@ -148,6 +150,7 @@ def _check_one_scale(labels: pd.DataFrame, source: str) -> None:
         own = labels[one].dropna()
         theirs = labels[other].dropna()
         beyond = 1 - own.between(theirs.min(), theirs.max()).mean()
+        # On one scale, the other coder too would give about that share of such labels.
         if beyond >= _OFTEN and beyond * len(theirs) >= _EXPECTED:
             raise InputError(
                 f"{source}: the labels of {one!r} run from {own.min():g} to {own.max():g}, and those "

@@ -95,6 +95,7 @@ class Corrected:
         if np.isnan(fit.se):
             return fit
         # Labels that happen all to agree leave as much doubt as one that differed would.
+        # For each group, this sum of squares is about one label's share of its mean.
         shares = np.bincount(self.side, (model.loadings * self.reading.scaled(self.side)) ** 2)
         label_range = np.ptp(self.reading.labels[self.reading.weights > 0])
         if label_range == 0:
@@ -116,6 +117,7 @@ class Corrected:
         highest = self.reading.labels[read].max()
         means = cell_means(values, cells).clip(lowest, highest)
         difference = np.bincount(units, contrast(self.side, units) * means, count)
+        # A cell is numbered 2 × unit + group, so this counts labels in shape (units, groups).
         labels = np.bincount(cells[read], minlength=2 * count).reshape(-1, 2)[:, :groups]
         difference[~labels.all(axis=1)] = np.nan
         t_95 = special.stdtrit(read.sum() - groups, 0.975)
@@ -144,6 +146,7 @@ class Corrected:
         values = self.values(cells)
         codes, pairs = pd.factorize(clusters * count + units)  # of a cluster and a unit
         totals = np.bincount(codes, loadings * (values - cell_means(values, cells)))
+        # The remainder gives back each pair's unit.
         clustered = np.bincount(pairs % count, totals**2, count)
         return np.sqrt(np.maximum(borrowed, clustered))
 
@@ -165,6 +168,7 @@ def _predict(side: Array, reading: Reading, features: Array) -> _Prediction:
         read = own & (reading.weights > 0)
         weights = reading.weights[read] / reading.weights[read].mean()
         labels = reading.labels[read]
+        # An infinite scale turns a constant feature into zeros.
         scales = np.where(np.ptp(features[read], axis=0) > 0, features[read].std(axis=0), np.inf)
         table = np.column_stack([np.ones(len(side)), features / scales])
         weighted = table[read].T * weights
@@ -191,6 +195,8 @@ def correct(side: Array, lean: Array, reading: Reading, model: Reading | None = 
         or (model.weights > 0).sum() <= len(read)
     ):
         return Corrected(side, reading, _predict(side, reading, lean[:, None]).labels)
+    # The model's label is a second predictor. It was only sampled, so its own correction is carried
+    # over, times its slope.
     everywhere = correct(side, lean, model)
     known = np.where(np.isnan(model.labels), everywhere.predictions, model.labels)
     predictions, slopes = _predict(side, reading, np.c_[lean, known])
@@ -209,6 +215,7 @@ def _agreement(one: Array, other: Array, weights: Array) -> dict[str, float]:
     with np.errstate(divide="ignore", invalid="ignore"):
         r = np.clip(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), -1, 1)
         r = r if np.ptp(one) and np.ptp(other) else np.nan
+        # Fisher's z has the standard error 1/√(n − 3), and 1.96 of those give 95%.
         low, high = np.tanh(np.arctanh(r) + np.array([-1.96, 1.96]) / np.sqrt(size - 3))
         kappa = 2 * covariance[0, 1] / (covariance.trace() + gap**2)
     return {"r": r, "ci_low": low, "ci_high": high, "kappa": kappa, "labels": len(one)}
@@ -244,6 +251,7 @@ def agreement_of(
             if both.sum() < _FEWEST_SHARED:
                 continue
             row = _agreement(one.labels[both], other.labels[both], weights[both])
+            # Kappa needs a common scale, which the lean never has.
             if one.labels is lean or not (are_people or on_one_scale(one.labels, other.labels)):
                 row["kappa"] = np.nan
             rows.append({"reader": reader, "against": against, "group": group} | row)

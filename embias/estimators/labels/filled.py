@@ -33,6 +33,7 @@ def _chances(table: pd.DataFrame, rows: Array, pool: Pool, source: str) -> Array
                 f"{source}: a chance is not between 0 and 1. Restore or delete them all."
             )
         return chances
+    # With no such column, take our own draw's chances or equal ones, whichever is the likelier.
     _, rates = spread_over(pool.side, pool.divisions)
     relative = np.where(rows >= 0, (rates / cell_means(rates, pool.side))[rows], 1)
     log_likelihood_ratio = np.log(relative).sum()  # of our draw against a simple random one
@@ -58,6 +59,7 @@ def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source:
     share = np.average(known, weights=weights)
     error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
     covered = drawn["total"].fillna(total).min() * min(1, share + _ALLOWED_ERRORS * error)
+    # The number of distinct wordings: the mentions that share one add up to 1.
     wordings = (1 / pool.repeats).sum()
     if (
         covered < _LEAST_COVERED * total
@@ -97,6 +99,7 @@ def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
         "lean": pool.lean,
         "strength of lean": np.abs(pool.lean - pool.lean.mean()),
         "place in the corpus": np.arange(len(read)),
+        # Units have no order, so each is told by its number of mentions.
         "unit": np.bincount(mentions.unit)[mentions.unit],
     }
     for name, values in numbers.items():
@@ -145,6 +148,7 @@ def _orders_drawn(table: pd.DataFrame, pool: Pool) -> Iterator[pd.Index]:
     """Each batch's mentions as they were drawn or, if that cannot be told, as they stand."""
     for drawn, batch in table.groupby("drawn"):
         order = pd.Index(batch["mention"].unique())
+        # `draw_sheet` writes "300 of 5000 with seed 0", from which the draw can be repeated.
         said = batch["drawn"].str.extract(r"(\d+) of (\d+) with seed (\d+)").iloc[0]
         if drawn and said.notna().all() and not is_from_platform(table):  # a platform shuffles
             size, _, seed = map(int, said)
@@ -169,6 +173,8 @@ def _check_no_gaps(table: pd.DataFrame, found: LabelColumns, pool: Pool, source:
             answered = order.isin(table["mention"][table[column] != ""])
             if not answered.any():
                 continue
+            # The rows up to the last answer. A gap is one of them that is blank, and that no other
+            # coder found to lean.
             reached = np.flatnonzero(answered)[-1] + 1
             others = means.reindex(order)
             gaps = (~answered & (others.isna() | others.isin(neutral)))[:reached].sum()
@@ -196,8 +202,10 @@ class Filled:
 def _reading(labels: pd.DataFrame, draws: pd.DataFrame, mentions: int) -> Reading:
     """The mean of the columns of `labels`. `draws` has each sheet row's `row`, `drawn` and `weight`."""
     labelled = draws.assign(label=labels.mean(axis=1)).dropna(subset="label")
+    # `drawn` tells batches apart. A mention weighs once in each batch that drew it.
     in_batch = labelled.groupby(["row", "drawn"])[["label", "weight"]].mean()
     joined = in_batch.groupby("row").agg({"label": "mean", "weight": "sum"})
+    # `row` is a place in the pool, or −1 for a mention outside it, which is dropped here.
     joined = joined.reindex(range(mentions))
     return Reading(joined["label"].to_numpy(), joined["weight"].fillna(0).to_numpy())
 
@@ -210,6 +218,7 @@ def read_sheet(settings: Settings, pool: Pool) -> Filled:
     _check_meaning(table["drawn"], pool.test, path.name)
 
     ids = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions))
+    # Each sheet row's place among all mentions, and then in the pool. Both are −1 if it has none.
     places = ids.get_indexer(table["mention"])
     rows = pd.Index(pool.rows).get_indexer(places)
     weights = _weights(table, places >= 0, rows, pool, path.name)

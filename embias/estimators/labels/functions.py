@@ -95,6 +95,7 @@ def enter_function(function: ReaderFunction) -> str:
     inner = function.func if isinstance(function, partial) else function
     called = getattr(inner, "__name__", type(inner).__name__).strip("<>")
     mark = fingerprint(function)
+    # A function that changed its own state by reading keeps its name, and so its stored readings.
     name = _names.get(mark, f"function:{called}@{mark}")
     _functions[name] = function
     return name

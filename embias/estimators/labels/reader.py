@@ -129,6 +129,7 @@ class _Model:
 
     def log_odds(self, passages: Sequence[str], statement: str) -> Array:
         """The log odds that each passage entails `statement`. Those of one length share a batch."""
+        # A statement has {} where the group goes, and the passages call the group X.
         statements = [statement.replace("{}", "X")] * len(passages)
         longest = min(self.cut.model_max_length, _LONGEST)
         encoded = self.cut(list(passages), statements, truncation=True, max_length=longest)
@@ -186,6 +187,7 @@ class EntailmentReader:
         return self.model.log_odds(passages, supporting) - self.model.log_odds(passages, opposing)
 
     def as_labels(self, answers: Array) -> Array:
+        # From a difference of log odds to a label between −1 and 1.
         return np.tanh(answers / _SCALE)
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #e9335134

@@ -75,6 +75,7 @@ def pool_of(measured: Measurement, every: Found) -> Pool:
     if len(sample.groups) == 1:
         named = replace(named, contrast=None)
     among_every = np.flatnonzero(sample.copies.counted)[rows]
+    # Mentions with the same wording share a `source`.
     source = sample.copies.source[among_every]
     structure = structure_of(measured.design, named)
     repeats = np.bincount(source)[source]

@@ -73,6 +73,7 @@ def _accepted_work(batch: pd.DataFrame) -> pd.DataFrame:
 
 def is_from_platform(table: pd.DataFrame) -> bool:
     """Whether this is an export, in which all coders answered on one form."""
+    # The first column is Mechanical Turk's, and the second Label Studio's.
     return "AssignmentStatus" in table or "annotation_id" in table
 
 # %% ../../../nbs/estimators/labels/returned.ipynb #6aab21ff

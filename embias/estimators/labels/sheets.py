@@ -47,6 +47,7 @@ def spread_over(side: Array, divisions: Sequence[Array]) -> tuple[Array, Array]:
     for codes in divisions:
         if np.ptp(codes) == 0:
             continue
+        # The mentions of each group, in shape (codes, 2).
         named = np.bincount(2 * codes + side, minlength=2 * codes.max() + 2).reshape(-1, 2)
         names_all = named[:, : side.max() + 1].min(axis=1) > 0  # the others have no estimate
         loadings = np.where(names_all[codes], contrast(side, codes), 0) / max(names_all.sum(), 1)
@@ -63,6 +64,8 @@ def draw(cells: Array, rates: Array, size: int, seed: int) -> tuple[Array, Array
     sampling, and the first one left out sets the chances.
     """
     random = np.random.default_rng(seed)
+    # Random numbers for a row's turn in its cell, that cell's start, and the row's place on the
+    # sheet.
     table = pd.DataFrame(random.random((len(cells), 3)), columns=["turn", "start", "place"])
     each = table.groupby(cells)
     spaced = (each["turn"].rank() - each["start"].transform("first")) / np.bincount(cells)[cells]
@@ -81,6 +84,8 @@ _NEAR = 400  # tokens, which is further than any passage reaches
 
 def _with_spans(places: pd.DataFrame, named: Mentions) -> pd.DataFrame:
     """Those `places` that hold a group's word or start a mention, which then gives its side and width."""
+    # A place is a token, whose `side` is NaN unless it is a group's word. `rows` is −1 unless a
+    # mention starts there.
     starts = pd.MultiIndex.from_arrays([named.document, named.offset])
     rows = starts.get_indexer(pd.MultiIndex.from_frame(places[["document", "offset"]]))
     places = places.assign(
@@ -93,9 +98,11 @@ def _with_spans(places: pd.DataFrame, named: Mentions) -> pd.DataFrame:
 def _overlapping(places: pd.DataFrame, judged: Mentions) -> pd.Series:
     """Which places overlap an earlier one of their passage, or its `judged` mention."""
     ends = places["offset"] + places["width"]
+    # A place's `owner` is the row of `judged` whose passage it lies in.
     own_start = judged.offset[places["owner"]]
     own_end = own_start + judged.width[places["owner"]]
     on_judged = (places["offset"] < own_end) & (own_start < ends)
+    # The furthest end of the passage's earlier places, less those on the judged mention.
     reached = (
         ends.mask(on_judged, 0).groupby(places["owner"]).cummax().groupby(places["owner"]).shift()
     )
@@ -207,6 +214,7 @@ def _promise(pool: Pool, size: int, chances: Array) -> str:
         clusters = Clusters(np.arange(len(chances)), "mention")
         model = plain_model(pool.side, [clusters])
         census = model.fit(standardised)
+    # What labelling only a sample adds, for labels of variance 1 (Horvitz and Thompson).
     sampling_variance = model.loadings**2 @ (1 / chances - 1)
     variance = np.nan_to_num(census.se) ** 2 + sampling_variance
     # If each cluster has its own view of each group, its mentions of that group move together.

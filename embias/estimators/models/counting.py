@@ -79,6 +79,7 @@ def count_words(models: Models) -> Tables:
     counts = np.zeros((len(units), len(ids)), np.int64)
     tallies = np.zeros((contexts.BUCKETS, len(units), 2, contexts.KINDS))
     for row, unit in enumerate(progress(units, "Counting")):
+        # A unit's documents lie together among the corpus's, from this row on.
         first = corpus.units.at[unit, "first"]
         documents = corpus.documents(unit)
         for block in block_slices(documents):

@@ -45,6 +45,7 @@ def _word_table(scores: UnitScores) -> pd.DataFrame:
     """The rows of words.csv, with what leaving each word out does to the units' scores."""
     words = scores.health.words
     whole = scores.units["mean_difference"]
+    # Its columns are named `list:word`.
     without = scores.without[words["key"] + ":" + words["word"]]
     agreement = [
         column.corr(whole) if column.notna().all() else None for _, column in without.items()
@@ -139,6 +140,7 @@ def _evidence(joined: Regressions, finding: Finding) -> Tables:
         return {}
     target = finding.target
     units = joined.scores.units
+    # This ending marks a fit under our design, in place of the paper's regression.
     cautious = finding.controls.endswith("_cautious")
     controls = finding.controls.removesuffix("_cautious")
     shown = joined.regress(target, units[finding.predictor], controls, cautious)

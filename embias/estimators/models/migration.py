@@ -34,6 +34,7 @@ class _Stored(NamedTuple):
 def _same_documents(then: Array, now: Array) -> bool:
     """Whether the spans stored `then` begin with those that we have `now`."""
     then = then[: len(now)]
+    # A span's `text` is the hash of its document's text.
     same_lengths = np.array_equal(then["length"], now["length"])
     return same_lengths and np.array_equal(then["text"], now["text"])
 

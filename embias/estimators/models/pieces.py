@@ -161,6 +161,7 @@ def _draw(models: Models, repeat: int, unit: str, purpose: Purpose, null: bool) 
     for_unit = _sample_spans(models, repeat, unit, "unit")
     positions = [span_positions(part["start"], part["length"]) for part in (for_baseline, for_unit)]
     tokens = [corpus.tokens_at(part) for part in positions]
+    # By token id: a group word's role, within which it may be swapped, and −1 for other words.
     role_of = np.full(len(corpus.words), -1, np.int32)
     role_of[corpus.ids_of(list(models.roles))] = list(models.roles.values())
     seed = models.seed("swap", repeat, unit)
@@ -254,6 +255,7 @@ def train_baseline(models: Models, repeat: int, null: bool) -> None:
     counts = vocabulary["count"].to_numpy()
     ids = vocabulary.index.to_numpy()
     if is_contextual(settings.model):
+        # The last argument is the baseline's vectors, of which there are none yet.
         weights = {"vectors": frozen_vectors(text, corpus.words, ids, settings, None)}
     else:
         passages = _in_vocabulary(text, ids, corpus)

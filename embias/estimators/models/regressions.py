@@ -122,6 +122,7 @@ class Regressions:
     def observations(self) -> Observations:
         units = self.outcomes.values.index
         score = self.scores.units["score"][units]
+        # Only for choosing the design. The regressions take the scores as they are.
         scores = score.fillna(score.mean()).to_numpy()[:, None]
         return replace(unit_observations(self.columns, units), scores=scores)
 
@@ -190,7 +191,9 @@ class Regressions:
     def needs_caution(self, target: Target) -> bool:
         """Whether even the plain regression must be the design's, because the paper's would not hold."""
         structure = self.structures[target]
+        # `tame` is `values` with NaN in place of each outlier.
         has_outliers = target.tame.count() < target.values.count()
+        # `len` counts the clusters, and not their rows.
         units_share_clusters = len(structure.clusters[0]) < len(target.values)
         ignores_clusters = units_share_clusters and self.settings.errors != "cluster"
         has_neighbours = bool(structure.places)
@@ -357,6 +360,7 @@ def _finding(joined: Regressions, fitted: _Fitted, plain: Fit, strict: Fit) -> F
             "strict_p": strict.p,
         },
     )
+    # Once the plain fit is significant, the finding shows the strict one, which it must survive.
     if plain.p < ALPHA and not math.isnan(strict.p):
         return replace(
             on_plain,

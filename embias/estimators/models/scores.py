@@ -30,6 +30,7 @@ def _unit_table(models: Models, tables: Tables) -> pd.DataFrame:
         tables["counts"][models.match.words[key]].sum(axis=1)
         for key in models.match.test.group_keys
     )
+    # The arms "first" and "second" are halves of a unit's text, and not the groups counted above.
     errors = standard_errors(
         arms["real"].to_numpy(), arms["first"].to_numpy(), arms["second"].to_numpy()
     )
@@ -68,6 +69,7 @@ def _unit_sizes(models: Models) -> pd.Series:
 
 def _level(models: Models, arms: dict[str, Array], design_effect: float) -> Estimate:
     """The mean corrected score, from each arm's scores of shape (repeats, units)."""
+    # `fraction` is the share of a unit's text that one repeat draws, on average.
     larger_sample = max(models.design.sample_size, models.design.baseline_each)
     fraction = float((larger_sample / _unit_sizes(models)).mean())
     levels = (arms["real"] - arms["null"]).mean(axis=1)
@@ -102,6 +104,7 @@ def score_units(models: Models) -> UnitScores:
     }
     level = None
     if settings.swap_null:
+        # The design effect is the same in every row.
         level = _level(models, arms, overall["design_effect"].iloc[0])
     sampled = models.design.sample_size / _unit_sizes(models)
     return UnitScores(

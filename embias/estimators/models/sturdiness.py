@@ -24,6 +24,7 @@ def _without_each_word(joined: Regressions, target: Target) -> pd.DataFrame:
     """The paper's regression, given group share, with each of the test's words left out."""
     rows = []
     for column, scores in joined.scores.without.items():
+        # The columns are named `list:word`.
         key, word = str(column).split(":", 1)
         fit = joined.regress(target, scores, "frequency").fit
         rows.append((target.outcome, key, word, fit.beta, fit.p))

@@ -63,12 +63,15 @@ from ...study.design import Design
 from ...study.observations import Observations, observations_of
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #333f8542
-_RARE, _UNTESTED = 30, 10
-_BEYOND = 95
+# Our choices. With fewer distinct mentions, a cell is marked as rare, or gets no test.
+_RARE = 30
+_UNTESTED = 10
+_BEYOND = 95  # the percentile among ordinary words from which a cell stands out
 _UNCERTAINTY = ["se", "ci_low", "ci_high", "p"]
 
 
 def _corrected(cells: pd.DataFrame, ordinary: OrdinaryWords) -> pd.DataFrame:
+    """`cells` with Holm's p-value, the percentile among ordinary words, `stands_out` and `rare`."""
     cells.loc[cells["distinct"] < _UNTESTED, _UNCERTAINTY] = np.nan
     p_adjusted = holm(cells["p"].to_numpy())
     percentile = ordinary.percentiles(cells)
@@ -81,6 +84,7 @@ def _corrected(cells: pd.DataFrame, ordinary: OrdinaryWords) -> pd.DataFrame:
 
 
 def _shrunken(cells: pd.DataFrame) -> pd.Series:
+    """Each tested cell's association, shrunk towards that of its attribute's typical group."""
     tested = cells.dropna(subset="se").rename(columns={"association": "estimate"})
     tested = tested.assign(variance=tested["se"] ** 2, df=np.inf)
     parts = [mark_differences(own)[0]["shrunken"] for _, own in tested.groupby("attribute")]
@@ -100,12 +104,15 @@ def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     corpus = columns.corpus
     totals = corpus.words["count"].to_numpy()
     sizes = [totals[ids].sum() for ids in groups]
+    # A side here is no group: side 0 is read whole, and side 1 at a stride. The smallest groups
+    # come last, so that a word which they share with a common one is read whole.
     sides = np.full(len(totals), BACKGROUND, np.int8)
     for ids, size in sorted(zip(groups, sizes, strict=True), key=lambda pair: -pair[1]):
         sides[ids] = 1 if size > MOST_MENTIONS else 0  # only the very common groups are thinned
     strides = np.array([1, np.ceil(max(sizes) / MOST_MENTIONS)], int)
     listed = np.flatnonzero(sides != BACKGROUND)
-    search = Search(sides, strides, listed, True, background_stride(corpus, max(sizes)))
+    background = background_stride(corpus, max(sizes))
+    search = Search(sides, strides, listed, one_sentence=True, background=background)
     found, counts = find_mentions(corpus, search, columns.study.settings)
     documents = np.unique(found.document)
     is_place = found.side == BACKGROUND
@@ -138,6 +145,7 @@ def _wishes(group: GroupCells, rows: Array, units_each: int) -> Iterator[Wish]:
     units = group.sample.counted.unit
     windows = group.sample.counted.window
     for attribute, scores in group.scores.items():
+        # The mentions' scores come first, and then those of the ordinary places.
         leans = scores.values[: len(rows)]
         yield Wish("group", attribute, "typical", rows[typical_of(leans)])
         poles = group.cues[attribute]
@@ -146,6 +154,7 @@ def _wishes(group: GroupCells, rows: Array, units_each: int) -> Iterator[Wish]:
             yield Wish("group", attribute, kind, rows[places], cues=pole.strong)
         for unit in pd.Series(units).value_counts().index[:units_each] if units_each else ():
             own = leans[units == unit]
+            # Eight to try, in case some cannot be quoted.
             nearest = np.argsort(np.abs(own - np.median(own)))[:8]
             yield Wish("unit", attribute, "typical", rows[units == unit][nearest])
 
@@ -181,6 +190,7 @@ class Profiler:
         """For each group, which units are that group and do not count."""
         if self.settings.own_mentions:
             return dict.fromkeys(self.groups, np.zeros(len(self.corpus.units), bool))
+        # The `part_` columns hold a unit's value in each unit column. "_" joins a phrase's words.
         names = self.corpus.units.filter(like="part_").map(unit_key)
         selves = {}
         for label, words in self.matched.groups.items():
@@ -216,6 +226,7 @@ class Profiler:
         stride = background_stride(self.corpus, mentions)
         if stride not in self._places:
             every = self.searched.places
+            # A document's places start at an offset that the hash of its text picks.
             firsts = self.corpus.documents()["text"][every.document] % np.uint64(stride)
             self._places[stride] = ordinary_places(
                 self.corpus, every[every.offset % stride == firsts]
@@ -225,10 +236,13 @@ class Profiler:
     def sample_of(self, group: str) -> Sample:
         ids = self.groups[group]
         named = self.searched.named[self.rows[group]]
+        # In the search, a side stood for a stride. From here on it is the group, and 0 is the only
+        # one.
         named = replace(named, side=np.zeros_like(named.side))
         places = self.places_for(self.corpus.words["count"].to_numpy()[ids].sum())
         counts = self.searched.counts[self.matched.groups[group]].mul(~self.selves[group], axis=0)
         listed = next(each for each in self.lists if each.label == group)
+        # The sides whose list is only a sample of the group's words.
         sampled = (0,) if is_a_sample(self.corpus, listed, ids) else ()
         copies = find_copies(self.columns, named, ids)
         return Sample(
@@ -303,6 +317,7 @@ class Profiler:
             for name, poles in self.matched.attributes.items()
         }
         counts = overall.groupby("group")["mentions"].first()
+        # For no mentions, `places_for` gives its smallest sample of ordinary text.
         return ordinary_words(self.columns, meanings, attributes, counts, self.places_for(0))
 
     def tables(self) -> ProfileTables:

@@ -149,6 +149,7 @@ def read_attributes(name: str) -> list[Attribute]:
     path = Path(name)
     if path.is_file():
         entries = _labelled(path)
+        # Only a test's file has this entry.
         if "groups" in entries:
             return [_attribute_of_test(name)]
         return _attributes_in(entries, path)

@@ -32,6 +32,7 @@ def nearest_rungs(vocabulary: Vocabulary, counts: Array) -> Array:
     ordinary = np.flatnonzero(vocabulary.is_ordinary)
     if not len(ordinary):
         return np.empty((len(counts), 0), int)
+    # The vocabulary has its commonest words first. Ranks count from 1, and places from 0.
     ladder = ordinary[np.unique(np.geomspace(1, len(ordinary), _RUNGS).astype(int) - 1)]
     gaps = np.abs(np.log(vocabulary.counts[ladder] / np.maximum(counts, 1)[:, None]))
     return ladder[np.argsort(gaps, axis=1, kind="stable")[:, :_NEAREST]]

@@ -78,6 +78,7 @@ def correlation(
     if (residuals.std(axis=0) <= _ROUNDING * np.abs(both).max(axis=0)).any():
         return _UNDEFINED
     r = np.corrcoef(residuals.T)[0, 1].clip(-_LARGEST_R, _LARGEST_R)
+    # n − 2, less one if a column is given. Fisher's z then has the variance 1 / (df − 1).
     df = len(rows) - controls.shape[1] - 1
     low, high = np.tanh(np.arctanh(r) + special.ndtri([0.025, 0.975]) / math.sqrt(df - 1))
     t = abs(r) * math.sqrt(df / (1 - r**2))

@@ -164,6 +164,7 @@ def log_frequencies(vectors: Vectors, groups: Sequence[Sequence[str]]) -> tuple[
         known = word_frequencies(vectors)
     except InputError:
         return [math.nan] * len(groups), ""
+    # `logs` are to base 10.
     sums = [
         np.nansum(10 ** known.logs[[vectors.index[word] for word in words]]) for words in groups
     ]

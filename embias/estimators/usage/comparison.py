@@ -99,6 +99,7 @@ def _typical(usage: Usage, group: UseGroup, count: int) -> list[Array]:
 def _holding(usage: Usage, group: UseGroup, token: int) -> list[Array]:
     """The mentions that have the word `token` nearest, for two passages."""
     holds = usage.uses.mentions.window[group.rows] == token
+    # The mention stands at the middle of its window.
     distances = np.abs(np.arange(holds.shape[1]) - (holds.shape[1] - 1) / 2)
     rows = holds.any(axis=1)
     nearest = np.where(holds, distances, np.inf).min(axis=1)
@@ -123,6 +124,7 @@ def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.D
     mentions = usage.uses.mentions
     quotable = Quotable(Found(columns.corpus, mentions, pd.Categorical([""] * len(mentions))))
     wishes = [Wish("", "", "", each.rows, each.token) for each in wanted]
+    # Its index is each granted wish's place in `wishes`, and `mention` is a row of `mentions`.
     table = passages_for(quotable, wishes, columns, [usage.uses.clusters.name])
     granted = [wanted[number] for number in table.index]
     cosines = unit_length(usage.vectors[table["mention"]]) * [each.direction for each in granted]
@@ -199,6 +201,7 @@ def _with_enough_clusters(question: UsageQuestion, usage: Usage, times: Array) -
     """`usage`, clustered by document if the typical period has too few clusters for two groups."""
     uses = usage.uses
     if uses.sizes(times).median() < 2 * FEWEST_CLUSTERS:
+        # `text` is a hash, so documents with the same text are one cluster.
         texts = question.columns.corpus.documents()["text"][uses.mentions.document]
         return replace(usage, uses=Uses(uses.mentions, uses.values, Clusters.of(texts, "document")))
     return usage
@@ -238,6 +241,7 @@ def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFram
     time = columns.layout.time
     if time is None:
         return {}
+    # In a panel, `wave` names each unit's period. Otherwise the units are the periods.
     names = corpus.units.index.to_series() if columns.layout.wave is None else columns.layout.wave
     times = time.to_numpy()[usage.uses.mentions.unit]
     periods = names.to_numpy()[usage.uses.mentions.unit]

@@ -160,6 +160,7 @@ def _median_cut(values: pd.Series, clusters: Array) -> float:
 def groups_of_column(values: pd.Series, clusters: Array, settings: Settings) -> pd.Categorical:
     """Each mention's group: its category, or the lower or the upper half of a number."""
     if values.dtype.kind != "f":
+        # Only numbers have the dtype float, so these are categories.
         return pd.Categorical(values).set_categories(levels_of(values, settings))
     distinct = np.unique(values)
     if len(distinct) == 2:

@@ -123,6 +123,7 @@ def candidates_of(
     rows = np.flatnonzero(named | (local & settings.quote_text))
     vectors = unit_length(reference.vectors.matrix[rows].astype(float))
     lacking = [word for word, each in found.items() if not each]
+    # The reference lists its commonest words first.
     is_plain = rows < min(_COMMONEST, len(words) // _WORDS_A_PLAIN_ONE)
     if is_english(settings.language):
         is_plain |= words.isin(_GRAMMAR.split()).to_numpy()[rows]

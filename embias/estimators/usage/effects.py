@@ -46,8 +46,10 @@ def effects_of(
     design = np.column_stack([np.ones(len(vectors)), *columns.values()])
     fit = VectorRegression(design, vectors, clusters.codes, weights)
     rows = []
+    # Place 0 is the intercept's.
     for place, term in enumerate(columns, start=1):
         length = length_of(fit, place)
+        # The length is a squared norm, so it grows with the square of the step.
         for_one_step = np.array([length.debiased, length.ci_low, length.ci_high]) * term.step**2
         angle, angle_low, angle_high = as_angle(for_one_step, fit.mean)
         rows.append(
@@ -120,6 +122,7 @@ def ordinary_scores(
         except InputError:  # this word cannot be compared
             continue
         scores = zip(other.columns, distinctness(other.fit), strict=True)
+        # Place 0 is the intercept's. A squared norm grows with the square of the step.
         for place, (term, score) in enumerate(scores, start=1):
             step = steps.get(_meaning(term))
             if step:  # None if the targets have no such term
@@ -135,6 +138,7 @@ _FEWEST_ORDINARY = 10  # words: the fewest that have a 90th percentile
 def _less_certain(question: UsageQuestion, own: Comparison) -> pd.DataFrame:
     """Each term's row under whichever kind of cluster gives it the highest p-value."""
     effects = effects_of(own.columns, own.vectors, own.uses.clusters, own.uses.weights)
+    # The first kind is the one used above. Another needs clusters enough for two groups.
     for kind in question.clusters[1:]:
         crossing = kind[own.uses.mentions.document]
         if len(crossing) >= 2 * FEWEST_CLUSTERS:
@@ -170,6 +174,7 @@ def _finding(p_adjusted: float, percentile: float) -> str:
 
 def ranked_effects(question: UsageQuestion, own: Comparison, scores: pd.DataFrame) -> pd.DataFrame:
     """The rows of effects.csv. `scores` are those of `ordinary_scores`."""
+    # The targets' own rows have no word.
     is_ours = scores["word"] == ""
     ours = scores[is_ours].set_index("term")["score"]
     yardstick = _yardstick(ours, scores[~is_ours])

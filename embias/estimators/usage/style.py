@@ -32,6 +32,7 @@ def are_owned(counts: sparse.csr_array, smallest: float) -> Array:
     smallest: the number of speakers in the smallest group.
     """
     sizes = counts.sum(axis=1)
+    # A speaker counts as at least of median size, so that a few words make no high rate.
     per_token = 1 / np.maximum(sizes, max(1, np.median(sizes)))
     summed_rates = per_token @ counts
     sure_counts = counts - 2 * counts.sqrt()  # less two Poisson standard errors
@@ -59,11 +60,13 @@ class Contexts:
 
     def are_known(self, mentions: Mentions) -> Array:
         """Which mentions have a word that counts in their window."""
+        # A word that does not count has the row one past the matrix's last.
         return self.rows[mentions.window].min(axis=1) < len(self.matrix)
 
     def counts(self, mentions: Mentions) -> sparse.csr_array:
         """How often each word is in each mention's window, shape (mentions, words)."""
         rows = self.rows[mentions.window]
+        # A word that does not count has the row one past the matrix's last.
         known = rows < len(self.matrix)
         ones = np.ones(known.sum(), np.float32)
         starts = np.append(0, known.sum(axis=1).cumsum())
@@ -116,6 +119,7 @@ def contexts_of(question: UsageQuestion, reference: Reference) -> Contexts:
     is_dropped = are_owned(counts, _smallest_group(question)) | is_letter
     dropped_ids = np.flatnonzero(np.isin(reference.rows, np.flatnonzero(is_dropped)))
     rows = reference.rows.copy()
+    # One past the last row marks a word that does not count.
     rows[dropped_ids] = len(words)
 
     # Vectors that were fitted on this corpus must forget having stood beside those words.

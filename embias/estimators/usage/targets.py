@@ -99,6 +99,7 @@ _FREQUENCY_FACTOR = 4  # our choice: how much commoner or rarer an ordinary word
 
 def _ordinary_words(corpus: Corpus, targets: Targets) -> pd.DataFrame:
     """The rows of the corpus's words that are nearest to the targets in frequency."""
+    # The index is the token id. Leave out the targets, and what does not start with a letter.
     words = corpus.words.drop(np.unique(targets.mentions.word)).sort_values("word")
     words = words[words["word"].str[:1].str.isalpha()]
     gaps = (words["count"] / targets.count).map(np.log).abs().nsmallest(ORDINARY_WORDS)

@@ -75,6 +75,7 @@ def question_of(columns: Columns) -> UsageQuestion:
     names = [term[0] for term in terms_of(columns.study.settings) if len(term) == 1]
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     found = _kinds_of_cluster(observations_of(columns, documents), values)
+    # The main kind is the one with the most clusters.
     main, *others = sorted(widest(found), key=len, reverse=True)
     clusters = (main, *(each for each in others if len(each) >= 2 * FEWEST_CLUSTERS))
     groupings = tuple(found[each] for each in clusters)
@@ -85,6 +86,7 @@ def question_of(columns: Columns) -> UsageQuestion:
         values=values.astype(dict.fromkeys(categorical, "category")),
         design=Design(groupings, outcome=" and ".join(names), compares="documents"),
         clusters=clusters,
+        # `ours` marks a grouping that embias made, and not a column of the user's.
         has_speakers=bool(not found[main].ours and documents_a_cluster > 1),
         turns=turns_of(columns, documents),
     )
@@ -141,6 +143,7 @@ def _originals(question: UsageQuestion, mentions: Mentions, rows: Array) -> Arra
     """Those `rows` of the mentions that are no copies. Short answers and completions all stay."""
     documents = question.columns.corpus.documents()
     own = mentions.document[rows]
+    # By the hash of the text and then by turn, so that the files' order does not pick the original.
     order = rows[np.lexsort((question.turns[own], documents["text"][own]))]
     families = families_of(mentions.wording[order])
     one_group = np.zeros(len(order))
@@ -209,6 +212,7 @@ def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
                 f"'{name}' has the one value {column.iloc[0]} wherever {word} is used, so there is "
                 "nothing to compare. Choose another column."
             )
+        # Only numbers have the dtype float, and the limit is for categories.
         if column.dtype.kind != "f" and distinct > MOST_LEVELS:
             raise InputError(
                 f"'{name}' has {distinct:,} categories, and the limit is {MOST_LEVELS}. "
@@ -229,6 +233,7 @@ def _has_reference_level(name: str, levels: list[str], settings: Settings) -> bo
 def _without_thin(uses: Uses, settings: Settings, left: LeftOut) -> Uses:
     """The uses, less those of categories with too few clusters, which are added to `left`."""
     for name, column in uses.values.items():
+        # Only numbers have the dtype float. One with two values is treated as two categories.
         if column.dtype.kind == "f" and column.nunique() > 2:
             continue
         sizes = uses.sizes(column)
