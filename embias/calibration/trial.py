@@ -82,6 +82,7 @@ def _remedied_scores(models: Models) -> pd.DataFrame:
         ids = models.corpus.ids_of(list(baseline.words))
         test_rows = [baseline.index[word] for word in match.all_words]
         for unit in models.design.units:
+            # Every word's vector, from the real text and not from its null with the groups swapped.
             matrix = models.unit_matrix(repeat, unit, "real", slice(None)).astype(np.float32)
             own_counts = counts[unit][ids].astype(np.float32)
             for name, remedy in _REMEDIES.items():

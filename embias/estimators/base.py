@@ -159,7 +159,10 @@ def rates_row(outcome: str | None, rates: Rates) -> pd.DataFrame:
 
 # %% ../../nbs/estimators/base.ipynb #1ff353a9
 def unit_values(outcomes: Outcomes) -> pd.DataFrame:
-    """Each unit's values, for the figures."""
+    """Each unit's values, for the figures.
+
+    Their columns' names begin with ":", so that none can clash with `unit`.
+    """
     return outcomes.values.add_prefix(":").rename_axis("unit").reset_index()
 
 

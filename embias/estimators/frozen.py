@@ -65,6 +65,7 @@ def frozen_vectors(
     seen = mean_vectors(contexts, load_encoder(settings.model, settings.layer).words)
     shape = (len(ids), seen.matrix.shape[1])
     vectors = np.zeros(shape, np.float32) if start is None else np.array(start)
+    # The contexts' keys, and so `seen.words`, are places in `ids`, as text.
     vectors[list(map(int, seen.words))] = seen.matrix
     return vectors
 

@@ -42,7 +42,10 @@ def _lower_case_share(corpus: Corpus, match: Match, words: list[str]) -> pd.Seri
 def _word_table(
     corpus: Corpus, match: Match, counts: pd.DataFrame, used: pd.Series, key: str
 ) -> pd.DataFrame:
-    """A row for each word of the list `key`, with its `flags`."""
+    """A row for each word of the list `key`, with its `flags`.
+
+    counts: of each word in each unit. `used` is the share of each unit's text that a sample takes.
+    """
     words = match.words[key]
     label = match.test.lists[key].label
     sampled = counts[words].mul(used, axis=0)
@@ -71,7 +74,11 @@ def _word_table(
 def _list_row(
     match: Match, counts: pd.DataFrame, used: pd.Series, key: str, fewest: int
 ) -> dict[str, object]:
-    """The row of the list `key`, with a sentence on its `fault` if it has one."""
+    """The row of the list `key`, with a sentence on its `fault` if it has one.
+
+    `counts` are of each word in each unit, and `used` is the share of each unit's text that a
+    sample takes. A typical unit's sample needs `fewest` mentions.
+    """
     label = match.test.lists[key].label
     totals = counts[match.words[key]].sum()
     sampled = counts[match.words[key]].sum(axis=1) * used
@@ -139,6 +146,7 @@ def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
     sides[corpus.ids_of([word])] = 0
     strides = np.array([1, 0, 0])  # every use of the word, and nothing else
     search = Search(sides, strides, counted=np.empty(0, int))
+    # The number of the unit's first document. Its others follow.
     first = corpus.units.at[unit, "first"]
     for rows in block_slices(corpus.documents(unit)):
         block = slice(first + rows.start, first + rows.stop)

@@ -45,6 +45,7 @@ def uses_of(corpus: Corpus, settings: Settings) -> pd.DataFrame:
     )
     uses["word"] = pd.Categorical(uses["word"], terms)
     uses["document"] = corpus.documents_at(uses["start"].to_numpy())
+    # A use in a document that was left out has the number −1.
     uses = uses[uses["document"] >= 0].sort_values(["document", "start"], ignore_index=True)
     return uses.assign(
         spelling=corpus.texts.spell(uses["start"].to_numpy(), uses["width"].to_numpy())

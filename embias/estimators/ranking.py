@@ -75,6 +75,7 @@ def trend_row(
     spread = spread_of(
         values.to_numpy(), variances.to_numpy(), None if dfs is None else dfs.to_numpy(), series
     )
+    # Random-effects weights, for the point through which the line is drawn.
     weights = (1 / (np.nan_to_num(spread.between) + variances)).fillna(1)
     row = {"slope": fit.beta} | {
         name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")

@@ -52,7 +52,10 @@ class ByPlace:
         return self.absorbed.residuals(responses - explained)
 
     def adjustment(self, loadings: Array) -> Array:
-        """The pooled rows' loadings that are due to the controls, given loadings by place."""
+        """The pooled rows' loadings that are due to the controls, given loadings by place.
+
+        Loadings are the weights by which a coefficient is a sum of responses.
+        """
         totals = self.controls.T @ (self.means.T @ loadings)
         return -self.absorbed.residuals(self.controls @ (self.inverse @ totals))
 
@@ -87,6 +90,7 @@ def by_place(table: PooledRows, places: Array, compares_groups: bool) -> ByPlace
     absorbed = span_of(nothing, [*strata, Effect(places, table.contrast)])
     rows = first_rows(places)[measured]
 
+    # There are intercepts only if groups are compared, and then there is a stratum too.
     varying = [each for each in table.intercepts if not is_nested(strata[0].codes, each.codes)]
     varying += [each for each in table.slopes if not is_nested(places, each.codes)]
     effects = [each.codes[rows] for each in table.slopes if is_nested(places, each.codes)]

@@ -44,6 +44,7 @@ class Coefficient:
 
 def classical(x: Array, span: Span) -> Errors:
     """The errors of ordinary least squares, for rows that are independent and equally noisy."""
+    # One is lost to each control, and one to x.
     df = len(x) - span.rank - 1
     return Errors(lambda residuals: (residuals**2).sum(axis=0) / df / (x @ x), df)
 

@@ -125,6 +125,7 @@ def _jackknife(estimator: Callable[[Array], Array], tallies: Array) -> _Jackknif
     df = len(used) - 1
     if df < 1:
         return _Jackknife(float(estimator(total)), math.nan, df)
+    # With n buckets, the variance is n − 1 times that of these estimates.
     without_each = estimator(total - used)
     return _Jackknife(float(estimator(total)), math.sqrt(df * without_each.var()), df)
 

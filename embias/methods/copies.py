@@ -81,6 +81,7 @@ def families_of(wording: Array, garbled: Array | bool = False) -> Families:
     # Each family votes for the family that it follows, as size × count + that family's number.
     best = np.zeros(count, np.int64)
     np.maximum.at(best, family, count + family)
+    # A whole side that recurs exactly votes for the first family to have it. The largest wins.
     for side in np.hsplit(wording, 2):
         keys = _keys(side)
         sizes = np.where((side >= 0).all(axis=1), np.bincount(keys)[keys], 0)
@@ -97,7 +98,11 @@ _LONGEST_STEM = 30  # tokens before the mention
 
 
 def are_prompts(families: Families, kinds: Array, offsets: Array) -> bool:
-    """Whether the repeats are fresh draws. Each mention has a kind, its group, and an offset in its text."""
+    """Whether the repeats are fresh draws. Each mention has a kind, its group, and an offset in its text.
+
+    They are if the copies often name another group than their source does, or if many different
+    wordings share one side, early in their texts.
+    """
     rows = np.arange(len(kinds))
     differing = np.count_nonzero(kinds != kinds[families.source])
     stems = np.count_nonzero(families.source == rows)

@@ -114,6 +114,7 @@ def group_gap(scores: Array, member: Array, copies: CopyIndex, control: Array | 
 
     weights = np.linalg.pinv(design)  # a row for each slope
     slopes = weights @ outcome
+    # Each copy's part in the error of the first slope, which is the gap.
     errors = weights[0] * (outcome - design @ slopes)
     leverage = (design * weights.T).sum(axis=1) + 1 / len(scores)
     variance, df = _crossed_variance(errors, leverage, member, copies)

@@ -71,6 +71,8 @@ class Whitener:
         # Each row's earlier neighbours, and then itself. A row with too few has some unused.
         self.rows = np.column_stack([order[np.take_along_axis(near, chosen, 1)], np.arange(count)])
         unused = np.column_stack([np.take_along_axis(is_later, chosen, 1), np.zeros(count, bool)])
+        # In typical steps between neighbours. Column 0 of `gaps` is each place's distance from
+        # itself.
         around = places[self.rows] / np.median(gaps[:, 1])
         self.distances = np.linalg.norm(around[:, :, None] - around[:, None], axis=-1)
         off_diagonal = ~np.eye(most + 1, dtype=bool)
@@ -81,6 +83,8 @@ class Whitener:
         """Shape (rows, rows). The surprises are `matrix @ values`, and have a variance of 1."""
         covariances = kernel.correlation(self.distances) + kernel.nugget * self.noise
         count, width = self.rows.shape
+        # The inverse's last column, the row's own, is its prediction error over that error's
+        # variance.
         solved = np.linalg.solve(covariances, np.eye(width)[-1])
         factors = solved / np.sqrt(solved[:, -1:])
         return sparse.csr_array(

@@ -24,6 +24,7 @@ def crossed(first: Array, *others: Array) -> Array:
     key = first.astype(np.uint64)
     for codes in others:
         # A multiplicative hash with Knuth's constant: among n keys, n² / 2⁶⁵ collisions are expected.
+        # The shift first folds the high bits into the low ones, which multiplying never does.
         key = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
         key += codes.astype(np.uint64)
     return pd.factorize(key)[0]
@@ -39,6 +40,7 @@ def first_rows(codes: Array) -> Array:
 def is_nested(inner: Array, outer: Array) -> bool:
     """Whether rows with the same `inner` code always have the same `outer` value."""
     seen = np.zeros(inner.max(initial=-1) + 1, outer.dtype)
+    # Each inner code keeps one of its rows' values, with which all of them must agree.
     seen[inner] = outer
     return bool((seen[inner] == outer).all())
 

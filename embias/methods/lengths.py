@@ -157,6 +157,7 @@ def length_of(fit: VectorRegression, term: int) -> Length:
     beta = fit.coefficients[term]
     raw = float(beta @ beta)
     debiased = debiased_norm(fit, term)
+    # The size of the numbers involved, against which rounding is judged.
     magnitude = raw + (fit.mean @ fit.mean) * (fit.pseudoinverse[term] ** 2).sum()
     has_no_noise = raw - debiased <= _ROUNDING * magnitude
     if fit.rests_on_one(term) or has_no_noise:

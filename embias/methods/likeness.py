@@ -24,6 +24,7 @@ def agreement(values: Array, clusters: Array) -> float:
     if len(values) - len(np.unique(clusters)) < _FEWEST_REPEATS:
         return 0.0
     pairs = crossed(clusters, values)
+    # Each count is less 1, so that no row is compared with itself.
     others = np.bincount(clusters)[clusters] - 1
     agreeing = np.bincount(pairs)[pairs] - 1
     observed = (agreeing[others > 0] / others[others > 0]).mean()

@@ -99,7 +99,10 @@ _NOTHING_LEFT = 1e-16  # of a regressor's sum of squares, to within rounding
 
 
 def _partialled(regressor: Array, span: Span, spare: int) -> Array:
-    """The regressor less the controls, if anything is left to fit and `spare` rows are left over."""
+    """The regressor less the controls, if anything is left to fit and `spare` rows are left over.
+
+    It needs a row for each control, one for the regressor itself, and the spare ones.
+    """
     if len(regressor) < span.rank + 1 + spare:
         raise NotFittedError(f"{len(regressor)} rows are too few for the coefficients")
     x = span.residuals(regressor)
@@ -239,6 +242,7 @@ def _errors_across(
     if structure.asked:
         clusters = holding[0] if holding else alone
         return as_asked(x, span, structure.asked, clusters, rows.source)
+    # The kinds with fewer clusters than there are places. Codes count from 0.
     wider = [codes for codes in holding if codes.max() + 1 < len(x)]
     if structure.places and structure.places.pattern == "wanders":
         return multiway(x, span, wider or [alone])
@@ -299,6 +303,7 @@ _ROUNDING = 1e-9  # a smaller contrast is none
 
 def _informative_clusters(table: PooledRows, structure: Structure) -> int:
     """The main clusters that have a row in a stratum which holds both groups."""
+    # The first intercepts are the strata's. `roots` are the square roots of the rows' weights.
     strata = span_of(np.empty((len(table.roots), 0)), table.intercepts[:1])
     contrast = strata.residuals(table.contrast)
     informative = np.abs(contrast) > _ROUNDING * table.roots

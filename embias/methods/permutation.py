@@ -32,7 +32,11 @@ def _sorted_sums(left: list[Array], right: list[Array], size: int) -> Array:
 
 
 def count_as_extreme(x: Array, y: Array) -> int:
-    """How many deals of the pooled associations give X a sum at least as large as it has."""
+    """How many deals of the pooled associations give X a sum at least as large as it has.
+
+    It meets in the middle: for each subset's sum in one half of the words, a binary search counts
+    the sums in the other half that fall short.
+    """
     if len(x) > len(y):  # the same event, told from the shorter list's side
         return count_as_extreme(-y, -x)
     quarters = [_sums_by_size(part, len(x)) for part in np.array_split(np.concatenate([x, y]), 4)]
@@ -66,6 +70,7 @@ def sampled_p_value(x: Array, y: Array, draws: int = 10_000, seed: int = 0) -> f
     for start in range(0, draws, block):
         dealt = random.permuted(np.tile(pooled, (min(block, draws - start), 1)), axis=1)
         as_extreme += int(np.count_nonzero(dealt[:, : len(x)].sum(axis=1) >= x.sum() - ROUNDING))
+    # The observed deal counts as one more, so p is never zero.
     return (as_extreme + 1) / (draws + 1)
 
 

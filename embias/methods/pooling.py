@@ -73,6 +73,7 @@ def pool_rows(
     pooled = crossed(*(key[kept] for key in keys))
     source = kept[first_rows(pooled)]
     roots = np.sqrt(np.bincount(pooled, structure.weights[kept]))
+    # So a pooled response is its rows' weighted mean, times the root of their total weight.
     shares = structure.weights[kept] / roots[pooled]
     pooling = sparse.csr_array((shares, (pooled, kept)), shape=(len(source), len(complete)))
 

@@ -106,6 +106,7 @@ def regress(
         fit = Fit(n=n, note=f"Not fitted: {n} rows are too few for the coefficients.")
         return replace(unfitted, fit=fit)
 
+    # Each variable on the fitted rows, weighted, and less what the controls explain.
     rest_x, rest_y = (span.residuals(fitted.responses(model.table.pooling @ v)) for v in (x, y))
     ratio = 1.0
     if not on_outcome:

@@ -83,6 +83,7 @@ def split_half_reliability(whole: Array, first: Array, second: Array) -> Reliabi
         return Reliability()
     value = spearman_brown(halves)
     fisher_z = math.atanh(np.clip(halves, -_NEARLY_ONE, _NEARLY_ONE))
+    # Fisher's z has the variance 1 / (n − 3).
     margin = Z_95 / math.sqrt(units - 3)
     agreement = math.nan
     if repeats > 1:

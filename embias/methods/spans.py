@@ -121,6 +121,7 @@ def split_halves(documents: Array, needed: float, seed: int) -> Halves:
         smaller = min(halves.first["length"].sum(), halves.second["length"].sum())
         return bool(smaller >= _LEAST_HALF * needed)
 
+    # Both fields are hashes, and a document with no author has its text's hash as its author.
     has_authors = (documents["author"] != documents["text"]).any()
     if has_authors:
         by_author = dealt("author", "author")

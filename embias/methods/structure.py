@@ -40,6 +40,7 @@ class Clusters:
         return cls(codes, name, np.append(np.asarray(labels, object), [None] * blank.sum()))
 
     def __len__(self) -> int:
+        """The number of clusters, and not of rows."""
         return int(self.codes.max(initial=-1)) + 1
 
     def __getitem__(self, rows: Array) -> Self:

@@ -143,11 +143,13 @@ def unit_associations(
     """
     columns = np.column_stack([scores.values, *scores.deviations])
     found = _differences(columns, contrast, units, clusters, count)
+    # Column 0 is of the scores. The others are of their deviations with other choices of words.
     value = found.value[:, 0]
     variance = np.where(np.isnan(value), np.nan, found.variance[:, 0])
     measured = np.isfinite(value)
     words = _WordEffects(0, 0)
     if scores.deviations and measured.any():
+        # Adding the median keeps a very precise unit from outweighing all the others.
         weights = 1 / (variance[measured] + np.median(variance[measured]))
         words = _word_effects(found.value[measured, 1:], found.variance[measured, 1:], weights)
     total = variance + words.own + words.shared

@@ -72,6 +72,7 @@ def _cells_of(design: Array, clusters: Array) -> Array:
     cells = clusters
     for column in design.T:
         values, _ = pd.factorize(column)
+        # Each code in `values` is below len(design), so every pair gets a number of its own.
         cells, _ = pd.factorize(cells * len(design) + values)
     return cells
 

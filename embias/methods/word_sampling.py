@@ -29,6 +29,7 @@ def deviation_matrix(words: int, list_size: int) -> Array:
     member = np.arange(words)[:, None] % parts == np.arange(parts)
     sizes = member.sum(axis=0)
     deviations = member / sizes - 1 / words
+    # Scaled so that the parts' squares add up to the variance of a mean of `list_size` words.
     return deviations * np.sqrt(sizes / max(parts - 1, 1) / list_size)
 
 # %% ../../nbs/methods/word_sampling.ipynb #64da5672
@@ -83,7 +84,10 @@ def word_variance(model: Model, scores: Scores) -> WordVariance:
 
 # %% ../../nbs/methods/word_sampling.ipynb #33ed9196
 def _limited_by_labels(fit: Fit, loadings: Array, labelled: Array) -> Fit:
-    """The fit, with no more degrees of freedom than its labels give. `labelled` is as in `Scores`."""
+    """The fit, with no more degrees of freedom than its labels give. `labelled` is as in `Scores`.
+
+    `loadings` are each mention's multiplier in the coefficient, which is `loadings @ scores`.
+    """
     variances = (loadings * labelled) ** 2
     if math.isnan(fit.se) or not variances.any():
         return fit

@@ -74,7 +74,9 @@ def with_errors_as_asked(
         column = rows.columns[rows.roles.time]
         time = np.asarray(column.labels, float)[column.codes]
     units = None
-    if design.compares == "units" and rows.units and len(rows.units) < len(rows):
+    # `len(rows.units)` counts distinct units. If some have several rows, those must be pooled.
+    units_have_several_rows = rows.units is not None and len(rows.units) < len(rows)
+    if design.compares == "units" and rows.units and units_have_several_rows:
         units = rows.units.codes
     clustered = design.clusters[0].why == "setting"
     return replace(structure, asked=Asked(settings.errors, clustered, units, time, settings.lags))

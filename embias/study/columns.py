@@ -70,7 +70,10 @@ def _table_keys(table: pd.DataFrame, settings: Settings, source: str) -> list[st
 
 # %% ../../nbs/study/columns.ipynb #803bd21a
 def _rows_of_units(units: pd.DataFrame, keys: list[str], source: str) -> pd.Series:
-    """The table's row for each unit that has one. `keys` has the unit that each row names."""
+    """The table's row for each unit that has one. `keys` has the unit that each row names.
+
+    A unit is matched by its `seed_name`. The rows count from 0.
+    """
     found = match_units(units["seed_name"].tolist(), keys, source)  # refuses a unit listed twice
     rows = units["seed_name"].map(found).dropna().astype(int)
     if rows.empty:
@@ -104,10 +107,12 @@ def _coded(corpus: Corpus, name: str) -> tuple[Array, pd.Series]:
     starts = []
     codes = []
     for table in corpus.texts.tables([name], typed=True):
+        # A user's column is stored with ":" before its name. Codes are shared by all the tables.
         local, found = pd.factorize(table[f":{name}"].astype(object).fillna(""))
         numbers = np.array([cells.setdefault(cell, len(cells)) for cell in found], np.int32)
         starts.append(table["start"].to_numpy())
         codes.append(numbers[local])
+    # A document is known by the place of its first token. The corpus may keep only some.
     rows = np.concatenate(starts).searchsorted(corpus.documents()["start"])
     used, kept = np.unique(np.concatenate(codes)[rows], return_inverse=True)
     return kept, stored_column(list(cells)).rename(name).iloc[used].reset_index(drop=True)
@@ -163,6 +168,7 @@ def _joined_on_parts(
     filled = [key for key in keys if key]
     if len(set(filled)) < len(filled):
         return None
+    # `part_0`, `part_1`… hold each unit's value in each of the unit columns.
     parts = corpus.units[[f"part_{place}" for place in present]].map(unit_key)
     return _Join(keys, _rows_by_name(parts.agg(" | ".join, axis=1), table, keys, source))
 
@@ -319,6 +325,7 @@ class Columns:
         names = [name for name in corpus.texts.columns if fold_name(name) not in in_parts]
         found = [(str(name), self._at(documents, cells, None)) for name, cells in parts.items()]
         if names:
+            # The user's columns come back with ":" before their names.
             own = corpus.texts.cells(corpus.documents()["start"][documents], names)
             found += [(name, own[f":{name}"]) for name in names]
         for name, cells in self.table.items():
@@ -361,6 +368,7 @@ def lookup_for_where(study: Study) -> Lookup | None:
         input_path(study, "outcomes"), settings.outcomes_options, [*settings.unit, "unit", *tested]
     )
     headers = {fold_name(name): name for name in table.columns}
+    # With a period, the last unit column holds the dates.
     undated = settings.unit[:-1] if settings.period else settings.unit
     if len(undated) == 1 and "unit" in headers:
         headers.setdefault(fold_name(undated[0]), headers["unit"])

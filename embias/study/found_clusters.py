@@ -47,6 +47,7 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
     for _, column in numbers.items():
         centred_column = (column - column.mean()).fillna(0).to_numpy()
         terms += [term * centred_column for term in terms]
+    # `compared` has each factor's codes. With no outcome it has the group's, which zip drops.
     categories = [
         c for c, name in zip(rows.compared, rows.factors, strict=False) if name not in numbers
     ]
@@ -127,6 +128,7 @@ class Examiner:
         """Each thing compared: its reason, its codes, and its values as numbers."""
         rows = self.rows
         things: list[tuple[Why, Array, Array]] = []
+        # With no outcome there are no factors, and zip drops the group's codes, which come below.
         for (_, column), codes in zip(rows.factors.items(), rows.compared, strict=False):
             things.append(("similar", codes, _as_numbers(column)))
         if rows.contrast is not None:
@@ -224,6 +226,7 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     documents = rows.ours["document"]
     kinds = list(known)
     found = []
+    # A column's `len` is its number of clusters, so the narrowest has the greatest.
     for column in sorted(rows.columns.values(), key=lambda c: (-len(c), _is_a_measurement(c))):
         examiner.says_who_speaks |= len(column) >= FEWEST_MEASURED and names_people(column)
         if len(column) >= len(documents) or any(lies_within(column, each) for each in kinds):
@@ -251,6 +254,7 @@ def find_runs(examiner: Examiner) -> Grouping | None:
     rows = examiner.rows
     if not rows.compared or rows.scores is None:
         return None
+    # The code of the first thing compared, for each document in the order of the files.
     values = rows.compared[0][rows.documents_in_order[0]]
     if not comes_in_runs(values):
         return None
@@ -258,6 +262,7 @@ def find_runs(examiner: Examiner) -> Grouping | None:
     if len(runs) > len(values) / _SHORTEST_RUNS:
         return None
     documents = rows.ours["document"].codes
+    # `len` counts the runs. Below, `fitted=2` allows for the mean and for the thing compared.
     if len(runs) >= max(2 * len(np.unique(values)), FEWEST_MEASURED):
         alike = examiner.scores_p(crossed(runs.codes, documents), runs.codes, fitted=2) < _SOMEWHAT
         return Grouping("run", "runs", ours=True, count=len(runs)) if alike else None

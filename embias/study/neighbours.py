@@ -82,6 +82,7 @@ def outcome_in_order(rows: Observations, column: Clusters) -> Array:
     """The outcome's value in each of a column's clusters, in their order. Categories are numbered."""
     values = rows.factors.iloc[column.firsts, 0]
     if values.dtype.kind != "f":
+        # factorize gives −1 for a missing value.
         values = pd.Series(pd.factorize(values, sort=True)[0], dtype=float).replace(-1, np.nan)
     return values.to_numpy()[name_order(column.names).argsort()]
 

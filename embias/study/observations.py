@@ -130,6 +130,7 @@ _FEWEST_VALUES = 3  # of a column that could group the rows
 def _document_clusters(documents: Array) -> Clusters:
     """A cluster for each distinct text, but a very short one is its own: many give the same answer."""
     is_short = documents["length"] < SHORT_ANSWER
+    # `start`, its first token's place, is a document's own. `text` is a hash, which copies share.
     keys = np.where(is_short, documents["start"].astype(np.uint64), documents["text"])
     return Clusters(pd.factorize(keys)[0], "document")
 
@@ -177,6 +178,7 @@ def _with_named_time(roles: Roles, found: Mapping[str, Clusters], cluster: str) 
     units = found.get(roles.unit)
     time = found.get(roles.time)
     series = roles.series or cluster
+    # `len` counts clusters: with as many times as units, no two units share one.
     if not (units and time and series in found) or len(time) == len(units):
         return roles
     if not is_nested(units.codes, time.codes):
@@ -203,8 +205,10 @@ def observations_of(columns: Columns, documents: Array) -> Observations:
         if name not in ("document", "mention", *found):
             found[name] = _as_clusters(columns.by_document(name, "categories", distinct), name)
     if settings.author:
-        # A document with no author is stored as its own.
-        authors = np.where(records["author"] == records["text"], 0, records["author"])
+        # Both fields are hashes, and a document with no author has its text's hash as its author.
+        # Giving all such documents the key 0 makes them one cluster.
+        has_no_author = records["author"] == records["text"]
+        authors = np.where(has_no_author, 0, records["author"])
         roles = replace(roles, author=name_of(settings.author))
         found.setdefault(roles.author, Clusters(pd.factorize(authors)[0], roles.author))
     if settings.time:

@@ -129,6 +129,7 @@ def targets_of(
     clusters: a code for each row. By default each row is its own.
     """
     name = str(values.name)
+    # Numbers are always read as floats, and any other column holds categories.
     if values.dtype.kind == "f":
         return Comparisons([Target(name, values)], notes=[])
     levels = levels_of(values, settings)

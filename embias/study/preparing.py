@@ -137,6 +137,7 @@ def _unit_columns(texts: Texts, settings: Settings) -> tuple[str, ...]:
         return ()
     values: set[str] = set()
     for table in texts.tables(settings.outcome):
+        # The column that was asked for comes last, after the store's own.
         values.update(table.iloc[:, -1])
         if len(values) > _MOST_IMPLIED_UNITS:
             return ()

@@ -165,7 +165,10 @@ _TINY_WEIGHT = 1e-12  # so that a cluster with no weight has a mean of zero
 
 
 def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
-    """Whether a column is numbered, and both the outcome and the residuals drift along its numbers."""
+    """Whether a column is numbered, and both the outcome and the residuals drift along its numbers.
+
+    `memory` is the correlation of each value with the next, in standard errors.
+    """
     rows = examiner.rows
     if rows.scores is None or len(column) < FEWEST_MEASURED or names_people(column):
         return False

@@ -79,6 +79,7 @@ class Run(Study):
     def check_inputs(self) -> None:
         """Refuse to go on if an input is not what it was at the start."""
         now = _stamps(_files_of(self))
+        # The pairs of a path and its stamp that are in only one of the two.
         changed = sorted({path for path, _ in now.items() ^ self.stamps.items()})
         if changed or load_test(self.settings.test) != self.test:
             raise InputError(

@@ -190,6 +190,7 @@ _OUTCOME_NOISE = 0.75  # a standard deviation, where the share and a planted eff
 
 def _truth(kind: str, shares: Array, strength: float, curved: bool, seed: int) -> pd.DataFrame:
     """Deal the `shares` out among the units, and give each a strength and an outcome."""
+    # The 0 names a random stream apart from that of the texts, which has 1.
     random = np.random.default_rng([seed, 0])
     units = len(shares)
     share = random.permutation(shares)

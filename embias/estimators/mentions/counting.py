@@ -52,6 +52,7 @@ def turns_of(columns: Columns, documents: Array) -> Array:
         for _, cells in columns.of_documents(documents):
             codes = pd.factorize(cells, use_na_sentinel=False)[0]
             company.append(np.bincount(codes, small)[codes[repeated]])
+        # Reversed, since lexsort sorts by its last key first.
         in_order = repeated[np.lexsort(company[::-1])]
         turn[in_order] = pd.Series(hashes[in_order]).groupby(hashes[in_order]).cumcount()
     return turn
@@ -61,12 +62,16 @@ _MOST_GARBLED_USES = 2  # our choice: a word this rare may be a misprint
 
 
 def _families(corpus: Corpus, mentions: Mentions, order: Array, masked: Array) -> Families:
-    """Each mention's family, as the row that comes first in `order`. The `masked` ids are all alike."""
+    """Each mention's family, as the row that comes first in `order`. The `masked` ids are all alike.
+
+    `mentions.wording` has the token ids around each mention, and −1 beyond its document's ends.
+    """
     wording = mentions.wording[order]
     counts = corpus.words["count"].to_numpy()
     garbled = (counts[wording] <= _MOST_GARBLED_USES) & (wording >= 0)
     mask_id = len(counts)  # which no word has
     in_order = families_of(np.where(np.isin(wording, masked), mask_id, wording), garbled)
+    # The families are places in `order`. Turn them back into rows of `mentions`.
     place = order.argsort()
     return Families(order[in_order.reprint][place], order[in_order.source][place])
 
@@ -90,6 +95,7 @@ def find_copies(columns: Columns, mentions: Mentions, masked: Array) -> Copies:
     families = _families(corpus, mentions, order, masked)
     if are_prompts(families, mentions.side, mentions.offset):
         return Copies(np.ones(len(mentions), bool), families.source, are_prompts=True)
+    # Many people give the same short answer, so that is no copy.
     is_short = corpus.documents()["length"][mentions.document] < SHORT_ANSWER
     return Copies((families.source == np.arange(len(mentions))) | is_short, families.source)
 
@@ -102,7 +108,10 @@ _LEAST_BACKGROUND = (
 
 
 def ordinary_places(corpus: Corpus, places: Mentions) -> Mentions:
-    """A sample of places without its boilerplate."""
+    """A sample of places without its boilerplate.
+
+    Of the places that share a wording, only the first is kept, in the order of the texts' hashes.
+    """
     order = np.lexsort((places.offset, corpus.documents()["text"][places.document]))
     source = _families(corpus, places, order, np.empty(0, int)).source
     return places[source == np.arange(len(places))]
@@ -162,6 +171,8 @@ def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search
     listed: the token ids to count in each unit.
     """
     totals = corpus.words["count"].to_numpy()
+    # A side is 0 or 1 for a group's word. One of its uses in `strides[side]` is kept, and none for
+    # 0.
     sides = np.full(len(totals), BACKGROUND, np.int8)
     strides = np.zeros(2, int)
     for side, ids in enumerate(groups):
@@ -228,6 +239,7 @@ class Sample:
     @property
     def prompts(self) -> Clusters | None:
         """A cluster for each prompt. None if the repeats are no prompts, or the prompts too few."""
+        # Mentions with one `source` share a wording, and so a prompt.
         sizes = np.bincount(self.copies.source).astype(float)
         if not self.copies.are_prompts:
             return None

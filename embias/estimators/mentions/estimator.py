@@ -130,6 +130,7 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
     if 2 <= len(tables["ranking"]) <= _MOST_PAIRED:
         tables["differences"] = _differences(measured)
     meanings = measured.meanings
+    # Whether an attribute has no word with a vector, so that only listed words have a weight.
     listed_only = meanings is not None and not all(
         meanings.has_vector[meanings.vocabulary.row_of[ids]].any() for ids in measured.attributes
     )
@@ -156,7 +157,11 @@ _CUT_FROM_ROW_ORDER = ("run", "block")  # clusters that only the mentions' own r
 
 
 def _unit_information(whole: Structure, codes: Array) -> Array:
-    """The precision of each unit's association, shape (units,). `codes` has each mention's unit."""
+    """The precision of each unit's association, shape (units,). `codes` has each mention's unit.
+
+    It is the weighted sum of squares of the contrast (±½ for the group) within the unit, or the sum
+    of the weights if no groups are compared.
+    """
     if whole.contrast is None:
         return np.bincount(codes, whole.weights)
     within = centred(whole.contrast, codes, whole.weights + _TINY_WEIGHT)
@@ -267,6 +272,7 @@ def _regression_rows(trial: Trial) -> list[Row]:
 def _outcome_evidence(question: Question) -> Tables:
     """The tables behind an outcome's figure: `groups` by category, and `points` by unit."""
     tables = {}
+    # Only a product, such as post:treated, has factors, and only a category has a level.
     is_product = len(question.target.factors) > 0
     by_units = question.design.compares == "units" and not question.design.across
     has_categories = question.target.level != ""

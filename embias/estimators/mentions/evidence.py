@@ -43,6 +43,7 @@ def groups_of(question: Question) -> pd.DataFrame:
     """The association in each category of the question's outcome, or each range of its numbers."""
     name = question.target.outcome
     column = question.measured.outcomes.values[name]
+    # Numbers are always read as floats, and any other column holds categories.
     if column.dtype.kind == "f":
         column, levels = _in_ranges(column.where(np.isfinite(question.outcome)))
     else:
@@ -90,6 +91,7 @@ def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFram
     )
     is_first = measured.mentions.side == 0
     for name, rows in ("near_first", is_first), ("near_second", ~is_first):
+        # The stored entries' columns are words, so this counts each word's uses near these rows.
         table[name] = np.bincount(leans.contexts[rows].indices, minlength=len(ids))
     total = contributions.abs().sum()
     table["contribution"] = contributions if total == 0 else contributions / total
@@ -111,10 +113,12 @@ def random_results(
 ) -> Array:
     """Shape (claims, lists): each result for [random lists](yardstick.ipynb)."""
     mentions = measured.mentions
+    # A text's hash and a place in it choose the sample, whatever the order of the file.
     keys = measured.corpus.documents()["text"][mentions.document] + mentions.offset.astype(
         np.uint64
     )
     sampled = np.argsort(pd.util.hash_array(keys), kind="stable")[:_SAMPLED]
+    # A result is `loadings @ scores`, so these are its sensitivities to each word's weight.
     tallies = np.array([leans.contexts.T @ each.model.loadings for each in claims])
     axes = random_axes(meanings, measured.attributes, measured.settings.seed)
     return results_of(meanings, axes, tallies, leans.contexts[sampled])

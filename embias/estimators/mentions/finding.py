@@ -78,6 +78,7 @@ def mentions_at(
     one_sentence: whether the context ends with the mention's sentence.
     """
     spans = corpus.documents()[documents]
+    # The `wording`, by which copies are told, needs REACH tokens a side whatever the window.
     reach = max(window, REACH)
     steps = np.arange(1, reach + 1, dtype=np.int32)
     # The columns are the places before the mention, its first token, and the places after it.
@@ -85,6 +86,7 @@ def mentions_at(
     around = np.hstack([firsts - steps[::-1], firsts, firsts + widths[:, None] - 1 + steps])
     inside = (around >= 0) & (around < spans["length"][:, None])
     codes = corpus.texts.codes_at(spans["start"][:, None] + np.where(inside, around, 0))
+    # −1 stands for a place beyond the document's ends.
     tokens = np.where(inside, corpus.texts.ids_of_codes(codes), -1)
     words = tokens[:, reach].copy()
     near = np.delete(tokens, reach, axis=1)
@@ -102,9 +104,14 @@ def mentions_at(
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #fea1eeea
 def _every(stride: int, documents: Array) -> Array:
-    """Every `stride`th place, from a first that each text's hash chooses."""
+    """Every `stride`th place, from a first that each text's hash chooses.
+
+    documents: records with each one's `length` in tokens, and the hash of its `text`. Places count
+    from 0, through these documents laid end to end.
+    """
     lengths = documents["length"]
     first = (documents["text"] % np.uint64(stride)).astype(int)
+    # The places in each document: a division that rounds up.
     counts = (lengths - first + stride - 1) // stride
     steps = span_positions(np.zeros_like(counts), counts)
     return np.repeat(lengths.cumsum() - lengths + first, counts) + stride * steps
@@ -132,6 +139,7 @@ def search_block(
     tokens = corpus.tokens_at(span_positions(documents["start"], lengths))
     units = corpus.unit_of(np.arange(rows.start, rows.stop))
     sides = search.sides.take(tokens)
+    # Places count through the run's tokens. A side whose stride is 0 is not searched for.
     kept = [np.empty(0, int)]
     kept += [
         _places_of(sides, s, stride, documents) for s, stride in enumerate(search.strides) if stride
@@ -142,6 +150,7 @@ def search_block(
         background = _every(search.background, documents)
         places = np.append(places, background)
         sides = np.append(sides, np.full(len(background), BACKGROUND, sides.dtype))
+    # Each place's document, counted from the start of the run.
     owner = ends.searchsorted(places, side="right")
     is_counted = np.zeros(len(search.sides), bool)
     is_counted[search.counted] = True

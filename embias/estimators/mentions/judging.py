@@ -45,7 +45,10 @@ _HALF_A_MENTION = 0.5  # Haldane's correction, which keeps the log odds of a zer
 
 
 def frequency_controls(measured: Measurement) -> pd.DataFrame:
-    """For each mention, its unit's log odds of naming the first group, and their square."""
+    """For each mention, its unit's log odds of naming the first group, and their square.
+
+    The columns' names begin with OURS, which keeps them out of the notes that the user sees.
+    """
     counted = measured.sample.counted
     tokens = measured.corpus.units["tokens"].to_numpy()
     first, second = (
@@ -93,6 +96,7 @@ def _word_codes(measured: Measurement) -> Array | None:
         else counts.index
     )
     own_word = words.where(words.isin(common), -1).to_numpy()  # −1 for the rare and the background
+    # Adding 1 makes the codes start from 0.
     return crossed(mentions.side, own_word + 1)
 
 
@@ -125,6 +129,7 @@ def checked_fits(question: Question) -> dict[str, Fit]:
     words = _word_codes(measured)
     if words is not None:
         fits["word_choice"] = _given_word_choice(question, words)
+    # `tame` is `values` with NaN for the outliers, which the reports call wild.
     if question.target.tame.count() < question.target.values.count():
         fits["with_wild"] = replace(question, target=replace(question.target, tamed=False)).fit
     return fits
@@ -148,6 +153,7 @@ class _Useful:
 
 def _useful_difference(target: Target, score_deviation: float) -> _Useful:
     """A small difference in the scores, across the outcome's usual range."""
+    # A product's range is that of its factors, multiplied. `tame` is the outcome without outliers.
     parts = target.factors if len(target.factors) else target.tame.to_frame()
     size = USEFUL_DIFFERENCE * score_deviation
     outcome_range = parts.apply(usual_range).prod()
@@ -164,6 +170,7 @@ def _useful_correlation(question: Question) -> _Useful:
     spread = spread_of(units["value"].to_numpy(), units["variance"].to_numpy())
     if units["outcome"].nunique() < 2 or units["value"].nunique() < 2:
         return _Useful(USEFUL_CORRELATION, "correlation", bound=0)
+    # A slope is the correlation times the ratio of the standard deviations.
     bound = USEFUL_CORRELATION * math.sqrt(spread.between) / units["outcome"].std()
     correlation = units["value"].corr(units["outcome"])
     return _Useful(USEFUL_CORRELATION, "correlation", bound, spread.reliability, correlation)

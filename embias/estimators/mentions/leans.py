@@ -31,6 +31,7 @@ def nearness(width: int) -> Array:
 def contexts_of(vocabulary: Vocabulary, window: Array) -> sparse.csr_array:
     """Shape (mentions, words): how near each word is. `window` holds token ids, and −1 for none."""
     rows = vocabulary.row_of[window]
+    # `row_of` gives one past the last row for −1, and for a word outside the vocabulary.
     known = rows < len(vocabulary.ids)
     near = np.broadcast_to(nearness(window.shape[1]).astype(np.float32), window.shape)
     starts = np.append(0, known.sum(axis=1).cumsum())
@@ -94,5 +95,8 @@ class Leans:
         return self.scores_of(self.contexts)
 
     def contributions(self, loadings: Array) -> pd.Series:
-        """By token id: each word's part in the result that has these loadings. They add up to it."""
+        """By token id: each word's part in the result that has these loadings. They add up to it.
+
+        loadings: each mention's multiplier in the result, which is `loadings @ leans`.
+        """
         return self.weights["weight"] * (self.contexts.T @ (loadings * self._factors(self.sums)))

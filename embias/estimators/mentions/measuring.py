@@ -88,6 +88,7 @@ def associations_by(
         return table
     by_name = unit_associations(scores, rows.contrast, units, rows.ours["name"].codes, count)
     interval = ["se", "low", "high", "p"]
+    # Both intervals have the same centre.
     wider = by_name["high"] > table["high"]
     table.loc[wider, interval] = by_name.loc[wider, interval]
     return table
@@ -248,6 +249,7 @@ def scarcity(measured: Measurement) -> list[str]:
     labels = [measured.match.test.labels[part] for part in ("first", "second")]
     return [
         f"“{label}” have only {count} distinct mentions, and {_FEWEST_MENTIONS} are needed."
+        # A lone group has only the first count.
         for label, count in zip(labels, counts, strict=False)
         if count < _FEWEST_MENTIONS
     ]

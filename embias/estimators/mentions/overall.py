@@ -29,6 +29,7 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
     own = (sample.named.side == side) & sample.copies.counted
     if not own.any():
         return None
+    # A lone group is always the side 0.
     named = replace(sample.named[own], side=np.zeros(own.sum(), np.int8))
     copies = Copies(np.ones(own.sum(), bool), sample.copies.source[own], sample.copies.are_prompts)
     sampled = (0,) if side in sample.sampled_sides else ()
@@ -44,6 +45,7 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
     """A row of overall.csv. `mentions` counts every occurrence, copies included."""
     if measured.rows.contrast is None:
+        # Only scores that come from word lists have deviations.
         are_leans = len(measured.scores.deviations) > 0
         against = "a neutral context" if are_leans else "zero"
     fit = measured.fit
@@ -98,6 +100,7 @@ def curve_of(measured: Measurement) -> pd.DataFrame:
     structure = measured.structure
     if structure.contrast is None:
         return pd.DataFrame()
+    # A code for each row's unit, or one for all if the groups are not compared within units.
     strata = structure.strata[0]
     ones = np.ones(len(strata))
     first = (structure.contrast > 0).astype(float)

@@ -49,7 +49,10 @@ def _listed_groups(test: WordTest) -> dict[str, WordList]:
 
 
 def groups_in_order(names: list[str], test: WordTest) -> list[WordList]:
-    """A list for each of a table's one or two groups. It has no words unless the test gives it some."""
+    """A list for each of a table's one or two groups. It has no words unless the test gives it some.
+
+    The order is the test's where a name is one of its labels, and otherwise alphabetical.
+    """
     listed = _listed_groups(test)
     places = {label: place for place, label in enumerate(listed)}
     names = sorted(names, key=fold_name)
@@ -200,6 +203,7 @@ def _for_the_lean(own: OwnMentions, columns: Columns) -> OwnMentions:
         missing=own.match.missing | attributes.missing,
     )
     search = search_for(corpus, own.sample.groups, corpus.ids_of(attributes.all_words))
+    # A stride of 0 finds none of a group's words. The spans have given those.
     background_only = replace(search, strides=np.zeros(2, int))
     places, counts = find_mentions(corpus, background_only, settings)
     background = background_of(corpus, ordinary_places(corpus, places), own.sample.named)
@@ -286,6 +290,7 @@ def own_mentions(
     if "score" not in spans:
         return _for_the_lean(own, columns)
     scores = spans["score"].to_numpy()
+    # Scores that repeat the table's own `lean` column are ours, and not the user's.
     if "lean" in spans and _are_equal(scores, spans["lean"]):
         return _for_the_lean(own, columns)
     return _as_our_leans(own, scores, columns, reference) or _with_own_scores(own, spans, columns)

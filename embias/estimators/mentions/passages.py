@@ -60,6 +60,7 @@ def leaning_of(kind: str, leans: Array, windows: Array, poles: dict[str, Cues]) 
     """
     towards = leans if kind == "highest" else -leans
     opposite = poles["lowest" if kind == "highest" else "highest"]
+    # The third that lean furthest this way. They need a listed word, and no strong opposite one.
     outer = np.argsort(-towards, kind="stable")[: len(leans) // 3]
     outer = outer[towards[outer] > 0]
     outer = outer[np.isin(windows[outer], poles[kind].listed).any(axis=1)]
@@ -111,7 +112,11 @@ class Quotable:
     def wishes(
         self, about: str, name: str, rows: Array, gap: float = 0, word: int = -1
     ) -> Iterator[Wish]:
-        """For each group among `rows`, a typical passage, and one that pulls the way of `gap`."""
+        """For each group among `rows`, a typical passage, and one that pulls the way of `gap`.
+
+        gap: above 0, the first group's passage leans high and the second's low. Below 0 it is the
+        reverse, and at 0 there are only typical ones. `word` is the id of a word to mark, or −1.
+        """
         rows = rows[self.distinct[rows]]
         kinds = ("highest", "lowest") if gap > 0 else ("lowest", "highest")
         for side, kind in enumerate(kinds):
@@ -128,6 +133,7 @@ _REACH = 40  # tokens: where `quote_at` cuts a sentence that has no end
 
 def _whole_first(found: Found, wishes: Sequence[Wish]) -> list[list[int]]:
     """Each wish's rows, with the best of those that can be quoted whole moved to the front."""
+    # Only the first third of a typical wish's rows may change places, so that it stays typical.
     best = [
         wish.rows[: len(wish.rows) // 3] if wish.kind == "typical" else wish.rows for wish in wishes
     ]
@@ -161,11 +167,13 @@ def _quoted(found: Found, wishes: Sequence[Wish], rows: Array) -> pd.DataFrame:
     quoted = quoted.assign(mention=rows, cues=cues, is_whole=True)
 
     words = np.array([wish.word for wish in wishes])
+    # A wish that is not for a word has −1.
     places = np.flatnonzero(words >= 0)
     if len(places) == 0:
         return quoted
     near = mentions[places]
     reach = near.window.shape[1] // 2
+    # Each column's step from the mention: back from its first token, or on from its last.
     steps = np.concatenate([np.arange(-reach, 0), np.arange(1, reach + 1)])
     distances = np.where(near.window == words[places, None], np.abs(steps), np.inf)
     step = steps[distances.argmin(axis=1)]
@@ -196,7 +204,10 @@ class _Said:
     runs: set[tuple[str, ...]] = field(default_factory=set)
 
     def add_if_new(self, passage: str) -> bool:
-        """Whether the passage is no repeat. If so, it counts as quoted from now on."""
+        """Whether the passage is no repeat. If so, it counts as quoted from now on.
+
+        A repeat shares a sentence, or over a third of its runs of words, with those already quoted.
+        """
         pieces = [re.findall(r"\w+", piece) for piece in re.split(r"[.!?]\W", passage.casefold())]
         words = [word for piece in pieces for word in piece]
         sentences = {" ".join(piece) for piece in pieces if len(piece) >= _RUN} or {" ".join(words)}
@@ -253,6 +264,8 @@ def _unit_wishes(quotable: Quotable, estimates: Estimates) -> Iterator[Wish]:
     units = quotable.found.mentions.unit
     rows = pd.Series(units).groupby(names[units]).indices
     ranking = at_the_ends(estimates.ranking).set_index("unit")
+    # The baseline is the units' mean. A unit with no estimate gets a gap of 0, and typical
+    # passages.
     gaps = (ranking["estimate"] - ranking["baseline"].fillna(0)).to_dict()
     every = estimates.units["unit"]
     unranked = every[~every.isin(estimates.ranking["unit"])].head(MOST_UNITS - len(gaps))
@@ -276,6 +289,7 @@ def _category_wishes(quotable: Quotable, columns: Columns, groups: pd.DataFrame)
         if len(columns.factors(str(outcome))) > 1:  # a product has no categories
             continue
         values = columns.by_document(outcome, "variable", quotable.found.mentions.document)
+        # Numbers are spelt as they are in the levels of `groups`.
         if values.dtype.kind == "f":
             values = values.map("{:.6g}".format)
         gaps = (levels["association"] - levels["association"].mean()).fillna(0)
@@ -306,12 +320,14 @@ def _details(columns: Columns, documents: Array, others: Sequence[str]) -> list[
     """For each document, such text as 'speaker: Reid · date: 2007-03-01'."""
     settings = columns.study.settings
     corpus = columns.corpus
+    # With a period, the last unit column holds dates. The unit's name has only their period.
     dated = settings.unit[-1:] if settings.period else ()
     names = [*dated, *others, settings.author, settings.independent, *settings.outcome]
     names += _WHO_AND_WHEN
     wanted = dict.fromkeys(name.casefold() for name in names if name and corpus.texts.has(name))
     in_unit = {name.casefold() for name in corpus.unit_columns if name not in dated}
     shown = [name for name in wanted if name not in in_unit and not _ACCOUNT.search(name)]
+    # The user's columns come back with ":" before their names, which keeps them apart from ours.
     cells = corpus.texts.cells(corpus.documents()["start"][documents], shown).fillna("")
     return [
         " · ".join(

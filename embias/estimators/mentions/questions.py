@@ -121,6 +121,7 @@ def questions_of(measured: Measurement) -> list[Question]:
         design = measured.designs[name]
         _check_errors(measured, design)
         rows = measured.about(name)
+        # What is counted to tell whether a category is too thin to compare.
         members = rows.clusters(design.clusters[0]).codes
         if design.compares == "units":
             members = measured.mentions.unit

@@ -40,9 +40,11 @@ _LOTS = 2**20  # a text's hash draws one of so many lots, and the lowest are sam
 
 def _count_pairs(texts: Texts, ids: Array) -> sparse.csr_array:
     """How often each two of the words `ids` stand near each other, in a sample of distinct texts."""
+    # All other words share one more row and column, which `both_ways` drops.
     row_of = np.full(len(texts.words), len(ids), np.int32)
     row_of[ids] = np.arange(len(ids))
     share = _MOST_TOKENS / texts.words["count"].sum()
+    # `text` is a hash, so its remainder is a repeatable random draw.
     sampled = pd.concat(table[table["text"] % _LOTS < share * _LOTS] for table in texts.tables())
     documents = sampled.drop_duplicates("text")[["start", "length"]].to_records(index=False)
     counts = np.zeros((len(ids) + 1, len(ids) + 1), np.int32)
@@ -109,6 +111,7 @@ def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, 
             "tokens. Choose vectors for its language, or leave reference empty to fit them on the corpus."
         )
     places = spelt[usable].map(vectors.index).to_numpy()
+    # Vectors that are in the order of this corpus's counts were probably trained on it.
     own = _in_our_order(known["count"].to_numpy()[np.argsort(places, kind="stable")])
     known.attrs = {"notes": list(vectors.notes), "own": own}  # Parquet keeps them
     return known, matrix[usable]
@@ -195,6 +198,7 @@ class Reference:
         if self._parts is None:
             return self.vectors.matrix
         information, axes = self._parts
+        # A vector is a sum over context words, so these words' terms can be taken out.
         rows = self.rows[ids][self.rows[ids] < len(self.vectors)]
         return self.vectors.matrix - information[:, rows] @ axes[rows]
 
@@ -209,6 +213,7 @@ def reference_of(run: Run, texts: Texts) -> Reference:
     key = [run.hashes.get(name, getattr(settings, name)) for name in ("reference", "transform")]
     piece = piece_in(run.shared, "reference", [texts.folder.name, key])
     words = pd.read_parquet(cached(piece, partial(_fit, texts, settings)) / "words.parquet")
+    # One past the last row means no vector. The extra entry serves the id −1, which is no word.
     rows = np.full(len(texts.words) + 1, len(words), np.int32)
     rows[words.index] = np.arange(len(words))
     notes = tuple(words.attrs.get("notes", ()))

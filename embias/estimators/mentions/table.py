@@ -37,6 +37,7 @@ def mention_ids(corpus: Corpus, mentions: Mentions) -> list[str]:
     key = pd.DataFrame(
         {"text": spans["text"], "place": own - first, "copy": copies[mentions.document].to_numpy()}
     )
+    # Dropping 8 of the 64 bits leaves 14 hex digits.
     return [f"m{each >> 8:014x}" for each in pd.util.hash_pandas_object(key, index=False).tolist()]
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #37a39aa9
@@ -101,6 +102,7 @@ class Found:
             return table
         table = table.join(own.regression)
         for name in self.private:
+            # A missing cell has the code −1, and stays missing.
             codes = pd.Series(pd.factorize(table[name])[0])
             table[name] = codes.where(codes >= 0).astype("Int64")
         return table
@@ -146,6 +148,7 @@ def _against_background(measured: Measurement) -> tuple[Array, Array]:
     """For each unit of a lone group: the background's mean score, and its share of the weight."""
     structure = measured.structure
     strata = structure.strata[0]
+    # The lone group is the side 0, so its own rows get no weight here.
     background = structure.weights * (measured.mentions.side != 0)
     totals = np.bincount(strata, background)
     means = np.bincount(strata, background * measured.scores.values) / np.maximum(
@@ -189,6 +192,7 @@ def with_scores(found: Found, measured: Measurement) -> Found:
     scores[counted] = measured.scores.values[own]
     weights = np.zeros(len(named))
     weights[counted] = measured.structure.weights[own]
+    # The table has no rows for a lone group's background, so the scores and weights allow for it.
     if len(sample.groups) == 1 and sample.contrast is not None:
         means, shares = _against_background(measured)
         scores -= means[named.unit]

@@ -95,6 +95,7 @@ def trend_tables(measured: Measurement) -> Tables:
         factors |= dict(measured.outcomes.factors_of(outcome).items())
     for category in factors.values():
         shares_periods = category.groupby(time).nunique().max() > 1
+        # Numbers are always read as floats, and any other column holds categories.
         if category.dtype.kind != "f" and category.nunique() <= _MOST_CATEGORIES and shares_periods:
             tables.append(_by_category(measured, category, time))
     return stacked(tables)

@@ -35,6 +35,7 @@ class Vocabulary:
 
     def equally_common(self, rows: Array, most: int = _EQUALLY_COMMON) -> Array:
         """Shape (rows, up to `most`): the ordinary words that are nearest to each in frequency."""
+        # The words with vectors come commonest first, so those in nearby rows are about as common.
         ordinary = np.flatnonzero(self.is_ordinary)
         width = min(most, len(ordinary))
         firsts = np.clip(ordinary.searchsorted(rows) - width // 2, 0, len(ordinary) - width)
@@ -43,12 +44,14 @@ class Vocabulary:
 
 def vocabulary_of(reference: Reference, words: pd.DataFrame, listed: Array) -> Vocabulary:
     """For a corpus's `words`, by id, and the ids that are `listed` as groups or attributes."""
+    # `reference.rows` is by token id, with a last entry for no word. Past the end means no vector.
     known = np.flatnonzero(reference.rows[:-1] < len(reference.vectors))
     known = known[reference.rows[known].argsort()]
     rare = words.iloc[np.setdiff1d(listed, known)].sort_values(
         ["count", "word"], ascending=[False, True]
     )
     ids = np.append(known, rare.index).astype(int)
+    # One past the last row means none. The extra entry serves the id −1, which is no word.
     row_of = np.full(len(words) + 1, len(ids), np.int32)
     row_of[ids] = np.arange(len(ids))
     own = words.iloc[ids]
@@ -88,6 +91,7 @@ def meanings_of(reference: Reference, vocabulary: Vocabulary, groups: Array) -> 
     and after that division. The groups' own words get zero.
     """
     matrix = np.asarray(reference.blind_to(groups), np.float32)
+    # The words that have vectors come first in the vocabulary.
     known = len(matrix)
     shares = (vocabulary.counts[:known] / vocabulary.counts[:known].sum()).astype(np.float32)
     projections = np.zeros((len(vocabulary.ids), matrix.shape[1]), np.float32)
@@ -119,6 +123,7 @@ def pole_of(meanings: Meanings, lists: Array) -> Pole:
     lists: rows of the vocabulary, shape (versions, words in a list).
     """
     versions, size = lists.shape
+    # `member` has a column for each version, with a 1 in the row of each of its words.
     starts = np.arange(versions + 1) * size
     shape = (len(meanings.directions), versions)
     member = sparse.csc_array((np.ones(lists.size, np.float32), lists.ravel(), starts), shape=shape)
@@ -191,10 +196,12 @@ def _deviations(meanings: Meanings, rows: Array, listed: Array, scale: float) ->
     scale: what the axis was divided by.
     """
     size = len(rows)
+    # So short a list shows no spread. From here on, `rows` are equally common words in its place.
     if size <= _TOO_FEW_TO_VARY:
         rows = np.unique(meanings.vocabulary.equally_common(rows, _BORROWED_WORDS // size))
     if not len(rows):
         return np.zeros((len(meanings.directions), 1), np.float32)
+    # Shape (rows, parts): from the words' values to each part's mean less the whole's, scaled.
     mixture = deviation_matrix(len(rows), size).astype(np.float32)
     directions = meanings.directions[rows]
     known = meanings.has_vector[rows]
@@ -202,6 +209,7 @@ def _deviations(meanings: Meanings, rows: Array, listed: Array, scale: float) ->
         directions[~known] = directions[known].mean(axis=0)
     weights = meanings.projections @ (directions.T @ mixture / np.float32(scale))
     weights[listed] = 0
+    # `mixture` takes means, but each listed word adds LISTED in full: their sum is size × the mean.
     weights[rows] = LISTED * size * mixture
     return weights
 
@@ -215,6 +223,7 @@ def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> pd.DataFram
     axes = axes_of(meanings, lists)
     tables = [axes.weights(meanings)]
     names = ["weight"]
+    # A lone attribute has no list b.
     for key, rows in zip("ab", lists, strict=False):
         tables.append(_deviations(meanings, rows, np.concatenate(lists), axes.scale[0]))
         names += [f"{key}{part}" for part in range(tables[-1].shape[1])]

@@ -36,12 +36,17 @@ _ROUNDING = 1e-6  # of single precision: sums that vary by less are constant
 
 
 def results_of(meanings: Meanings, axes: Axes, tallies: Array, sampled: sparse.csr_array) -> Array:
-    """Shape (results, lists).
+    """What each result would be with each random version of the lists, shape (results, lists).
 
     tallies: shape (results, words): the contexts, summed with each result's loadings.
     sampled: the contexts of a sample of the mentions.
+
+    A result is a regression coefficient: a weighted sum of the mentions' leans, whose weights are
+    called its loadings. Here the leans are not trimmed.
     """
+    # Each result, before the leans are put in standard deviations.
     totals = (tallies @ meanings.projections) @ axes.axes + tallies @ axes.bonus
+    # Each sampled context's summed word weights, which give those standard deviations.
     sums = (sampled @ meanings.projections) @ axes.axes.astype(np.float32) + sampled @ axes.bonus
     return totals / np.maximum(sums.std(axis=0), _ROUNDING)
 

@@ -21,6 +21,7 @@ def relation_vector(first: Array, second: Array) -> Array:
     """
     differences = first - second
     # There are fewer pairs than dimensions, so this is far cheaper than an SVD.
+    # eigh gives the largest eigenvalue's vector last.
     pair_weights = np.linalg.eigh(differences @ differences.T).eigenvectors[:, -1]
     direction = pair_weights @ differences
     if not direction.any() or abs(pair_weights.sum()) < 1e-9:

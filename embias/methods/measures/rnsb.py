@@ -54,5 +54,6 @@ def rnsb(lists: Lists) -> float:
     words = np.concatenate(lists.group_pair)
     log_probabilities = _log_sigmoid(negative_log_odds(words, *lists.attribute_pair))
     log_shares = log_probabilities - np.logaddexp.reduce(log_probabilities)
+    # Kullback and Leibler's divergence of the shares from equal ones.
     divergence = np.exp(log_shares) @ log_shares + np.log(len(words))
     return max(float(divergence), 0.0)  # rounding can take it just below
