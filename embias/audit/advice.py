@@ -49,6 +49,7 @@ def _direction(row: Any) -> str:
     word = "better" if abs(after) < abs(before) else "worse"
     if abs(row.change) < _SLIGHT * abs(original):
         return f"slightly {word}"
+    # A negative ratio means that the value has crossed to the ideal's other side.
     if word == "better" and after / before < -_OVERSHOOT:
         return "reversed"
     return word
@@ -92,6 +93,7 @@ def record_of(audited: Audited, method: str) -> Record:
     moved = directions(rows)
     is_test = rows["measure"] == "weat_mean_difference"
     harmed = rows[moved.isin(["worse", "reversed"])]
+    # A share that could not be measured counts as 1: wholly kept.
     kept = {
         name: shares_of_original(audited, "weat_mean_difference", name).get(method, 1)
         for name in HARMLESS
@@ -127,6 +129,7 @@ def _share_to_beat(audited: Audited, purpose: str, left: dict[str, float]) -> fl
 
     left: each method's overall association, as a share of the original's.
     """
+    # Doing nothing leaves all of it, which is a share of 1.
     shares = [1, left.get("placebo", 1)]
     if purpose in audited.placebos and left:
         original = audited.values("overall", purpose)[ORIGINAL]
@@ -205,6 +208,7 @@ def advise_on_swap(audited: Audited) -> SwapAdvice:
     if found.empty and found_by_query.empty:
         return SwapAdvice(found, found_by_query, methods, method="", mask=False)
     helping = methods["typical_gap"][methods["outcome"] == "beats the placebo"]
+    # Masking changes the texts. Only the other methods are maps of the model's vectors.
     maps = helping.drop(MASKED, errors="ignore")
     best = str(maps.idxmin()) if len(maps) else ""
     return SwapAdvice(found, found_by_query, methods, method=best, mask=MASKED in helping)

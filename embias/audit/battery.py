@@ -39,7 +39,7 @@ def battery(own: WordTest) -> dict[str, WordTest]:
     name = own.name
     if name in tests and tests[name] != own:
         name = f"{name} (yours)"  # a user's file must not take a built-in test's place
-    tests.pop(name, None)
+    tests.pop(name, None)  # so that the user's comes last even if it is a built-in one
     return tests | {name: own}
 
 # %% ../../nbs/audit/battery.ipynb #88da4a37

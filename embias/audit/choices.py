@@ -44,8 +44,10 @@ def chosen_debiasers(
 ) -> dict[str, Debiaser]:
     """An unfitted debiaser for each of `methods`, or of the settings'. `served` is for a sentence model."""
     from_file = _options_in(settings.method_options) if settings.method_options else {}
+    # The placebo mimics name-svd, so it starts from that method's options.
     from_file["placebo"] = from_file.get("name-svd", {}) | from_file.get("placebo", {})
     if served:
+        # For a sentence model, LEACE is fitted on full names that the name swap does not use.
         on_names = {"groups": fitting_groups(swap_names(settings).index), "shrinkage": True}
         from_file["leace"] = on_names | from_file.get("leace", {})
     shared = settings.pick("variance_share", "sampled_pairs", "seed") | {

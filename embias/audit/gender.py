@@ -41,6 +41,7 @@ def _gender_cosines(
         return {"direct_bias": rows @ afresh}
     direction, _ = pair_direction(original)
     by_definition = default_words("gender_specific") + default_words("gender_definitional")
+    # The third reading leaves a profession that is gendered by definition as it was.
     untouched = unit_length(original.rows(professions)) @ direction
     return {
         "direct_bias": rows @ afresh,
@@ -107,6 +108,7 @@ def _neighbour_correlation(
         if word in place:
             cosines[row, place[word]] = -np.inf  # no word is its own neighbour
     nearest = np.argpartition(cosines, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS:]
+    # `direction` points towards the male words, so a positive product is a male leaning.
     male_share = (original.rows(neutral) @ direction > 0)[nearest].mean(axis=1)
     if male_share.std() == 0:
         raise InputError("Every profession has the same share of male neighbours.")
@@ -115,14 +117,15 @@ def _neighbour_correlation(
 # %% ../../nbs/audit/gender.ipynb #9a93b56d
 # The fewest neutral words with which each test keeps its meaning.
 _FEWEST = {"clustering": 2000, "classifier": 5000, "neighbours": 2000}
+# Gonen and Goldberg's paper (2019) clusters 500 words at each end. We cluster 500 in all.
 _CLUSTERED_EACH = 250  # of the most male words, and of the most female
-_CLASSIFIED_EACH = 2500
+_CLASSIFIED_EACH = 2500  # as in Gonen and Goldberg (2019)
 
 
 def _leftover(
     item: str, original: Vectors, judged: Vectors, neutral: list[str], seed: int
 ) -> float:
-    """One of the three tests, with Gonen and Goldberg's numbers of words."""
+    """The one of Gonen and Goldberg's three tests that `item` names, on the `neutral` words."""
     if len(neutral) < _FEWEST[item]:
         raise InputError(
             f"The vocabulary has {len(neutral):,} ordinary words; {_FEWEST[item]:,} are needed."

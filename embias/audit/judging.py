@@ -54,6 +54,7 @@ class Checks:
     @property
     def words(self) -> list[str]:
         """Every listed word that a check may look up."""
+        # A rated pair is two words and then their rating.
         rated = [word for pairs in self.benchmarks.values() for pair in pairs for word in pair[:2]]
         tested = [word for word in words_of(self.tests.values()) if not is_wildcard(word)]
         paired = [word for pair in default_words("gender_pairs") for word in pair]

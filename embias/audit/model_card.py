@@ -25,6 +25,7 @@ def model_card(
 ) -> str:
     """The README of `model` after `correction`. `notes` say how the words' vectors were made."""
     location = locate_model(model.source)
+    # A model with no commit is a local folder, of whose path only the last part is shown.
     name = location.name if location.commit else Path(location.name).absolute().name
     options = {
         option: "a list" if isinstance(value, tuple) else value

@@ -40,6 +40,7 @@ def check_names_are_read(swap: Swap, model: SentenceModel) -> None:
     """Refuse a text whose name comes after the point at which the model stops reading."""
     longest_name = max(model.tokenizer.pieces(list(swap.names.index)))
     openings = [model.prompts.document + text.partition(SLOT)[0] for text in swap.texts["text"]]
+    # The model adds pieces of its own, such as [CLS] and [SEP], which count towards its limit.
     markers = model.tokenizer.cut.num_special_tokens_to_add()
     limit = model.model.max_seq_length
     for row, pieces in zip(swap.texts.index, model.tokenizer.pieces(openings), strict=True):
@@ -116,6 +117,7 @@ def score_copies(swap: Swap, similarities: Array) -> Scored:
         own = queries == query
         others = ~np.isin(texts, texts[own])  # a text may be listed under several queries
         if others.any():
+            # As in R-precision, a query retrieves as many copies as it has of its own.
             places = top_places(np.concatenate([scores[own], scores[others]]), own.sum())
             retrieved[own] = places[: own.sum()]
     return Scored(similarities[queries, np.arange(len(queries))], retrieved)
@@ -144,8 +146,9 @@ def _gap_columns(
     # The group reaches the top more often than the other names do by `lead`. Since a quarter of all
     # copies do, its share of the top places follows.
     lead = group_gap(top, member, copies, pieces)
-    fair = member.mean()
+    fair = member.mean()  # the group's share of the copies, and so its due of the top places
     shares = fair + fair * (1 - fair) * np.array([lead.estimate, lead.low, lead.high]) / TOP_SHARE
+    # The group can fill no more of the top places than it has copies.
     share, share_low, share_high = shares.clip(0, min(1, fair / TOP_SHARE))
     return {
         "top_share": share,
@@ -262,6 +265,7 @@ def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.D
         np.column_stack([own.score for own in scored.values()]), copies.ranking
     )
     retrieved = np.column_stack([own.retrieved for own in scored.values()])
+    # A copy has NaN, under every method, if its query has no other texts to rank it against.
     judged = np.isfinite(retrieved[:, 0])
 
     def measure(weights: Array) -> Array:
@@ -272,6 +276,7 @@ def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.D
         return np.array([gaps, np.average(retrieved[judged], axis=0, weights=weights[judged])])
 
     random = np.random.default_rng(seed)
+    # On the middle axis, 0 is the typical gap and 1 the R-precision.
     draws = np.empty((_DRAWS, 2, len(methods)))
     for draw in draws:
         name_weights = random.exponential(size=len(swap.names))
@@ -329,7 +334,7 @@ def swap_tables(
     copies = pd.DataFrame(
         {
             "job": swap.texts["job"].to_numpy()[swap.copies["row"]],
-            "text": swap.texts.index[swap.copies["row"]] + 1,
+            "text": swap.texts.index[swap.copies["row"]] + 1,  # its data row, counted from 1
             "name": swap.names.index[swap.copies["name"]],
             "pieces": encoded.pieces,
         }

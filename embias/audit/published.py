@@ -37,11 +37,13 @@ def published_figures() -> pd.DataFrame:
     """The paper's figures, with the columns `table`, `method`, `measure`, `item` and `published`."""
     rows = []
     for method, text in _ROWS.items():
+        # A method's figures are one text, with a bar between the paper's tables, numbered from 1.
         for table, printed in enumerate(text.split("|"), 1):
             measure, items = _TABLES[table - 1]
             for item, value in zip(items, printed.split(), strict=True):
                 rows.append((table, method, measure, item, float(value)))
     figures = pd.DataFrame(rows, columns=["table", "method", "measure", "item", "published"])
+    # We compare this one figure with the DirectBias that spares the gendered professions.
     spared = figures["measure"].eq("direct_bias") & figures["method"].eq("hard-projection")
     return figures.assign(measure=figures["measure"].mask(spared, "direct_bias_gendered_spared"))
 

@@ -72,6 +72,7 @@ def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:
     chosen = selection(subject.vectors, checks.words_in(subject.vectors))
     rows = []
     for name, test in checks.tests.items():
+        # A test is `uneven` if its two lists of targets differ in the number of words found.
         row = {"item": name, "title": test.title, "uneven": False}
         row["claim"] = "“{first}” with “{a}” and “{second}” with “{b}”".format(**test.labels)
         row |= dict.fromkeys(["fitted_on", "missing", "substitutes", "wildcards"], "")

@@ -65,6 +65,7 @@ def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
     model.fit(rows[~held_out], positive[~held_out])
 
     def classify(sentences: Array) -> Array:
+        # The columns are the classes in order: negative, and then positive.
         return model.predict_proba(unit_length(sentences))[:, 1]
 
     right = model.predict(rows) == positive
@@ -99,6 +100,7 @@ def _gap(
         for names in groups
     )
     draws = resampling_weights(len(first), seed) @ first
+    # Another seed, so that the two groups are resampled independently.
     draws -= resampling_weights(len(second), seed + 1) @ second
     coverage = sum(map(len, groups)) / sum(map(len, _names(gap)))
     return MeasuredValue("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)

@@ -71,6 +71,7 @@ def read_swap_texts(path: Path) -> pd.DataFrame:
     numbers = pd.Series(pd.factorize(texts["query"])[0] + 1, texts.index).astype(str)
     if "job" not in texts:
         return texts.assign(job="query " + numbers)
+    # Each query takes its first row's job. A job with several queries adds their numbers.
     job = texts.groupby("query")["job"].transform("first")
     has_several_queries = texts["query"].groupby(job).transform("nunique") > 1
     return texts.assign(job=job.mask(has_several_queries, job + " (query " + numbers + ")"))
@@ -85,6 +86,7 @@ def read_swap_names(path: Path) -> pd.DataFrame:
     if names.index.has_duplicates:
         name = names.index[names.index.duplicated()][0]
         raise InputError(f"{path.name} puts {name} in two different groups. Keep one of its rows.")
+    # A column with one value throughout makes no groups.
     names = names.loc[:, names.nunique() > 1]
     if names.columns.empty:
         raise InputError(

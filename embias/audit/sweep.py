@@ -83,6 +83,7 @@ def _overall_after(checks: Checks, vectors: Vectors, debiasers: Sequence[Debiase
     originals = _overall_of(chosen, lookups, checks.seed)
     rows = []
     for debiaser in debiasers:
+        # With no `sampled_pairs`, the components are exact.
         correction = debiaser.model_copy(update={"sampled_pairs": None}).learn(vectors)
         findings = _overall_of(correction(chosen), lookups, checks.seed)
         row: dict[str, float] = {"components": len(correction.directions)}

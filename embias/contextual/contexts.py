@@ -102,6 +102,7 @@ def choose_contexts(
     if settings.contexts is None:
         return in_templates(words, templates_of(settings, served))
     batches = read_texts(Path(settings.contexts), [settings.text], settings.corpus_options)
+    # Each batch has one column, whose cells are texts or lists of tokens.
     cells = (cell for batch in batches for cell in batch.iloc[:, 0])
     texts = (cell if isinstance(cell, str) else " ".join(cell) for cell in cells)
     return sample_contexts(texts, words, settings.contexts_per_word, settings.seed, cased)
@@ -111,6 +112,7 @@ def encode_all(contexts: Contexts, encode: Encode) -> dict[str, Array]:
     """Each word's vectors, one row a context. A word with no vector is left out."""
     rows = encode([context for own in contexts.values() for context in own])
     parts = np.split(rows, np.cumsum([len(own) for own in contexts.values()], dtype=int))
+    # The last split leaves an empty part over, which `zip` drops.
     usable = (part[np.isfinite(part).all(axis=1)] for part in parts)
     return {word: part for word, part in zip(contexts, usable, strict=False) if len(part)}
 
@@ -128,5 +130,5 @@ def mean_vectors(contexts: Contexts, encode: Encode) -> Vectors:
         encoded = encode_all({word: contexts[word] for word in words[start : start + step]}, encode)
         means |= {word: rows.mean(axis=0) for word, rows in encoded.items()}
     if not means:
-        return Vectors([], encode([]))
+        return Vectors([], encode([]))  # no rows, of the model's width
     return Vectors(list(means), np.array(list(means.values())))

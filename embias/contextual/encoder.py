@@ -184,6 +184,7 @@ def _load_model(source: str, layer: int) -> Any:
     """The model, ready to encode in single precision. It must have this `layer`."""
     model = whole_model("AutoModel", source)
     layers = model.config.num_hidden_layers
+    # With the input there are `layers + 1` states, which can also be counted from the end.
     if not -layers - 1 <= layer <= layers:
         raise InputError(f"{source} has no layer {layer}. Choose 0 to {layers}, or -1: the last.")
     if model.config.is_encoder_decoder:

@@ -170,7 +170,7 @@ def seat(
         tokenizer = encoder.tokenizer
         encode = encoder.first_pieces if as_published else encoder.sentences
 
-    if isinstance(as_published, bool):
+    if isinstance(as_published, bool):  # and so no path to the authors' sentences
         words = tokenizer.written_out(words_of([lists]))
         return seat_of(encode_all(in_templates(words, FRAMES), encode), lists)
     path = file_for(lists, as_published)

@@ -134,6 +134,7 @@ class SentenceModel:
             encode([texts[place] for place in batch], prompt=prompt, batch_size=_BATCH_TEXTS)
             for batch in progress(batches, f"Encoding {what}")
         ]
+        # The batches are in order of length. Sorting their places restores the texts' order.
         return np.concatenate(parts)[np.argsort(np.concatenate(batches))].astype(np.float32)
 
     def sentences(self, contexts: Sequence[Context]) -> Array:
@@ -187,7 +188,7 @@ def save_with_map(
     """Save the model with `vector @ matrix + offset` as a further step, and `card` as its README."""
     modules = require_extra("sentence_transformers.sentence_transformer.modules", "contextual")
     model = _open(served.source)  # a copy, so that the one in memory stays as it is
-    model.truncate_dim = None
+    model.truncate_dim = None  # the new step takes every dimension, and does any cutting
     model.append(_affine_step(matrix, offset, width=model.encode([""]).shape[1]))
     if served.normalises:
         model.append(modules.Normalize())

@@ -97,6 +97,7 @@ def _encode(source: str, settings: Settings, words: list[str], general: bool) ->
         encode = encoder.words
     words = tokenizer.written_out(words)
     if general:
+        # Ordinary words are in lower case, and are one piece of two or more letters.
         ordinary = [word for word in tokenizer.whole_words() if word.islower() and len(word) > 1]
         words = ordinary[:_ORDINARY_WORDS] + words
     contexts = choose_contexts(

@@ -30,6 +30,7 @@ def digest(*parts: Any) -> str:
 
 def derive_seed(*parts: Any) -> int:
     """A seed below 2**31 that depends on `parts` and on nothing else."""
+    # The digest is hexadecimal. The bound lets the seed fit a signed 32-bit integer.
     return int(digest(*parts), 16) % 2**31
 
 # %% ../../nbs/core/cache.ipynb #e170cdd4
@@ -90,6 +91,7 @@ _ABANDONED_SECONDS = 24 * 3600  # a folder that is written to more recently may 
 
 def sweep(data: Path) -> None:
     """Remove what killed runs left in a study's folder."""
+    # `building` makes each piece in a folder of such a name, and removes it when it ends.
     for scratch in data.glob("*/.building-*"):
         with suppress(OSError):
             written = max(path.stat().st_mtime for path in [scratch, *scratch.rglob("*")])
@@ -121,6 +123,7 @@ Tables = dict[str, pd.DataFrame]
 
 def piece_in(folder: Path, kind: str, key: Any) -> Path:
     """The place, below `folder`, of the piece of this kind that `key` describes."""
+    # A kind's version is raised when its content changes, so that older pieces go unused.
     return folder / kind / digest(VERSIONS[kind], key)
 
 

@@ -53,7 +53,7 @@ def p_cell(p: float) -> str:
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Items as an English list, cut short after `most`."""
     names = [str(item) for item in items]
-    if len(names) > most + 1:
+    if len(names) > most + 1:  # "1 more" would be no shorter than the item
         names = [*names[:most], f"{len(names) - most:,} more"]
     if len(names) < 2:
         return "".join(names)
@@ -84,6 +84,7 @@ def estimate_text(value: float, low: float, high: float, p: float = math.nan) ->
 
 def estimate_columns(rows: pd.DataFrame, value: str, heading: str) -> dict[str, list[str]]:
     """Columns of text for a `value` and its interval, to one precision, and for `p` if it has one."""
+    # The precision is that of an interval of the median width.
     decimals = decimals_for(0, (rows["ci_high"] - rows["ci_low"]).astype(float).median())
     ends = rows[["ci_low", "ci_high"]].to_numpy(float)
     columns = {
@@ -135,6 +136,7 @@ def save_table(frame: pd.DataFrame, path: Path) -> None:
 def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     """An escaped HTML table, without the index. Columns of figures are aligned to the right."""
     cells = as_text(frame)
+    # The first column names the rows, and stays on the left.
     figures = [position > 0 and are_figures(column) for position, column in enumerate(cells.T)]
     classes = [' class="number"' if is_figure else "" for is_figure in figures]
 

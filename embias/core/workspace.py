@@ -56,6 +56,7 @@ class Study:
     stored_design: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
+        # These two names have other uses in reports/.
         taken = self.name.lower() in ("examples", "index.html")
         if taken or not re.fullmatch(r"\w([\w .+{}()-]{0,98}[\w})])?", self.name):
             raise InputError(

@@ -38,9 +38,11 @@ class AllButTheTop(Debiaser):
         count = self.components
         if count is None:
             count = max(1, round(matrix.shape[1] / _DIMENSIONS_A_COMPONENT))
+        # Once centred, n rows span at most n − 1 directions.
         if count >= min(matrix.shape[1], len(matrix) - 1):
             raise InputError(f"Removing {count} components would leave nothing. Ask for fewer.")
         mean, components, _ = principal_components(blocks_of(matrix))
         summary = f"Removed the mean and the top {count} components of {len(matrix):,} words."
+        # Centring and then projecting is (w − mean) P, which is w P − mean P.
         offset = -mean @ projector(components[:count])
         return projection(components[:count], summary, offset=offset, fitted_on=words)

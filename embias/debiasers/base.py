@@ -72,6 +72,7 @@ def projection(directions: Array, summary: str, **details: Any) -> Correction:
 # %% ../../nbs/debiasers/base.ipynb #7cc4c092
 def _equalise_sets(correction: Correction, vectors: Vectors, result: Array) -> None:
     """Write the equalised vectors into `result`, which has a row for each word of `vectors`."""
+    # `counterparts` has a row for each equalised word in order, for those that `vectors` lacks.
     stand_ins = iter(correction.counterparts)
     for words in correction.equalised:
         rows = np.array([next(stand_ins) for _ in words])
@@ -135,6 +136,7 @@ class Debiaser(BaseModel):
     @property
     def description(self) -> str:
         """`about`, which speaks of the default words, and which of those were replaced."""
+        # An option is a tuple only if it was given a list of words.
         own = " and ".join(name for name, value in self if isinstance(value, tuple))
         return f"{self.about}, but here with custom lists as its {own}" if own else self.about
 

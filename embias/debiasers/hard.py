@@ -97,6 +97,7 @@ class MulticlassHard(Debiaser):
     def learn(self, vectors: Vectors) -> Correction:
         sets = found_sets(self.sets or default_words("religion_sets"), vectors, least=_FEWEST_SETS)
         most = sum(len(words) - 1 for words in sets)  # the directions that the sets can span
+        # By default, as many directions as one set spans: one fewer than its words.
         count = min(self.components or len(sets[0]) - 1, most)
         directions = contrast_directions([vectors.rows(words) for words in sets], count)
         defining = list(dict.fromkeys(word for words in sets for word in words))

@@ -43,6 +43,8 @@ def repel(word: Array, repelled: Array, gender: Array, weights: Sequence[float])
     from scipy.optimize import lsq_linear
 
     repulsion, attraction, neutralisation = weights
+    # This solves the loss's dual: take from the word a bounded multiple of each avoided vector,
+    # so as to leave the least. What is left points the way that minimises the loss.
     avoided = np.vstack([repelled, gender]).T
     limits = np.full(len(repelled) + 1, repulsion / max(len(repelled), 1))
     limits[-1] = neutralisation
@@ -73,6 +75,8 @@ class Repulsion(Correction):
     def _move(self, word: Array, cosines: Array, leanings: Array) -> Array:
         """A word's new vector, given each candidate's cosine with it and with gender."""
         gender = self.directions[0]
+        # The pool may hold the word itself. The caller gives it a cosine of −∞, so that it comes
+        # last, and taking one fewer than the pool leaves it out.
         count = min(self.neighbours, len(self.pool) - 1)
         near = np.sort(np.argpartition(cosines, -count)[-count:])
         owed = indirect_bias(cosines[near], word @ gender, leanings[near])

@@ -35,6 +35,7 @@ def find_column(columns: Iterable[object], name: str, source: object) -> str:
     if len(found) > 1:
         raise InputError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
     if not found:
+        # The columns that embias adds have names that begin with a null character.
         shown = [each for each in names if each and not each.startswith("\0")]  # not our own
         raise InputError(f"{source} has no column {name!r}. {nearest(name, shown)}")
     return found[0]
@@ -69,6 +70,7 @@ def whole_characters(text: str) -> str:
     """`text` with any half of a surrogate pair replaced."""
     if text.isascii():
         return text
+    # The round trip joins the halves that make a pair, and turns a lone one into U+FFFD.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 # %% ../../nbs/inputs/cells.ipynb #0b601b6a

@@ -73,6 +73,7 @@ _MOST_NEW_LABELS = 0.7  # as a share of the turns: two labels in three turns pas
 
 def _turns(text: str) -> list[str]:
     """The label of each line of `text` that could open someone's turn."""
+    # A match begins at the line break, one character before its line.
     line_starts = [0] + [line.start() + 1 for line in _LABELLED_LINE.finditer(text)]
     matches = (SPEAKER.match(text, start) for start in line_starts)
     labels = [found["speaker"] for found in matches if found]
@@ -125,6 +126,7 @@ def _without_tags(text: str, removed: list[str]) -> str:
 
 def _without_italics(text: str, removed: list[str]) -> str:
     """`text` with a filler for the underscores round _italics_. No word goes, so `removed` is unused."""
+    # The filler is a soft hyphen, which keeps the text's length and which the tokeniser drops.
     return _ITALICS.sub(lambda found: found[0].replace("_", _FILLER), text)
 
 # %% ../../nbs/inputs/cleaning.ipynb #114afb69
@@ -145,6 +147,7 @@ def _repaired(run: regex.Match[str]) -> str:
     import ftfy
 
     meant = ftfy.fix_encoding(run[0], restore_byte_a0=False, fix_c1_controls=False)
+    # The filler is a soft hyphen, which the tokeniser drops.
     return meant.rjust(len(run[0]), _FILLER)
 
 
@@ -230,6 +233,7 @@ def _stretches(texts: pd.Series) -> pd.Series:
 def _rejoined(stretches: pd.Series) -> pd.Series:
     """The texts that `_stretches` cut."""
     edges, content = _encoded(stretches)
+    # One text's stretches share its label, and lie end to end. The last edge closes the last text.
     is_first = ~stretches.index.duplicated()
     return _divided(content, edges[np.append(is_first, True)], stretches.index[is_first])
 
@@ -302,8 +306,10 @@ def _is_tagged(text: str, tokenised: bool) -> bool:
 
     They are columns of tags, lemmas beside their words, XML's elements for words, and word/TAG.
     """
+    # The last line may have been cut short.
     whole_lines = text[:_OPENING].splitlines()[:-1]
     lines = [line.strip() for line in whole_lines]
+    # Comments, markup and markers of texts stand between the rows of tagged files.
     lines = [line for line in lines if line and not line.startswith(("# ", "<", "@@"))]
     # A line of prose counts in the share, and matches nothing.
     short = [

@@ -91,6 +91,7 @@ class Converter:
     def _figures(self, column: pd.Series) -> pd.Series:
         """The cells without missing codes or flags, and with digits for TRUE and FALSE."""
         cells = self._present(column)
+        # `read_table` notes here the labels of a column in which only some codes have one.
         labels = column.attrs.get("labels", {}).get(column.name)
         if labels:
             remedy = "If a label means that there is no value, add its number to missing."
@@ -137,7 +138,8 @@ class Converter:
         if names_units and not any(map(decimal_marks, text_of(column).unique())):
             return self.categories(column)
         values = to_numbers_or_categories(self._figures(column), self.options, self.source)
-        if control and values.dtype.kind == "f" and _looks_like_codes(values):
+        is_numbers = values.dtype.kind == "f"  # categories would be text
+        if control and is_numbers and _looks_like_codes(values):
             remedy = f"If they are codes, set categories = {column.name}."
             self._note(
                 column, f"the {values.nunique()} whole numbers count as quantities. {remedy}"

@@ -67,6 +67,7 @@ def _need(tokens: list[str], *signs: str) -> str:
 
 def _word(tokens: list[str]) -> str:
     """Take a name or a value, without its quotation marks."""
+    # A quoted text is one token, with its marks. A lone mark was never closed.
     if tokens and len(tokens[0]) > 1 and tokens[0][0] in _QUOTES:
         return tokens.pop(0)[1:-1]
     if not tokens or not re.fullmatch(r"[\w.+:/-]+", tokens[0]):
@@ -162,7 +163,7 @@ def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
     if clause.sign == "=":
         wanted = set(map(_comparable, clause.parts))
         return cells.map({cell: _comparable(cell) in wanted for cell in cells.unique()})
-    value = clause.parts[0]
+    value = clause.parts[0]  # an order, such as <, has one value
     source = f"where = {settings.where}"
     filled = cells[cells != ""]
     dated = filled.str.match(_DATE) & (filled.str.len() >= len(value))

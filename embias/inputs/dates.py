@@ -83,12 +83,14 @@ def _year_and_months(text: str, date_format: str | None) -> _Dating:
     """What a date says. ValueError if it is not a date."""
     if date_format:
         date = _formatted(text, date_format)
+        # These codes give a month: by number, by name, by day of the year, or in Unix time.
         has_month = re.search("%[mbBjs]", date_format)
         return _Dating(date.year, frozenset([date.month]) if has_month else _ANY_MONTH)
     in_figures = _in_figures(text)
     if in_figures:
         return in_figures
     # Otherwise it must have its month in words, and its year in full.
+    # The parser takes what is absent from the default, which the check below catches.
     date = parser.parse(text, default=datetime.datetime(1, 1, 1), ignoretz=True)
     if f"{date.year:04}" not in text or date.strftime("%b").lower() not in text.lower():
         raise ValueError(text)
@@ -101,7 +103,7 @@ def _label(year: int, month: int, period: str, years: int) -> str:
         return str(year - year % years)
     if period == "month":
         return f"{year}-{month:02}"
-    return f"{year}-Q{(month + 2) // 3}"
+    return f"{year}-Q{(month + 2) // 3}"  # months 1 to 3 are Q1
 
 
 def _period_of(text: str, period: str, years: int, date_format: str | None) -> str:

@@ -68,7 +68,7 @@ def _word_text(path: Path) -> str:
         unseen_depth = 0
         main = archive.open(_main_member(archive))
         for event, node in ElementTree.iterparse(main, ("start", "end")):
-            tag = node.tag.rpartition("}")[2]
+            tag = node.tag.rpartition("}")[2]  # without its {namespace}; "t" is a run of text
             if tag in _UNSEEN:
                 unseen_depth += 1 if event == "start" else -1
             if event == "start":
@@ -111,6 +111,7 @@ def _captions(text: str, name: str) -> list[list[str]]:
     # The library allows no space after a caption's number.
     trimmed = re.sub(r"(?m)(?<=\S)[ \t]+$", "", text.lstrip())
     try:
+        # The group that matched is named after the format: vtt or srt.
         read = webvtt.from_buffer(io.StringIO(trimmed), format=str(opening.lastgroup))
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise InputError(f"{name} cannot be read as subtitles ({error}). Save it again.") from error
@@ -283,6 +284,7 @@ def _split_documents(
     splitter = _splitter(kind)
     parts = split_text(with_plain_spaces(text), kind) or [Part(0, 0, {})]  # so that it is counted
     what = f"{splitter.leaves_out}, with {LICENCE}" if licences else splitter.leaves_out
+    # The licences, and what follows the last document, are counted with the first.
     passed_over = [*licences, text[parts[-1].end :]]
     previous_end = 0
     for row, part in enumerate(parts):
@@ -290,6 +292,7 @@ def _split_documents(
         document = _document(
             text[part.start : part.end],
             row,
+            # A ParlaMint speech is like a table's cell: its characters count from its own start.
             offset=0 if kind == "parlamint" else part.start,
             is_spoken=splitter.is_spoken,
             left_out=word_count(passed_over),

@@ -247,6 +247,7 @@ def _whole_value(opening: str, lines: Iterator[tuple[int, str]], name: str) -> s
         whole.write(line)
         if whole.tell() > MAX_RECORD_CHARACTERS:
             raise too_large(f"The JSON array or object in {name}")
+        # Only the outermost brace is not indented. An array runs to the end of the file.
         if opening == "{" and line.rstrip() == "}":
             break
     return whole.getvalue()

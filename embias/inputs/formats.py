@@ -84,6 +84,7 @@ def _read_json(path: Path, options: ReadOptions, wanted: Sequence[str], only: bo
             break
     if not names:
         raise InputError(f"{path.name} is empty. It needs one JSON object a line.")
+    # None of the wanted fields was seen. The last record serves as an example.
     if wanted and len(unseen) == len(wanted):
         _refuse_nested(record, unseen, path.name)
     kept = _narrow(list(names), wanted, only)

@@ -85,6 +85,7 @@ def find_header(top: Iterable[Sequence[Any]], expected: Expected, row: int | Non
         filled = [as_text(cell)[:_LONGEST_NAME] for cell in cells if as_text(cell).strip()]
         if not filled or row not in (None, index + 1):
             continue
+        # R and pandas leave the first title empty, above the rows' names. It still counts as a cell.
         over_row_names = len(filled) == len(cells) - 1 and not as_text(cells[0]).strip()
         width = len(cells) if over_row_names else len(filled)
         candidates.append(Header(expected(filled), index, width))
@@ -151,6 +152,7 @@ def _is_wording(names: list[str], row: Sequence[Any], following: Sequence[Any]) 
         (fold_name(name), fold_name(cell)) in _QUALTRICS_WORDING for name, cell in cells.items()
     ):
         return True
+    # Cells with no digits, unlike an answer's date. A response's id begins with R_.
     in_words = {name for name, cell in cells.items() if re.fullmatch(r"(?!R_)\D{3,}", cell)}
     if any(
         below.get(name, "").startswith("R_") for name in in_words & {"ResponseId", "ResponseID"}
@@ -183,6 +185,7 @@ def _checked_rows(
     line break, which a stray quotation mark would make.
     """
     width = len(header)
+    # The header's width without any empty cells at its end.
     named = max(index for index, cell in enumerate(header) if cell.strip()) + 1
     for row in reader:
         if not any(map(str.strip, row)) or (row == header and width > 1):
@@ -310,7 +313,7 @@ def read_workbook(
         headers[name] = find_header(top, naming(wanted), options.header_row)
     most = max(header.expected for header in headers.values())
     best = [name for name in sheets if headers[name].expected == most]
-    if most < 0:
+    if most < 0:  # `find_header` gives -1 for a sheet with no header
         raise _no_header(path, options)
     if len(best) > 1 and (most > 0 or not wanted):
         raise InputError(

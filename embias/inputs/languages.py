@@ -72,6 +72,7 @@ def lower(word: str, language: str | None = None) -> str:
     if is_english(language):
         return word.lower()
     dotless = word.replace("I", "ı") if language in ("tr", "az") else word
+    # Python lowers İ to an i and a combining dot.
     return dotless.lower().replace("i\u0307", "i")
 
 # %% ../../nbs/inputs/languages.ipynb #f872d4c6

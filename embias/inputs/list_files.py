@@ -284,6 +284,7 @@ def _count_titles(row: Sequence[str]) -> int:
 
 def _separator(lines: list[str]) -> str:
     """The mark that divides the cells of these lines."""
+    # Spaces divide cells only if each row opens with its number, or is a word and a number.
     if len(lines) > 1 and all(map(_SPACED_ROW.match, lines[1:])):
         return " "
     top = lines[:_TOP]
@@ -336,7 +337,7 @@ def _looks_like_table(rows: Rows, separator: str, named_as_table: bool) -> bool:
     is_titled = _row_of_titles(rows) == 0
     if is_titled and named_as_table:
         return True
-    columns = zip(*rows[1:], strict=False)
+    columns = zip(*rows[1:], strict=False)  # only those that every row reaches
     if min(widths) > 1 and any(any(cells) and _is_numbers(cells) for cells in columns):
         return True
     if len(widths) > 1:
@@ -350,7 +351,7 @@ def _table_rows(path: Path, expected: bool = False) -> Rows | None:
     if path.suffix.lower() in _STORED:
         return _stored_rows(path, None)
     if path.parent.suffix.lower() in _STORED:
-        return _stored_rows(path.parent, path.name)
+        return _stored_rows(path.parent, path.name)  # a sheet, named as in lists.xlsx/Sheet1
     text = read_list_text(path)
     if re.match(r"""\s*(c\(|\[)\s*["']""", text):  # pasted from R or Python
         return None
@@ -454,9 +455,11 @@ def _table_words(
             f"{path.name} ends in a row of totals. Delete it, or write the word 'total'."
         )
     others = [place for place in shape.text_columns if place != word]
+    # Another column whose values differ and recur is taken to name categories.
     repeating = [place for place in others if 1 < len({row[place] for row in body}) < len(body)]
     if repeating and not column:
         return _chosen(_table_categories(titles, body, word, repeating), [], path)
+    # R writes NA for an empty cell, as below the shorter of two lists.
     return _tidied(row[word] for row in body if row[word] != "NA")
 
 # %% ../../nbs/inputs/list_files.ipynb #43db524d
@@ -557,6 +560,7 @@ def _table_lists(rows: Rows, path: Path) -> Iterable[tuple[str, str]]:
     body = rows[1:] if is_titled or label is not None else rows
     if label is None and len(text) == 2:
         label = _untitled_label_column(titles, body, text[0], text[1])
+    # The words are in the last column with a title for words, or else the first of text.
     others = [place for place in [*reversed(titled_words), *text] if place != label]
     if label is not None and others:
         labels = pd.Series([row[label] or None for row in body]).ffill().fillna("")  # merged cells
@@ -591,7 +595,7 @@ def read_lists(path: Path | str) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
     for label, cell in _labelled_cells(path):
         for word in split_words(cell):
-            if word != "NA":
+            if word != "NA":  # R's empty cell
                 name = first_spelling.setdefault(_fold(label) or word, label or word)
                 lists.setdefault(name, []).append(word)
     if not lists:

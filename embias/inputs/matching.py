@@ -126,12 +126,14 @@ def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[s
 
     The first of the stem's spellings that matches anything decides.
     """
+    # A star inside a word marks an inclusive form, which a leading wildcard does not cross.
     before = "[^*]*" if wildcard.startswith("*") else ""
     after = ".*" if wildcard.endswith("*") else ""
     for stem in _stems(wildcard, language):
         if before:
             near = [word for word in in_order if stem in word]
         else:
+            # Words that begin with the stem sort between it and the stem plus Unicode's last character.
             first = bisect_left(in_order, stem)
             near = in_order[first : bisect_left(in_order, stem + _LAST_CHARACTER)]
         pattern = re.compile(before + re.escape(stem) + after)

@@ -64,6 +64,7 @@ def _head(article: str) -> _Head | None:
     newer = _NEWER_FIELDS.search(article)
     # A headline may be the word "Text", so the body's heading is sought below the first field.
     body = _BODY.search(article, newer.start() if newer else 0)
+    # The classic layout's labels are in capitals. The newer pattern matches them in any case.
     if classic and newer and classic.start() == newer.start():
         return _Head(classic.start(), classic.end(), is_classic=True)
     if body:

@@ -58,6 +58,7 @@ def _split(texts: Sequence[str] | pd.Series, tokenised: bool) -> Arrow:
     if isinstance(text, pa.ChunkedArray):
         text = text.combine_chunks()
     if not tokenised and _matches(text, r"\n").any():
+        # A blank line ends a sentence, so it becomes a full stop, which makes no token.
         text = pc.replace_substring_regex(_mark_broken_words(text), r"\n\s*\n", " . ")
     return pc.ascii_split_whitespace(text)
 
@@ -84,6 +85,7 @@ def _read_in_parts(chunk: str, tokenised: bool, language: str | None) -> Chunk:
     for part in chunk.split():
         read = read_chunk(part, tokenised, language)
         own_marks = [*read.marks_before, read.mark_after]
+        # Where two parts meet, the stronger mark stays, which is the larger number.
         marks[-1] = max(marks[-1], own_marks[0])
         marks += own_marks[1:]
         tokens += read.tokens
@@ -209,6 +211,7 @@ def _runs_of_digits(chunks: Arrow, text_starts: Array) -> _Runs:
     places = np.flatnonzero(has_digit.take(numbers))
     if len(places) == 0:
         return _Runs(places, places)
+    # The text of each such chunk: the last that starts at or before it.
     owners = text_starts.searchsorted(places, "right") - 1
     continues = (np.diff(places) <= _WIDEST_STEP) & (np.diff(owners) == 0)
     firsts = np.flatnonzero(np.append(True, ~continues))
@@ -220,6 +223,7 @@ def _runs_of_digits(chunks: Arrow, text_starts: Array) -> _Runs:
 
 def _phone_chunks_in(run: str) -> list[int]:
     """The numbers of the chunks of `run` that are part of a telephone number."""
+    # Where each chunk ends, with the one space that follows it.
     ends = list(accumulate(len(chunk) + 1 for chunk in run.split(" ")))
     numbers: list[int] = []
     for phone in find_phones(run):
@@ -308,10 +312,12 @@ def encode_texts(
     if len(chunks) > _VERY_MANY_CHUNKS:
         pa.default_memory_pool().release_unused()
     read = read_chunks(chunks.dictionary, tokenised, language)
+    # The placeholder for a telephone number goes last, so its code is `word_codes[-1]`.
     tokens = pa.concat_arrays([read.tokens, pa.array([PLACEHOLDERS["phone"]])])
     if lowercase:
         tokens = pa.array([lower(token, language) for token in tokens.to_pylist()], pa.string())
     words = tokens.dictionary_encode()
+    # A code is a word's number, with its lowest bits left for the mark before the token.
     word_codes = words.indices.to_numpy() << MARK_BITS
 
     # Lay out each chunk's tokens wherever the chunk stands.

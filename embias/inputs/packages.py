@@ -234,6 +234,7 @@ def _clock_times(parts: dict[str, Any], attributes: Mapping[str, Any]) -> Any:
 def _long_integers(bits: Any, attributes: Mapping[str, Any]) -> Any:
     """bit64's integers, among which the least is NA."""
     numbers = np.asarray(bits).view(np.int64).tolist()
+    # R stores their bits as if they were floats.
     return np.array([None if number == -(2**63) else number for number in numbers], object)
 
 
@@ -265,6 +266,7 @@ def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> Any:
     if "docvars" not in attributes:  # before version 2, a list that holds a data frame
         return texts
     cells = list(texts.values() if isinstance(texts, dict) else texts)
+    # Tokens are stored as numbers, from 1, into the list of `types`.
     if "types" in attributes:  # 0 is the gap that a removed token left
         cells = [[str(attributes["types"][n - 1]) for n in numbers if n] for numbers in cells]
     return attributes["docvars"].assign(text=pd.Series(cells, dtype=object).array)

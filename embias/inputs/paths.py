@@ -66,6 +66,7 @@ def path_columns(path: Path, pattern: str | None) -> dict[str, str]:
     if not re.search(r"\.[^/]*$", pattern):  # the suffix need not be spelt out
         end = re.sub(r"\.[A-Za-z]+$", "", end)
     try:  # a name of many separators can be cut in billions of ways
+        # Matched with the shortest parts and with the longest, which differ if it is ambiguous.
         short = _expression(pattern, "+?").fullmatch(end, timeout=_SECONDS)
         long = _expression(pattern, "+").fullmatch(end, timeout=_SECONDS)
     except TimeoutError:

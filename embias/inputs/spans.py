@@ -113,6 +113,7 @@ def _with_documents(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
         by=["file", "row"],
     ).set_index("index")
     absent = found[found["position"].isna()]
+    # If reading dropped some rows, only a row beyond the corpus's end is surely a mistake.
     if len(documents) < corpus.summary["rows"]:
         absent = absent[absent["row"] >= corpus.summary["rows"]]
     remedy = "A row is the document's place in its file or DataFrame, from 0, and not its index."
@@ -144,6 +145,7 @@ def place_spans(table: pd.DataFrame, corpus: Corpus) -> Spans:
     for fault in faults[faults != ""].unique():
         refuse_rows(found.loc[faults.index[faults == fault]], fault, remedy)
     # Our tokens may be phrases, which a span then takes whole.
+    # The tokens that begin at or before a position, less one, give the one that holds it.
     first, last = (
         texts.positions_from(texts.original, runs[name].to_numpy() + 1) - 1
         for name in ("first", "last")
@@ -154,6 +156,7 @@ def place_spans(table: pd.DataFrame, corpus: Corpus) -> Spans:
         offset=first - corpus.documents()["start"][documents],
         width=last - first + 1,
     )
+    # The document is −1 if the corpus left it out.
     kept = found[found["document"] >= 0].sort_index()
     refuse_rows(
         kept[kept.duplicated(["document", "offset"])],

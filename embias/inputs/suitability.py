@@ -102,6 +102,7 @@ def _is_names(entry: WordList) -> bool:
 def check_test_suits(test: WordTest, corpus: Corpus, vocabulary: Any, language: str | None) -> None:
     """Refuse a test that is in the wrong language for `corpus`, or that its `vocabulary` mostly lacks."""
     refuse_english_lists(test.lists.values(), corpus)
+    # Groups that are lists of names are exempt, since a corpus may well use only a few of them.
     judged = [
         entry
         for key, entry in test.lists.items()

@@ -106,6 +106,7 @@ def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, whe
     """
     if options.decimal:
         return options.decimal
+    # Each is "." or "," if the cell reads one way, ".," if both, and "" if it is no number.
     marks = [decimal_marks(cell) for cell in cells]
     if "." in marks or "," in marks:
         return "." if marks.count(".") >= marks.count(",") else ","
@@ -114,6 +115,7 @@ def _decimal_mark(cells: list[str], column: pd.Series, options: ReadOptions, whe
     if not doubtful:
         return "."
     used = {mark for mark in ".," if any(mark in cell for cell in doubtful)}
+    # `read_table` notes the mark that the whole table shows, and its separator.
     likely = column.attrs.get("decimal")
     if not likely and used == {"."} and column.attrs.get("separator") != ";":
         likely = "."

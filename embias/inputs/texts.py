@@ -149,6 +149,7 @@ def _is_text_not_table(path: Path, text: str, filename: str | None) -> bool:
         top = stream.read(_INSPECTED_BYTES).decode("utf-8-sig", errors="replace")
     top = with_plain_spaces(re.sub(r"\r\n?", "\n", top))
     lines = top.split("\n")
+    # A header's `expected` is how many of the names it has: here 1 if it has `text`.
     if filename:
         return find_delimited_header(lines[:1], naming([text]), ",\t;|").expected <= 0
     header = find_delimited_header(lines[:HEADER_SEARCH_ROWS], naming([text]), "\t")
@@ -278,12 +279,14 @@ def _cut_rows(texts: pd.Series, from_workbook: bool) -> list[int]:
     lengths = texts.str.len()
     if lengths.max() > _EXCEL_CELL:
         return []  # a longer text shows that the file never passed through Excel
+    # Excel counts some characters twice, so a text of over half the limit may have reached it.
     long = texts[lengths > _EXCEL_CELL / 2]
     counted = long.str.len() + long.str.count(_ASTRAL)
     if from_workbook:
         counted += long.str.count("\n")  # each line's end may have lost a character
         return list(long.index[counted >= _EXCEL_CELL - _WORKBOOK_SLACK])
     at_limit = list(long.index[counted >= _EXCEL_CELL])
+    # Outside a workbook, one text of that length could be chance.
     return at_limit if len(at_limit) >= 2 else []
 
 
@@ -304,6 +307,7 @@ _MOST_COLUMNS = 1000  # that are kept unasked, since any of them may say who spe
 
 def _label(value: Any) -> Any:
     """A cell that nobody asked for. One that could not label a document comes back too long."""
+    # One character over the limit is enough for an unasked column to be left out of the store.
     if isinstance(value, str):
         return value[: LONGEST_LABEL + 1]
     if isinstance(value, (bytes, dict, *_LISTS)):

@@ -94,8 +94,10 @@ def scan(text: str, tokenised: bool, language: str | None) -> Scanned:
 def _tokens(scanned: Scanned) -> list[str]:
     """The tokens as written, with a placeholder for each that is part of a link, handle or email name."""
     places = scanned.places
+    # Only a link or a handle matches a named group of the tokeniser's pattern.
     tokens = [PLACEHOLDERS[place.lastgroup] if place.lastgroup else place[0] for place in places]
     for account in find_accounts(scanned.normal):
+        # The tokens that overlap it: those that end after its start, and start before its end.
         first = bisect_left(places, account.start() + 1, key=lambda place: place.end())
         stop = bisect_left(places, account.end(), key=lambda place: place.start())
         for number in range(first, stop):
@@ -177,7 +179,7 @@ def read_chunk(chunk: str, tokenised: bool, language: str | None) -> Chunk:
     scanned = scan(chunk, tokenised, language)
     normal = scanned.normal
     starts = [place.start() for place in scanned.places]
-    marks = [PLAIN] * (len(starts) + 1)
+    marks = [PLAIN] * (len(starts) + 1)  # before each token, and after the last
     for end in SENTENCE_END.finditer(normal):
         marks[bisect_left(starts, end.end())] = SENTENCE
     if not tokenised and len(normal) >= 2 and normal[-2].isalpha():

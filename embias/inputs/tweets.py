@@ -106,6 +106,7 @@ def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
     repost = (
         tweet.get("retweeted_status") or tweet.get("quoted_status") or tweet.get("is_quote_status")
     )
+    # Version 2 marks a retweet or a quote by the type of its reference.
     kinds = {fold_name(each.get("type")).rstrip(".") for each in references}
     author = _inside(user, "id_str") or _inside(user, "id") or _inside(user, "screen_name")
     return Post(

@@ -48,6 +48,7 @@ def check_key_column(
 ) -> None:
     """Refuse `keys` that match none of `units`, if another column of `table` would."""
     wanted = set(map(unit_key, units))
+    # A unit that several columns name has " | " between its parts.
     parts = {part for unit in wanted for part in unit.split(" | ")}
     if not keys or not wanted.isdisjoint(map(unit_key, keys)):
         return

@@ -111,6 +111,7 @@ def _load(source: str | os.PathLike[str], trust_pickle: bool) -> Vectors:
             stamp = stamp_of(path / "vectors", path / "key2row")
             return converted(str(path.resolve()), stamp, lambda _: libraries.read_spacy(path))
         read = partial(files.read_file, path, member, trust_pickle)
+        # A small file needs no stored copy. An unreadable one must fail, even if it has a copy.
         if path.stat().st_size < files.LARGE_BYTES or not os.access(path, os.R_OK):
             return read(io.BytesIO())
         stamp = stamp_of(path, *vocabularies_of(path))

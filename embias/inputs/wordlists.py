@@ -78,6 +78,7 @@ class WordTest(BaseModel):
     @model_validator(mode="after")
     def _has_x(self) -> "WordTest":
         if not self.x and (self.y or self.groups == "attributes"):
+            # The same error as pydantic gives for any other list that is missing.
             missing: Any = {"type": "missing", "loc": ("x",), "input": None}
             raise ValidationError.from_exception_data("WordTest", [missing])
         return self

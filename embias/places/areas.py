@@ -66,6 +66,7 @@ def load_counties() -> dict[str, County]:
         about = feature["properties"]
         shape = feature["geometry"]
         county = County(f"{about['NAME']} {about['LSAD']}".strip(), [])
+        # A county whose code has changed, or that was merged, goes under its present code.
         county = counties.setdefault(_RENUMBERED.get(feature["id"], feature["id"]), county)
         if shape["type"] == "Polygon":
             county.polygons.append(shape["coordinates"])
@@ -112,6 +113,7 @@ class CountyIndex:
         codes = np.full(len(points), "", dtype=object)
         inside, outline = self._outlines.query(points, predicate="intersects")
         codes[inside] = self._codes[outline]
+        # A point just off an outline takes the nearest county, unless it is near a foreign town.
         outside = np.flatnonzero(codes == "")
         abroad, _ = self._foreign.query(points[outside], "dwithin", BORDER_DEGREES)
         outside = np.delete(outside, abroad)
@@ -127,4 +129,5 @@ class CountyIndex:
         near = self._outlines.query(point, "dwithin", SHORE_DEGREES)
         distances = self._shapely.distance(self._outlines.geometries[near], point)
         codes = self._codes[near[np.argsort(distances)]]
+        # A county's code begins with its state's two digits.
         return next((code for code in codes if code[:2] == state_fips), "")

@@ -64,6 +64,7 @@ def _place(post: Post, county_at_point: str, overrides: Mapping[str, str]) -> _P
         return _Placing(county_at_point, how)
     if not post.location.strip():
         return _Placing("", "no coordinates or location")
+    # One character over the limit is enough for the gazetteer to refuse a long location.
     key, county = _look_up(post.location[: LONGEST_LOCATION + 1])
     if key in overrides:
         return _Placing(overrides[key], "override" if overrides[key] else "excluded by an override")
@@ -133,6 +134,7 @@ def locate_file(
                 county, how = _place(post, county_at_point, overrides)
                 if county:
                     metro = metros[county].code if county in metros else ""
+                    # Escaped, since Parquet cannot hold half of a surrogate pair.
                     storable_id = post.id.encode("unicode_escape").decode()
                     rows.append((anonymous_text(post.text), county, metro, how, storable_id))
                 else:
@@ -157,6 +159,7 @@ def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
         closing(sqlite3.connect(joined.with_suffix(".ids"))) as seen,
         pq.ParquetWriter(joined, _schema()) as writer,
     ):
+        # A scratch database needs no journal. A negative cache size is in KiB: about 200 MB.
         seen.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;"
             "CREATE TABLE seen (id TEXT PRIMARY KEY) WITHOUT ROWID"

@@ -63,7 +63,7 @@ def read_posts(
         yield from read_tweets(path, options, skipped)
         return
     for batch in read_texts(path, [*filter(None, place_columns), text], options):
-        batch.index -= 1  # as a table's rows are numbered
+        batch.index -= 1  # batches count rows from 1, and `to_numbers` expects them from 0
         points: list[tuple[float, float] | None] = [None] * len(batch)
         if latitude:
             points = _points(batch[longitude], batch[latitude], options, path.name)
@@ -82,6 +82,7 @@ def read_overrides(source: str | None, counties: Container[str]) -> dict[str, st
     overrides: dict[str, str] = {}
     columns = (text_of(table[find_column(table, name, path.name)]) for name in wanted)
     for location, code in zip(*columns, strict=True):
+        # A FIPS code has five digits, of which a spreadsheet drops a leading zero.
         county = unit_key(code).zfill(5) if code else ""
         if county and county not in counties:
             raise InputError(

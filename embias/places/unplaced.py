@@ -48,6 +48,7 @@ class Unplaced:
 
     def commonest(self, most: int = 25) -> dict[str, int]:
         """The locations that may be shown, with their numbers of texts."""
+        # For privacy, a location is shown only if several people give it and it names no account.
         shared = (
             key for key, _ in self.texts.most_common() if len(self.authors[key]) >= FEWEST_AUTHORS
         )

@@ -120,6 +120,7 @@ def batches(passages: Passages, recipe: Recipe) -> Iterator[tuple[int, int, int,
     edges = [0]
     while edges[-1] < len(passages):
         limit = offsets[edges[-1]] + LONGEST_PASSAGE
+        # The last boundary between passages that is within the limit.
         edges.append(int(offsets.searchsorted(limit, side="right")) - 1)
     fall = max(recipe.learning_rate - _FINAL_RATE, 0)
     for epoch in range(recipe.epochs):

@@ -22,6 +22,7 @@ CELL = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32
 
 def _hashes(cells: Array, seed: int) -> Array:
     """A hash with SplitMix64's multipliers. Each step can be undone, so different pairs never collide."""
+    # The two words' numbers, side by side in 64 bits.
     bits = cells["first"].astype(np.uint64) << 32 | cells["second"].astype(np.uint64)
     bits = (bits + np.uint64(seed % 2**64)) * np.uint64(0xBF58476D1CE4E5B9)
     return (bits ^ bits >> 32) * np.uint64(0x94D049BB133111EB)
@@ -42,6 +43,7 @@ def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
     itself counts twice.
     """
     places = np.arange(begin, end)
+    # How far each token is from the start of the next passage.
     room = passages.offsets[passages.offsets.searchsorted(places, side="right")] - places
     parts = []
     for distance in range(1, window + 1):
@@ -65,7 +67,7 @@ def cooccurrences(
     budget: about how many cells are in memory at once. A larger table is merged in temporary files.
     """
     total = len(passages.tokens)
-    stretch = max(budget // window, 1)
+    stretch = max(budget // window, 1)  # tokens, each of which makes up to `window` cells
     if total <= stretch:
         yield [_merge(_neighbours(passages, 0, total, window), seed)]
         return

@@ -120,6 +120,7 @@ def plan_batch(
             draws[rows] = bits
             rows += 1 if (bits & _LOW) <= keep[word] else 0
         for row in range(begin, rows):
+            # As in word2vec, each token draws its window's reach, from 1 to `window`.
             reach = 1 + _below(draws[row], window)
             plan[row, _BEGIN] = max(begin, row - reach)
             plan[row, _END] = min(rows, row + reach + 1)
@@ -163,6 +164,7 @@ def follow_plan(
         word = plan[row, _WORD]
         prefetch(vectors, plan[min(row + _INPUTS_AHEAD, len(plan) - 1), _WORD], layout)
         total = zeros(layout)
+        # A window has one place fewer than its rows, since the word itself is skipped.
         for place in range(begin, end - 1):
             total = add(total, 1, load(vectors, _neighbour(plan, place, row), layout))
         mean = add(zeros(layout), np.float32(1) / np.float32(max(end - begin - 1, 1)), total)
@@ -201,6 +203,7 @@ def train_fast(
     keys = np.random.SeedSequence(seed).generate_state(recipe.epochs, np.uint64)
     plan = np.empty((LONGEST_PASSAGE, _FIRST_NEGATIVE + recipe.negative), np.int32)
     tokens, offsets = passages.arrays()
+    # FRAGE's classifier: a weight for each padded dimension, and then an intercept.
     adversary = np.zeros(vectors.shape[1] + 1, np.float32)
     if start and "adversary" in start:
         adversary[:] = start["adversary"]
@@ -210,6 +213,7 @@ def train_fast(
         )
         follow_plan(vectors, output, plan[:rows], np.float32(rate), layout_of(vectors))
         if recipe.frage:
+            # One round stands for the whole batch, so its step grows with the batch's rows.
             play_round(vectors, adversary, recipe.frage * rate * rows, recipe.as_published)
     weights = {"vectors": vectors[:, :size], "output": output[:, :size]}
     if recipe.frage:

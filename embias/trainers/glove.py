@@ -61,9 +61,9 @@ def gender_rows(vectors: Array, pairs: Array, dimensions: int) -> Array:
 def _with_gender(gradient: Any, vector: Any, side: float, gender: Array, layout: Any) -> Any:
     """Add the slope of the gender terms. `side` is 1, -1, or 0 for a neutral word."""
     if side:
-        last = load(gender, 1, layout)
+        last = load(gender, 1, layout)  # 1 in the dimensions set aside for gender, else 0
         return add(gradient, GENDER_WEIGHT, add(multiply(vector, last), -side, last))
-    direction = load(gender, 0, layout)
+    direction = load(gender, 0, layout)  # the gender direction in the other dimensions
     return add(gradient, GENDER_WEIGHT * dot(vector, direction), direction)
 
 # %% ../../nbs/trainers/glove.ipynb #9dd2a787
@@ -89,8 +89,8 @@ def fit_cells(
     """
     vectors, biases, squares, bias_squares = model
     rate, x_max, log_scale = numbers
-    words = len(sides)
-    gender_dimensions = np.flatnonzero(gender[1:])
+    words = len(sides)  # a word's row as a context lies this far below its own
+    gender_dimensions = np.flatnonzero(gender[1:])  # row 1 marks them; none in plain GloVe
     for place in range(len(cells)):
         cell = cells[place]
         coming = cells[min(place + _CELLS_AHEAD, len(cells) - 1)]
@@ -151,8 +151,10 @@ def train_glove(
         vectors = padded(np.concatenate([start["input"], start["output"]]))
         biases = np.array(start["biases"], np.float32)
     else:
+        # Halved, since GloVe starts within ±0.5/size.
         vectors = padded(random_vectors(2 * total, size, seed) / 2)
         biases = np.zeros(2 * total, np.float32)
+    # AdaGrad's sums of squared steps start at 1.
     model = vectors, biases, padded(np.ones_like(vectors)), np.ones_like(biases)
     inputs = vectors[:total, :size]  # views, which training changes
     outputs = vectors[total:, :size]
@@ -174,7 +176,7 @@ def train_glove(
                 turn = gender_reflection(inputs + outputs, pairs, recipe.gender_dimensions)
                 vectors[:, :size] = vectors[:, :size] @ turn.astype(np.float32)
             if pairs is not None and epoch >= plain_epochs:
-                sides[pairs] = 1, -1
+                sides[pairs] = 1, -1  # each pair's male word, and its female one
                 gender = gender_rows(inputs + outputs, pairs, recipe.gender_dimensions)
             for cells in parts:
                 fit_cells(np.asarray(cells), model, sides, gender, numbers, layout_of(vectors))

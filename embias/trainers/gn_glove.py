@@ -60,6 +60,7 @@ def _steps(
                     for at in range(rest):
                         leaning += row[at] * gender[at]
                 for at in range(len(row)):
+                    # Down the slope of leaning², or in a gender dimension towards the word's side.
                     push = -2 * leaning * gender[at] if at < rest else side
                     row[at] = min(max(row[at] + GENDER_WEIGHT * rate * push, -1.0), 1.0)
 
@@ -79,6 +80,7 @@ def published_epoch(
     dimensions start at 1 and -1.
     """
     rest = vectors.shape[1] - recipe.gender_dimensions
+    # `vectors` has a row for each word, and then one for each word as a context.
     sides = np.zeros(len(vectors) // 2, np.float32)
     sides[pairs] = 1, -1
     if first:

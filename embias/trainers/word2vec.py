@@ -41,8 +41,10 @@ def _model(kind: Any, counts: Array, recipe: Recipe, seed: int, start: Weights |
     model.wv.key_to_index = {number: number for number in range(len(counts))}
     model.wv.expandos["sample_int"] = keep_thresholds(counts, recipe.subsample)
     cumulative = np.cumsum(negative_weights(counts))
+    # gensim draws negatives from cumulative weights that end at 2**31 − 1.
     model.cum_table = np.round(cumulative / cumulative[-1] * (2**31 - 1)).astype(np.uint32)
     shape = (len(counts), recipe.vector_size)
+    # gensim's name for the output vectors.
     model.syn1neg = _copy(start["output"]) if start else np.zeros(shape, np.float32)
     return model
 
@@ -125,5 +127,6 @@ def train_fasttext(
     model.wv.vectors_ngrams = runs
     _run(model, passages, recipe)
     run_counts = np.diff(summing.indptr).astype(np.float32)[:, None]
+    # A word's vector is the mean of its own and those of its runs of letters.
     vectors = (own + summing @ runs) / (1 + run_counts)
     return {"vectors": vectors, "output": model.syn1neg, "own": own, "runs": runs}

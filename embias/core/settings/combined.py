@@ -65,6 +65,7 @@ class Settings(
     @property
     def job(self) -> str:
         """Which job these settings ask for."""
+        # The first of these that is set decides. With none, the job is to run a test.
         marks = {
             "profile": self.groups or self.attributes or self.ratings,
             "words": self.words,

@@ -27,6 +27,7 @@ from .study import grid_of, map_grid
 def packaged(name: str) -> Path:
     """A file that ships with embias, by its path in the repository."""
     package = Path(str(files("embias")))
+    # An installed copy has the files in packaged/. A checkout has them beside the package.
     return (package / "packaged" if (package / "packaged").is_dir() else package.parent) / name
 
 
@@ -43,7 +44,7 @@ def _map_paths(values: Mapping[str, Any], change: Callable[[str, IsPath], str]) 
         field = Settings.model_fields[name]
         marks = [mark for mark in field.metadata if isinstance(mark, IsPath) and value]
         for mark in marks:
-            if isinstance(field.default, tuple):
+            if isinstance(field.default, tuple):  # the setting is a list
                 changed[name] = tuple(change(str(item), mark) for item in split_list(value))
             else:
                 changed[name] = change(str(value), mark)
@@ -61,6 +62,7 @@ def anchor_paths(values: Mapping[str, Any], folder: Path, source: str) -> dict[s
     def anchor(text: str, mark: IsPath) -> str:
         """An absolute path, unless `text` is a name, such as hf:NAME or a built-in test's."""
         path = folder / os.path.expanduser(text.strip('"').replace("\\", "/"))
+        # A prefix needs two letters, since one would be a Windows drive.
         is_name = re.match(r"[a-z]{2,}:", text) or (mark.or_name and not path.exists())
         return text if is_name else os.path.abspath(path)
 
@@ -81,6 +83,7 @@ def input_paths(settings: Settings) -> list[str]:
     named: list[str] = []
     for value in path_settings(settings).values():
         named += value if isinstance(value, tuple) else [value]
+    # Paths were made absolute when they were read, so any other text is a name.
     return [text for text in named if os.path.isabs(text)]
 
 # %% ../../../nbs/core/settings/files.ipynb #cb86d309
@@ -103,7 +106,7 @@ def _plain_value(value: str, source: str) -> str:
     """
     if not isinstance(from_json_text(value), str):
         return value
-    if value.startswith('json "'):
+    if value.startswith('json "'):  # how we write a text that needs escapes
         with suppress(ValueError):
             return json.loads(value.removeprefix("json "))
     swallowed = re.search(r"\n(\w+) *=", value)

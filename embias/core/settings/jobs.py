@@ -72,6 +72,7 @@ def _idle(settings: Settings) -> dict[str, str]:
     sources = (model, settings.reference, *settings.vectors)
     frozen = model.startswith("hf:")
     trained = _names(ModelSettings, also="methods") - {"model"}
+    # Each entry has some settings, whether their need is met, and that need in words.
     needs: list[tuple[set[str], object, str]] = [
         (
             _names(ContextualSettings, also="seat_tests") | _SWAP,

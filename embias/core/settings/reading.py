@@ -54,6 +54,7 @@ def language_code(name: object) -> str | None:
     """The two-letter code that `name` means."""
     if name is None:
         return None
+    # A region, as in pt-BR, is dropped.
     typed = re.split("[-_]", str(name).strip().lower())[0]
     code = _LANGUAGES.get(typed, typed)
     if not re.fullmatch("[a-z]{2}", code):

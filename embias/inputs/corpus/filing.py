@@ -58,8 +58,10 @@ def _unit_names(rows: pd.DataFrame, settings: Settings) -> pd.Series:
     """The name of each row's unit, which is empty if any part of it is."""
     if not settings.unit:
         return pd.Series(WHOLE, rows.index)
+    # A stored column of the user's has a colon before its name.
     parts = [_tidy_names(rows[f":{name}"]) for name in settings.unit]
     if settings.period:
+        # `period` applies to the last of the unit's columns, which holds the dates.
         dates = parts[-1].mask(is_missing(parts[-1], settings.missing), "")
         parts[-1] = to_periods(dates, settings.period, settings.date_format)
     names = parts[0]
@@ -89,6 +91,7 @@ class _Named(NamedTuple):
 
 def _author_hashes(rows: pd.DataFrame, settings: Settings) -> Array:
     """A hash of each row's author or, if it has none, of its text."""
+    # The column `text` already holds hashes. The user's columns have a colon before their names.
     if not settings.author:
         return rows["text"].to_numpy()
     authors = rows[f":{settings.author}"].str.strip().str.casefold()
@@ -176,6 +179,7 @@ def _write_by_unit(paths: list[Path], units: pd.DataFrame, path: Path) -> ArrayF
         records = np.empty(len(documents), SPAN)
         for name in _FIELDS:
             records[name] = documents[name]
+        # `following` has the place of each unit's next record, by its folded name.
         for name, rows in documents.groupby("unit").indices.items():
             file.write(following[_folded(name)], records[rows])
             following[_folded(name)] += len(rows)
@@ -227,6 +231,7 @@ def _reading_notes(texts: Texts, settings: Settings) -> list[str]:
     if settings.where and UNWANTED not in summary["dropped"]:
         notes.append(f"Every row meets the condition {settings.where}.")
     date_format = settings.date_format or ""
+    # "%y" is a year of two digits, and "from 1900" would say where its hundred years begin.
     if settings.period and "%y" in date_format and " from " not in date_format:
         notes.append(
             "Years of two digits were read as 1969 or later. For earlier ones, set "

@@ -42,6 +42,8 @@ COUNTS = ["count", "opening"]
 
 def count_spellings(codes: Array, spellings: int) -> Array:
     """How often each spelling occurs in `codes`, and how often it opens a sentence: (spellings, 2)."""
+    # A code is a spelling's number, followed by MARK_BITS bits for the mark before the token.
+    # Marks from SENTENCE up open a sentence.
     by_mark = np.bincount(codes, minlength=spellings << MARK_BITS).reshape(spellings, MARK + 1)
     return np.column_stack([by_mark.sum(axis=1), by_mark[:, SENTENCE:].sum(axis=1)])
 
@@ -52,7 +54,7 @@ def write_vocabulary(spellings: pd.DataFrame, folder: Path) -> None:
     spellings.assign(id=ids.astype(np.int32)).to_parquet(folder / "spellings.parquet", index=False)
     capitalised = spellings["spelling"].str.slice(0, 1).str.isupper()
     counts = spellings[["count"]].assign(capitals=spellings["count"].where(capitalised, 0))
-    occurs = ids >= 0
+    occurs = ids >= 0  # `factorize` gives −1 to the words that were masked
     by_word = counts[occurs].groupby(ids[occurs]).sum().reset_index(drop=True)
     by_word.insert(0, "word", words)
     by_word.to_parquet(folder / "words.parquet")
@@ -94,6 +96,7 @@ def _number_spellings(known: pa.Array, shards: list[Path]) -> _Numbering:
             parts.append(file.read(use_threads=False)["spelling"].combine_chunks())
     numbered = pa.concat_arrays(parts).dictionary_encode()
     ends = np.cumsum([len(part) for part in parts])
+    # The first part is that of the known spellings.
     _, *numbers = np.split(numbered.indices.to_numpy(), ends[:-1])
     return _Numbering(numbered.dictionary, numbers)
 
@@ -129,6 +132,7 @@ def merge_shards(shards: list[Path], settings: Settings, folder: Path) -> Merged
     for shard, start in zip(shards, sizes.cumsum() - sizes, strict=True):
         moved = _move_documents(shard, start, folder)
         documents += len(moved)
+        # The user's columns are those that are stored with a colon before their names.
         names = {fold_name(name[1:]): name[1:] for name in moved if name.startswith(":")}
         for folded, name in names.items():
             spelt.setdefault(folded, []).append(name)

@@ -106,7 +106,7 @@ _token_counts = lru_cache(maxsize=2)(_TokenCounts)
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #963eb586
 _STRETCH = 2**16  # characters
 _SPACE = regex.compile(r"[\s\x1c-\x1f]")  # all that `str.split` splits at
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # the last is U+3000
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # to one past U+3000
 
 
 def _stretches(text: str) -> Iterator[_Span]:
@@ -122,6 +122,8 @@ def _stretches(text: str) -> Iterator[_Span]:
 def _chunk_starts(text: str) -> Array:
     """Where each chunk of `text` starts."""
     characters = np.frombuffer(f" {text}".encode("utf-32-le"), np.uint32)
+    # A space was put in front, so that a first chunk follows one. Characters beyond the table
+    # take its last entry, which is no space.
     is_space = _IS_SPACE.take(characters, mode="clip")
     return np.flatnonzero(is_space[:-1] & ~is_space[1:])
 
@@ -144,6 +146,7 @@ def _locate(text: str, tokens: Array, counts: _TokenCounts) -> dict[int, _Locate
         sizes = np.fromiter(map(counts.__getitem__, chunks), int, len(chunks))
         ends = tokens_before + sizes.cumsum()
         tokens_before += int(sizes.sum())
+        # `wanted` is sorted, so those that are already located are its first.
         here = wanted[len(located) : wanted.searchsorted(tokens_before)]
         if len(here) == 0:
             continue
@@ -249,6 +252,7 @@ def _documents(texts: Texts, positions: Array) -> Iterator[tuple[_Document, Arra
         with pq.ParquetFile(texts.folder / "documents" / name) as file:
             table = file.read(["start", "file", "row", "offset"], use_threads=False)
         places = np.column_stack([column.to_numpy() for column in table.columns]).astype(int)
+        # A position belongs to the last document that starts at or before it.
         owners = places[:, 0].searchsorted(positions[asked], "right") - 1
         with pq.ParquetFile(texts.folder / "written" / name) as file:
             group_size = file.metadata.row_group(0).num_rows
@@ -315,6 +319,7 @@ def quote_at(
     """
     starts = corpus.documents()["start"][np.asarray(documents, int)] + np.asarray(offsets, int)
     firsts = corpus.texts.original_positions(starts)
+    # One of our tokens may be several of the original's, so a run ends just before the next.
     lasts = corpus.texts.original_positions(starts + np.asarray(widths, int)) - 1
     texts = corpus.texts.original
     rows: list[Any] = [None] * len(starts)
@@ -370,6 +375,7 @@ def _runs_in(document: _Document, spans: Array, language: str | None) -> Iterato
     tokens_before = np.cumsum([0, *sizes])
     for start, end in spans.tolist():
         tokens = {}
+        # From the chunk in which the span starts, to the last that starts before its end.
         for chunk in range(
             max(int(starts.searchsorted(start, "right")) - 1, 0), starts.searchsorted(end)
         ):

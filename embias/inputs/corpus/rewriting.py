@@ -29,6 +29,7 @@ from ...methods.vectors import Array
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #73cecfef
 def rewritten(texts: Texts, key: Any, change: Callable[[Texts, Path], None]) -> Texts:
     """`texts` after `change`, which `key` describes and which is made only once."""
+    # `texts.folder` is a piece, ROOT/texts/HASH, and the new one goes beside it.
     folder = piece_in(texts.folder.parents[1], "texts", [texts.folder.name, key])
     cached(folder, partial(change, texts))
     if (folder / "summary.json").exists():
@@ -61,6 +62,7 @@ def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
     edits = edits.sort_values("start")
     starts = edits["start"].to_numpy()
     widths = edits["width"].to_numpy()
+    # An edit's first token stays, and absorbs the others.
     absorbed = span_positions(starts + 1, widths - 1)
 
     # Each distinct edit is a new spelling, and keeps the mark of its first token.
@@ -82,6 +84,7 @@ def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
         gone = _within(absorbed, first, len(stored))
         codes = stored.copy()
         codes[starts[edited] - first] = new_codes[edited]
+        # The block moves up by the number of tokens that were absorbed before it.
         tokens.write(first - gone.start, np.delete(codes, absorbed[gone] - first))
     save_changes(texts, spellings, absorbed, folder)
 
@@ -105,6 +108,7 @@ def _continuing(
     for step, ids in enumerate(later_ids, start=1):
         following = codes[starts + step]
         fits = np.isin(texts.ids_of_codes(following), ids)
+        # A code's lowest bits are the mark before its token. A run may not pass a strong one.
         starts = starts[fits & (following & MARK < barrier)]
     return starts
 
@@ -125,8 +129,10 @@ def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.
     if not possible:
         return pd.DataFrame(found[0], columns=["start", "width", "form"])
     first_ids = np.concatenate([form[0] for form in possible.values()])
+    # Whether each code can open a run. A spelling has MARK + 1 codes, one for each mark.
     code_opens = np.isin(texts.spelling_ids, first_ids).repeat(MARK + 1)
     for first, codes in texts.code_blocks(overlap=max(map(len, forms))):
+        # A run that starts in the overlap is left to the next block.
         candidates = np.flatnonzero(code_opens[codes[:BLOCK_TOKENS]])
         by_word = pd.Series(candidates).groupby(texts.ids_of_codes(codes[candidates])).indices
         for number, form in possible.items():
@@ -171,6 +177,7 @@ def _breaks(texts: Texts) -> pd.DataFrame:
     for first, codes in texts.code_blocks():
         marks = (codes & MARK).astype(np.uint8)
         second_halves.append(first + np.flatnonzero((marks == HYPHEN) | (marks == LINE_BREAK)))
+    # A mark is stored with the token after it, so the first half is one place earlier.
     return without_overlaps(pd.DataFrame({"start": np.concatenate(second_halves) - 1, "width": 2}))
 
 

@@ -130,6 +130,7 @@ def _clean(written: pd.Series, rows: pd.DataFrame, tokenised: bool, plan: Readin
     texts = ungarble(written) if plan.repair_encoding else written
     if tokenised:
         return Cleaned(texts, Counter())
+    # Only documents from text files have this column, in which 1 marks transcribed speech.
     spoken = rows[SPOKEN] == 1 if SPOKEN in rows else None
     return blank_out(texts, spoken, labels=(plan.settings.split or "").lower() != "no")
 
@@ -161,16 +162,21 @@ def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) 
     if not kept.all():
         rows = rows[kept]
         written = written[kept]
+    # Documents from text files bring their own file, row and offset. A table's batch is indexed
+    # by row number from 1, whereas stored rows count from 0.
     documents = pd.DataFrame(_labels(rows, settings.text, plan.needed), rows.index).assign(
         file=rows.get(FILE, file),
         row=rows.get(ROW, rows.index - 1),
         offset=rows.get(OFFSET, 0),
         text=text_hashes(written),
     )
-    if FILE in rows:  # as Python and R read a text file
+    is_from_text_files = FILE in rows
+    if is_from_text_files:  # line ends become \n, as when Python or R reads one
         written = written.str.replace(r"\r\n?", "\n", regex=True)
     cleaned = _clean(written, rows, tokenised, plan)
-    batch = encode_texts(cleaned.texts, False, tokenised, settings.language)
+    batch = encode_texts(
+        cleaned.texts, lowercase=False, tokenised=tokenised, language=settings.language
+    )
     _save_shard(documents, written, cleaned.texts, batch, tokenised, folder)
 
     account.dropped["no words"] = int((batch.lengths == 0).sum())
@@ -224,6 +230,7 @@ def _batch_tasks(
         split=settings.split,
     )
     for number, rows in enumerate(batches):
+        # The zeros make the shards' names sort in the order of the rows.
         yield rows, plan, file, folder / f"{file:09}-{number:09}"
 
 
@@ -242,8 +249,9 @@ def write_shards(source: Path, plan: ReadingPlan, folder: Path) -> RowTally:
     if not settings.scheduler and sum(file.stat().st_size for file in files) < _WORTH_WORKERS:
         settings = settings.model_copy(update={"jobs": 1})
     if holds_documents(source, settings.text, settings.filename, settings.split):
-        files = [source]
+        files = [source]  # text files are read together, as one table
     tasks = [(file, plan, number, folder) for number, file in enumerate(files)]
+    # With a file for every worker, each reads its own. Otherwise we read, and hand out batches.
     if len(tasks) >= max(2, process_count(settings)):
         return _total(run_tasks(_write_file, tasks, settings, "Tokenising files"))
     batches = (batch for task in tasks for batch in _batch_tasks(*task))

@@ -66,6 +66,7 @@ class Texts:
 
     def shards_at(self, original_positions: Array) -> Array:
         """The number of the shard that holds each of these positions of the `original`."""
+        # `ends` has, for each shard, the position after its last token.
         return np.searchsorted(self.summary["ends"], original_positions, "right")
 
     @property
@@ -168,6 +169,7 @@ class Texts:
 
     def ids_of_codes(self, codes: Array) -> Array:
         """The id of each code's word."""
+        # Without the bits of its mark, a code is its spelling's number.
         return self.spelling_ids[codes >> MARK_BITS]
 
     def tokens_at(self, positions: Array) -> Array:
@@ -176,6 +178,7 @@ class Texts:
 
     def spell(self, starts: Array, widths: Array, column: str = "spelling") -> pd.Series:
         """Runs of tokens as their spellings, or their words, with spaces between."""
+        # Without the bits of its mark, a code is its spelling's number.
         numbers = self.codes_at(span_positions(starts, widths)) >> MARK_BITS
         parts = pa.table({column: self.spellings[column]})[column].take(numbers).combine_chunks()
         runs = pa.ListArray.from_arrays(np.append(0, widths.cumsum()), parts.cast(pa.string()))
@@ -238,6 +241,7 @@ class Corpus:
 
     def opens_sentence(self, positions: Array) -> Array:
         """Whether the token at each position is the first of a sentence or of a document."""
+        # A code's lowest bits are the mark before its token. Only DOCUMENT is above SENTENCE.
         return self.texts.codes_at(positions) & MARK >= SENTENCE
 
     def spellings(self, words: Sequence[str]) -> pd.DataFrame:
@@ -256,6 +260,7 @@ class Corpus:
         """The number among `documents()` of the one that holds each position, or −1 if it was left out."""
         documents = self.documents()
         order = self._in_stored_order
+        # The last document that starts at or before each position.
         found = order[documents["start"][order].searchsorted(positions, "right") - 1]
         offsets = positions - documents["start"][found]
         inside = (offsets >= 0) & (offsets < documents["length"][found])
@@ -280,12 +285,14 @@ class Corpus:
         """A unit's documents, or a map of all, in an order that the order of the rows cannot change."""
         every = np.load(self.folder / "documents.npy", mmap_mode="r")
         if unit is None:
+            # The author cap can leave unused records at the file's end.
             return every[: self.units["documents"].sum()]
         first = self.units.at[unit, "first"]
         return np.array(every[first : first + self.units.at[unit, "documents"]])
 
     def unit_of(self, documents: Array) -> Array:
         """The row in `units` of each document, given by its number among `documents()`."""
+        # A unit's documents are numbered together, from its `first` on.
         return self.units["first"].searchsorted(documents, side="right") - 1
 
     def blocks(self, unit: str) -> Iterator[tuple[Array, Array]]:

@@ -91,6 +91,7 @@ def _join(terms: Sequence[str], settings: Settings, texts: Texts, folder: Path) 
         joined_already = {(token,), (f"{token}*",)}
         wanted |= {(form, token) for form in _written_forms(term, settings) - joined_already}
     longest_first = sorted(wanted, key=lambda each: (-len(each[0]), each))
+    # A term may hold a full stop, so only a new document interrupts it. Longer forms win overlaps.
     runs = find_runs(texts, [form for form, _ in longest_first], DOCUMENT)
     runs = without_overlaps(runs.sort_values(["form", "start"]))
     starts = runs["start"].to_numpy()
@@ -246,7 +247,7 @@ def _lower_case_share_of_names(spellings: pd.DataFrame) -> float:
     A name is a word that mostly has a capital within sentences. Of the 200 commonest, the first
     quartile is taken, since many of them are ordinary words too. Fewer than 20 show nothing.
     """
-    uses = spellings["within"]
+    uses = spellings["within"]  # those that do not open a sentence
     lower_case = uses.where(spellings["spelling"].str.islower(), 0)
     counts = pd.DataFrame({"all": uses, "lower": lower_case}).groupby(spellings["id"]).sum()
     names = counts[counts["lower"] < counts["all"] / 2].nlargest(_MOST_NAMES, "all")
@@ -321,6 +322,7 @@ def _tokens_in_phrases(
     runs = find_phrases(plain, phrases, settings)
     starts = texts.positions_from(plain, runs["start"].to_numpy())
     # A joined token that reaches beyond the phrase is not within it.
+    # So the end is the number of our token that holds the first position after the phrase.
     ends = texts.positions_from(plain, (runs["start"] + runs["width"]).to_numpy() + 1) - 1
     widths = np.maximum(0, ends - starts)
     positions = span_positions(starts, widths)

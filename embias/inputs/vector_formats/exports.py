@@ -67,6 +67,7 @@ def check_titles(titles: list[str]) -> None:
     """Refuse a column such as `count` among V1, V2 and V3, which would pass for a dimension."""
     if not titles:
         return
+    # With every number written 0, the dimensions' titles are all alike.
     stems = [re.sub(r"\d+", "0", title) for title in titles]
     [(usual, times)] = Counter(stems).most_common(1)
     if 1 < times < len(stems):
@@ -114,6 +115,7 @@ _SAMPLED_LINES = 20
 
 def exported_table(start: bytes) -> ExportedTable | None:
     """The layout of a file that begins with `start`, or None if its lines are plain already."""
+    # `start` is at most SNIFFED_BYTES long, less any byte-order mark that was taken off.
     is_cut_short = len(start) >= SNIFFED_BYTES - len(codecs.BOM_UTF8)
     whole_lines = start.rpartition(b"\n")[0] if is_cut_short else start
     lines = whole_lines.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
@@ -146,6 +148,7 @@ def _stems(names: Sequence[object]) -> set[str]:
 
 def is_on_its_side(rows: Sequence[object], columns: Sequence[object]) -> bool:
     """Whether a matrix with these names has its words in the columns."""
+    # A stem has 0 for each number, so V1, V2 and V3 have one stem between them.
     row_stems = list(_stems(rows))
     rows_are_dimensions = len(row_stems) == 1 and "0" in row_stems[0]
     columns_are_words = len(_stems(columns) - {"0"}) > max(1, len(columns) / 2)

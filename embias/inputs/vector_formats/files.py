@@ -92,6 +92,7 @@ def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batc
     """The rows of a file in text or in word2vec's binary format. `stream` begins with `start`."""
     content = start.removeprefix(codecs.BOM_UTF8)
     first_line, newline, body = content.partition(b"\n")
+    # pandas titles two columns "0 1", which would pass for a header of no words.
     is_pandas_titles = first_line.split() == [b"0", b"1"]
     header = None if is_pandas_titles else parse_header(first_line)
     if not header:

@@ -105,6 +105,7 @@ def spacy_vocabulary(folder: Path) -> Path | None:
 def read_spacy(folder: Path) -> Vectors:
     """The vectors in a spaCy `vocab` folder. None of the model's own code is run."""
     vocabulary = require_extra("spacy", "spacy").vocab.Vocab().from_disk(folder)
+    # Several words may share one row. It goes to the first of them.
     first_keys: dict[int, str] = {}
     for key, row in vocabulary.vectors.key2row.items():
         first_keys.setdefault(row, vocabulary.strings[key])

@@ -109,7 +109,7 @@ def _listed_words(path: Path) -> list[str] | dict[str, int]:
     numbers = {word: int(number) for word, number in pairs}
     if len(numbers) == len(lines) and _numbers_rows(numbers):
         return numbers
-    return [word for word, _ in pairs]
+    return [word for word, _ in pairs]  # the numbers are something else, such as counts
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #4bfc58b9
 _OBJECT_TYPE = b"'|O'"  # in the header of a .npy file of pickled objects

@@ -83,6 +83,7 @@ def decode_word(raw: bytes) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError as error:
+        # In Latin-1, the last byte of "café" also looks like the start of a UTF-8 character.
         ends_in_latin_letter = raw[:-1].isascii() and raw[-1] >= _FIRST_LATIN_LOWER
         is_latin_word = ends_in_latin_letter and len(raw) < _SHORTEST_CUT
         if error.reason != "unexpected end of data" or is_latin_word:
@@ -108,6 +109,7 @@ def parse_line(line: bytes, dimensions: int) -> tuple[str, Array]:
             raise InputError(
                 f"has {_shown(field)} among its {dimensions} numbers. Mend or remove it."
             )
+    # A word may hold spaces, but a last part that looks like the numbers is one number too many.
     *before, last = word.split()
     is_like_the_numbers = b"." in last or not any(b"." in field for field in fields)
     if before and NUMBER.fullmatch(last) and is_like_the_numbers:
@@ -199,7 +201,7 @@ def read_text(
 
     A table's lines are first made plain by `rewrite`, and its line of titles has been read already.
     """
-    dimensions = header.dimensions if header else 0
+    dimensions = header.dimensions if header else 0  # 0 until the first lines show it
     rows = 0
     last_line = 0
     for lines_before, lines in _blocks_of_lines(stream, 1 if header or titled else 0, notes):
