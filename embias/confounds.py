@@ -31,8 +31,8 @@ from .estimators.models.estimator import judgement_from_models
 from .estimators.ranking import with_trend
 from .estimators.results import Estimates, Judgement, both_judgements
 from .inputs.wordlists import WordTest
-from .study.grid import specifications_of
-from .study.keeping import design_record
+from .estimators.mentions.grid import specifications_of
+from .estimators.mentions.keeping import design_record
 from .study.results import Result, table
 from .study.run import Run, once
 from .study.withholding import withheld_result

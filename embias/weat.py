@@ -25,7 +25,7 @@ from .estimators.models.scores import UnitScores, score_units
 from .estimators.ranking import mark_differences
 from .estimators.results import Estimates, both_estimates
 from .inputs.spans import read_spans
-from .study.keeping import under_stored_designs
+from .estimators.mentions.keeping import under_stored_designs
 from .study.run import Run, once
 from .training import columns_of, match_of, models_of, reference_for
 

@@ -304,7 +304,7 @@ def test_redundant_thin_missing_and_copied_are_named(ask, tmp_path):
     corpus = speeches().assign(caucus=lambda table: table["party"])
     corpus.loc[corpus["speaker"] == "s0", "party"] = "A"  # which would be the reference level
     corpus.loc[corpus["speaker"] == "s1", "party"] = "NA"
-    corpus.loc[corpus["speaker"] == "s2", "text"] = "lake " * 12 + "visa"
+    corpus.loc[corpus["speaker"] == "s2", "text"] = " ".join([*FILLER[:12], "visa"])
     result = ask(corpus, by="party, caucus")
     assert result.effects["term"].tolist() == ["party[R]"]
     assert result.effects.loc[0, ["mentions", "clusters"]].tolist() == [192 - 8 - 8 - 7, 22]

@@ -192,11 +192,18 @@ def test_a_frozen_study_ranks_units_by_what_their_sentences_say(small, tmp_path)
         for day in range(20)
         for word in ("he", "she")
     ]
+    test = {
+        "groups": "targets",
+        "x": "he",
+        "y": "she",
+        "a": ["office", "salary"],
+        "b": ["home", "family"],
+    }
     units = embias.run_study(
         pd.DataFrame(rows, columns=["unit", "text"]),
         workspace=tmp_path,
         report=False,
-        **{"model": SMALL, "test": "gender-career", "repeats": 1, "jobs": 1},
+        **{"model": SMALL, "test": test, "repeats": 1, "jobs": 1},
     ).units.set_index("unit")
     assert units["score"].sort_values().index.tolist() == list(shares)
     assert units.at["modern", "corrected_score"] < 0 < units.at["traditional", "corrected_score"]

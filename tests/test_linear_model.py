@@ -156,7 +156,7 @@ def test_a_sign_that_turns_with_the_units_is_shown_both_ways(tmp_path):
         test=SHORT,
     )
     assert result.overall.at[0, "association"] < 0 < result.overall.at[0, "without_units_low"]
-    assert "with them pooled" in result.notes[0]
+    assert "the other in the pooled text" in result.notes[0]
 
 
 def test_sides_that_differ_only_in_who_is_named_do_not_survive(tmp_path):

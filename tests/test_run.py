@@ -74,7 +74,9 @@ def test_the_tables_are_equal_in_python_with_a_report_and_without(twice):
     drawn, plain = twice
     files = {path.name: path.read_bytes() for path in plain.folder.iterdir()}
     assert {"units.csv", "sturdiness.csv", "evaluation.csv"} <= set(files)
-    assert files == {path.name: path.read_bytes() for path in drawn.folder.glob("*.csv")}
+    tables = {path.name: path.read_bytes() for path in drawn.folder.glob("*.csv")}
+    del tables["mentions.csv"]  # which only a report has
+    assert files == tables
     assert drawn.verdicts["outcome"].tolist() == ["Item # 2", "strength"]
     for name in files:
         saved, held = pd.read_csv(drawn.folder / name), getattr(drawn, name.removesuffix(".csv"))

@@ -25,7 +25,13 @@ from ..inputs.conditions import Lookup, key_of, parse_condition
 from ..inputs.corpus.store import Corpus
 from ..inputs.dates import to_periods
 from ..inputs.tables import read_table
-from ..inputs.units import check_key_column, match_units, missing_key_advice, unit_key
+from embias.inputs.units import (
+    check_key_column,
+    match_units,
+    missing_key_advice,
+    reshape_advice,
+    unit_key,
+)
 from ..methods.vectors import Array
 from .layout import Layout, are_numbered, as_years, layout_of, unit_names
 from .sources import input_path
@@ -275,8 +281,16 @@ class Columns:
                 # Repeated, because it is by recurring that "18-29" shows itself to be a category.
                 repeated = pd.concat([cells] * _RECURRENCES, ignore_index=True)
                 return convert(repeated)[: len(cells)], codes
+            self._refuse_wide_table(name)
         column = self.table[find_column(self.table.columns, name, self.of_table.source)]
         return self._from_table(_conversion(self.of_table, kind)(column))
+
+    def _refuse_wide_table(self, name: str) -> None:
+        """If the column `name` is absent because the table has one for each period instead."""
+        for unit_column in self.study.settings.unit:
+            advice = reshape_advice(self.table, unit_column)
+            if advice:
+                raise InputError(f"{self.of_table.source} has no column '{name}'. {advice}")
 
     def _from_table(self, column: pd.Series) -> tuple[pd.Series, Array | None]:
         """A column of the table, as `read` gives it."""
