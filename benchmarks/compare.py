@@ -14,7 +14,7 @@ import embias
 from benchmarks.common import WORK, shared_data, spread, timed, timed_command
 from embias.estimators.usage.effects import effects_of
 from embias.methods.lengths import length_of
-from embias.methods.vector_regression import VectorRegression, weighted_means
+from embias.methods.vector_regression import VectorRegression, means_by_code
 from embias.runner.interface import make_study
 from embias.study.run import freeze
 from embias.usage import comparison_of
@@ -46,7 +46,7 @@ def comparison_for(settings):
 def many_coins(runs=3000):
     """A coin for each speech of conText's sample."""
     usage = comparison_for(sample_settings())
-    speeches = weighted_means(usage.vectors, usage.uses.clusters.codes)
+    speeches = means_by_code(usage.vectors, usage.uses.clusters.codes)
     random, rows = np.random.default_rng(1), np.arange(len(speeches))
     designs = (np.c_[rows**0, random.integers(2, size=len(rows))] for _ in range(runs))
     p = np.array([length_of(VectorRegression(x, speeches, rows), 1).p for x in designs])
@@ -59,7 +59,7 @@ def planted(runs=500):
     """Speeches are drawn with replacement, and one group is moved along the parties' difference."""
     usage = comparison_for(sample_settings())
     codes, republican = usage.uses.clusters.codes, usage.uses.values[["party"]].eq("R").to_numpy()
-    speeches, party = (weighted_means(each, codes) for each in (usage.vectors, 1.0 * republican))
+    speeches, party = (means_by_code(each, codes) for each in (usage.vectors, 1.0 * republican))
     arrow = speeches[party[:, 0] > 0.5].mean(axis=0) - speeches[party[:, 0] < 0.5].mean(axis=0)
     arrow *= np.linalg.norm(speeches.mean(axis=0)) / np.linalg.norm(arrow)
     random = np.random.default_rng(0)
@@ -195,7 +195,7 @@ def dealt(word, runs=1000):
     """How often p is below 0.05 once the caucuses are dealt among the senators at random."""
     usage = comparison_for(senate_settings() | {"word": word})
     senators, caucus = (
-        weighted_means(each, usage.uses.clusters.codes) for each in (usage.vectors, usage.design)
+        means_by_code(each, usage.uses.clusters.codes) for each in (usage.vectors, usage.design)
     )
     random, rows = np.random.default_rng(0), np.arange(len(senators))
     fits = (

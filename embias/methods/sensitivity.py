@@ -40,7 +40,7 @@ def resample_units(regression: Regression, draws: int, seed: int) -> Array:
         lags = default_lags(len(times)) if asked.lags is None else asked.lags
         return _circular_blocks(times, lags + 1, draws, random)
     clusters = regression.structure.clusters[0][regression.source]
-    counts = random.multinomial(len(clusters), np.full(len(clusters), 1 / len(clusters)), draws)
+    counts = random.multinomial(clusters.count, np.full(clusters.count, 1 / clusters.count), draws)
     return counts[:, clusters.codes]
 
 

@@ -39,8 +39,9 @@ class Clusters:
         codes[blank] = len(labels) + np.arange(blank.sum())
         return cls(codes, name, np.append(np.asarray(labels, object), [None] * blank.sum()))
 
-    def __len__(self) -> int:
-        """The number of clusters, and not of rows."""
+    @property
+    def count(self) -> int:
+        """The number of clusters."""
         return int(self.codes.max(initial=-1)) + 1
 
     def __getitem__(self, rows: Array) -> Self:
@@ -56,7 +57,7 @@ class Clusters:
     @property
     def names(self) -> pd.Series:
         """Each cluster's label, as text."""
-        return pd.Series(self.labels, range(len(self))).astype("str").fillna("")
+        return pd.Series(self.labels, range(self.count)).astype("str").fillna("")
 
 # %% ../../nbs/methods/structure.ipynb #1bf7b3ff
 NEARLY_ALL = 0.9  # our choice, which allows for a speaker who moves to another state
@@ -65,7 +66,7 @@ NEARLY_ALL = 0.9  # our choice, which allows for a speaker who moves to another 
 def lies_within(inner: Clusters, outer: Clusters) -> bool:
     """Whether nine rows in ten belong to the `outer` cluster that is usual for their `inner` one."""
     pairs = crossed(inner.codes, outer.codes)
-    usual = np.zeros(len(inner), int)
+    usual = np.zeros(inner.count, int)
     np.maximum.at(usual, inner.codes[first_rows(pairs)], np.bincount(pairs))
     return bool(usual.sum() >= NEARLY_ALL * len(pairs))
 
@@ -74,7 +75,7 @@ def widest(kinds: Iterable[Clusters]) -> list[Clusters]:
     """The one or two `kinds` that hold the others, in the order given."""
     kinds = list(kinds)
     kept: list[Clusters] = []
-    for each in sorted(kinds, key=len):
+    for each in sorted(kinds, key=lambda each: each.count):
         if len(kept) < 2 and not any(lies_within(each, other) for other in kept):
             kept.append(each)
     return sorted(kept, key=kinds.index)

@@ -78,7 +78,8 @@ def _draw_shares(panel: Axes, shares: pd.DataFrame, colours: Mapping[str, str]) 
                 fontsize=9,
                 bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
             )
-    panel.set_xlim(min(0, shares["left"].min()), 1.35 * max(1, ends.max()))
+    room_for_labels = 1.35  # so that a percentage fits after the longest bar
+    panel.set_xlim(min(0, shares["left"].min()), room_for_labels * max(1, ends.max()))
     panel.set_ylim(len(shares) - 0.5, -0.5)
     panel.set_xticks([0, 1], ["0%", "100%"])
     panel.set_yticks(places, shares.index)

@@ -30,7 +30,7 @@ def _limited(design: Design, rows: Observations) -> Clusters:
     units = rows.units
     if (
         units
-        and len(units) >= FEWEST_MEASURED
+        and units.count >= FEWEST_MEASURED
         and not rows.roles.implied
         and lies_within(units, main)
     ):
@@ -59,7 +59,7 @@ def design_as_asked(design: Design, rows: Observations, settings: Settings) -> D
         name = rows.roles.chosen[-1]  # that of `cluster`, which comes after `independent`
         clusters = (Grouping(name, "setting", name in rows.ours, design.clusters[0].count),)
     elif rows.units:
-        clusters = (Grouping(rows.units.name, "unit", count=len(rows.units)),)
+        clusters = (Grouping(rows.units.name, "unit", count=rows.units.count),)
     return replace(
         design, clusters=clusters, effects=rows.roles.effects, neighbours=None, other=None
     )
@@ -74,8 +74,8 @@ def with_errors_as_asked(
         column = rows.columns[rows.roles.time]
         time = np.asarray(column.labels, float)[column.codes]
     units = None
-    # `len(rows.units)` counts distinct units. If some have several rows, those must be pooled.
-    units_have_several_rows = rows.units is not None and len(rows.units) < len(rows)
+    # If some units have several rows, those must be pooled.
+    units_have_several_rows = rows.units is not None and rows.units.count < len(rows)
     if design.compares == "units" and rows.units and units_have_several_rows:
         units = rows.units.codes
     clustered = design.clusters[0].why == "setting"

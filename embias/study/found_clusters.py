@@ -149,7 +149,7 @@ class Examiner:
         """Which of the things compared are constant, or clearly alike, within `column`."""
         firsts = first_rows(cells)
         per_row = 1 / np.bincount(cells)[cells]
-        many = len(column) >= FEWEST_MEASURED
+        many = column.count >= FEWEST_MEASURED
         reasons: list[Why] = []
         fitted = (
             1  # the mean. A constant number or group doubles it, and k categories multiply it by k.
@@ -174,14 +174,14 @@ class Examiner:
         It is one if both the thing compared and the scores are alike within it. A column of many
         values in which either is alike also sets `says_who_speaks`.
         """
-        many = len(column) >= FEWEST_MEASURED
+        many = column.count >= FEWEST_MEASURED
         reasons, fitted, testable = self._likeness(column, cells)
         if not reasons:
             if many and not self.says_who_speaks and self.rows.scores is not None:
                 self.says_who_speaks = self.scores_p(cells, column.codes) < _CLEARLY
             return None
         self.says_who_speaks |= many
-        if len(column) <= fitted or (self.rows.scores is None and not testable):
+        if column.count <= fitted or (self.rows.scores is None and not testable):
             return None
         if not testable:
             level = _SURELY
@@ -192,7 +192,7 @@ class Examiner:
         if self.scores_p(cells, column.codes, fitted) >= level:
             return None
         why = "constant" if "constant" in reasons else reasons[0]
-        grouping = Grouping(column.name, why, count=len(column))
+        grouping = Grouping(column.name, why, count=column.count)
         return FoundGrouping(grouping, doubtful=not (many and testable), testable=testable)
 
 # %% ../../nbs/study/found_clusters.ipynb #7a418c38
@@ -226,10 +226,9 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     documents = rows.ours["document"]
     kinds = list(known)
     found = []
-    # A column's `len` is its number of clusters, so the narrowest has the greatest.
-    for column in sorted(rows.columns.values(), key=lambda c: (-len(c), _is_a_measurement(c))):
-        examiner.says_who_speaks |= len(column) >= FEWEST_MEASURED and names_people(column)
-        if len(column) >= len(documents) or any(lies_within(column, each) for each in kinds):
+    for column in sorted(rows.columns.values(), key=lambda c: (-c.count, _is_a_measurement(c))):
+        examiner.says_who_speaks |= column.count >= FEWEST_MEASURED and names_people(column)
+        if column.count >= len(documents) or any(lies_within(column, each) for each in kinds):
             continue
         # For post:treated, the periods' shocks are shared by both sides, and cancel.
         if len(rows.factors.columns) > 1 and is_dated(column, rows.roles.period):
@@ -259,13 +258,13 @@ def find_runs(examiner: Examiner) -> Grouping | None:
     if not comes_in_runs(values):
         return None
     runs = rows.clusters(Grouping("run", "runs", ours=True))
-    if len(runs) > len(values) / _SHORTEST_RUNS:
+    if runs.count > len(values) / _SHORTEST_RUNS:
         return None
     documents = rows.ours["document"].codes
-    # `len` counts the runs. Below, `fitted=2` allows for the mean and for the thing compared.
-    if len(runs) >= max(2 * len(np.unique(values)), FEWEST_MEASURED):
+    # Below, `fitted=2` allows for the mean and for the thing compared.
+    if runs.count >= max(2 * len(np.unique(values)), FEWEST_MEASURED):
         alike = examiner.scores_p(crossed(runs.codes, documents), runs.codes, fitted=2) < _SOMEWHAT
-        return Grouping("run", "runs", ours=True, count=len(runs)) if alike else None
+        return Grouping("run", "runs", ours=True, count=runs.count) if alike else None
     blocks = rows.clusters(Grouping("block", "blocks", ours=True))
     alike = examiner.scores_p(crossed(blocks.codes, documents), blocks.codes, fitted=2) < _SURELY
-    return Grouping("block", "blocks", ours=True, count=len(blocks)) if alike else None
+    return Grouping("block", "blocks", ours=True, count=blocks.count) if alike else None

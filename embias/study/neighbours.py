@@ -31,7 +31,7 @@ def _degrees(rows: Observations, column: Clusters) -> pd.DataFrame | None:
     if len(rows.coordinates):
         given = rows.coordinates.iloc[column.firsts]
         in_one_place = is_nested(column.codes, pd.factorize(rows.coordinates["latitude"])[0])
-        if in_one_place and len(given.dropna().drop_duplicates()) > _LEAST_DISTINCT * len(column):
+        if in_one_place and len(given.dropna().drop_duplicates()) > _LEAST_DISTINCT * column.count:
             return given
     return known_places(column.names, column.name)
 
@@ -91,7 +91,7 @@ def _is_time_itself(rows: Observations, column: Clusters, ordered: Array) -> boo
     """Whether the outcome is the periods' own time. `ordered` has its value in each, in order."""
     if any(holds_years(each) for _, each in rows.factors.items()):
         return True
-    if fold_name(column.name) in map(fold_name, rows.factors) and len(column) > 2:
+    if fold_name(column.name) in map(fold_name, rows.factors) and column.count > 2:
         return True
     years = as_years(column.names, rows.roles.period)
     time = np.arange(len(ordered)) if years is None else np.sort(years)

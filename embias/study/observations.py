@@ -178,8 +178,8 @@ def _with_named_time(roles: Roles, found: Mapping[str, Clusters], cluster: str) 
     units = found.get(roles.unit)
     time = found.get(roles.time)
     series = roles.series or cluster
-    # `len` counts clusters: with as many times as units, no two units share one.
-    if not (units and time and series in found) or len(time) == len(units):
+    # With as many times as units, no two units share one.
+    if not (units and time and series in found) or time.count == units.count:
         return roles
     if not is_nested(units.codes, time.codes):
         return roles

@@ -57,11 +57,11 @@ def panel_design(rows: Observations) -> Panel:
     """
     series = rows.columns[rows.roles.series]
     wave = rows.columns[rows.roles.wave]
-    by_series = Grouping(series.name, "series", count=len(series))
-    by_wave = Grouping(wave.name, "unit", count=len(wave))
-    many_series = [by_series] if len(series) >= FEWEST_MEASURED else []
-    many_waves = [by_wave] if len(wave) >= FEWEST_MEASURED else []
-    enough = len(series) >= _FEWEST_SERIES
+    by_series = Grouping(series.name, "series", count=series.count)
+    by_wave = Grouping(wave.name, "unit", count=wave.count)
+    many_series = [by_series] if series.count >= FEWEST_MEASURED else []
+    many_waves = [by_wave] if wave.count >= FEWEST_MEASURED else []
+    enough = series.count >= _FEWEST_SERIES
     in_time = kind_of(rows, wave) == "time"
     is_product = len(rows.factors.columns) > 1
     has_time_factor = is_product and any(holds_years(each) for _, each in rows.factors.items())
@@ -73,18 +73,18 @@ def panel_design(rows: Observations) -> Panel:
     if has_time_factor and enough:  # as in party:year
         return Panel([by_series, *many_waves], wave_effects)
     # The outcome is shared by all the series.
-    if not wave_effects and (len(wave) >= FEWEST_PERIODS or not enough):
+    if not wave_effects and (wave.count >= FEWEST_PERIODS or not enough):
         return Panel([by_wave, *many_series], series_effects, neighbours_in(rows, wave))
     clusters = [by_series] if in_time else [by_series, *many_waves]
     if within_series < _ROUNDING:  # the outcome is constant within each series
         return Panel(clusters, wave_effects, neighbours_in(rows, series))
     if enough:  # it varies in both, among many series
         nearby = None
-        if not is_product and len(series) <= _MOST_PLACES and kind_of(rows, series) == "space":
+        if not is_product and series.count <= _MOST_PLACES and kind_of(rows, series) == "space":
             nearby = Neighbours("space", series.name, apart=wave.name)
         return Panel(clusters, series_effects + wave_effects, nearby)
     # It varies in both, among few series.
-    if not in_time or len(wave) < FEWEST_PERIODS:
+    if not in_time or wave.count < FEWEST_PERIODS:
         return Panel([by_wave], series_effects)
     pattern: Pattern = "steps" if is_product else "wanders"
     return Panel([by_wave], series_effects, Neighbours("time", wave.name, pattern, series.name))

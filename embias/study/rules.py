@@ -37,10 +37,10 @@ _MOST = 0.5  # of the variance in who is named
 def each_unit_names_one_group(rows: Observations) -> bool:
     """Whether under half of the variance in who is named lies within the units."""
     units = rows.units
-    if rows.contrast is None or units is None or len(units) < 2:
+    if rows.contrast is None or units is None or units.count < 2:
         return False
     within = centred(rows.contrast, units.codes, np.ones(len(rows)))
-    df = len(rows) - len(units)
+    df = len(rows) - units.count
     return df == 0 or bool(within @ within / df < _MOST * rows.contrast.var(ddof=1))
 
 
@@ -65,7 +65,7 @@ def what_is_compared(rows: Observations) -> Literal["nothing", "documents", "uni
         return "nothing"
     if units is None or not all(is_nested(units.codes, codes) for codes in rows.compared):
         return "documents"
-    few = len(units) < FEWEST_MEASURED
+    few = units.count < FEWEST_MEASURED
     if _respells(rows, units) or (few and rows.roles.chosen):
         return "documents"
     is_the_outcome = rows.roles.implied or units.name.casefold() == rows.outcome.casefold()
@@ -75,7 +75,7 @@ def what_is_compared(rows: Observations) -> Literal["nothing", "documents", "uni
 
 # %% ../../nbs/study/rules.ipynb #f060f197
 def _grouping(column: Clusters, why: Why, ours: bool = False) -> Grouping:
-    return Grouping(column.name, why, ours, len(column))
+    return Grouping(column.name, why, ours, column.count)
 
 
 def chosen_clusters(rows: Observations) -> list[Grouping]:
@@ -100,7 +100,7 @@ def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None
         sides: list[tuple[str, Why]] = [(roles.series, "series"), (roles.wave, "unit")]
         if not roles.implied:
             sides.append((roles.unit, "unit"))
-        named += [(n, why) for n, why in sides if n and len(rows.columns[n]) >= FEWEST_MEASURED]
+        named += [(n, why) for n, why in sides if n and rows.columns[n].count >= FEWEST_MEASURED]
         if compares_units:
             named.append((roles.unit, "unit"))
         named += [(name, "constant") for name in rows.columns if _are_years_compared(rows, name)]
@@ -170,7 +170,7 @@ def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
     `memory` is the correlation of each value with the next, in standard errors.
     """
     rows = examiner.rows
-    if rows.scores is None or len(column) < FEWEST_MEASURED or names_people(column):
+    if rows.scores is None or column.count < FEWEST_MEASURED or names_people(column):
         return False
     if not are_numbered(column.names) or not holds_the_outcome(rows, column):
         return False
@@ -250,7 +250,7 @@ def _candidates(
 def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
     """The design for these rows. `known` are clusters that another question has already revealed."""
     roles = rows.roles
-    unit = roles.unit if rows.units and len(rows.units) > 1 else ""
+    unit = roles.unit if rows.units and rows.units.count > 1 else ""
     across = unit if each_unit_names_one_group(rows) else ""
     within = "" if across else unit
     compares = what_is_compared(rows)

@@ -16,7 +16,7 @@ import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from ...core.errors import InputError
-from .measuring import Measurement
+from .measuring import WHOLE_CORPUS, Measurement
 from ...study.design import Design, Grouping
 from ...study.observations import Observations
 from ...study.run import Run
@@ -45,23 +45,24 @@ def carried_over(design: Design, rows: Observations) -> Design:
     if "prompt" not in rows.ours:
         clusters = [each for each in clusters if each.why != "prompts"]
     if not clusters:
-        clusters = [Grouping("document", "default", ours=True, count=len(rows.ours["document"]))]
+        clusters = [Grouping("document", "default", ours=True, count=rows.ours["document"].count)]
     if "name" in rows.ours:
-        clusters.append(Grouping("name", "names", ours=True, count=len(rows.ours["name"])))
+        clusters.append(Grouping("name", "names", ours=True, count=rows.ours["name"].count))
     other = carried_over(design.other, rows) if design.other else None
     return replace(design, clusters=tuple(clusters), other=other)
 
 
 def designs_of(measured: Measurement) -> dict[str, Design]:
-    """By outcome, and under "" for the corpus as a whole."""
-    return measured.designs | {"": measured.design}
+    """By outcome, and under `WHOLE_CORPUS`."""
+    return measured.designs | {WHOLE_CORPUS: measured.design}
 
 
 def under_designs(measured: Measurement, designs: Mapping[str, Design]) -> Measurement:
     """`measured`, fitted under designs such as `designs_of` gives."""
     outcomes = measured.settings.outcome
     rows = {name: measured.about(name) for name in outcomes}
-    rows[""] = rows[outcomes[0]] if outcomes else measured.observations
+    # As in `Measurement`, the whole corpus is fitted on the rows of the first outcome.
+    rows[WHOLE_CORPUS] = rows[outcomes[0]] if outcomes else measured.observations
     fixed = {name: carried_over(designs[name], rows[name]) for name in rows if name in designs}
     return replace(measured, fixed=fixed)
 

@@ -193,8 +193,7 @@ class Regressions:
         structure = self.structures[target]
         # `tame` is `values` with NaN in place of each outlier.
         has_outliers = target.tame.count() < target.values.count()
-        # `len` counts the clusters, and not their rows.
-        units_share_clusters = len(structure.clusters[0]) < len(target.values)
+        units_share_clusters = structure.clusters[0].count < len(target.values)
         ignores_clusters = units_share_clusters and self.settings.errors != "cluster"
         has_neighbours = bool(structure.places)
         return has_neighbours or self.is_turned_round(target) or ignores_clusters or has_outliers

@@ -22,7 +22,7 @@ from ...inputs.languages import is_english
 from ...inputs.matching import expand_all
 from ...methods.nearness import Nearness, nearness
 from ...methods.permutation import holm
-from ...methods.vector_regression import weighted_means
+from ...methods.vector_regression import means_by_code
 from ...methods.vectors import Array, unit_length
 
 # %% ../../../nbs/estimators/usage/describing.ipynb #729df079
@@ -59,7 +59,7 @@ def split_groups(
         rows = np.flatnonzero(groups.codes == code)
         own, codes = np.unique(clusters[rows], return_inverse=True)
         if len(own) >= FEWEST_CLUSTERS:
-            means = weighted_means(vectors[rows], codes)
+            means = means_by_code(vectors[rows], codes)
             found.append(UseGroup(name, rows, own, means, present[rows], codes))
     return found
 

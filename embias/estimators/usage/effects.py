@@ -57,7 +57,7 @@ def effects_of(
                 "term": term.term,
                 **length._asdict(),
                 "mentions": len(vectors),
-                "clusters": len(clusters),
+                "clusters": clusters.count,
                 "resampled": clusters.name,
                 "angle": angle,
                 "angle_low": angle_low,
@@ -141,7 +141,7 @@ def _less_certain(question: UsageQuestion, own: Comparison) -> pd.DataFrame:
     # The first kind is the one used above. Another needs clusters enough for two groups.
     for kind in question.clusters[1:]:
         crossing = kind[own.uses.mentions.document]
-        if len(crossing) >= 2 * FEWEST_CLUSTERS:
+        if crossing.count >= 2 * FEWEST_CLUSTERS:
             other = effects_of(own.columns, own.vectors, crossing)
             effects = effects.mask(other["p"] > effects["p"], other, axis=0)
     return effects

@@ -18,7 +18,7 @@ from ..mentions.reference import Reference
 from .uses import FEWEST_CLUSTERS, UsageQuestion, Uses
 from ...inputs.corpus.store import block_slices
 from ...methods.spans import span_positions
-from ...methods.vector_regression import weighted_means
+from ...methods.vector_regression import means_by_code
 from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/usage/style.ipynb #374c7f00
@@ -81,7 +81,7 @@ def _speakers_counts(question: UsageQuestion, reference: Reference) -> sparse.cs
     speakers = question.clusters[0]
     documents = corpus.documents()
     width = len(reference.vectors) + 1  # the last column takes unknown words
-    shape = (len(speakers), width)
+    shape = (speakers.count, width)
     counts = sparse.csr_array(shape, dtype=np.float32)
     for block in block_slices(documents):
         lengths = documents["length"][block]
@@ -101,7 +101,7 @@ def _transformed(reference: Reference, matrix: Array) -> Array:
 def _smallest_group(question: UsageQuestion) -> float:
     """The speakers in the smallest category that can be compared, and at most half of them all."""
     speakers = question.clusters[0]
-    smallest = len(speakers) / 2
+    smallest = speakers.count / 2
     for _, column in question.values.select_dtypes(exclude=float).items():
         for size in pd.Series(speakers.codes).groupby(column, observed=True).nunique():
             if size >= FEWEST_CLUSTERS:
@@ -115,6 +115,7 @@ def contexts_of(question: UsageQuestion, reference: Reference) -> Contexts:
         return Contexts(reference.rows, _transformed(reference, reference.vectors.matrix))
     counts = _speakers_counts(question, reference)
     words = pd.Series(reference.vectors.words, dtype="str")
+    # The R or D after a name would give the party away.
     is_letter = words.str.fullmatch("[A-Za-z]").to_numpy()
     is_dropped = are_owned(counts, _smallest_group(question)) | is_letter
     dropped_ids = np.flatnonzero(np.isin(reference.rows, np.flatnonzero(is_dropped)))
@@ -122,8 +123,10 @@ def contexts_of(question: UsageQuestion, reference: Reference) -> Contexts:
     # One past the last row marks a word that does not count.
     rows[dropped_ids] = len(words)
 
-    # Vectors that were fitted on this corpus must forget having stood beside those words.
-    blind = reference.vectors.matrix if reference.own else reference.blind_to(dropped_ids)
+    # Vectors that we fitted on this corpus must forget having stood beside those words.
+    # Those that the user trained on it cannot be made to.
+    trained_here_by_user = reference.own
+    blind = reference.vectors.matrix if trained_here_by_user else reference.blind_to(dropped_ids)
     matrix = _transformed(reference, blind)
     speakers = Speakers(
         of_document=question.clusters[0].codes,
@@ -173,8 +176,8 @@ def _styles(speakers: Speakers, uses: Uses, sums: Array, sizes: Array) -> Array 
     _, first_uses = np.unique(codes, return_index=True)
     speaker = speakers.of_document[uses.mentions.document[first_uses]]
     mentions = np.bincount(codes)[:, None]
-    other_sums = speakers.sums[speaker] - weighted_means(sums, codes) * mentions
-    other_sizes = speakers.sizes[speaker, None] - weighted_means(sizes, codes) * mentions
+    other_sums = speakers.sums[speaker] - means_by_code(sums, codes) * mentions
+    other_sizes = speakers.sizes[speaker, None] - means_by_code(sizes, codes) * mentions
     has_enough = other_sizes[:, 0] >= _LEAST_TEXT
     if not has_enough.any():
         return None
@@ -205,6 +208,6 @@ def embed(contexts: Contexts, uses: Uses, design: Array) -> Embedded:
         return Embedded(vectors, style=0.0)
     codes = uses.clusters.codes
     share = carried(
-        weighted_means(vectors, codes), styles, weighted_means(design, codes), uses.weights
+        means_by_code(vectors, codes), styles, means_by_code(design, codes), uses.weights
     )
     return Embedded(vectors - (share * styles).astype(np.float32)[codes], share)

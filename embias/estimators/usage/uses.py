@@ -65,7 +65,7 @@ def _kinds_of_cluster(rows: Observations, values: pd.DataFrame) -> dict[Clusters
                 found.setdefault(about.clusters(grouping), grouping)
     if not found:
         documents = rows.ours["document"]
-        found[documents] = Grouping("document", "default", ours=True, count=len(documents))
+        found[documents] = Grouping("document", "default", ours=True, count=documents.count)
     return found
 
 
@@ -76,8 +76,8 @@ def question_of(columns: Columns) -> UsageQuestion:
     values = pd.DataFrame({name: columns.by_document(name, "control", documents) for name in names})
     found = _kinds_of_cluster(observations_of(columns, documents), values)
     # The main kind is the one with the most clusters.
-    main, *others = sorted(widest(found), key=len, reverse=True)
-    clusters = (main, *(each for each in others if len(each) >= 2 * FEWEST_CLUSTERS))
+    main, *others = sorted(widest(found), key=lambda each: each.count, reverse=True)
+    clusters = (main, *(each for each in others if each.count >= 2 * FEWEST_CLUSTERS))
     groupings = tuple(found[each] for each in clusters)
     documents_a_cluster = np.median(np.bincount(main.codes))
     categorical = values.select_dtypes(exclude=float).columns
@@ -196,12 +196,12 @@ def _other_remedy(uses: Uses) -> str:
 def _check_enough(uses: Uses, settings: Settings, left: LeftOut) -> None:
     """Refuse uses from too few clusters, and a covariate with one value or too many."""
     word = quoted(settings.word)
-    if len(uses.clusters) < 2 * FEWEST_CLUSTERS:
+    if uses.clusters.count < 2 * FEWEST_CLUSTERS:
         losses = {f"for having no '{name}'": lost for name, lost in left.missing.items()}
         losses |= {"as copies": left.copies, "for having no known word near them": left.unknown}
         raise InputError(
             f"{word} is too rare to compare: its usable mentions ({len(uses.mentions):,}) come from "
-            f"{len(uses.clusters)} of the {resampled(uses.clusters.name)}, and {2 * FEWEST_CLUSTERS} "
+            f"{uses.clusters.count} of the {resampled(uses.clusters.name)}, and {2 * FEWEST_CLUSTERS} "
             f"are needed. Pool it with related words, or use a pattern.{_other_remedy(uses)}"
             + "".join(f" Left out {why}: {lost:,}." for why, lost in losses.items() if lost)
         )
