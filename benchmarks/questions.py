@@ -64,6 +64,12 @@ MEASURED = [
         SENATE | {"outcome": "nominate_dim1", "test": lists(x="bush", a=PRAISE, b=BLAME)},
     ),
     (
+        "Senate: do conservative senators praise immigrants less?",
+        "yes",
+        SENATE
+        | {"outcome": "nominate_dim1", "test": lists(x="immigrant immigrants", a=PRAISE, b=BLAME)},
+    ),
+    (
         "Senate: do Republicans tie Iraq to success more than Democrats?",
         "yes",
         SENATE

@@ -228,7 +228,7 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     found = []
     for column in sorted(rows.columns.values(), key=lambda c: (-c.count, _is_a_measurement(c))):
         examiner.says_who_speaks |= column.count >= FEWEST_MEASURED and names_people(column)
-        if column.count >= len(documents) or any(lies_within(column, each) for each in kinds):
+        if column.count >= documents.count or any(lies_within(column, each) for each in kinds):
             continue
         # For post:treated, the periods' shocks are shared by both sides, and cancel.
         if len(rows.factors.columns) > 1 and is_dated(column, rows.roles.period):
