@@ -315,7 +315,9 @@ def read_workbook(
     best = [name for name in sheets if headers[name].expected == most]
     if most < 0:  # `find_header` gives -1 for a sheet with no header
         raise _no_header(path, options)
-    if len(best) > 1 and (most > 0 or not wanted):
+    # If no sheet has a wanted column, the first is read, and the missing column is reported later.
+    none_has_wanted = bool(wanted) and most == 0
+    if len(best) > 1 and not none_has_wanted:
         raise InputError(
             f"The sheets {' and '.join(map(repr, best))} of {path.name} all fit. "
             f"Choose one: {options.prefix}sheet = {best[0]}"

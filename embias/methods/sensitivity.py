@@ -82,7 +82,8 @@ def beta_without_each(regression: Regression) -> pd.Series:
     residuals = outcome - matrix @ (inverse @ outcome)
     leverage = (matrix * inverse.T).sum(axis=1)
     fits_itself = leverage >= 1 - 1e-9  # to within rounding; such a unit moves nothing
-    dfbeta = inverse[0] * residuals / np.where(fits_itself, np.inf, 1 - leverage)
+    divisor = np.where(fits_itself, np.inf, 1 - leverage)  # so such a row's dfbeta is 0
+    dfbeta = inverse[0] * residuals / divisor
     return pd.Series(beta - dfbeta, regression.index[regression.source])
 
 # %% ../../nbs/methods/sensitivity.ipynb #fd73c249

@@ -59,7 +59,9 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
     if rows.contrast is None:
         return Residuals(residuals, ones)
     within = centred(contrast, strata, ones)
-    return Residuals(residuals / np.where(within == 0, np.inf, within)[:, None], within**2)
+    # A row whose unit names one group only has no contrast. Its value and its weight are then 0.
+    divisor = np.where(within == 0, np.inf, within)
+    return Residuals(residuals / divisor[:, None], within**2)
 
 # %% ../../nbs/study/found_clusters.ipynb #ec1a19d3
 # The p-values below which things count as alike within a column.

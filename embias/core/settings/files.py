@@ -161,11 +161,13 @@ def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]
 
 def _upgraded(section: dict[str, Any]) -> dict[str, Any]:
     """A section that format 1 saved: it lists every job's settings, and its window is the models'."""
-    window = section.pop("window", "")
-    if make_settings(section).job == "study":
-        return section | {"model_window": window}
-    unasked = make_settings(section).model_window
-    return section | {"window": "" if window == str(unasked) else window}
+    window = section.get("window", "")
+    rest = {key: value for key, value in section.items() if key != "window"}
+    settings = make_settings(rest)  # so its model_window is the default
+    if settings.job == "study":
+        return rest | {"model_window": window}
+    is_default = window == str(settings.model_window)
+    return rest | {"window": "" if is_default else window}
 
 
 def _is_saved_format_1(section: dict[str, Any]) -> bool:

@@ -36,8 +36,9 @@ class Reading:
 
 
 def _ratio(above: Array, below: Array) -> Array:
-    """Zero where `below` is."""
-    return above / np.where(below > 0, below, np.inf)
+    """`above / below`, or 0 where `below` is not positive."""
+    is_positive = below > 0
+    return np.where(is_positive, above / np.where(is_positive, below, 1), 0)
 
 
 def cell_means(values: Array, cells: Array) -> Array:

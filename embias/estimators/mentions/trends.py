@@ -27,12 +27,13 @@ from ...study.rules import propose
 _TIME = "period"  # what the rules know as time, by its name
 
 
-def _trend(measured: Measurement, time: pd.Series, chosen: Array | None = None) -> Fit:
-    """The slope on `time`, among the `chosen` mentions. A category's has no effects for its series."""
+def _trend(measured: Measurement, time: pd.Series, in_category: Array | None = None) -> Fit:
+    """The slope on `time`, among all the mentions or those that are `in_category`."""
     rows = measured.observations.about(_TIME, time.to_frame())
     design = propose(rows)
-    if chosen is not None:
-        time = time.where(chosen)
+    if in_category is not None:
+        time = time.where(in_category)
+        # A category also moves as its members change, so a panel's effects for series are dropped.
         design = replace(design, effects=rows.roles.effects)
     if time.nunique() < FEWEST_PERIODS:
         return Fit(note=f"Not fitted: {time.nunique()} periods are too few.")

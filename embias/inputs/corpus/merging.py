@@ -28,13 +28,14 @@ class ArrayFile:
 
     def __init__(self, path: Path, dtype: Any, length: int) -> None:
         self.path = path
+        self.dtype = np.dtype(dtype)
         self.header = np.lib.format.open_memmap(path, "w+", dtype, (int(length),)).offset
 
     def write(self, position: int, values: Array) -> None:
         """Put `values` into the array, from `position` on."""
         with self.path.open("r+b") as file:
-            file.seek(self.header + int(position) * values.itemsize)
-            file.write(np.ascontiguousarray(values).data)
+            file.seek(self.header + int(position) * self.dtype.itemsize)
+            file.write(np.ascontiguousarray(values, self.dtype).data)
 
 # %% ../../../nbs/inputs/corpus/merging.ipynb #8314e7d9
 COUNTS = ["count", "opening"]
