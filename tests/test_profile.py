@@ -231,6 +231,13 @@ def test_occupations_in_glove_follow_their_share_of_women(shared, tmp_path, caps
     compile_latex(tmp_path / "reports/glove840b-excerpt-profile")
 
 
+def test_a_corpus_in_the_home_folder_is_not_taken_for_vectors(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    texts({"folka": 0.9}).to_csv(tmp_path / "corpus.csv", index=False)
+    asked = {"groups": ["folka"], "attributes": TONE, "workspace": tmp_path, "report": False}
+    assert embias.profile("~/corpus.csv", **asked).overall["mentions"].tolist() == [120]
+
+
 def test_vectors_in_memory_need_no_corpus(tmp_path):
     rows = {"good": [1, 0], "kind": [0.8, 0.6], "bad": [0.6, 0.8], "vain": [0, 1], "folka": [1, 0]}
     for vectors in (

@@ -180,13 +180,13 @@ def word_count(passages: Sequence[str]) -> int:
 def _apply(
     rule: Callable[[str, list[str]], str], texts: pd.Series, chosen: pd.Series, removed: list[str]
 ) -> pd.Series:
-    """`texts`, with `rule` applied to those that are `chosen`."""
+    """`texts`, with `rule` applied to those that are `chosen`. The rule appends to `removed`."""
     changed = {}
     for row in np.flatnonzero(chosen):
         before = texts.array[row]
         after = rule(before, removed)
         if after != before:
-            changed[row] = pa.scalar(after, pa.large_string())  # which is smaller
+            changed[row] = pa.scalar(after, pa.large_string())  # smaller than a Python str
     if not changed:
         return texts
     texts = texts.copy(deep=False)
@@ -203,6 +203,7 @@ def _encoded(texts: pd.Series) -> tuple[Array, pa.Buffer]:
     array = pa.array(texts)
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
+    array = array.cast(pa.large_string())  # whose offsets have 64 bits
     _, offsets, content = array.buffers()
     skipped_bytes = np.dtype(np.int64).itemsize * array.offset  # if `array` is a slice of another
     return np.frombuffer(offsets, np.int64, len(array) + 1, skipped_bytes), content

@@ -48,7 +48,7 @@ class Observations:
     ours: `document` and `mention`, and perhaps `prompt` and `name`.
     order: where each row's document stands in the corpus's files.
     contrast: ½ for the first group and −½ for what it is set against, if there is any.
-    scores: shape (rows, columns), if a row has any.
+    scores: shape (rows, attributes), if a row has any. Only a profile has several attributes.
     factors: the outcome's column, or those that it multiplies.
     """
 

@@ -175,8 +175,11 @@ def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
     if not are_numbered(column.names) or not holds_the_outcome(rows, column):
         return False
     values, weights = examiner.residuals
+    first_attribute = values[:, 0]  # a question with an outcome has no other
     totals = np.bincount(column.codes, weights)
-    residuals = np.bincount(column.codes, weights * values[:, 0]) / np.maximum(totals, _TINY_WEIGHT)
+    residuals = np.bincount(column.codes, weights * first_attribute) / np.maximum(
+        totals, _TINY_WEIGHT
+    )
     outcome = outcome_in_order(rows, column)
     known = np.isfinite(outcome)
     ordered = residuals[name_order(column.names).argsort()][known]

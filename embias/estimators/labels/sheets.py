@@ -228,7 +228,10 @@ def _promise(pool: Pool, size: int, chances: Array) -> str:
 
 
 def meaning(test: WordTest) -> str:
-    """What 1 and −1 stand for. Every row carries it, in characters that any encoding keeps."""
+    """What 1 and −1 stand for. Every row carries it, in characters that any encoding keeps.
+
+    A filled sheet is checked against this text, so another wording would refuse the sheets in use.
+    """
     return " or ".join(attribute_names(test)).encode("ascii", "backslashreplace").decode()
 
 

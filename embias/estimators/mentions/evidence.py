@@ -51,7 +51,7 @@ def groups_of(question: Question) -> pd.DataFrame:
     whole = replace(question.structure, effects=(), places=None, asked=None)
     rows = []
     for level in levels:
-        own = replace(whole, weights=whole.weights * (column == level).to_numpy())
+        own = replace(whole, weights=np.where(column == level, whole.weights, 0))  # 0 is left out
         fit = question.fit_of(linear_model(own))
         rows.append((name, level, fit.beta, fit.ci_low, fit.ci_high, fit.n))
     return pd.DataFrame(rows, columns=["outcome", "level", "association", "ci_low", "ci_high", "n"])

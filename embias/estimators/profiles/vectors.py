@@ -52,7 +52,9 @@ def holds_vectors(source: Any, text: str = "text") -> bool:
         path, member = locate_vectors(source)
     except InputError:  # a folder or a pattern of texts, or a file that is not there
         return False
-    if path != Path(source) or format_suffix(path) in _VECTOR_SUFFIXES:
+    # A download, a spaCy model or a member of a zip file is found at another path than was given.
+    is_found_elsewhere = path != Path(source).expanduser()
+    if is_found_elsewhere or format_suffix(path) in _VECTOR_SUFFIXES:
         return True
     with suppress(InputError), open_bytes(path, member) as stream:
         lines = list(islice(stream, 1, 4))  # the first may be a header
