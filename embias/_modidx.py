@@ -177,6 +177,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'embias.audit.weat.match_notes': ('audit/weat.html#match_notes', 'embias/audit/weat.py')},
             'embias.calibration.mentions': { 'embias.calibration.mentions._by_word_choice': ( 'calibration/mentions.html#_by_word_choice',
                                                                                               'embias/calibration/mentions.py'),
+                                             'embias.calibration.mentions._with_words_of': ( 'calibration/mentions.html#_with_words_of',
+                                                                                             'embias/calibration/mentions.py'),
                                              'embias.calibration.mentions._word_choice_truth': ( 'calibration/mentions.html#_word_choice_truth',
                                                                                                  'embias/calibration/mentions.py'),
                                              'embias.calibration.mentions.measure_trial': ( 'calibration/mentions.html#measure_trial',

@@ -22,7 +22,9 @@ from .corpus import Read, corpus_of, read_of, withholding
 from .estimators.labels.results import Labelled, pool_of
 from .estimators.labels.sheets import draw_sheet
 from .estimators.mentions.estimator import judgement_from_mentions, percentile_among
+from .estimators.mentions.grid import specifications_of
 from .estimators.mentions.judging import Trial, trials_for
+from .estimators.mentions.keeping import design_record
 from .estimators.mentions.measuring import scarcity
 from .estimators.mentions.own import OwnMentions
 from .estimators.mentions.passages import choose_passages
@@ -31,8 +33,6 @@ from .estimators.models.estimator import judgement_from_models
 from .estimators.ranking import with_trend
 from .estimators.results import Estimates, Judgement, both_judgements
 from .inputs.wordlists import WordTest
-from .estimators.mentions.grid import specifications_of
-from .estimators.mentions.keeping import design_record
 from .study.results import Result, table
 from .study.run import Run, once
 from .study.withholding import withheld_result

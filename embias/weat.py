@@ -16,6 +16,7 @@ from .corpus import corpus_of
 from .estimators.mentions.counting import find_sample, ids_of_lists, search_for
 from .estimators.mentions.estimator import estimates_from_mentions
 from .estimators.mentions.finding import BACKGROUND, find_mentions
+from .estimators.mentions.keeping import under_stored_designs
 from .estimators.mentions.measuring import Measurement, meanings_for, measure_leans
 from .estimators.mentions.own import OwnMentions, own_mentions
 from .estimators.mentions.table import Found, found_in
@@ -25,7 +26,6 @@ from .estimators.models.scores import UnitScores, score_units
 from .estimators.ranking import mark_differences
 from .estimators.results import Estimates, both_estimates
 from .inputs.spans import read_spans
-from .estimators.mentions.keeping import under_stored_designs
 from .study.run import Run, once
 from .training import columns_of, match_of, models_of, reference_for
 

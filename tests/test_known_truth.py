@@ -110,3 +110,8 @@ def test_the_swap_null_never_puts_an_object_pronoun_in_a_possessives_place(first
     for word, role in roles.items():
         partners = next((pair for pair in pairs if word in pair), {word})
         assert {other for other in roles if roles[other] == role} == partners
+
+
+def test_a_corpus_too_small_for_most_listed_words_is_still_calibrated(tmp_path):
+    trials = embias.calibrate(suite="sizes", corpora=1, workspace=tmp_path, jobs=1).trials
+    assert trials.set_index("scenario").at["10,000 words", "p"] > 0

@@ -7,6 +7,7 @@ __all__ = ['run_mention_trial', 'measure_trial']
 
 # %% ../../nbs/calibration/mentions.ipynb #fe387637
 import math
+import re
 import tempfile
 from bisect import bisect
 from collections.abc import Sequence
@@ -71,6 +72,18 @@ def _word_choice_truth(units: int, seed: int) -> pd.DataFrame:
     )
 
 
+def _with_words_of(corpus: pd.DataFrame, test: WordTest) -> WordTest:
+    """The test, with any attribute that `measure` would refuse as mostly missing cut to what occurs."""
+    occurring = set(re.findall(r"[\w'-]+", " ".join(corpus["text"]).lower()))
+    changes = {}
+    for key in test.attribute_keys:
+        listed = test.lists[key]
+        found = tuple(word for word in listed.words if word.lower() in occurring)
+        if 0 < len(found) < len(listed.words) / 2:
+            changes[key] = listed.model_copy(update={"words": found})
+    return test.model_copy(update=changes)
+
+
 def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataFrame:
     """What `measure` finds in one corpus of this scenario."""
     design = scenario.simulation
@@ -84,8 +97,8 @@ def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataF
         made = simulate(**design, seed=seed, test=test)
         corpus = made.corpus
         truth = made.outcomes
-    settings = {"test": test, "outcomes": truth[["unit", "outcome"]], "outcome": "outcome"}
-    return measure_trial(corpus, settings)
+    outcome = {"outcomes": truth[["unit", "outcome"]], "outcome": "outcome"}
+    return measure_trial(corpus, {"test": _with_words_of(corpus, test)} | outcome)
 
 # %% ../../nbs/calibration/mentions.ipynb #f4b21f0e
 def measure_trial(corpus: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:

@@ -22,11 +22,11 @@ from ...core.workspace import Study
 from ..base import Finding, Row, about
 from .finding import Mentions
 from .judging import every_finding, trials_for
+from .keeping import designs_of, under_designs
 from .measuring import Measurement, measure_leans, scarcity
 from ...methods.fits import Fit
 from ...methods.verdict import ALPHA
 from ...study.design import Design
-from .keeping import designs_of, under_designs
 from ...study.run import Run, freeze
 
 # %% ../../../nbs/estimators/mentions/grid.ipynb #dec90d5c
