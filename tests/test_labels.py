@@ -478,7 +478,9 @@ def model():
 
 
 def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model, tmp_path):
-    swap, few = {"Reds": "Blues", "Blues": "Reds"}, CORPUS.head(100)
+    swap = {"Reds": "Blues", "Blues": "Reds"}
+    # No copies, because which of them counts goes by the text, and so by the names.
+    few = CORPUS.iloc[measure(CORPUS.head(100)).mentions.query("counted")["row"]]
     swapped = few.assign(
         text=few["text"].str.replace("Reds|Blues", lambda m: swap[m[0]], regex=True)
     )
@@ -494,7 +496,7 @@ def test_a_real_model_is_blind_to_the_names_and_people_correct_it(measure, model
         reader=model,
         reader_budget=60,
         workspace=tmp_path / "one",
-        labels=fill(one.sample(40), one),
+        labels=fill(one.sample(40), one, few.reset_index(drop=True)),
     )
     assert both.labelled["labels"][0] == 40 and "model" in set(both.agreement["reader"])
 
