@@ -152,7 +152,6 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
     )
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #61a44598
-_TINY_WEIGHT = 1e-300  # so that a unit whose weights are all zero still has a mean
 _CUT_FROM_ROW_ORDER = ("run", "block")  # clusters that only the mentions' own rows can give
 
 
@@ -164,7 +163,7 @@ def _unit_information(whole: Structure, codes: Array) -> Array:
     """
     if whole.contrast is None:
         return np.bincount(codes, whole.weights)
-    within = centred(whole.contrast, codes, whole.weights + _TINY_WEIGHT)
+    within = centred(whole.contrast, codes, whole.weights)
     return np.bincount(codes, whole.weights * within**2)
 
 

@@ -22,7 +22,7 @@ from ...core.workspace import Study
 from ..base import Finding, Row, about
 from .finding import Mentions
 from .judging import every_finding, trials_for
-from .keeping import designs_of, under_designs
+from .keeping import under_designs
 from .measuring import Measurement, measure_leans, scarcity
 from ...methods.fits import Fit
 from ...methods.verdict import ALPHA
@@ -167,7 +167,7 @@ def specifications_of(
     rows = []
     for number, (values, measured) in enumerate(_cells(run, measure), 1):
         cell = {"specification": number} | _shown(values, grid)
-        found = _results(measured, designs_of(main), keys)
+        found = _results(measured, main.every_design, keys)
         for result, numbers, conclusion in zip(results, found, conclusions, strict=True):
             agreement = {
                 "main_conclusion": conclusion,

@@ -200,6 +200,11 @@ class Measurement:
         return self._whole[0]
 
     @property
+    def every_design(self) -> dict[str, Design]:
+        """By outcome, and under `WHOLE_CORPUS`."""
+        return self.designs | {WHOLE_CORPUS: self.design}
+
+    @property
     def rows(self) -> Observations:
         return self._whole[1]
 
@@ -229,8 +234,7 @@ class Measurement:
         sample = replace(self.sample, background=self.sample.background[no_rows])
         counted = np.arange(len(sample.counted))  # the mentions come before the background
         given_rows = replace(self.rows[counted], contrast=sample.contrast)
-        fixed = self.designs | {WHOLE_CORPUS: self.design}
-        other = Measurement(self.columns, self.match, sample, scores, fixed=fixed)
+        other = Measurement(self.columns, self.match, sample, scores, fixed=self.every_design)
         other.kept["rows"] = given_rows  # `_whole` then takes these, and proposes no design
         return other
 
