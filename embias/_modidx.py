@@ -4360,6 +4360,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'embias.study.sources.input_path': ('study/sources.html#input_path', 'embias/study/sources.py'),
                                       'embias.study.sources.is_simulated': ('study/sources.html#is_simulated', 'embias/study/sources.py'),
                                       'embias.study.sources.save_test': ('study/sources.html#save_test', 'embias/study/sources.py')},
+            'embias.study.variables': { 'embias.study.variables.is_numeric': ( 'study/variables.html#is_numeric',
+                                                                               'embias/study/variables.py')},
             'embias.study.withholding': { 'embias.study.withholding._in_text': ( 'study/withholding.html#_in_text',
                                                                                  'embias/study/withholding.py'),
                                           'embias.study.withholding.stand_ins': ( 'study/withholding.html#stand_ins',
