@@ -7,7 +7,7 @@ __all__ = ['GroupCells', 'ProfileTables', 'Profiler']
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #8842ed9c
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -34,20 +34,12 @@ from embias.estimators.mentions.finding import (
 )
 from ..mentions.leans import Leans, contexts_of
 from ..mentions.measuring import associations_by, whole_design, with_sample
-from embias.estimators.mentions.passages import (
-    Cues,
-    Quotable,
-    Wish,
-    leaning_of,
-    passages_for,
-    poles_of,
-    typical_of,
-)
 from ..mentions.reference import Reference
 from ..mentions.table import Found
 from ..mentions.weights import meanings_of, vocabulary_of, word_weights
 from .lists import Matched
 from .ordinary import OrdinaryWords, ordinary_words
+from .passages import ProfilePassages
 from ..ranking import mark_differences
 from ...inputs.units import unit_key
 from ...inputs.wordlists import WordList
@@ -56,7 +48,7 @@ from ...methods.permutation import holm
 from ...methods.structure import Clusters
 from ...methods.vectors import Array
 from ...methods.verdict import ALPHA
-from ...methods.word_sampling import Scores, fit_scores
+from ...methods.word_sampling import fit_scores
 from ...study.applying import structure_of
 from ...study.columns import Columns
 from ...study.design import Design
@@ -126,8 +118,7 @@ class GroupCells(NamedTuple):
     overall: pd.DataFrame  # a row for each attribute
     by_unit: pd.DataFrame
     sample: Sample
-    scores: dict[str, Scores]  # by attribute
-    cues: dict[str, dict[str, Cues]]  # by attribute, and then by pole
+    leans: dict[str, Leans]  # by attribute
 
 
 class ProfileTables(NamedTuple):
@@ -136,32 +127,7 @@ class ProfileTables(NamedTuple):
     passages: pd.DataFrame
     design: Design  # the one that most groups have
 
-
-def _wishes(group: GroupCells, rows: Array, units_each: int) -> Iterator[Wish]:
-    """A typical passage, one from each end, and one for the units that name the group most.
-
-    `rows` are the places of the group's counted mentions among all that can be quoted.
-    """
-    units = group.sample.counted.unit
-    windows = group.sample.counted.window
-    for attribute, scores in group.scores.items():
-        # The mentions' scores come first, and then those of the ordinary places.
-        leans = scores.values[: len(rows)]
-        yield Wish("group", attribute, "typical", rows[typical_of(leans)])
-        poles = group.cues[attribute]
-        for kind, pole in poles.items():
-            places = leaning_of(kind, leans, windows, poles)
-            yield Wish("group", attribute, kind, rows[places], cues=pole.strong)
-        for unit in pd.Series(units).value_counts().index[:units_each] if units_each else ():
-            own = leans[units == unit]
-            # Eight to try, in case some cannot be quoted.
-            nearest = np.argsort(np.abs(own - np.median(own)))[:8]
-            yield Wish("unit", attribute, "typical", rows[units == unit][nearest])
-
 # %% ../../../nbs/estimators/profiles/cells.ipynb #bb746c89
-_QUOTED_UNITS = 2_000  # cells, in the whole profile
-
-
 @dataclass(eq=False)
 class Profiler:
     """A corpus's mentions of many groups, ready to be put to each attribute."""
@@ -260,9 +226,17 @@ class Profiler:
                 leans[attribute] = Leans(contexts, weights)
         return leans
 
-    def _cues_of(self, group: str, attribute: str, leans: Leans) -> dict[str, Cues]:
-        listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
-        return poles_of(leans.weights["weight"], listed)
+    def _ask_for_passages(
+        self, passages: ProfilePassages, group: str, cells: GroupCells, first_row: int
+    ) -> None:
+        """`first_row` is where the group's mentions begin in `found`."""
+        rows = first_row + np.flatnonzero(cells.sample.copies.counted)
+        for attribute, leans in cells.leans.items():
+            listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
+            # The mentions' scores come first, and then those of the ordinary places.
+            passages.add(
+                attribute, rows, leans.scores.values[: len(rows)], leans.weights["weight"], listed
+            )
 
     def cells_of(self, group: str) -> GroupCells:
         """One group's association with each attribute, in the whole corpus and in each unit."""
@@ -306,8 +280,7 @@ class Profiler:
             pd.DataFrame(overall),
             pd.concat(by_unit) if by_unit else pd.DataFrame(),
             sample,
-            scores,
-            {attribute: self._cues_of(group, attribute, own) for attribute, own in leans.items()},
+            leans,
         )
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
@@ -322,21 +295,17 @@ class Profiler:
 
     def tables(self) -> ProfileTables:
         """The cells of the whole corpus, those of each unit, and the passages behind them."""
-        units_each = 0
-        if len(self.corpus.units) > 1:
-            units_each = _QUOTED_UNITS // (len(self.groups) * len(self.matched.attributes))
+        passages = ProfilePassages(
+            self.found, self.columns, len(self.groups) * len(self.matched.attributes)
+        )
         overall, by_unit, designs = [], [], []
-        wishes: list[Wish] = []
         first_row = 0
         for group in progress([label for label, own in self.rows.items() if len(own)], "Groups"):
             cells = self.cells_of(group)
             overall.append(cells.overall)
             by_unit.append(cells.by_unit)
             designs.append(cells.design)
-            if self.settings.quote_text:
-                wishes += _wishes(
-                    cells, first_row + np.flatnonzero(cells.sample.copies.counted), units_each
-                )
+            self._ask_for_passages(passages, group, cells, first_row)
             first_row += len(self.rows[group])
         if not any(map(len, overall)):
             raise InputError(
@@ -346,14 +315,9 @@ class Profiler:
         ordinary = self._ordinary_words(whole)
         whole = _corrected(whole, ordinary)
         units = pd.concat(by_unit, ignore_index=True)
-        passages = pd.DataFrame()
-        if wishes:
-            passages = passages_for(Quotable(self.found), wishes, self.columns).drop(
-                columns=["mention", "lean"]
-            )
         return ProfileTables(
             whole.assign(shrunken=_shrunken(whole)),
             _corrected(units, ordinary) if len(units) else units,
-            passages.rename(columns={"name": "attribute"}).reset_index(drop=True),
+            passages.table(),
             Counter(designs).most_common(1)[0][0],
         )
