@@ -2872,6 +2872,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'embias/inputs/suitability.py'),
                                            'embias.inputs.suitability.check_test_suits': ( 'inputs/suitability.html#check_test_suits',
                                                                                            'embias/inputs/suitability.py'),
+                                           'embias.inputs.suitability.is_mostly_missing': ( 'inputs/suitability.html#is_mostly_missing',
+                                                                                            'embias/inputs/suitability.py'),
                                            'embias.inputs.suitability.refuse_english_lists': ( 'inputs/suitability.html#refuse_english_lists',
                                                                                                'embias/inputs/suitability.py'),
                                            'embias.inputs.suitability.refuse_mostly_missing': ( 'inputs/suitability.html#refuse_mostly_missing',
