@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.formatting import listing
-from .mentions.finding import BACKGROUND, Search, search_block
+from ..core.settings.combined import Settings
+from .mentions.finding import BACKGROUND, Search, find_mentions
 from .senses import other_senses
 from ..inputs.corpus.quoting import mask_private, quote_at
-from ..inputs.corpus.store import Corpus, block_slices
+from ..inputs.corpus.store import Corpus
 from ..inputs.matching import Match
 from ..study.results import table
 
@@ -146,17 +147,13 @@ def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
     sides[corpus.ids_of([word])] = 0
     strides = np.array([1, 0, 0])  # every use of the word, and nothing else
     search = Search(sides, strides, counted=np.empty(0, int))
-    # The number of the unit's first document. Its others follow.
-    first = corpus.units.at[unit, "first"]
-    for rows in block_slices(corpus.documents(unit)):
-        block = slice(first + rows.start, first + rows.stop)
-        found, _ = search_block(corpus, block, search, window=1)
-        if len(found):
-            _, first_in_document = np.unique(found.document, return_index=True)
-            found = found[first_in_document[: _SPARE_PASSAGES * most]]
-            passages = quote_at(corpus, found.document, found.offset)["passage"]
-            return list(dict.fromkeys(map(mask_private, passages)))[:most]
-    return []
+    # A unit's documents are numbered together, from its `first` on.
+    documents = corpus.units.at[unit, "first"] + np.arange(corpus.units.at[unit, "documents"])
+    found = find_mentions(corpus, search, Settings(window=1, jobs=1), documents).mentions
+    _, first_in_document = np.unique(found.document, return_index=True)
+    found = found[first_in_document[: _SPARE_PASSAGES * most]]
+    passages = quote_at(corpus, found.document, found.offset)["passage"]
+    return list(dict.fromkeys(map(mask_private, passages)))[:most]
 
 # %% ../../nbs/estimators/health.ipynb #d42c97a0
 _MOST_FLAGGED = 8  # words that get passages, as many as the page lists

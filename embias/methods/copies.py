@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from .embedding import REACH
-from .least_squares import crossed
+from .least_squares import crossed, first_rows
 from .vectors import Array
 
 # %% ../../nbs/methods/copies.ipynb #ed599298
@@ -24,43 +24,53 @@ _AGREEING = 2 / 3  # of their legible words, for them to be joined
 
 
 def _keys(words: Array) -> Array:
-    """A number for each distinct row."""
-    return crossed(*(words.T + 2))  # the ids start at −1, and this makes them positive
+    """A number for each distinct wording, in order of appearance. `words` is (places, wordings)."""
+    return crossed(*(words + 2))  # the ids start at −1, and this makes them positive
 
 
 def _firsts(keys: Array) -> Array:
     """For each row, the first that has its key. Keys are numbered as they first appear."""
-    is_new = np.diff(np.maximum.accumulate(keys), prepend=-1) > 0
-    return np.flatnonzero(is_new)[keys]
+    return first_rows(keys)[keys]
 
 
-def _reprints(wording: Array, garbled: Array | bool) -> Array:
-    """A number for each family of nearly identical wordings. The arguments are as in `families_of`.
+def _alike(own: Array, other: Array, legible: Array) -> Array:
+    """Whether enough words of each pair of wordings agree, give or take one place.
 
-    Each wording is compared with the first that shares a run of words with it. They are linked if
-    enough words agree, give or take one place. A family is a connected set of such links.
+    own, other: token ids or −1, shape (places, pairs).
+    legible: of the same shape, whether both wordings have a legible word there.
     """
-    rows = np.arange(len(wording))
-    real = wording >= 0
-    legible = real & ~np.asarray(garbled)
-    links = [(rows, _firsts(_keys(wording)))]
-    for start in range(2 * REACH - _RUN + 1):
-        part = slice(start, start + _RUN)
-        firsts = _firsts(_keys(wording[:, part]))
-        later = np.flatnonzero((firsts < rows) & real[:, part].all(axis=1))
-        own = wording[later]
-        other = wording[firsts[later]]
-        same = own == other
-        same[:, 1:] |= own[:, 1:] == other[:, :-1]
-        same[:, :-1] |= own[:, :-1] == other[:, 1:]
-        needed = np.maximum(
-            _AGREEING * (legible[later] & legible[firsts[later]]).sum(axis=1), REACH
-        )
-        alike = later[(same & real[later]).sum(axis=1) >= needed]
-        links.append((alike, firsts[alike]))
+    same = own == other
+    same[1:] |= own[1:] == other[:-1]
+    same[:-1] |= own[:-1] == other[1:]
+    agreeing = (same & (own >= 0)).sum(axis=0, dtype=np.uint8)
+    return (agreeing >= REACH) & (agreeing >= _AGREEING * legible.sum(axis=0, dtype=np.uint8))
+
+
+def _reprints(words: Array, legible: Array) -> Array:
+    """A number for each family of nearly identical wordings, all of which are distinct.
+
+    words: token ids or −1, shape (places, wordings). legible: of the same shape.
+    Each wording is compared with the first that shares a run of words with it, and linked to that
+    if they are alike. A family is a connected set of such links.
+    """
+    rows = np.arange(words.shape[1])
+    links = []
+    previous = rows
+    for start in range(len(words) - _RUN + 1):
+        run = words[start : start + _RUN]
+        is_whole = (run >= 0).all(axis=0)
+        firsts = np.where(is_whole, _firsts(_keys(run)), rows)
+        # A pair that also shared the run before has been compared already.
+        later = np.flatnonzero((firsts < rows) & (firsts != previous))
+        earlier = firsts[later]
+        both_legible = legible.take(later, axis=1) & legible.take(earlier, axis=1)
+        is_alike = _alike(words.take(later, axis=1), words.take(earlier, axis=1), both_legible)
+        links.append((later[is_alike], earlier[is_alike]))
+        previous = firsts
     ends = tuple(np.hstack(links))
-    graph = sparse.coo_array((np.ones(len(ends[0]), bool), ends), (len(rows),) * 2)
-    return connected_components(graph, directed=False)[1]
+    graph = sparse.coo_array((np.ones(len(ends[0]), bool), ends), (len(rows), len(rows)))
+    _, families = connected_components(graph, directed=False)
+    return families
 
 # %% ../../nbs/methods/copies.ipynb #63ff32af
 class Families(NamedTuple):
@@ -70,24 +80,44 @@ class Families(NamedTuple):
     source: Array  # on both sides, or exactly on one
 
 
-def families_of(wording: Array, garbled: Array | bool = False) -> Families:
+def _followed(family: Array, words: Array, copies: Array) -> Array:
+    """For each distinct wording, the family that its own follows.
+
+    family, copies: each wording's family, and how many mentions have that wording.
+    words: shape (places, wordings).
+    A whole side that recurs exactly belongs to the first family that has it. A family follows the
+    owner of its commonest side, and of two owners the later. With no such side it follows itself.
+    """
+    count = len(family)
+    # A vote is the side's uses × count + its owner, so that the largest is the one to follow.
+    best = np.zeros(count, np.int64)
+    np.maximum.at(best, family, count + family)
+    for side in np.vsplit(words, 2):
+        keys = _keys(side)
+        is_whole = (side >= 0).all(axis=0)
+        uses = np.where(is_whole, np.bincount(keys, copies).astype(int)[keys], 0)
+        np.maximum.at(best, family, uses * count + family[_firsts(keys)])
+    return best[family] % count
+
+
+def families_of(wording: Array, garbled: Array | None = None) -> Families:
     """Each mention's families of copies.
 
     wording: shape (mentions, 12): the ids of six tokens a side, or −1 for none.
-    garbled: of the same shape: the words that may be misprints, and need not agree.
+    garbled: by token id, whether a word may be a misprint, and so need not agree.
     """
-    family = _reprints(wording, garbled)
-    count = len(family)
-    # Each family votes for the family that it follows, as size × count + that family's number.
-    best = np.zeros(count, np.int64)
-    np.maximum.at(best, family, count + family)
-    # A whole side that recurs exactly votes for the first family to have it. The largest wins.
-    for side in np.hsplit(wording, 2):
-        keys = _keys(side)
-        sizes = np.where((side >= 0).all(axis=1), np.bincount(keys)[keys], 0)
-        np.maximum.at(best, family, sizes * count + family[_firsts(keys)])
+    # With a row for each place, every step below runs along the mentions, which is far quicker.
+    words = np.ascontiguousarray(wording.T)
+    wording_of_mention = _keys(words)
+    words = words.take(first_rows(wording_of_mention), axis=1)
+    legible = words >= 0
+    if garbled is not None:
+        legible &= ~garbled.take(words)
+    family = _reprints(words, legible)
+    followed = _followed(family, words, np.bincount(wording_of_mention))
     return Families(
-        _firsts(pd.factorize(family)[0]), _firsts(pd.factorize(best[family] % count)[0])
+        reprint=_firsts(pd.factorize(family)[0][wording_of_mention]),
+        source=_firsts(pd.factorize(followed)[0][wording_of_mention]),
     )
 
 # %% ../../nbs/methods/copies.ipynb #ca7c1a42

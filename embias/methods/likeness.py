@@ -21,11 +21,12 @@ _CONSTANT = 0.9  # Cohen's κ; our choice, which lets a senator change party onc
 
 def agreement(values: Array, clusters: Array) -> float:
     """Cohen's κ for the codes `values`, between the rows of one cluster."""
-    if len(values) - len(np.unique(clusters)) < _FEWEST_REPEATS:
+    sizes = np.bincount(clusters)
+    if len(values) - np.count_nonzero(sizes) < _FEWEST_REPEATS:
         return 0.0
     pairs = crossed(clusters, values)
     # Each count is less 1, so that no row is compared with itself.
-    others = np.bincount(clusters)[clusters] - 1
+    others = sizes[clusters] - 1
     agreeing = np.bincount(pairs)[pairs] - 1
     observed = (agreeing[others > 0] / others[others > 0]).mean()
     by_chance = (np.bincount(values)[values] - 1).mean() / (len(values) - 1)

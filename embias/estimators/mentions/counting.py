@@ -27,6 +27,7 @@ from ...inputs.matching import Match
 from ...inputs.wordlists import WordList
 from ...methods.copies import Families, are_prompts, families_of
 from ...methods.least_squares import crossed
+from ...methods.spans import span_positions
 from ...methods.structure import Clusters
 from ...methods.vectors import Array
 from ...methods.verdict import FEWEST_MEASURED
@@ -66,13 +67,15 @@ def _families(corpus: Corpus, mentions: Mentions, order: Array, masked: Array) -
 
     `mentions.wording` has the token ids around each mention, and −1 beyond its document's ends.
     """
-    wording = mentions.wording[order]
-    counts = corpus.words["count"].to_numpy()
-    garbled = (counts[wording] <= _MOST_GARBLED_USES) & (wording >= 0)
-    mask_id = len(counts)  # which no word has
-    in_order = families_of(np.where(np.isin(wording, masked), mask_id, wording), garbled)
+    garbled = corpus.words["count"].to_numpy() <= _MOST_GARBLED_USES
+    wording = mentions.wording.take(order, axis=0)
+    if len(masked):
+        wording[np.isin(wording, masked)] = masked[0]
+        garbled[masked] = False
+    in_order = families_of(wording, garbled)
     # The families are places in `order`. Turn them back into rows of `mentions`.
-    place = order.argsort()
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
     return Families(order[in_order.reprint][place], order[in_order.source][place])
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #352b5a9b
@@ -121,7 +124,7 @@ def _are_about(corpus: Corpus, places: Mentions, named: Mentions) -> Array:
     """For each of the `places`, whether it shares a sentence or a short post with a `named` mention."""
     documents = corpus.documents()
     starts = np.sort(documents["start"][named.document] + named.offset)
-    own = documents[places.document]
+    own = documents.take(places.document)
     positions = own["start"] + places.offset
     following = starts.searchsorted(positions)
     mention_before = starts[np.maximum(following - 1, 0)]
@@ -134,17 +137,18 @@ def _are_about(corpus: Corpus, places: Mentions, named: Mentions) -> Array:
             same_document & ~is_about & (np.abs(nearest - positions) <= _LONGEST_SENTENCE)
         )
         # The two share a sentence if none opens at any token after the first, up to the last.
-        first = np.minimum(nearest, positions)[near, None]
-        last = np.maximum(nearest, positions)[near, None]
-        between = first + np.arange(1, _LONGEST_SENTENCE + 1)
-        opens = corpus.opens_sentence(np.minimum(between, last)) & (between <= last)
-        is_about[near] = ~opens.any(axis=1)
+        first = np.minimum(nearest[near], positions[near])
+        gaps = np.abs(nearest[near] - positions[near])
+        opens = corpus.opens_sentence(span_positions(first + 1, gaps))
+        is_about[near] = True
+        is_about[np.repeat(near, gaps)[opens]] = False
     return is_about
 
 
 def background_of(corpus: Corpus, places: Mentions, named: Mentions) -> Mentions:
     """Those of the `places` that are not about the `named` mentions, or none if too few are left."""
-    is_about = _are_about(corpus, places, named)
+    is_about = np.isin(places.document, named.document)  # only these need a closer look
+    is_about[is_about] = _are_about(corpus, places[is_about], named)
     if np.count_nonzero(~is_about) < _LEAST_BACKGROUND * len(places):
         return places[np.empty(0, int)]
     return places[~is_about]

@@ -16,7 +16,6 @@ from ...core.workers import progress
 from ..mentions.finding import Search, search_block
 from .pieces import Models
 from .scoring import match_baselines
-from ...inputs.corpus.store import block_slices
 from ...methods import contexts
 from ...methods.association import associations
 from ...methods.vectors import Array
@@ -78,17 +77,18 @@ def count_words(models: Models) -> Tables:
     valences = _valences(models)
     counts = np.zeros((len(units), len(ids)), np.int64)
     tallies = np.zeros((contexts.BUCKETS, len(units), 2, contexts.KINDS))
-    for row, unit in enumerate(progress(units, "Counting")):
-        # A unit's documents lie together among the corpus's, from this row on.
-        first = corpus.units.at[unit, "first"]
-        documents = corpus.documents(unit)
-        for block in block_slices(documents):
-            rows = slice(first + block.start, first + block.stop)
-            found, seen = search_block(corpus, rows, search, contexts.WINDOW)
-            counts[row] += seen.droplevel("unit").reindex(ids, fill_value=0)
-            authors = documents["author"][found.document - first]
-            tallies[:, row] += contexts.tally_contexts(
-                found.window, found.side, authors, attributes, valences
-            )
+    # Leads from a row of the corpus's units to its row here, or to −1 if the unit has no model.
+    row_of_unit = pd.Index(units).get_indexer(corpus.units.index)
+    column_of_word = pd.Series(range(len(ids)), ids)
+    for block in progress(corpus.stored_blocks(), "Counting"):
+        found, seen = search_block(corpus, block, search, contexts.WINDOW)
+        seen = seen[row_of_unit[seen["unit"]] >= 0]
+        counts[row_of_unit[seen["unit"]], column_of_word[seen["word"]]] += seen["count"].to_numpy()
+        authors = corpus.documents()["author"][found.document]
+        for row, own in pd.Series(found.unit).groupby(row_of_unit[found.unit]).indices.items():
+            if row >= 0:
+                tallies[:, row] += contexts.tally_contexts(
+                    found.window[own], found.side[own], authors[own], attributes, valences
+                )
     table = pd.DataFrame(counts, list(units), models.match.all_words)
     return {"counts": table} | _cross_checks(tallies, units)

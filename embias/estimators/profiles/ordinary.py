@@ -7,12 +7,12 @@ __all__ = ['nearest_rungs', 'OrdinaryWords', 'ordinary_words']
 
 # %% ../../../nbs/estimators/profiles/ordinary.ipynb #a2ce75cc
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..mentions.finding import Mentions, Search, find_mentions
+from ..mentions.finding import Mentions, find_mentions, thinned_search
 from ..mentions.leans import Leans, contexts_of
 from ..mentions.weights import Meanings, Vocabulary, word_weights
 from ..mentions.yardstick import percentile_of
@@ -41,13 +41,8 @@ def nearest_rungs(vocabulary: Vocabulary, counts: Array) -> Array:
 def _mentions_of(columns: Columns, ids: Array) -> Mentions:
     """A few hundred mentions of each word, with no wording twice."""
     corpus = columns.corpus
-    # A word is thinned by a power of two. A search has one stride a side, so each power is a side.
-    powers = np.log2(corpus.words["count"].to_numpy()[ids] / _MENTIONS_EACH).clip(0).astype(int)
-    strides, own = np.unique(2**powers, return_inverse=True)
-    sides = np.full(len(corpus.words), len(strides), np.int8)  # past the last side: not sought
-    sides[ids] = own
-    search = Search(sides, strides, np.empty(0, int), one_sentence=True)
-    found, _ = find_mentions(corpus, search, columns.study.settings)
+    search = replace(thinned_search(corpus, ids, _MENTIONS_EACH), one_sentence=True)
+    found = find_mentions(corpus, search, columns.study.settings).mentions
     wording_codes = found.wording.T + 1  # a row for each place, with no negative code
     return found[first_rows(crossed(found.word, *wording_codes))]
 

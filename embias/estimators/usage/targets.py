@@ -16,7 +16,12 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.settings.combined import Settings
-from ..mentions.finding import Mentions, Search, find_mentions, mentions_at
+from embias.estimators.mentions.finding import (
+    Mentions,
+    find_mentions,
+    mentions_at,
+    thinned_search,
+)
 from ...inputs.corpus.rewriting import find_runs, without_overlaps
 from ...inputs.corpus.store import Corpus
 from ...inputs.corpus.terms import find_phrases
@@ -114,12 +119,7 @@ def ordinary_mentions(
     chosen = _ordinary_words(corpus, targets)
     if chosen.empty:
         return
-    # A word is thinned by a power of two. A search has one stride a side, so each power is a side.
-    powers = np.log2(chosen["count"].to_numpy() / most).clip(min=0).astype(int)
-    strides, side_of_chosen = np.unique(2**powers, return_inverse=True)
-    not_sought = len(strides)
-    sides = np.full(len(corpus.words), not_sought, np.int8)
-    sides[chosen.index] = side_of_chosen
-    found, _ = find_mentions(corpus, Search(sides, strides, counted=np.array([], int)), settings)
+    search = thinned_search(corpus, chosen.index.to_numpy(), most)
+    found = find_mentions(corpus, search, settings).mentions
     for word, rows in pd.Series(found.word).groupby(found.word).indices.items():
         yield chosen["word"][word], found[rows]

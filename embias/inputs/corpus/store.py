@@ -155,7 +155,7 @@ class Texts:
         if self.base and not (self.folder / "tokens.npy").exists():
             return self.base.codes_at(positions)
         # Mapped afresh each time, so that the pages that were read do not pile up in memory.
-        return np.asarray(np.load(self.folder / "tokens.npy", mmap_mode="r")[positions])
+        return np.asarray(np.load(self.folder / "tokens.npy", mmap_mode="r"))[positions]
 
     def code_blocks(self, overlap: int = 0) -> Iterator[tuple[int, Array]]:
         """All the codes: each block's first position, and its codes with `overlap` of the next."""
@@ -170,7 +170,7 @@ class Texts:
     def ids_of_codes(self, codes: Array) -> Array:
         """The id of each code's word."""
         # Without the bits of its mark, a code is its spelling's number.
-        return self.spelling_ids[codes >> MARK_BITS]
+        return self.spelling_ids.take(codes >> MARK_BITS)
 
     def tokens_at(self, positions: Array) -> Array:
         """The ids of the words at these positions."""
@@ -256,6 +256,18 @@ class Corpus:
         """The numbers of `documents()`, from the one that starts first."""
         return np.argsort(self.documents()["start"])
 
+    def stored_blocks(self, documents: Array | None = None) -> list[Array]:
+        """The numbers of these `documents`, or of all, in blocks that lie together in storage.
+
+        A block's documents are in the order of storage, and start within `BLOCK_TOKENS` tokens.
+        """
+        starts = self.documents()["start"]
+        in_order = self._in_stored_order
+        if documents is not None:
+            in_order = documents[np.argsort(starts[documents])]
+        block = starts[in_order] // BLOCK_TOKENS
+        return np.split(in_order, np.flatnonzero(np.diff(block)) + 1)
+
     def documents_at(self, positions: Array) -> Array:
         """The number among `documents()` of the one that holds each position, or −1 if it was left out."""
         documents = self.documents()
@@ -283,7 +295,7 @@ class Corpus:
 
     def documents(self, unit: str | None = None) -> Array:
         """A unit's documents, or a map of all, in an order that the order of the rows cannot change."""
-        every = np.load(self.folder / "documents.npy", mmap_mode="r")
+        every = np.asarray(np.load(self.folder / "documents.npy", mmap_mode="r"))
         if unit is None:
             # The author cap can leave unused records at the file's end.
             return every[: self.units["documents"].sum()]
