@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.formatting import listing
-from ..core.settings.combined import Settings
-from .mentions.finding import BACKGROUND, Search, find_mentions
+from .mentions.finding import BACKGROUND, Search, mentions_in
 from .senses import other_senses
 from ..inputs.corpus.quoting import mask_private, quote_at
 from ..inputs.corpus.store import Corpus
@@ -149,7 +148,7 @@ def _contexts(corpus: Corpus, word: str, unit: str, most: int = 3) -> list[str]:
     search = Search(sides, strides, counted=np.empty(0, int))
     # A unit's documents are numbered together, from its `first` on.
     documents = corpus.units.at[unit, "first"] + np.arange(corpus.units.at[unit, "documents"])
-    found = find_mentions(corpus, search, Settings(window=1, jobs=1), documents).mentions
+    found = mentions_in(corpus, search, window=1, documents=documents)
     _, first_in_document = np.unique(found.document, return_index=True)
     found = found[first_in_document[: _SPARE_PASSAGES * most]]
     passages = quote_at(corpus, found.document, found.offset)["passage"]

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..core.settings.combined import Settings
-from .mentions.finding import BACKGROUND, Search, find_mentions
+from .mentions.finding import BACKGROUND, Search, mentions_in
 from ..inputs.corpus.store import Corpus
 from ..inputs.lexicons import baby_names
 from ..inputs.matching import Match
@@ -36,7 +35,7 @@ def next_words(corpus: Corpus, words: list[str]) -> pd.DataFrame:
     sides[ids] = np.arange(len(words))
     strides = [math.ceil(count / _MOST_USES) for count in corpus.words["count"].to_numpy()[ids]]
     search = Search(sides, np.array(strides), np.empty(0, int), one_sentence=True)
-    uses = find_mentions(corpus, search, Settings(window=1, jobs=1)).mentions
+    uses = mentions_in(corpus, search, window=1)
     starts = corpus.documents()["start"][uses.document] + uses.offset
     spelt = corpus.words["word"].to_numpy()
     following = uses.window[:, 1]  # −1 at the end of a sentence

@@ -9,6 +9,7 @@ __all__ = ['Coefficient', 'classical', 'larger_of', 'NotFittedError', 'default_l
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,8 +36,15 @@ class Coefficient:
         """The coefficient is `loadings @ response`."""
         return self.x / (self.x @ self.x)
 
+    @cached_property
+    def _span_with_x(self) -> Span:
+        # `x` is already orthogonal to the controls.
+        dense = np.column_stack([self.span.dense, self.x / np.linalg.norm(self.x)])
+        return Span(self.span.absorbed, dense)
+
     def residuals(self, responses: Array) -> Array:
-        return self.span.residuals(responses) - np.multiply.outer(self.x, self.loadings @ responses)
+        """The responses, less what the controls and `x` explain."""
+        return self._span_with_x.residuals(responses)
 
     def variance(self, responses: Array) -> Array:
         return self.errors.variance(self.residuals(responses))

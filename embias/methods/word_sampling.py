@@ -72,13 +72,15 @@ def word_variance(model: Model, scores: Scores) -> WordVariance:
     """The variance between each list's words, less what the text's noise accounts for."""
     if not scores.deviations:
         return WordVariance()
-    estimates = [model.estimate(each) for each in scores.deviations]
-    spreads = np.array([(each.beta**2).sum() for each in estimates])
-    noise = sum(each.variance.sum() for each in estimates)
+    estimates = model.estimate(np.hstack(scores.deviations, dtype=float))
+    parts = np.array([each.shape[1] for each in scores.deviations])
+    list_of_part = np.repeat(np.arange(len(parts)), parts)
+    spreads = np.bincount(list_of_part, estimates.beta**2)
+    noise = estimates.variance.sum()
     excess = spreads.sum() - noise
     if math.isnan(excess) or excess <= 0:
         return WordVariance()
-    dfs = np.array([max(len(each.beta) - 1, 1) for each in estimates])
+    dfs = np.maximum(parts - 1, 1)
     welch_df = spreads.sum() ** 2 / (spreads**2 / dfs).sum()
     return WordVariance(float(excess), float(welch_df))
 

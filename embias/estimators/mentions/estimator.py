@@ -33,7 +33,7 @@ from embias.estimators.mentions.evidence import (
     random_results,
 )
 from .judging import Trial, judge
-from .measuring import Measurement, about_units, health_of, scarcity
+from .measuring import Measurement, about_units, scarcity
 from .overall import curve_of, overall_table
 from .questions import Question
 from .trends import trend_tables
@@ -124,7 +124,7 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
     """The association of the whole corpus and of each unit."""
     scarce = scarcity(measured)
     lists = list_tables(
-        measured.corpus, measured.match, health_of(measured), measured.settings.quote_text
+        measured.corpus, measured.match, measured.health, measured.settings.quote_text
     )
     tables = _unit_tables(measured)
     if 2 <= len(tables["ranking"]) <= _MOST_PAIRED:
@@ -301,7 +301,8 @@ def judgement_from_mentions(measured: Measurement, trials: list[Trial]) -> Judge
 
     rows = [row for each in trials for row in _regression_rows(each)]
     tables |= verdict_tables(rows, [with_percentile(each) for each in findings])
-    notes = [*measured.kept.get("notes", ()), *measured.columns.notes]
+    notes = [note for trial in trials for note in trial.question.notes]
+    notes += measured.columns.notes
     across = _across_units(measured)
     if across:
         joined = join_outcomes(measured.columns, names=across)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..base import about
 from .finding import BACKGROUND
-from .leans import Leans, standardised
+from .leans import Leans, scale_of
 from .measuring import Measurement
 from .questions import Question
 from .weights import Meanings, axes_of
@@ -27,6 +27,7 @@ from ...methods.structure import Structure
 from ...methods.vectors import Array
 from ...methods.word_sampling import word_variance
 from ...study.outcomes import levels_of
+from ...study.variables import is_numeric
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #fc3e55d1
 def _in_ranges(column: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -43,8 +44,7 @@ def groups_of(question: Question) -> pd.DataFrame:
     """The association in each category of the question's outcome, or each range of its numbers."""
     name = question.target.outcome
     column = question.measured.outcomes.values[name]
-    # Numbers are always read as floats, and any other column holds categories.
-    if column.dtype.kind == "f":
+    if is_numeric(column):
         column, levels = _in_ranges(column.where(np.isfinite(question.outcome)))
     else:
         levels = levels_of(column, question.measured.settings)
@@ -136,16 +136,19 @@ def _commonest(measured: Measurement, lists: Sequence[Array], most: int) -> list
     return words.index[:most].tolist()
 
 
-def _scores_without(
-    measured: Measurement, leans: Leans, meanings: Meanings, words: list[int]
-) -> Array:
-    """Shape (mentions, words): the leans with each of these token ids left out of its attribute."""
-    weights = np.empty((len(meanings.directions), len(words)), np.float32)
-    for place, word in enumerate(words):
-        lists = [meanings.vocabulary.row_of[ids[ids != word]] for ids in measured.attributes]
-        weights[:, place] = axes_of(meanings, lists).weights(meanings)[:, 0]
-    sums = leans.contexts @ weights
-    return standardised(sums, sums)
+def _leans_without(measured: Measurement, leans: Leans, meanings: Meanings, word: int) -> Array:
+    """Each mention's lean, with the word that has this token id left out of its attribute."""
+    lists = [meanings.vocabulary.row_of[ids[ids != word]] for ids in measured.attributes]
+    sums = leans.contexts @ axes_of(meanings, lists).weights(meanings).ravel()
+    return scale_of(sums).standardised(sums)
+
+
+def _fit_without_mentions(measured: Measurement, claim: Claim, word: int) -> Fit:
+    """A claim's fit when the mentions of the group word with this token id have no weight."""
+    mentions = measured.mentions
+    is_left_out = (mentions.word == word) & (mentions.side != BACKGROUND)
+    without = replace(claim.structure, weights=np.where(is_left_out, 0, claim.structure.weights))
+    return claim.refit(without).fit(measured.scores.values)
 
 
 def left_out(
@@ -155,38 +158,27 @@ def left_out(
 
     For an attribute's word the axis is drawn again. For a group's word its mentions get no weight.
     """
-    attribute_words = _commonest(measured, measured.attributes, _MOST_ATTRIBUTE_WORDS)
-    scores = _scores_without(measured, leans, meanings, attribute_words)
-    mentions = measured.mentions
+    fits: dict[Claim, dict[int, Fit]] = {claim: {} for claim in claims}
+    for word in _commonest(measured, measured.attributes, _MOST_ATTRIBUTE_WORDS):
+        values = _leans_without(measured, leans, meanings, word)
+        for claim in claims:
+            fits[claim][word] = claim.model.fit(values)
+    for word in _commonest(measured, measured.sample.groups, _MOST_GROUP_WORDS):
+        for claim in claims:
+            fits[claim][word] = _fit_without_mentions(measured, claim, word)
+
     match = measured.match
     labels = {
         word: match.test.lists[key].label for key, used in match.words.items() for word in used
     }
     rows = []
-    for claim in claims:
-        model = claim.model
-        fits = {}
-        for word, beta, variance in zip(attribute_words, *model.estimate(scores), strict=True):
-            fits[word] = Fit.from_error(beta, variance**0.5, model.df, model.n)
-        for word in _commonest(measured, measured.sample.groups, _MOST_GROUP_WORDS):
-            kept = (mentions.word != word) | (mentions.side == BACKGROUND)
-            without = replace(claim.structure, weights=claim.structure.weights * kept)
-            fits[word] = claim.refit(without).fit(measured.scores.values)
-        choice_of_words = word_variance(model, measured.scores)
-        for word, text_only in fits.items():
+    for claim, by_word in fits.items():
+        choice_of_words = word_variance(claim.model, measured.scores)
+        for word, text_only in by_word.items():
             fit = choice_of_words.added_to(text_only)
             spelt = measured.corpus.words.at[word, "word"]
-            rows.append(
-                (
-                    *about(claim.outcome).values(),
-                    labels[spelt],
-                    spelt,
-                    fit.beta,
-                    fit.ci_low,
-                    fit.ci_high,
-                    fit.p,
-                )
-            )
-    return pd.DataFrame(
-        rows, columns=[*about(None), "list", "word", "estimate", "ci_low", "ci_high", "p"]
-    )
+            names = {"list": labels[spelt], "word": spelt}
+            numbers = {"estimate": fit.beta, "ci_low": fit.ci_low, "ci_high": fit.ci_high}
+            rows.append(about(claim.outcome) | names | numbers | {"p": fit.p})
+    columns = [*about(None), "list", "word", "estimate", "ci_low", "ci_high", "p"]
+    return pd.DataFrame(rows, columns=columns)

@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..base import Finding, adjusted, clearest
 from .finding import BACKGROUND
-from .measuring import Measurement, health_of, scarcity
+from .measuring import Measurement, scarcity
 from .questions import Question, questions_of
 from ...methods.fits import UNTESTED, Fit
 from ...methods.least_squares import crossed
@@ -192,7 +192,7 @@ def _obstacle(question: Question) -> Obstacle | None:
     by_units = question.design.compares == "units"
     if scarcity(measured):
         return "few_mentions"
-    if by_units and measured.leans and health_of(measured).faults:
+    if by_units and measured.leans and measured.health.faults:
         return "faulty_lists"
     if by_units and fit.n < FEWEST_MEASURED:
         return "few_units"

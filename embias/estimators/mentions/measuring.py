@@ -4,13 +4,13 @@
 
 # %% auto #0
 __all__ = ['WHOLE_CORPUS', 'with_sample', 'meanings_for', 'clusters_within_units', 'associations_by', 'about_units',
-           'whole_design', 'Measurement', 'measure_leans', 'scarcity', 'health_of']
+           'DesignedRows', 'whole_design', 'Measurement', 'measure_leans', 'scarcity']
 
 # %% ../../../nbs/estimators/mentions/measuring.ipynb #e9f34535
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -106,7 +106,14 @@ def about_units(rows: Observations) -> Observations:
     )
 
 
-def whole_design(rows: Observations, first: Design | None = None) -> tuple[Design, Observations]:
+class DesignedRows(NamedTuple):
+    """A design, and rows that have every kind of cluster that it names."""
+
+    design: Design
+    rows: Observations
+
+
+def whole_design(rows: Observations, first: Design | None = None) -> DesignedRows:
     """The design for the corpus as a whole, and its rows. `first` is that of the rows' outcome."""
     if first is None and rows.units and 1 < rows.units.count < FEWEST_MEASURED:
         rows = about_units(rows)
@@ -115,7 +122,8 @@ def whole_design(rows: Observations, first: Design | None = None) -> tuple[Desig
     rows = rows.with_ours(*(rows.clusters(each) for each in known if each.ours))
     rows = replace(rows, outcome="", factors=pd.DataFrame())
     design = propose(rows, known)
-    return design, rows.with_ours(*(rows.clusters(each) for each in design.clusters if each.ours))
+    ours = [rows.clusters(each) for each in design.clusters if each.ours]
+    return DesignedRows(design, rows.with_ours(*ours))
 
 
 WHOLE_CORPUS = ""  # among the outcomes' names, the key of the question that has no outcome
@@ -128,6 +136,7 @@ class Measurement:
     scores: one for each of `mentions`.
     leans, meanings: what the scores were made from. None if they are not leans.
     fixed: designs to use in place of proposing them, by outcome, and under `WHOLE_CORPUS`.
+    fixed_rows: the rows of the fixed design for the whole corpus, if they are known already.
     """
 
     columns: Columns
@@ -137,7 +146,7 @@ class Measurement:
     leans: Leans | None = None
     meanings: Meanings | None = None
     fixed: Mapping[str, Design] = field(default_factory=dict)
-    kept: dict[str, Any] = field(default_factory=dict, init=False)  # results that later steps reuse
+    fixed_rows: Observations | None = None
 
     @property
     def corpus(self) -> Corpus:
@@ -183,21 +192,21 @@ class Measurement:
         return {name: self.fixed.get(name) or propose(self.about(name)) for name in names}
 
     @cached_property
-    def _whole(self) -> tuple[Design, Observations]:
-        """The whole corpus's design and rows. `with_scores` hands on both, and they are then kept."""
-        if "rows" in self.kept:
-            return self.fixed[WHOLE_CORPUS], self.kept["rows"]
+    def _whole(self) -> DesignedRows:
+        """The whole corpus's design and rows."""
+        if self.fixed_rows is not None:
+            return DesignedRows(self.fixed[WHOLE_CORPUS], self.fixed_rows)
         if self.settings.outcome:
             name = self.settings.outcome[0]
             proposed, rows = whole_design(self.about(name), self.designs[name])
         else:
             proposed, rows = whole_design(self.observations)
-        return self.fixed.get(WHOLE_CORPUS, proposed), rows
+        return DesignedRows(self.fixed.get(WHOLE_CORPUS, proposed), rows)
 
     @property
     def design(self) -> Design:
         """For the corpus as a whole."""
-        return self._whole[0]
+        return self._whole.design
 
     @property
     def every_design(self) -> dict[str, Design]:
@@ -206,7 +215,7 @@ class Measurement:
 
     @property
     def rows(self) -> Observations:
-        return self._whole[1]
+        return self._whole.rows
 
     @cached_property
     def structure(self) -> Structure:
@@ -228,15 +237,29 @@ class Measurement:
         table = associations_by(self.scores, self.design, self.rows, self.mentions.unit, len(names))
         return table.set_axis(names)
 
+    @cached_property
+    def health(self) -> Health:
+        """Whether each list can support a comparison of the units."""
+        tokens = self.corpus.units["tokens"]
+        # A large unit is not blamed for its size, nor a tiny one for a chance mention.
+        used = (tokens.median() / tokens).clip(upper=1)
+        parts = []
+        for key, words in self.match.words.items():
+            if words:
+                one_list = replace(self.match, words={key: words})
+                parts.append(check_health(self.corpus, one_list, self.counts_of(key), used))
+        by_word = pd.concat([each.words for each in parts], ignore_index=True)
+        return Health(by_word, pd.concat([each.lists for each in parts]))
+
     def with_scores(self, scores: Scores) -> "Measurement":
         """The same designs, with other scores for the groups' mentions that count, and no background."""
         no_rows = np.empty(0, int)
         sample = replace(self.sample, background=self.sample.background[no_rows])
         counted = np.arange(len(sample.counted))  # the mentions come before the background
         given_rows = replace(self.rows[counted], contrast=sample.contrast)
-        other = Measurement(self.columns, self.match, sample, scores, fixed=self.every_design)
-        other.kept["rows"] = given_rows  # `_whole` then takes these, and proposes no design
-        return other
+        return Measurement(
+            self.columns, self.match, sample, scores, fixed=self.every_design, fixed_rows=given_rows
+        )
 
 
 def measure_leans(
@@ -261,24 +284,3 @@ def scarcity(measured: Measurement) -> list[str]:
         for label, count in zip(labels, counts, strict=False)
         if count < _FEWEST_MENTIONS
     ]
-
-
-def health_of(measured: Measurement) -> Health:
-    """Whether each list can support a comparison of the units."""
-    if "health" not in measured.kept:
-        tokens = measured.corpus.units["tokens"]
-        # A large unit is not blamed for its size, nor a tiny one for a chance mention.
-        used = (tokens.median() / tokens).clip(upper=1)
-        parts = [
-            check_health(
-                measured.corpus,
-                replace(measured.match, words={key: words}),
-                measured.counts_of(key),
-                used,
-            )
-            for key, words in measured.match.words.items()
-            if words
-        ]
-        words = pd.concat([each.words for each in parts], ignore_index=True)
-        measured.kept["health"] = Health(words, pd.concat([each.lists for each in parts]))
-    return measured.kept["health"]

@@ -35,6 +35,7 @@ class Question:
     design: Design
     own_weights: Array | float = 1.0  # the user's
     as_asked: bool = False  # whether the errors are the user's choice, and not the design's
+    notes: tuple[str, ...] = ()  # for the reader, on how the outcome was read
 
     @cached_property
     def outcome(self) -> Array:
@@ -110,12 +111,9 @@ def _check_errors(measured: Measurement, design: Design) -> None:
 
 
 def questions_of(measured: Measurement) -> list[Question]:
-    """A question for each comparison of each outcome. Notes for the reader go to `measured.kept`."""
-    if "questions" in measured.kept:
-        return measured.kept["questions"]
+    """A question for each comparison of each outcome."""
     settings = measured.settings
     questions = []
-    notes = []
     for name in dict.fromkeys(settings.outcome):
         check_varies(measured.outcomes.values[name])
         design = measured.designs[name]
@@ -128,7 +126,7 @@ def questions_of(measured: Measurement) -> list[Question]:
         targets, thin = measured.outcomes.targets(name, settings, members)
         as_asked = settings.errors != "classical"  # the default, which leaves them to the design
         weights = measured.outcomes.weights
-        questions += [Question(measured, each, rows, design, weights, as_asked) for each in targets]
-        notes += [*thin, *measured.outcomes.notes]
-    measured.kept.update(questions=questions, notes=notes)
+        notes = (*thin, *measured.outcomes.notes)
+        for target in targets:
+            questions.append(Question(measured, target, rows, design, weights, as_asked, notes))
     return questions

@@ -22,22 +22,32 @@ from ...methods.vectors import Array
 from ...study.neighbours import FEWEST_PERIODS
 from ...study.outcomes import Outcomes, Target, levels_of
 from ...study.rules import propose
+from ...study.variables import is_numeric
 
 # %% ../../../nbs/estimators/mentions/trends.ipynb #c3a966a5
 _TIME = "period"  # what the rules know as time, by its name
 
 
-def _trend(measured: Measurement, time: pd.Series, in_category: Array | None = None) -> Fit:
-    """The slope on `time`, among all the mentions or those that are `in_category`."""
+def _question_of_time(measured: Measurement, time: pd.Series) -> Question:
+    """The question whose outcome is each mention's `time`."""
     rows = measured.observations.about(_TIME, time.to_frame())
-    design = propose(rows)
-    if in_category is not None:
-        time = time.where(in_category)
-        # A category also moves as its members change, so a panel's effects for series are dropped.
-        design = replace(design, effects=rows.roles.effects)
-    if time.nunique() < FEWEST_PERIODS:
-        return Fit(note=f"Not fitted: {time.nunique()} periods are too few.")
-    return Question(measured, Target(_TIME, time, tamed=False), rows, design).fit
+    return Question(measured, Target(_TIME, time, tamed=False), rows, propose(rows))
+
+
+def _within_category(of_time: Question, in_category: Array) -> Question:
+    """The same question, among the mentions that are `in_category`."""
+    target = Target(_TIME, of_time.target.values.where(in_category), tamed=False)
+    # A category also moves as its members change, so a panel's effects for series are dropped.
+    design = replace(of_time.design, effects=of_time.rows.roles.effects)
+    return replace(of_time, target=target, design=design)
+
+
+def _slope(of_time: Question) -> Fit:
+    """The question's fit, if it has periods enough."""
+    periods = of_time.target.values.nunique()
+    if periods < FEWEST_PERIODS:
+        return Fit(note=f"Not fitted: {periods} periods are too few.")
+    return of_time.fit
 
 
 def _p_diverge(measured: Measurement, category: pd.Series, time: pd.Series) -> float:
@@ -56,8 +66,10 @@ def _p_diverge(measured: Measurement, category: pd.Series, time: pd.Series) -> f
 _MOST_CATEGORIES = 8  # that one figure can show
 
 
-def _by_category(measured: Measurement, category: pd.Series, time: pd.Series) -> Tables:
+def _by_category(of_time: Question, category: pd.Series) -> Tables:
     """`trends`, with a row for each category, and `periods`, with one for each of its periods."""
+    measured = of_time.measured
+    time = of_time.target.values
     cells = crossed(pd.factorize(category, use_na_sentinel=False)[0], pd.factorize(time)[0])
     firsts = first_rows(cells)
     periods = associations_by(measured.scores, measured.design, measured.rows, cells, len(firsts))
@@ -67,7 +79,7 @@ def _by_category(measured: Measurement, category: pd.Series, time: pd.Series) ->
     for level in levels_of(category, measured.settings):
         own = periods[periods["level"] == level]
         if len(own):
-            fit = _trend(measured, time, (category == level).to_numpy())
+            fit = _slope(_within_category(of_time, (category == level).to_numpy()))
             rows.append(
                 {"level": level} | trend_row(fit, own["time"], own["value"], own["variance"])
             )
@@ -89,14 +101,15 @@ def trend_tables(measured: Measurement) -> Tables:
         return {}
     time = layout.time.iloc[measured.mentions.unit].reset_index(drop=True).rename(_TIME)
     series = None if layout.series is None else layout.series[units.index].to_numpy()
-    numbers = (layout.time[units.index], units["value"], units["variance"], units["df"], series)
-    tables = [{"trend": pd.DataFrame([trend_row(_trend(measured, time), *numbers)])}]
+    of_time = _question_of_time(measured, time)
+    times = layout.time[units.index]
+    row = trend_row(_slope(of_time), times, units["value"], units["variance"], units["df"], series)
+    tables = [{"trend": pd.DataFrame([row])}]
     factors: dict[str, pd.Series] = {}
     for outcome in measured.settings.outcome:
         factors |= dict(measured.outcomes.factors_of(outcome).items())
     for category in factors.values():
         shares_periods = category.groupby(time).nunique().max() > 1
-        # Numbers are always read as floats, and any other column holds categories.
-        if category.dtype.kind != "f" and category.nunique() <= _MOST_CATEGORIES and shares_periods:
-            tables.append(_by_category(measured, category, time))
+        if not is_numeric(category) and category.nunique() <= _MOST_CATEGORIES and shares_periods:
+            tables.append(_by_category(of_time, category))
     return stacked(tables)

@@ -31,12 +31,18 @@ from embias.estimators.mentions.finding import (
     Mentions,
     Search,
     find_mentions,
+    is_sampled,
 )
 from ..mentions.leans import Leans, contexts_of
 from ..mentions.measuring import associations_by, whole_design, with_sample
 from ..mentions.reference import Reference
 from ..mentions.table import Found
-from ..mentions.weights import meanings_of, vocabulary_of, word_weights
+from embias.estimators.mentions.weights import (
+    blinded,
+    unblinded_meanings,
+    vocabulary_of,
+    word_weights,
+)
 from .lists import Matched
 from .ordinary import OrdinaryWords, ordinary_words
 from .passages import ProfilePassages
@@ -145,6 +151,7 @@ class Profiler:
         self.ids = dict(zip(words, self.corpus.ids_of(words), strict=True))
         self.groups = {label: self._ids_of(own) for label, own in self.matched.groups.items()}
         self.vocabulary = vocabulary_of(self.reference, self.corpus.words, self._ids_of(words))
+        self.meanings = unblinded_meanings(self.reference, self.vocabulary)
         self.searched = _search(self.columns, list(self.groups.values()))
         self._places: dict[int, Mentions] = {}
 
@@ -192,11 +199,9 @@ class Profiler:
         stride = background_stride(self.corpus, mentions)
         if stride not in self._places:
             every = self.searched.places
-            # A document's places start at an offset that the hash of its text picks.
-            firsts = self.corpus.documents()["text"][every.document] % np.uint64(stride)
-            self._places[stride] = ordinary_places(
-                self.corpus, every[every.offset % stride == firsts]
-            )
+            hashes = self.corpus.documents()["text"][every.document]
+            sampled = every[is_sampled(hashes, every.offset, stride)]
+            self._places[stride] = ordinary_places(self.corpus, sampled)
         return self._places[stride]
 
     def sample_of(self, group: str) -> Sample:
@@ -216,7 +221,7 @@ class Profiler:
         )
 
     def _leans_of(self, group: str, sample: Sample) -> dict[str, Leans]:
-        meanings = meanings_of(self.reference, self.vocabulary, self.groups[group])
+        meanings = blinded(self.meanings, self.reference, self.groups[group])
         contexts = contexts_of(self.vocabulary, sample.mentions.window)
         leans = {}
         for attribute in self.matched.attributes:
@@ -284,14 +289,13 @@ class Profiler:
         )
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
-        meanings = meanings_of(self.reference, self.vocabulary, np.empty(0, int))
         attributes = {
             name: [self._ids_of(p) for p in poles]
             for name, poles in self.matched.attributes.items()
         }
         counts = overall.groupby("group")["mentions"].first()
         # For no mentions, `places_for` gives its smallest sample of ordinary text.
-        return ordinary_words(self.columns, meanings, attributes, counts, self.places_for(0))
+        return ordinary_words(self.columns, self.meanings, attributes, counts, self.places_for(0))
 
     def tables(self) -> ProfileTables:
         """The cells of the whole corpus, those of each unit, and the passages behind them."""

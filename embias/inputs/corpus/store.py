@@ -172,6 +172,11 @@ class Texts:
         # Without the bits of its mark, a code is its spelling's number.
         return self.spelling_ids.take(codes >> MARK_BITS)
 
+    def by_code(self, by_word: Array) -> Array:
+        """A table with an entry for each code, from one with an entry for each word's id."""
+        # A spelling has a code for each mark that can stand before it.
+        return by_word.take(self.spelling_ids).repeat(2**MARK_BITS)
+
     def tokens_at(self, positions: Array) -> Array:
         """The ids of the words at these positions."""
         return self.ids_of_codes(self.codes_at(positions))
