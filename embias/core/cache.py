@@ -46,6 +46,17 @@ def _stamp(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns]
 
 
+def _write_manifest(folder: Path) -> None:
+    """Record the stamp and the hash of every file below `folder`, for `is_complete` to check."""
+    entries = {
+        path.relative_to(folder).as_posix(): {"stamp": _stamp(path), "sha256": file_hash(path)}
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+    manifest = {"format_version": 1, "files": entries}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
 def is_complete(piece: Path) -> bool:
     """Whether `piece` exists and is undamaged.
 
@@ -58,24 +69,21 @@ def is_complete(piece: Path) -> bool:
             for name, entry in manifest["files"].items()
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return False
+        return False  # the manifest is missing, or is not what `_write_manifest` writes
 
 # %% ../../nbs/core/cache.ipynb #9f2a94e7
 @contextmanager
 def building(piece: Path) -> Iterator[Path]:
-    """An empty folder that becomes `piece` if the block succeeds."""
+    """Yield an empty folder, which is renamed to the cache entry `piece` if the block succeeds.
+
+    The rename is atomic, so no reader sees half an entry. A damaged entry in its place is discarded.
+    """
     piece.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=piece.parent) as scratch:
         folder = Path(scratch) / "piece"
         folder.mkdir()
         yield folder
-        entries = {
-            path.relative_to(folder).as_posix(): {"stamp": _stamp(path), "sha256": file_hash(path)}
-            for path in folder.rglob("*")
-            if path.is_file()
-        }
-        manifest = {"format_version": 1, "files": entries}
-        (folder / "manifest.json").write_text(json.dumps(manifest))
+        _write_manifest(folder)
         if piece.exists() and not is_complete(piece):
             with suppress(FileNotFoundError):
                 piece.rename(Path(scratch) / "damaged")
@@ -122,13 +130,13 @@ Tables = dict[str, pd.DataFrame]
 
 
 def piece_in(folder: Path, kind: str, key: Any) -> Path:
-    """The place, below `folder`, of the piece of this kind that `key` describes."""
+    """The path, below `folder`, of the cache entry of this kind that `key` describes."""
     # A kind's version is raised when its content changes, so that older pieces go unused.
     return folder / kind / digest(VERSIONS[kind], key)
 
 
 def cached(piece: Path, build: Callable[[Path], object]) -> Path:
-    """`piece`, filled by `build` unless it is there already."""
+    """The cache entry `piece`. Unless it exists, `build` is first called with a folder to fill."""
     if not is_complete(piece):
         with building(piece) as folder:
             build(folder)
@@ -146,6 +154,7 @@ def cached_tables(piece: Path, compute: Callable[[], Tables]) -> Tables:
 
 # %% ../../nbs/core/cache.ipynb #2879acf2
 def stamp_of(*paths: Path) -> str:
-    """Something that changes whenever one of the files does, and costs nothing to work out."""
+    """The files' sizes and times as text, which changes with any of them and needs no reading."""
     # The change time moves even when a copy keeps the old modification time.
-    return str([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, paths)])
+    statuses = [path.stat() for path in paths]
+    return str([(status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in statuses])

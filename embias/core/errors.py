@@ -37,13 +37,20 @@ def nearest(name: str, valid: Iterable[object], most: int = 12) -> str:
     If none is close, it lists up to `most` of them.
     """
     by_folded = {str(option).casefold(): str(option) for option in valid}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=_FAIRLY_CLOSE)
-    if close:  # beside a very close name, fairly close ones only distract
-        close = difflib.get_close_matches(name.casefold(), close, cutoff=_VERY_CLOSE) or close
+    if not by_folded:
+        return "There are no choices."
+    folded = name.casefold()
+    close = difflib.get_close_matches(folded, by_folded, n=3, cutoff=_FAIRLY_CLOSE)
+    very_close = difflib.get_close_matches(folded, close, cutoff=_VERY_CLOSE)
+    if very_close:  # beside a very close name, fairly close ones only distract
+        close = very_close
+    if close:
         return "Did you mean " + " or ".join(repr(by_folded[match]) for match in close) + "?"
-    shown = [repr(option[:_SHOWN_CHARACTERS]) for option in list(by_folded.values())[:most]]
-    more = f" and {len(by_folded) - most:,} more" if len(by_folded) > most else ""
-    return f"The choices are {', '.join(shown)}{more}." if shown else "There are no choices."
+    options = list(by_folded.values())
+    shown = ", ".join(repr(option[:_SHOWN_CHARACTERS]) for option in options[:most])
+    if len(options) > most:
+        return f"The choices are {shown} and {len(options) - most:,} more."
+    return f"The choices are {shown}."
 
 # %% ../../nbs/core/errors.ipynb #ae2e31e4
 def require_extra(module: str, extra: str) -> ModuleType:

@@ -22,8 +22,9 @@ def show_error(call: Callable[[], object], contains: str) -> None:
         call()
     except InputError as error:
         assert contains in str(error), f"{contains!r} is not in: {error}"
-        message = re.sub(re.escape(tempfile.gettempdir()) + r"[/\\]\w+", "…", str(error))
-        print(textwrap.fill(f"InputError: {message}", 100, break_on_hyphens=False))
+        temporary_folder = re.escape(tempfile.gettempdir()) + r"[/\\]\w+"
+        message = re.sub(temporary_folder, "…", str(error))
+        print(textwrap.fill(f"InputError: {message}", width=100, break_on_hyphens=False))
     else:
         raise AssertionError("The call succeeded.")
 
@@ -33,6 +34,7 @@ def show(figure: Any, caption: str) -> None:
     from IPython.display import Image, display
 
     image = io.BytesIO()
+    # The image is stored in a notebook, so it is small, and does not name matplotlib's version.
     figure.savefig(image, format="png", dpi=80, metadata={"Software": None})
     display(Image(image.getvalue(), alt=caption))
     display({"text/plain": caption}, raw=True)

@@ -20,21 +20,26 @@ from markupsafe import escape
 # %% ../../nbs/core/formatting.ipynb #3df6e64e
 def _decimals_to_show(size: float) -> int:
     """Two, or as many as it takes to show two significant digits of `size`."""
-    return max(2, 1 - math.floor(math.log10(abs(size))))
+    first_digit_place = -math.floor(math.log10(abs(size)))  # 3 for 0.0035
+    return max(2, first_digit_place + 1)
 
 
 _MOST_DECIMALS = 6  # our choice: a smaller number is shown as zero
 
 
 def number(value: float, decimals: int | None = None) -> str:
-    """A number for a reader, with a true minus sign. A missing one is a dash."""
+    """A number for a reader, with a true minus sign. A missing one is a dash.
+
+    Unless `decimals` is given, it has two decimals or two significant digits, whichever says more.
+    """
     if not math.isfinite(value):
         return "–"
     if decimals is None:
         decimals = 2 if value == 0 else min(_MOST_DECIMALS, _decimals_to_show(value))
+    # The format's z prints a negative number that rounds to zero without its sign.
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
-
+# %% ../../nbs/core/formatting.ipynb #118ced40
 def interval(low: float, high: float, decimals: int | None = None) -> str:
     """Two ends as 'low to high'."""
     return f"{number(low, decimals)} to {number(high, decimals)}"
@@ -71,21 +76,31 @@ def decimals_for(low: float, high: float) -> int | None:
     margin = (high - low) / 2
     if not 0 < margin < math.inf:
         return None
-    # Two digits of a margin that starts with 1 to 3, and one digit of a larger one.
+    # A margin that starts with less than 3.33 is shown to two digits, and any other to one, since
+    # tripling moves only the latter's first digit up a place: 0.0021 and 0.006. It is our choice.
     return min(_MOST_ESTIMATE_DECIMALS, _decimals_to_show(3 * margin))
 
 
 def estimate_text(value: float, low: float, high: float, p: float = math.nan) -> str:
     """A value, then its interval and p-value if it has them."""
     decimals = decimals_for(low, high)
-    ends = "no interval" if math.isnan(low) else f"95% interval {interval(low, high, decimals)}"
-    return f"{number(value, decimals)}, {ends}" + ("" if math.isnan(p) else f", {p_text(p)}")
+    parts = [number(value, decimals)]
+    if math.isnan(low):
+        parts.append("no interval")
+    else:
+        parts.append(f"95% interval {interval(low, high, decimals)}")
+    if not math.isnan(p):
+        parts.append(p_text(p))
+    return ", ".join(parts)
 
 
 def estimate_columns(rows: pd.DataFrame, value: str, heading: str) -> dict[str, list[str]]:
-    """Columns of text for a `value` and its interval, to one precision, and for `p` if it has one."""
-    # The precision is that of an interval of the median width.
-    decimals = decimals_for(0, (rows["ci_high"] - rows["ci_low"]).astype(float).median())
+    """Columns of text for a `value` and its interval, to one precision, and for `p` if it has one.
+
+    `rows` has the columns `value`, ci_low and ci_high. `heading` names the first column returned.
+    """
+    median_width = (rows["ci_high"] - rows["ci_low"]).astype(float).median()
+    decimals = decimals_for(0, median_width)
     ends = rows[["ci_low", "ci_high"]].to_numpy(float)
     columns = {
         heading: [number(each, decimals) for each in rows[value]],
@@ -98,33 +113,47 @@ def estimate_columns(rows: pd.DataFrame, value: str, heading: str) -> dict[str, 
     return columns
 
 # %% ../../nbs/core/formatting.ipynb #66bbf138
+def _plural_of(noun: str, irregular: str) -> str:
+    """A noun's `irregular` plural if one is given, and otherwise the noun with an s."""
+    return irregular if irregular else f"{noun}s"
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
     """A count with its noun, such as '1 test' or '2,000 tests'."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count:,.0f} {plural or noun + 's'}"
+    return f"{count:,.0f} {_plural_of(noun, plural)}"
 
 
 def share_of(count: int, total: int, noun: str, plural: str = "") -> str:
     """How many of a total, such as 'both tests' or '2 of the 3 tests'."""
     if total == 1:
-        return f"the one {noun}" if count else f"no {noun}"
-    if total == 2 and count != 1:
-        return f"both {plural or noun + 's'}" if count else f"neither {noun}"
+        return f"no {noun}" if count == 0 else f"the one {noun}"
+    if total == 2 and count == 0:
+        return f"neither {noun}"
+    if total == 2 and count == 2:
+        return f"both {_plural_of(noun, plural)}"
     if count == total:
         return f"all {counted(total, noun, plural)}"
-    some = f"{count:,}" if count else "none"
+    some = "none" if count == 0 else f"{count:,}"
     return f"{some} of the {counted(total, noun, plural)}"
 
 
 def shorten(text: object, most: int = 32) -> str:
-    """A name cut to fit a figure."""
-    return str(text) if len(str(text)) <= most else str(text)[: most - 1] + "…"
+    """A name cut to `most` characters, with the ellipsis counted, to fit a figure."""
+    name = str(text)
+    if len(name) <= most:
+        return name
+    return name[: most - 1] + "…"
 
 # %% ../../nbs/core/formatting.ipynb #af07594b
+# What makes a spreadsheet read a cell as a formula, or may be skipped before it does.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
 def _inert(value: Any) -> Any:
     """A cell with an apostrophe before it, if a spreadsheet could take it for a formula."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
     return f"'{value}" if risky else value
 
 
@@ -141,8 +170,11 @@ def table_html(frame: pd.DataFrame, caption: str = "") -> str:
     classes = [' class="number"' if is_figure else "" for is_figure in figures]
 
     def row(tag: str, values: Any) -> str:
-        pairs = zip(classes, values, strict=True)
-        return "<tr>" + "".join(f"<{tag}{kind}>{escape(v)}</{tag}>" for kind, v in pairs) + "</tr>"
+        elements = [
+            f"<{tag}{css_class}>{escape(value)}</{tag}>"
+            for css_class, value in zip(classes, values, strict=True)
+        ]
+        return f"<tr>{''.join(elements)}</tr>"
 
     body = "\n".join(row("td", values) for values in cells)
     title = f'<p class="caption">{escape(caption)}</p>' if caption else ""
@@ -151,6 +183,8 @@ def table_html(frame: pd.DataFrame, caption: str = "") -> str:
 
 # %% ../../nbs/core/formatting.ipynb #0a85ac41
 _LONGEST_FIGURE = 24  # characters, enough for an interval: our choice
+_STARTS_AS_NUMBER = re.compile(r"[−+<(]?[\d.]")
+_WORD_AFTER_NUMBER = re.compile(r"\d.* [a-z]{3}")  # three letters, so an interval's "to" is no word
 
 
 def are_figures(cells: Collection[str]) -> bool:
@@ -158,10 +192,9 @@ def are_figures(cells: Collection[str]) -> bool:
 
     Some cell must begin as a number does, and none may be long or have a word after a number.
     """
-    numeric = any(re.match(r"[−+<(]?[\d.]", cell) for cell in cells)
-    return numeric and not any(
-        len(cell) > _LONGEST_FIGURE or re.search(r"\d.* [a-z]{3}", cell) for cell in cells
-    )
+    if not any(_STARTS_AS_NUMBER.match(cell) for cell in cells):
+        return False
+    return not any(len(cell) > _LONGEST_FIGURE or _WORD_AFTER_NUMBER.search(cell) for cell in cells)
 
 
 def _cell(value: Any) -> str:
@@ -180,5 +213,6 @@ def _cell(value: Any) -> str:
 
 
 def as_text(frame: pd.DataFrame) -> Any:
-    """A table's cells as they are printed, in an array."""
-    return np.frompyfunc(_cell, 1, 1)(frame.astype(object).to_numpy())
+    """A table's cells as they are printed, in an array of strings of shape (rows, columns)."""
+    format_each = np.frompyfunc(_cell, nin=1, nout=1)
+    return format_each(frame.astype(object).to_numpy())

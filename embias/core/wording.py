@@ -18,9 +18,11 @@ from . import formatting
 
 # %% ../../nbs/core/wording.ipynb #84b3e77d
 class _UnindentingLoader(jinja2.PackageLoader):
+    """Loads a template without the indentation of its lines, which is only for its editor."""
+
     def get_source(self, environment: jinja2.Environment, template: str) -> Any:
-        source, *rest = super().get_source(environment, template)
-        return re.sub(r"(?m)^ +", "", source), *rest
+        source, filename, is_up_to_date = super().get_source(environment, template)
+        return re.sub(r"^ +", "", source, flags=re.MULTILINE), filename, is_up_to_date
 
 
 def close_up(text: str) -> str:
@@ -77,14 +79,14 @@ def _environment(escaped: bool) -> jinja2.Environment:
         "decimals_for": formatting.decimals_for,
         "estimate_columns": formatting.estimate_columns,
         "phrases": phrases,
-        "ALPHA": 0.05,
+        "ALPHA": 0.05,  # the level of significance, as in methods/verdict, which lies above core
     }
     return environment
 
 
 def template(name: str) -> jinja2.Template:
     """A template, by its path under resources/templates."""
-    return _environment(name.endswith(".html")).get_template(name)
+    return _environment(escaped=name.endswith(".html")).get_template(name)
 
 
 def render(name: str, /, **context: Any) -> str:
@@ -99,19 +101,21 @@ class Phrases:
         self._module = module
 
     def __getattr__(self, name: str) -> Callable[..., str]:
+        """The macro called `name`, as a function whose result is tidied into one line."""
         macro = getattr(self._module, name)
         return lambda *given, **named: tidy(macro(*given, **named))
 
 
 def phrases(name: str, /, **context: Any) -> Phrases:
-    """The macros of a text template."""
+    """The macros of the text template `name`, as methods. Each can see the variables in `context`."""
     return Phrases(template(name).make_module(context))
 
 # %% ../../nbs/core/wording.ipynb #ac74769e
 def with_reasons(verdicts: pd.DataFrame) -> pd.DataFrame:
     """A table of verdicts with a `reason` and a `next_step` for each."""
-    why = phrases("study/reasons.txt")
+    reasons = phrases("study/reasons.txt")
     rows = verdicts.to_dict("records")
     return verdicts.assign(
-        reason=list(map(why.reason, rows)), next_step=list(map(why.next_step, rows))
+        reason=[reasons.reason(row) for row in rows],
+        next_step=[reasons.next_step(row) for row in rows],
     )

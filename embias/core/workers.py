@@ -21,7 +21,7 @@ from .settings.combined import Settings
 
 # %% ../../nbs/core/workers.ipynb #de2bf6bf
 Result = TypeVar("Result")
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10  # to wait for a scheduler: our choice, so that a wrong address fails soon
 _WORKER_DIED = (
     "A worker process died, most likely for lack of memory. Finished work is kept: "
     "run the same command again, with fewer --jobs if it happens twice."
@@ -39,12 +39,14 @@ def progress(
     items: Iterable[Result], description: str, total: int | None = None
 ) -> Iterable[Result]:
     """`items`, with a progress bar on standard error once they take more than a moment."""
-    return tqdm(items, description, total, file=sys.stderr, delay=1, mininterval=1, ncols=80)
+    return tqdm(
+        items, desc=description, total=total, file=sys.stderr, delay=1, mininterval=1, ncols=80
+    )
 
 
 def process_count(settings: Settings) -> int:
     """How many tasks this machine runs at once."""
-    return settings.jobs or joblib.cpu_count()
+    return joblib.cpu_count() if settings.jobs is None else settings.jobs
 
 # %% ../../nbs/core/workers.ipynb #cdbce22d
 _TASKS_A_THREAD = 8  # our choice: enough to keep workers busy, and few enough to bound memory
@@ -55,6 +57,21 @@ def _is_queue_full(waiting: int, client: Any) -> bool:
     if waiting <= _TASKS_A_THREAD:
         return False
     return waiting > _TASKS_A_THREAD * sum(client.nthreads().values())
+
+
+def _results_in_order(
+    client: Any, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[Result]:
+    """Submit tasks to a Dask client, a bounded number at a time, and yield their results in order."""
+    in_flight: deque[Any] = deque()
+    for task in tasks:
+        # Our tasks act on files, so Dask must not share the result of two equal calls.
+        in_flight.append(client.submit(function, *task, pure=False))
+        # Counted afresh, because a cluster's queue hands out its workers one by one.
+        if _is_queue_full(len(in_flight), client):
+            yield in_flight.popleft().result()
+    while in_flight:
+        yield in_flight.popleft().result()
 
 
 def _on_cluster(
@@ -69,17 +86,10 @@ def _on_cluster(
             f"No Dask scheduler answers at {address}. Start one, or run without --scheduler."
         ) from error
     with client:
-        in_flight: deque[Any] = deque()
         try:
             if not client.nthreads():
                 say(f"Waiting for a worker to join {address}.")
-            for task in tasks:
-                in_flight.append(client.submit(function, *task, pure=False))
-                # Counted afresh, because a cluster's queue hands out its workers one by one.
-                if _is_queue_full(len(in_flight), client):
-                    yield in_flight.popleft().result()
-            while in_flight:
-                yield in_flight.popleft().result()
+            yield from _results_in_order(client, function, tasks)
         except distributed.KilledWorker as error:
             raise InputError(_WORKER_DIED) from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
@@ -113,6 +123,7 @@ def run_tasks(
         quiet = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         with joblib.parallel_config("loky", inner_max_num_threads=1, **quiet):
             processes = 1 if total == 1 else process_count(settings)
+            # max_nbytes=None sends arrays as copies, and not as read-only maps of temporary files.
             pool = joblib.Parallel(processes, return_as="generator", max_nbytes=None)
             calls = (joblib.delayed(function)(*task) for task in tasks)
             return list(progress(pool(calls), description, total))

@@ -24,13 +24,14 @@ def _check_inputs_are_apart(study: "Study") -> None:
     report = study.report.resolve()
     for path in input_paths(study.settings):
         place = Path(os.path.realpath(path))
-        # We keep DataFrames in inputs/ and earlier reports in earlier/. In a report, no file of the
-        # user's is replaced, but a folder or a pattern would take in our tables.
-        is_safe = (
-            place.is_relative_to(data / "inputs")
-            or place.is_relative_to(data / "earlier")
-            or (place.is_relative_to(report) and place.is_file() and (report / "run.json").exists())
+        # We keep DataFrames in inputs/ and earlier reports in earlier/.
+        is_kept = place.is_relative_to(data / "inputs") or place.is_relative_to(data / "earlier")
+        # In a report, which has a run.json, no file of the user's is replaced. But a folder or a
+        # pattern would take in our tables.
+        is_file_in_report = (
+            place.is_relative_to(report) and place.is_file() and (report / "run.json").exists()
         )
+        is_safe = is_kept or is_file_in_report
         if not is_safe and (place.is_relative_to(data) or place.is_relative_to(report)):
             raise InputError(
                 f"{path} is an input, but lies where a study called '{study.name}' keeps its "
@@ -43,6 +44,11 @@ def _check_inputs_are_apart(study: "Study") -> None:
             )
 
 # %% ../../nbs/core/workspace.ipynb #f052a2ee
+_RESERVED_NAMES = ("examples", "index.html")  # which have other uses in reports/
+# Up to 100 characters that every file system allows. Windows drops a final space or full stop.
+_FOLDER_NAME = re.compile(r"\w([\w .+{}()-]{0,98}[\w})])?")
+
+
 @dataclass(frozen=True)
 class Study:
     """A study or an audit: its name, its settings, and the folder that holds data/ and reports/."""
@@ -56,9 +62,7 @@ class Study:
     stored_design: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
-        # These two names have other uses in reports/.
-        taken = self.name.lower() in ("examples", "index.html")
-        if taken or not re.fullmatch(r"\w([\w .+{}()-]{0,98}[\w})])?", self.name):
+        if self.name.lower() in _RESERVED_NAMES or not _FOLDER_NAME.fullmatch(self.name):
             raise InputError(
                 f"{self.name!r} cannot name a study, because the name becomes a folder. "
                 "Use up to 100 letters, digits, hyphens and underscores, and not 'examples'."
@@ -67,18 +71,21 @@ class Study:
 
     @property
     def data(self) -> Path:
+        """The folder of this study's cached work."""
         return self.root / "data" / self.name
 
     @property
     def shared(self) -> Path:
+        """The folder of cached work that any study may use, such as a corpus's tokens."""
         return self.root / "data" / ".shared"
 
     @property
     def report(self) -> Path:
+        """The folder of this study's report."""
         return self.root / "reports" / (self.folder or self.name)
 
     def piece(self, kind: str, key: Any) -> Path:
-        """The place of the piece of this kind that `key` describes."""
+        """The path of this study's cache entry of this kind that `key` describes."""
         return piece_in(self.data, kind, key)
 
 # %% ../../nbs/core/workspace.ipynb #e1a15247

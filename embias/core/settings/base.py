@@ -27,9 +27,13 @@ class Group(BaseModel):
     )
 
 # %% ../../../nbs/core/settings/base.ipynb #b882afad
+# How JSON lists of texts and mappings begin. Other text in brackets, such as [a-z], is not JSON here.
+_JSON_STARTS = ('["', '{"', "[]")
+
+
 def from_json_text(value: Any) -> Any:
     """The list or mapping that `value` spells in JSON, or else `value` itself."""
-    if isinstance(value, str) and value.lstrip().startswith(('["', '{"', "[]")):
+    if isinstance(value, str) and value.lstrip().startswith(_JSON_STARTS):
         with suppress(ValueError):
             return json.loads(value)
     return value
@@ -44,7 +48,8 @@ def split_list(value: Any) -> Any:
         return tuple(value)
     if not isinstance(value, str):
         return value  # pydantic accepts it, or says what is wrong
-    items = (item.strip().rstrip(",") for item in value.split("\n" if "\n" in value else ","))
+    separator = "\n" if "\n" in value else ","
+    items = (item.strip().rstrip(",") for item in value.split(separator))
     return tuple(item for item in items if item)
 
 
@@ -58,4 +63,4 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 class IsPath:
     """Marks a field whose text, or each of whose items, is a path."""
 
-    or_name: bool = False
+    or_name: bool = False  # whether the text may be a built-in name, if no such file exists

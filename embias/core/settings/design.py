@@ -17,17 +17,20 @@ from .base import AnyCase, Group, IsPath, Names, from_json_text, split_list
 _OWN_SETS = ("none", "frequency", "frequency_nonlinear", "with_wild")  # which embias itself fits
 
 
-def _control_sets(value: Any) -> Any:
-    """Each set's columns by its name, from a dict, JSON, or lines of 'name: column, column'."""
+def _named_sets(value: Any) -> list[tuple[Any, Any]]:
+    """Each set's name and columns, unchecked, from a dict, JSON, or lines of 'name: column, column'."""
     value = from_json_text(value)
     if isinstance(value, Mapping):
-        named = list(value.items())
-    else:
-        lines = value.splitlines() if isinstance(value, str) else value
-        parts = [line.partition(":") for line in lines if line.strip()]
-        named = [(label, columns) for label, _, columns in parts]
+        return list(value.items())
+    lines = value.splitlines() if isinstance(value, str) else value
+    parts = [line.partition(":") for line in lines if line.strip()]
+    return [(label, columns) for label, _, columns in parts]
+
+
+def _control_sets(value: Any) -> Any:
+    """Each set of controls' columns, by its name. Every set needs columns and a name of its own."""
     sets: dict[str, Any] = {}
-    for label, columns in named:
+    for label, columns in _named_sets(value):
         if not isinstance(label, str):
             raise ValueError(f"the name of a set must be text, and {label!r} is not")
         name = label.strip()

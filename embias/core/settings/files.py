@@ -14,12 +14,13 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, nearest
 from .base import IsPath, from_json_text, split_list
-from .combined import Settings, make_settings, setting_name
+from .combined import Settings, make_settings, setting_name, standard_spelling
 from .jobs import own_values, refuse_idle, used_by
 from .study import grid_of, map_grid
 
@@ -28,7 +29,9 @@ def packaged(name: str) -> Path:
     """A file that ships with embias, by its path in the repository."""
     package = Path(str(files("embias")))
     # An installed copy has the files in packaged/. A checkout has them beside the package.
-    return (package / "packaged" if (package / "packaged").is_dir() else package.parent) / name
+    if (package / "packaged").is_dir():
+        return package / "packaged" / name
+    return package.parent / name
 
 
 def nearest_settings_file() -> Path | None:
@@ -37,17 +40,23 @@ def nearest_settings_file() -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 # %% ../../../nbs/core/settings/files.ipynb #becbfd81
+def _path_mark(setting: str) -> IsPath | None:
+    """The `IsPath` with which a setting is declared, or None if it cannot name a file."""
+    marks = Settings.model_fields[setting].metadata
+    return next((mark for mark in marks if isinstance(mark, IsPath)), None)
+
+
 def _map_paths(values: Mapping[str, Any], change: Callable[[str, IsPath], str]) -> dict[str, Any]:
     """`values` with `change` applied to each path, including those in lists and under `vary`."""
     changed = dict(values)
     for name, value in values.items():
-        field = Settings.model_fields[name]
-        marks = [mark for mark in field.metadata if isinstance(mark, IsPath) and value]
-        for mark in marks:
-            if isinstance(field.default, tuple):  # the setting is a list
-                changed[name] = tuple(change(str(item), mark) for item in split_list(value))
-            else:
-                changed[name] = change(str(value), mark)
+        mark = _path_mark(name)
+        if mark is None or not value:
+            continue
+        if isinstance(Settings.model_fields[name].default, tuple):  # the setting is a list
+            changed[name] = tuple(change(str(item), mark) for item in split_list(value))
+        else:
+            changed[name] = change(str(value), mark)
     if values.get("vary"):
         with suppress(ValueError):  # which is reported when the settings are checked
             changed["vary"] = map_grid(
@@ -66,16 +75,13 @@ def anchor_paths(values: Mapping[str, Any], folder: Path, source: str) -> dict[s
         is_name = re.match(r"[a-z]{2,}:", text) or (mark.or_name and not path.exists())
         return text if is_name else os.path.abspath(path)
 
-    return _map_paths({setting_name(name, source): value for name, value in values.items()}, anchor)
+    named = {setting_name(name, source): value for name, value in values.items()}
+    return _map_paths(named, anchor)
 
 
 def path_settings(settings: Settings) -> dict[str, Any]:
     """Those settings that can name a file and have a value: some text, or a tuple of texts."""
-    return {
-        name: value
-        for name, value in settings
-        if value and any(isinstance(mark, IsPath) for mark in Settings.model_fields[name].metadata)
-    }
+    return {name: value for name, value in settings if value and _path_mark(name) is not None}
 
 
 def input_paths(settings: Settings) -> list[str]:
@@ -97,6 +103,20 @@ def portable_values(settings: Settings, folder: Path) -> dict[str, Any]:
 
 # %% ../../../nbs/core/settings/files.ipynb #e3a31f37
 _COMMENT = re.compile(r"[ \t]+[#;]([ \t].*)?$", re.MULTILINE)
+# What looks like another setting's line, among the lines that continue a value.
+_INDENTED_SETTING = re.compile(r"\n(?P<name>\w+) *=")
+# A value in one kind of quotation marks, perhaps with a comment after it.
+_QUOTED = re.compile(r"""(?P<mark>["'])(?P<text>(?:(?!(?P=mark)).)*)(?P=mark)(?:[ \t]+[#;].*)?""")
+# A line in which "# " stands where a column's name could, as in "# of posts".
+_COMMENT_OR_NAME = re.compile(
+    r"""
+    .*(?:
+        [,:][ ]+\#[ ].*\Z  # after a comma or a colon, in the value's last line
+        | :(?:.*,)?[ ]+\#[ ].*  # among the columns of a line such as "name: column, column"
+    )
+    """,
+    re.VERBOSE,
+)
 
 
 def _plain_value(value: str, source: str) -> str:
@@ -109,47 +129,60 @@ def _plain_value(value: str, source: str) -> str:
     if value.startswith('json "'):  # how we write a text that needs escapes
         with suppress(ValueError):
             return json.loads(value.removeprefix("json "))
-    swallowed = re.search(r"\n(\w+) *=", value)
+    swallowed = _INDENTED_SETTING.search(value)
     if swallowed:
         raise InputError(
-            f"{source}: the line of '{swallowed[1]}' is indented, which makes it part of the "
+            f"{source}: the line of '{swallowed['name']}' is indented, which makes it part of the "
             "setting above. Remove the spaces before it."
         )
-    quoted = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1(?:[ \t]+[#;].*)?""", value)
+    quoted = _QUOTED.fullmatch(value)
     if quoted:
-        return quoted[2]
-    # A # after a comma or a colon may start the name of a column, such as "# of posts".
-    doubtful = re.search(r".*(?:[,:] +# .*\Z|:(?:.*,)? +# .*)", value)
+        return quoted["text"]
+    doubtful = _COMMENT_OR_NAME.search(value)
     if doubtful:
         raise InputError(
             f"{source}: in '{doubtful[0]}', # could start a comment or a name. Put a comment on a "
             'line of its own, or write the list as JSON: ["income", "# of posts"].'
         )
-    return "" if value.startswith("# ") else _COMMENT.sub("", value)
+    if value.startswith("# "):  # the setting is empty, but for a comment
+        return ""
+    return _COMMENT.sub("", value)
 
 
 class _Parser(configparser.ConfigParser):
     def optionxform(self, optionstr: str) -> str:
         # One spelling, so that `sample-size` in a section overrides `sample_size` in [DEFAULT].
-        return "_".join(optionstr.lower().replace("-", " ").split())
+        return standard_spelling(optionstr)
 
 # %% ../../../nbs/core/settings/files.ipynb #37da167f
-def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]:
-    """Each section of a settings file, by name. `[DEFAULT]` is one of them only if it is `shared`."""
-    parser = _Parser(interpolation=None, default_section="")  # a % is only a character
+_LONGEST_COMPLAINT = 300  # characters of configparser's message, which quotes every bad line
+
+
+def _parsed(path: Path) -> _Parser:
+    """A settings file's sections and lines as text, in which [DEFAULT] is an ordinary section."""
+    # With no interpolation, a % is only a character. With no default section, nothing is inherited.
+    parser = _Parser(interpolation=None, default_section="")
     try:
-        text = re.sub(r"(?im)^\[ *default *\]", "[DEFAULT]", path.read_text(encoding="utf-8-sig"))
+        typed = path.read_text(encoding="utf-8-sig")
+        text = re.sub(r"^\[ *default *\]", "[DEFAULT]", typed, flags=re.IGNORECASE | re.MULTILINE)
         parser.read_string(text, source=path.name)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except configparser.Error as error:
+        complaint = " ".join(str(error).split())[:_LONGEST_COMPLAINT]
         raise InputError(
-            f"{path} is not a valid settings file: {' '.join(str(error).split())[:300]}. It needs "
+            f"{path} is not a valid settings file: {complaint}. It needs "
             "a [name] line for each study, and below it one 'setting = value' line a setting."
         ) from error
-    if set(parser.sections()) <= {"DEFAULT"}:
+    return parser
+
+
+def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]:
+    """Each section of a settings file, by name. `[DEFAULT]` is one of them only if it is `shared`."""
+    parser = _parsed(path)
+    if all(name == "DEFAULT" for name in parser.sections()):
         raise InputError(f"{path} holds no study. Add a section such as [my-study].")
     sections = {}
     for name in parser.sections():
@@ -158,9 +191,13 @@ def read_sections(path: Path, shared: bool = False) -> dict[str, dict[str, Any]]
         sections[name.strip()] = anchor_paths(values, path.parent, source)
     return {name: values for name, values in sections.items() if shared or name != "DEFAULT"}
 
-
+# %% ../../../nbs/core/settings/files.ipynb #311b221d
 def _upgraded(section: dict[str, Any]) -> dict[str, Any]:
-    """A section that format 1 saved: it lists every job's settings, and its window is the models'."""
+    """A section that was saved in format 1, with its `window` under the name that it has now.
+
+    In a study, `window` was the models' window, which is now `model_window`. In any other job it is
+    kept if the user had changed it, and otherwise left empty ("") to take today's default.
+    """
     window = section.get("window", "")
     rest = {key: value for key, value in section.items() if key != "window"}
     settings = make_settings(rest)  # so its model_window is the default
@@ -171,12 +208,16 @@ def _upgraded(section: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_saved_format_1(section: dict[str, Any]) -> bool:
-    """Such a section has settings of every job, which nobody would type together."""
+    """Whether embias itself wrote a section, in format 1, which listed the settings of every job."""
+    # Nobody would type these two together: one is for a cluster, and the other for GloVe.
     return section.get("format_version") == "1" and {"scheduler", "x_max"} <= section.keys()
 
-
+# %% ../../../nbs/core/settings/files.ipynb #1723ee91
 def _idle_lines(section: dict[str, Any], as_filed: Settings) -> set[str]:
-    """The lines of a section that change a default, and that its job does not read."""
+    """The lines of a section that change a default, and that its job does not read.
+
+    `as_filed` is the settings that the file gives, with no overrides.
+    """
     defaults = make_settings({})
     changed = {
         name
@@ -201,7 +242,8 @@ def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Setti
         section = {}  # none of its lines was typed, so none is a mistake
 
     changes = anchor_paths(overrides, Path.cwd(), "Settings")
-    if changes.get("window"):  # it is for the models too
+    if changes.get("window"):
+        # An empty value undoes the file's model_window, so that the models take the new window too.
         changes.setdefault("model_window", "")
     settings = make_settings(filed | changes, source)
 
@@ -209,23 +251,30 @@ def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Setti
     as_filed = make_settings(filed, source) if section and changes else settings
     refuse_idle(_idle_lines(section, as_filed), settings, source=source)
     refuse_idle([name for name, value in changes.items() if value != ""], settings)
+    # The settings are now in today's format, which is the default.
     own = used_by(settings) - {"format_version"}
     values = {name: value for name, value in (filed | changes).items() if name in own}
     return make_settings(values, source)
 
 # %% ../../../nbs/core/settings/files.ipynb #be4d32d5
+# Text with no comma, colon, quotation mark or comment's mark, and no space at either end.
+_PLAIN_ITEM = re.compile(r"[\w./{][\w ./{}()*+%-]*(?<! )")
+# Text that would be taken for a comment, a quoted value or JSON.
+_NEEDS_QUOTES = re.compile(r"[#;']|^\[")
+
+
 def _is_plain(text: str) -> bool:
     """Whether an item can be written in a list without quotation marks, and be read back the same."""
-    return bool(re.fullmatch(r"[\w./{][\w ./{}()*+%-]*(?<! )", text))
+    return _PLAIN_ITEM.fullmatch(text) is not None
 
 
 def _text_as_typed(text: str) -> str:
     """`text` written so that `_plain_value` reads it back unchanged."""
-    if text == "\t":  # white space around a value would be stripped
+    if text == "\t":  # only a separator is a lone tab, and it can be given by name
         return "tab"
     if not text.isprintable() or '"' in text:
         return f"json {json.dumps(text)}"
-    if text != text.strip() or re.search(r"[#;']|^\[", text):
+    if text != text.strip() or _NEEDS_QUOTES.search(text):
         return f'"{text}"'
     return text
 
@@ -239,7 +288,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return _text_as_typed(value)
     if isinstance(value, dict):
-        if all(_is_plain(text) for name, columns in value.items() for text in (name, *columns)):
+        names_and_items = chain(value, *value.values())
+        if all(_is_plain(text) for text in names_and_items):
             return "".join(f"\n{name}: {', '.join(columns)}" for name, columns in value.items())
         return json.dumps(value)
     if isinstance(value, tuple):

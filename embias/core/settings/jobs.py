@@ -47,11 +47,12 @@ _VECTORS = _names(ContextualSettings, also="seed language trust_pickle format_ve
 _SWAP = _names(also="swap_texts swap_names swap_budget document_prompt")
 _DEBIASING = _names(AuditSettings, also="gender_dimensions") - {"vectors", "seat_tests"} - _SWAP
 
+# The settings that each job can read.
 USED = {
     "measure": _MEASURE - _ONLY_MODELS,
     "study": _MEASURE | _DEBIASING | _names(SamplingSettings, ModelSettings),
     "compare": _MENTIONS | _OUTCOMES | _names(CompareSettings),
-    "profile": _MENTIONS - {"reference_level"} | _names(ProfileSettings, also="vectors"),
+    "profile": (_MENTIONS - {"reference_level"}) | _names(ProfileSettings, also="vectors"),
     "words": _TEXT | _names(WordSettings, ContextualSettings, also="reference trust_pickle window"),
     "audit": _RUN
     | _VECTORS
@@ -60,54 +61,61 @@ USED = {
     | _names(also="vectors test as_published seat_tests"),
     "weat": _VECTORS,
     "debias": _VECTORS
-    | _DEBIASING - {"methods", "measures", "gn_glove"}
+    | (_DEBIASING - {"methods", "measures", "gn_glove"})
     | {"test", "swap_names", "document_prompt"},
     "locate": _PLACING | _FILE | {"jobs", "scheduler"},
 }
 
 # %% ../../../nbs/core/settings/jobs.ipynb #5289a012
 def _idle(settings: Settings) -> dict[str, str]:
-    """The settings that the others leave with nothing to do, each with what it lacks."""
+    """The settings that the others leave with nothing to do, each with what it lacks, in words.
+
+    Where a setting lacks several things, the last that is tested here is the one given.
+    """
+    idle: dict[str, str] = {}
+
+    def mark(names: Iterable[str], lacking: str) -> None:
+        idle.update(dict.fromkeys(names, lacking))
+
     model = settings.model
     sources = (model, settings.reference, *settings.vectors)
-    frozen = model.startswith("hf:")
-    trained = _names(ModelSettings, also="methods") - {"model"}
-    # Each entry has some settings, whether their need is met, and that need in words.
-    needs: list[tuple[set[str], object, str]] = [
-        (
-            _names(ContextualSettings, also="seat_tests") | _SWAP,
-            any(str(s).startswith("hf:") for s in sources),
-            "an hf: model",
-        ),
-        (trained, not frozen, "a model that is trained"),
-        ({"negative", "subsample"}, "glove" not in model, "a word2vec model"),
-        ({"x_max"}, "glove" in model, "model = glove"),
-        ({"gender_pairs"}, model == "gn-glove", "model = gn-glove"),
-        (
-            _names(LabelSettings, also="transform independent"),
-            settings.estimator != "models",
-            "estimator = both",
-        ),
-        ({"reference", "vary"}, settings.estimator != "models", "estimator = both"),
-        ({"mentions"}, settings.estimator == "mentions", "estimator = mentions"),
-        ({"rating_pairs"}, settings.ratings, "a table of ratings"),
-        ({"reader_budget", "readings"}, settings.reader, "a reader"),
-        ({"coders", "model_labels"}, settings.labels, "a sheet of labels"),
-        ({"errors"}, settings.errors != "classical" or settings.job == "study", "a study's models"),
-        (_OUTCOMES - {"outcomes"}, settings.outcomes, "a table of outcomes"),
-    ]
-    if settings.job == "profile":
+    if not any(str(source).startswith("hf:") for source in sources):
+        mark(_names(ContextualSettings, also="seat_tests") | _SWAP, "an hf: model")
+    if model.startswith("hf:"):
+        mark(_names(ModelSettings, also="methods") - {"model"}, "a model that is trained")
+    if "glove" in model:
+        mark(["negative", "subsample"], "a word2vec model")
+    else:
+        mark(["x_max"], "model = glove")
+    if model != "gn-glove":
+        mark(["gender_pairs"], "model = gn-glove")
+    if settings.estimator == "models":
+        mark(_names(LabelSettings, also="transform independent reference vary"), "estimator = both")
+    if settings.estimator != "mentions":
+        mark(["mentions"], "estimator = mentions")
+    if not settings.ratings:
+        mark(["rating_pairs"], "a table of ratings")
+    if not settings.reader:
+        mark(["reader_budget", "readings"], "a reader")
+    if not settings.labels:
+        mark(["coders", "model_labels"], "a sheet of labels")
+    if settings.errors == "classical" and settings.job != "study":
+        mark(["errors"], "a study's models")
+    if not settings.outcomes:
+        mark(_OUTCOMES - {"outcomes"}, "a table of outcomes")
+    if settings.job == "profile" and settings.vectors:
         of_vectors = _RUN | _VECTORS | _names(ProfileSettings, also="vectors decimal missing")
-        needs += [(USED["profile"] - of_vectors, not settings.vectors, "a corpus")]
-    return {name: need for names, met, need in needs if not met for name in names}
+        mark(USED["profile"] - of_vectors, "a corpus")
+    return idle
 
 
 def used_by(settings: Settings, job: str | None = None) -> set[str]:
     """The names of the settings that a job reads: by default, the job that they ask for."""
     job = job or settings.job
     names = USED[job] - _idle(settings).keys()
-    # An audit's transformer may read its sentences from a file.
-    return names | _FILE if settings.contexts and "contexts" in names else names
+    if settings.contexts and "contexts" in names:
+        return names | _FILE  # which say how to read the file of a transformer's sentences
+    return names
 
 
 def own_values(settings: Settings) -> dict[str, Any]:
@@ -115,6 +123,7 @@ def own_values(settings: Settings) -> dict[str, Any]:
     return settings.model_dump(include=used_by(settings))
 
 # %% ../../../nbs/core/settings/jobs.ipynb #25ee1c45
+# For each setting, those that do its work in other jobs. The first that a job has is suggested.
 _INSTEAD = {
     "outcome": ["by", "ratings"],
     "outcomes": ["ratings"],

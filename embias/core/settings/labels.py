@@ -37,9 +37,12 @@ class LabelSettings(Group):
 
     @field_validator("reader", mode="before")
     @classmethod
-    def _named(cls, reader: Any) -> Any:
+    def _full_reader_name(cls, reader: Any) -> Any:
+        """The reader's name with its prefix, or None for none. A Python function's is function:NAME."""
         if str(reader).lower() in ("default", "true", "yes"):
             return DEFAULT_READER
-        if reader and not str(reader).startswith(("hf:", "function:")):
+        if not reader:
+            return None
+        if not str(reader).startswith(("hf:", "function:")):
             raise ValueError("write default, or hf: and a model's name or folder")
-        return reader or None
+        return reader

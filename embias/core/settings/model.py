@@ -14,6 +14,7 @@ from .base import AnyCase, Group, IsPath, Names
 
 # %% ../../../nbs/core/settings/model.ipynb #d4270ad4
 _MODELS = ("cbow", "skipgram", "fasttext", "glove", "gn-glove")
+# GloVe's defaults, in place of those below, which are word2vec's. Only our engine trains it.
 _GLOVE = {"engine": "fast", "model_window": 10, "epochs": 15, "learning_rate": 0.05}
 _PAIRS = (
     "he she, his her, himself herself, man woman, men women, boy girl, male female, "
@@ -69,10 +70,15 @@ class ModelSettings(Group):
 
     @model_validator(mode="before")
     @classmethod
-    def _by_model(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _with_model_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The given values, with the model's name in lower case, over that model's own defaults."""
         model = str(given.get("model", "cbow")).strip()
-        model = model if model.startswith("hf:") else model.lower()
-        return (_GLOVE if model in ("glove", "gn-glove") else {}) | given | {"model": model}
+        if not model.startswith("hf:"):  # what follows hf: may be a path, whose case matters
+            model = model.lower()
+        values = given | {"model": model}
+        if model in ("glove", "gn-glove"):
+            return _GLOVE | values
+        return values
 
     @field_validator("model")
     @classmethod
@@ -84,8 +90,12 @@ class ModelSettings(Group):
     @field_validator("gender_pairs")
     @classmethod
     def _in_pairs(cls, pairs: tuple[str, ...]) -> tuple[str, ...]:
-        if any(len(set(pair.split())) != 2 or len(pair.split()) != 2 for pair in pairs):
-            raise ValueError("write a male then a female word in each pair, as 'he she, man woman'")
+        for pair in pairs:
+            words = pair.split()
+            if len(words) != 2 or words[0] == words[1]:
+                raise ValueError(
+                    "write a male then a female word in each pair, as 'he she, man woman'"
+                )
         return pairs
 
 # %% ../../../nbs/core/settings/model.ipynb #c097991a

@@ -40,7 +40,7 @@ class ProfileSettings(Group):
     )
     own_mentions: bool = Field(True, description="Whether a unit's mentions of itself count.")
 
-
+# %% ../../../nbs/core/settings/profile.ipynb #434b023f
 class WordSettings(Group):
     """Looking words up"""
 

@@ -30,7 +30,10 @@ class ReadOptions:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Those of these that the user sets, for the key of what is stored. The order must not change."""
+        """The options as part of a cache key. Their order must stay, or stored work would be redone.
+
+        `errors` is left out, since it is not the user's to set.
+        """
         return (
             self.encoding,
             self.separator,
@@ -61,14 +64,14 @@ def language_code(name: object) -> str | None:
         raise ValueError("give the language's two-letter ISO 639 code, such as de, tr or zh")
     return code
 
-# %% ../../../nbs/core/settings/reading.ipynb #10142d24
-_MarkName = BeforeValidator(
-    lambda value: {"point": ".", "comma": ","}.get(str(value).lower(), value)
-)
+# %% ../../../nbs/core/settings/reading.ipynb #04f5e8e9
+def _decimal_mark(value: object) -> object:
+    """The mark that "point" or "comma" names. Any other value stays, for pydantic to check."""
+    return {"point": ".", "comma": ","}.get(str(value).lower(), value)
 
 
-class ReadingSettings(Group):
-    """Reading files"""
+class _LayoutSettings(Group):
+    """How the corpus and the table of outcomes were saved."""
 
     encoding: str = Field("utf-8", description="The corpus's encoding, such as cp1252 or utf-16.")
     separator: str | None = Field(
@@ -85,7 +88,7 @@ class ReadingSettings(Group):
     quoted: bool | None = Field(
         None, description="Whether quotes enclose the corpus's cells. Empty: yes, unless in doubt."
     )
-    decimal: Annotated[Literal[".", ","] | None, _MarkName] = Field(
+    decimal: Annotated[Literal[".", ","] | None, BeforeValidator(_decimal_mark)] = Field(
         None, description="The decimal mark, 'point' or 'comma'. Empty: what the table shows."
     )
     outcomes_encoding: str = Field("utf-8", description="As `encoding`, for the outcomes.")
@@ -94,6 +97,10 @@ class ReadingSettings(Group):
         None, ge=1, le=10_000, description="As `header_row`, for the outcomes."
     )
     outcomes_sheet: str | None = Field(None, description="As `sheet`, for the outcomes.")
+
+# %% ../../../nbs/core/settings/reading.ipynb #32ae8917
+class _ContentSettings(Group):
+    """What the cells mean, and which rows are wanted."""
 
     language: Annotated[str | None, BeforeValidator(language_code)] = Field(
         None, description="The corpus's language, such as de or zh, for casing and word boundaries."
@@ -115,6 +122,10 @@ class ReadingSettings(Group):
     missing: Names = Field((), description="Further codes for a missing value, such as -99.")
     categories: Names = Field((), description="Columns whose numbers are codes for categories.")
 
+# %% ../../../nbs/core/settings/reading.ipynb #10142d24
+class _PlaceSettings(Group):
+    """Where each text was written."""
+
     locate: bool = Field(
         False,
         description="Whether to place the corpus's texts in US counties and metro areas first.",
@@ -128,20 +139,9 @@ class ReadingSettings(Group):
         None, description="For `locate`: your own table of `location` and `county`."
     )
 
-    @property
-    def reading_key(self) -> dict[str, object]:
-        """Those of the settings above that are in use and shape the tokenised texts."""
-        shaping = {name: getattr(self, name) for name in ("language", "filename", "split", "where")}
-        # Codes that matter only to the outcomes must not cost a second reading of the corpus.
-        # `author`, `period` and `unit` belong to another group, and are there in the combined settings.
-        uses_codes = any(getattr(self, name, None) for name in ("where", "author", "period"))
-        missing = self.missing if uses_codes else ()
-        # In a unit's column, and only there, a condition takes NA for a name.
-        condition = (self.where or "").casefold().replace("_", " ")
-        unit_columns = getattr(self, "unit", ())
-        tested = [name for name in unit_columns if name.casefold().replace("_", " ") in condition]
-        every = shaping | {"missing": missing, "units": tested}
-        return {name: value for name, value in every.items() if value}
+# %% ../../../nbs/core/settings/reading.ipynb #3cf87418
+class ReadingSettings(_PlaceSettings, _ContentSettings, _LayoutSettings):
+    """Reading files"""
 
     @property
     def place_columns(self) -> tuple[str | None, str | None, str | None]:
@@ -152,17 +152,22 @@ class ReadingSettings(Group):
     def corpus_options(self) -> ReadOptions:
         """How the corpus was saved."""
         return ReadOptions(
-            self.encoding, self.separator, self.decimal, self.header_row, self.sheet, self.quoted
+            encoding=self.encoding,
+            separator=self.separator,
+            decimal=self.decimal,
+            header_row=self.header_row,
+            sheet=self.sheet,
+            quoted=self.quoted,
         )
 
     @property
     def outcomes_options(self) -> ReadOptions:
         """How the table of outcomes was saved."""
         return ReadOptions(
-            self.outcomes_encoding,
-            self.outcomes_separator,
-            self.decimal,
-            self.outcomes_header_row,
-            self.outcomes_sheet,
+            encoding=self.outcomes_encoding,
+            separator=self.outcomes_separator,
+            decimal=self.decimal,
+            header_row=self.outcomes_header_row,
+            sheet=self.outcomes_sheet,
             prefix="outcomes_",
         )

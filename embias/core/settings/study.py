@@ -85,7 +85,7 @@ def _value_as_text(name: str, value: Any) -> str:
         if name in ("window", "test"):
             raise ValueError(f"{name} needs a value in every specification")
         return ""
-    if name == "window":
+    if name == "window":  # checked as the setting itself is
         return str(MentionSettings.model_validate({"window": value}).window)
     if name == "exclude" and isinstance(value, list | tuple):
         return json.dumps(value) if value else ""
@@ -102,12 +102,17 @@ def _named_values(value: Any) -> list[tuple[str, Any]]:
     lines = value.splitlines() if isinstance(value, str) else value
     if not isinstance(lines, list | tuple):
         raise ValueError('write it as {"window": [3, 6, 12]}')
-    parts = [re.fullmatch(r"\s*(\w+)\s*[=:](.*)", str(line)) for line in lines if str(line).strip()]
-    if not all(parts):
-        raise ValueError("write each setting with its values, as in window=3,6,12")
-    return [(each[1], each[2]) for each in parts if each]
+    named = []
+    for line in map(str, lines):
+        if not line.strip():
+            continue
+        match = re.fullmatch(r"\s*(?P<name>\w+)\s*[=:](?P<values>.*)", line)
+        if match is None:
+            raise ValueError("write each setting with its values, as in window=3,6,12")
+        named.append((match["name"], match["values"]))
+    return named
 
-
+# %% ../../../nbs/core/settings/study.ipynb #47fada2a
 def grid_of(value: Any) -> dict[str, tuple[str, ...]]:
     """Each varied setting's distinct values, from a dict or from lines of text."""
     given: dict[str, list[Any]] = {}
@@ -130,14 +135,17 @@ def grid_of(value: Any) -> dict[str, tuple[str, ...]]:
             name: tuple(dict.fromkeys(_value_as_text(name, each) for each in values))
             for name, values in given.items()
         }
-    except ValidationError as error:
+    except ValidationError as error:  # only a window's values go through pydantic
         raise ValueError(f"window: {error.errors()[0]['msg'].lower()}") from error
 
 
 def map_grid(
     grid: Mapping[str, tuple[str, ...]], change: Callable[[str, str], str]
 ) -> dict[str, tuple[str, ...]]:
-    """`grid`, with `change(setting, value)` in the place of each value that may be a path."""
+    """`grid`, with `change(setting, value)` in the place of each value that may be a path.
+
+    The value "" leaves its setting empty, and stays as it is.
+    """
     changed = dict(grid)
     for name in VARIED_PATHS:
         if name in grid:
