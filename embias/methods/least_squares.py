@@ -90,9 +90,13 @@ def _absorb(span: Span, effect: Effect) -> Span:
     rest = span.residuals(effect.values)
     lengths = np.sqrt(np.bincount(effect.codes, rest**2))
     raw_lengths = np.sqrt(np.bincount(effect.codes, effect.values**2))
-    new = np.flatnonzero(lengths > RANK_TOLERANCE * raw_lengths)
-    columns = dummies(effect.codes, rest)[:, new] @ sparse.diags_array(1 / lengths[new])
-    return Span(sparse.hstack([span.absorbed, columns], format="csr"), span.dense)
+    is_new = lengths > RANK_TOLERANCE * raw_lengths
+    columns = dummies(effect.codes, rest / np.where(is_new, lengths, 1)[effect.codes])
+    if not is_new.all():
+        columns = columns[:, np.flatnonzero(is_new)]
+    if span.absorbed.shape[1] > 0:
+        columns = sparse.hstack([span.absorbed, columns], format="csr")
+    return Span(columns, span.dense)
 
 
 def _dense_dummies(effect: Effect) -> Array:
@@ -111,21 +115,23 @@ def span_of(columns: Array, effects: Sequence[Effect] = ()) -> Span:
     """The span of `columns`, shaped (rows, k), and of the `effects`.
 
     Effects that nest are absorbed sparsely, the finest first. One that crosses them becomes
-    dummies.
+    dummies, and one with a single level is a plain column.
     For weighted least squares, multiply both by the square roots of the weights first.
     """
     nothing = np.empty((len(columns), 0))
-    span = Span(sparse.csr_array(nothing), nothing)
+    span = Span(sparse.csr_array(nothing.shape), nothing)
     absorbed: list[Effect] = []
     tables = [columns]
     for effect in sorted(effects, key=lambda each: -each.codes.max(initial=0)):
-        if all(is_nested(earlier.codes, effect.codes) for earlier in absorbed):
+        if not effect.codes.any():
+            tables.append(effect.values[:, None])
+        elif all(is_nested(earlier.codes, effect.codes) for earlier in absorbed):
             span = _absorb(span, effect)
             absorbed.append(effect)
         else:
             tables.append(_dense_dummies(effect))
     table = np.column_stack(tables)
-    lengths = np.linalg.norm(table, axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", table, table))
     table = table[:, lengths > 0] / lengths[lengths > 0]
     directions, strengths, _ = np.linalg.svd(span.residuals(table), full_matrices=False)
     return Span(span.absorbed, directions[:, strengths > RANK_TOLERANCE])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from .least_squares import crossed, dummies
+from .least_squares import crossed
 from .structure import MOST_INFORMATION
 from .vectors import Array
 
@@ -53,6 +53,11 @@ def in_fifths(values: pd.Series) -> pd.Series:
 _ROUNDING = 1e-12  # a smaller weight or sum of squares is none
 
 
+def _weighted_squares(totals: Array, sizes: Array) -> float:
+    """The sum of size × mean² over some sets of rows, each of which has a total and a size."""
+    return float(totals @ (totals / np.maximum(sizes, _ROUNDING)))
+
+
 def anova_p(values: Array, weights: Array, cells: Array, clusters: Array, fitted: int = 1) -> float:
     """The p-value of the F test that the `clusters` differ by no more than their `cells` do.
 
@@ -62,26 +67,28 @@ def anova_p(values: Array, weights: Array, cells: Array, clusters: Array, fitted
     fitted: how many differences between the clusters, counting the mean, are already taken out.
     The result is 1 where there is too little to test.
     """
-    totals = dummies(cells, weights).T @ values
     sizes = np.bincount(cells, weights)
     cluster_of_cell = np.zeros(len(sizes), int)
     cluster_of_cell[cells] = clusters
-    used = sizes > _ROUNDING
-    # As in the regression, no cell may weigh too much: large ones differ by more than their noise.
-    limits = np.minimum(1, MOST_INFORMATION / sizes[used])
-    totals = totals[used] * limits[:, None]
-    sizes = sizes[used] * limits
-    cluster_of_cell = pd.factorize(cluster_of_cell[used])[0]
-    cluster_count = cluster_of_cell.max(initial=-1) + 1
+    is_used = sizes > _ROUNDING
+    cluster_count = np.count_nonzero(np.bincount(cluster_of_cell[is_used]))
     between_df = cluster_count - fitted
-    within_df = len(sizes) - cluster_count
+    within_df = np.count_nonzero(is_used) - cluster_count
     if between_df < 1 or within_df < _FEWEST_REPEATS:
         return 1.0
 
-    totals = totals - np.outer(sizes, totals.sum(axis=0) / sizes.sum())
-    cluster_totals = dummies(cluster_of_cell, np.ones(len(sizes))).T @ totals
-    total_squares = (totals**2).sum(axis=1) @ (1 / sizes)
-    between_squares = (cluster_totals**2).sum(axis=1) @ (1 / np.bincount(cluster_of_cell, sizes))
+    # As in the regression, no cell may weigh too much: large ones differ by more than their noise.
+    limits = np.where(is_used, MOST_INFORMATION / np.maximum(sizes, MOST_INFORMATION), 0)
+    weights = weights * limits[cells]
+    sizes = sizes * limits
+    cluster_sizes = np.bincount(cluster_of_cell, sizes)
+    total_squares = 0.0
+    between_squares = 0.0
+    for column in values.T:
+        totals = np.bincount(cells, weights * column)
+        totals -= sizes * (totals.sum() / sizes.sum())
+        total_squares += _weighted_squares(totals, sizes)
+        between_squares += _weighted_squares(np.bincount(cluster_of_cell, totals), cluster_sizes)
     if between_squares <= _ROUNDING:
         return 1.0
     within_squares = max(total_squares - between_squares, _ROUNDING * total_squares)

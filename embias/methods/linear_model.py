@@ -35,7 +35,7 @@ from embias.methods.least_squares import (
 )
 from .pooling import PooledRows, pool_rows
 from .sandwich import Errors, multiway
-from .structure import Places, Structure
+from .structure import Places, Structure, centred
 from .vectors import Array
 
 # %% ../../nbs/methods/linear_model.ipynb #f18ff5a3
@@ -304,10 +304,11 @@ _ROUNDING = 1e-9  # a smaller contrast is none
 def _informative_clusters(table: PooledRows, structure: Structure) -> int:
     """The main clusters that have a row in a stratum which holds both groups."""
     # The first intercepts are the strata's. `roots` are the square roots of the rows' weights.
-    strata = span_of(np.empty((len(table.roots), 0)), table.intercepts[:1])
-    contrast = strata.residuals(table.contrast)
-    informative = np.abs(contrast) > _ROUNDING * table.roots
-    return len(np.unique(structure.clusters[0].codes[table.source[informative]]))
+    contrast = table.contrast / table.roots
+    if table.intercepts:
+        contrast = centred(contrast, table.intercepts[0].codes, table.roots**2)
+    informative = table.source[np.abs(contrast) > _ROUNDING]
+    return int(np.count_nonzero(np.bincount(structure.clusters[0].codes[informative])))
 
 
 def linear_model(

@@ -63,7 +63,9 @@ def pool_rows(
     too.
     Rows with different codes in `apart` are never pooled.
     """
-    complete = (structure.weights > 0) & controls.notna().all(axis=1).to_numpy()
+    complete = structure.weights > 0
+    for _, column in controls.items():
+        complete &= column.notna().to_numpy()
     if outcome is not None:
         complete &= np.isfinite(outcome)
     kept = np.flatnonzero(complete)

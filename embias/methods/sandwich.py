@@ -52,7 +52,7 @@ def _adjusted(x: Array, blocks: sparse.csr_array, clusters: Array) -> Array:
     term = x
     transposed = blocks.T
     for power in range(1, _TERMS + 1):
-        term = blocks @ (transposed @ term) * (2 * power - 1) / (2 * power)
+        term = blocks @ (transposed @ term * ((2 * power - 1) / (2 * power)))
         total += term
         if np.abs(term).max() < _NEGLIGIBLE:
             return total
@@ -77,13 +77,25 @@ _LEAST_SEEN = 0.9  # of the coefficient's variance, that the residuals must be a
 class Sandwich:
     """The variance of one coefficient under one kind of cluster. `df` is NaN if it has none."""
 
-    sums: sparse.csr_array  # shape (clusters, rows): from residuals to each cluster's part in β
+    sums: sparse.csc_array  # shape (clusters, rows): from residuals to each cluster's part in β
     df: float
 
     def variance(self, residuals: Array) -> Array:
         """One variance for each column of `residuals`."""
         parts = self.sums @ residuals
         return np.einsum("i...,i...->...", parts, parts)
+
+
+def _basis_of(x: Array, span: Span) -> sparse.csr_array:
+    """An orthonormal basis for the regressor and the controls, shape (rows, columns)."""
+    dense = np.column_stack([x / np.linalg.norm(x), span.dense])
+    rows, width = dense.shape
+    # Every entry is stored, which is quicker than a search for the zeros.
+    entries = (dense.ravel(), np.tile(np.arange(width), rows), width * np.arange(rows + 1))
+    basis = sparse.csr_array(entries, shape=dense.shape)
+    if span.absorbed.shape[1] == 0:
+        return basis
+    return sparse.hstack([basis, span.absorbed], format="csr")
 
 
 def cr2(x: Array, span: Span, clusters: Array) -> Sandwich:
@@ -94,9 +106,7 @@ def cr2(x: Array, span: Span, clusters: Array) -> Sandwich:
     clusters: a code for each row.
     """
     length = np.linalg.norm(x)
-    dense = sparse.csr_array(np.column_stack([x / length, span.dense]))
-    basis = sparse.hstack([dense, span.absorbed], format="csr")
-    blocks = _blocks_of(basis, clusters)
+    blocks = _blocks_of(_basis_of(x, span), clusters)
     adjusted = _adjusted(x / length, blocks.matrix, clusters)
 
     # Satterthwaite's degrees of freedom are tr(G)² / tr(G²), where G = diag(own) − ties @ ties.T.
@@ -108,7 +118,7 @@ def cr2(x: Array, span: Span, clusters: Array) -> Sandwich:
     trace = own.sum() - tied.sum()
     trace_of_square = own @ own - 2 * own @ tied + (gram.data**2).sum()
     df = trace**2 / trace_of_square if trace > _LEAST_SEEN else math.nan
-    return Sandwich(dummies(clusters, adjusted / length).T.tocsr(), float(df))
+    return Sandwich(dummies(clusters, adjusted / length).T, float(df))
 
 # %% ../../nbs/methods/sandwich.ipynb #56025fa9
 class Errors(NamedTuple):

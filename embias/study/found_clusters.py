@@ -205,7 +205,7 @@ def _is_a_measurement(column: Clusters) -> bool:
     """Whether a column holds fractions, as an ideology score does and a name or an id does not."""
     if column.labels is None:
         return False
-    numbers = pd.to_numeric(pd.Series(column.labels[:_LABELS_TRIED]), errors="coerce")
+    numbers = pd.to_numeric(column.labels[:_LABELS_TRIED], errors="coerce")
     return bool((numbers % 1 > 0).any())
 
 

@@ -39,9 +39,11 @@ def as_years(names: pd.Series, period: str | None = None) -> pd.Series | None:
     """The time in years at which each of `names` starts, if they all look like periods."""
     # Binned dates may be of any year. Other names count as years only from 1400 to 2099.
     pattern = _DATED.replace("YEAR", r"\d{1,4}" if period else r"1[4-9]\d\d|20\d\d")
-    year, quarter, month, day = names.str.extract(pattern).astype(float).to_numpy().T
-    if np.isnan(year).any():
+    matches = list(map(re.compile(pattern).search, names.fillna("").tolist()))
+    parts = [match.groups(default="nan") for match in matches if match]
+    if len(parts) < len(names):
         return None
+    year, quarter, month, day = np.array(parts, float).reshape(-1, 4).T
     are_seasons = (month == (year + 1) % 100).all()  # as in 1999-00, 2000-01
     if are_seasons:
         month = np.ones_like(month)
@@ -132,9 +134,9 @@ def is_dated(column: Clusters, period: str | None = None) -> bool:
     names = names[names != ""]
     if period and column.name in (period, "period"):
         return True
-    if _is_called(column, _TIME) and are_numbered(names):
+    if _dates(names.head(_DATES_TRIED)) is not None:
         return True
-    return _dates(names.head(_DATES_TRIED)) is not None
+    return _is_called(column, _TIME) and are_numbered(names)
 
 # %% ../../nbs/study/layout.ipynb #89c47f44
 def unit_names(columns: tuple[str, ...], period: str | None) -> tuple[str, ...]:

@@ -92,14 +92,15 @@ def find_copies(columns: Columns, mentions: Mentions, masked: Array) -> Copies:
     """Which of the groups' mentions count. `masked` are the ids of the groups' words."""
     corpus = columns.corpus
     documents, rows = np.unique(mentions.document, return_inverse=True)
+    records = corpus.documents().take(documents)
     # A hash gives an order that is as good as random, and repeatable. The first of a family counts.
-    lots = pd.util.hash_array(corpus.documents()["text"][documents] + turns_of(columns, documents))
+    lots = pd.util.hash_array(records["text"] + turns_of(columns, documents))
     order = np.argsort(lots[rows], kind="stable")
     families = _families(corpus, mentions, order, masked)
     if are_prompts(families, mentions.side, mentions.offset):
         return Copies(np.ones(len(mentions), bool), families.source, are_prompts=True)
     # Many people give the same short answer, so that is no copy.
-    is_short = corpus.documents()["length"][mentions.document] < SHORT_ANSWER
+    is_short = records["length"][rows] < SHORT_ANSWER
     return Copies((families.source == np.arange(len(mentions))) | is_short, families.source)
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #3cd201fb

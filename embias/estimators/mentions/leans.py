@@ -31,16 +31,17 @@ def nearness(width: int) -> Array:
 
 def contexts_of(vocabulary: Vocabulary, window: Array) -> sparse.csr_array:
     """Shape (mentions, words): how near each word is. `window` holds token ids, and −1 for none."""
-    rows = vocabulary.row_of.take(window)
+    rows = vocabulary.row_of.take(window).ravel()
     # `row_of` gives one past the last row for −1, and for a word outside the vocabulary.
-    known = rows < len(vocabulary.ids)
-    near = np.where(known, nearness(window.shape[1]).astype(np.float32), 0)
-    # Every place gets an entry at first, and those of unknown words are zeros.
-    starts = np.arange(len(window) + 1, dtype=np.int32) * window.shape[1]
-    entries = (near.ravel(), np.where(known, rows, 0).ravel(), starts)
-    contexts = sparse.csr_array(entries, shape=(len(window), len(vocabulary.ids)))
-    contexts.eliminate_zeros()
-    return contexts
+    is_known = rows < len(vocabulary.ids)
+    mentions, width = window.shape
+    near = np.tile(nearness(width).astype(np.float32), mentions)
+    starts = np.zeros(mentions + 1, np.int32)
+    starts[1:] = is_known.cumsum(dtype=np.int32)[width - 1 :: width]  # at each window's end
+    known = np.flatnonzero(is_known)
+    return sparse.csr_array(
+        (near.take(known), rows.take(known), starts), shape=(mentions, len(vocabulary.ids))
+    )
 
 # %% ../../../nbs/estimators/mentions/leans.ipynb #dd88d007
 _TRIMMED_AT = 3.0  # standard deviations, so that no one context can rule

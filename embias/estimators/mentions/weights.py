@@ -9,7 +9,7 @@ __all__ = ['LISTED', 'Vocabulary', 'vocabulary_of', 'Meanings', 'unblinded_meani
 # %% ../../../nbs/estimators/mentions/weights.ipynb #ad483651
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +84,7 @@ class Meanings:
 
     def directions(self, rows: Array) -> Array:
         """The vectors of these rows of the vocabulary, with a length of 1 unless they are zero."""
-        return self.vectors[rows] / np.maximum(self.lengths[rows], _NO_LENGTH)[:, None]
+        return self.vectors[rows] / np.maximum(self.lengths[rows], _NO_LENGTH)[..., None]
 
     def scale_of(self, axes: Array) -> Array:
         """The standard deviation of the weights along each column of `axes`, or 1 if it has none."""
@@ -156,23 +156,19 @@ class Pole(NamedTuple):
     """One end of the axis, for each of several versions of a list."""
 
     ends: Array  # shape (dimensions, versions). Zero if no word of the list has a vector.
-    bonus: sparse.csc_array  # shape (words, versions)
+    rows: Array  # shape (versions, words in a list): their rows of the vocabulary
+    bonus: float = LISTED  # what each of those words adds to its weight
     is_listed: bool = True  # whether the bonus replaces what the words' vectors say
 
 
 def pole_of(meanings: Meanings, lists: Array) -> Pole:
-    """The mean direction of each list's words, and a bonus of LISTED for each of those words.
+    """The mean direction of each list's words.
 
     lists: rows of the vocabulary, shape (versions, words in a list).
     """
-    versions, size = lists.shape
-    # `member` has a column for each version, with a 1 in the row of each of its words.
-    starts = np.arange(versions + 1) * size
-    shape = (len(meanings.vectors), versions)
-    member = sparse.csc_array((np.ones(lists.size, np.float32), lists.ravel(), starts), shape=shape)
     with_vectors = np.maximum(meanings.has_vector[lists].sum(axis=1), 1)
-    sums = meanings.directions(lists.ravel()).reshape(versions, size, -1).sum(axis=1)
-    return Pole(sums.T / with_vectors, LISTED * member)
+    sums = meanings.directions(lists).sum(axis=1)
+    return Pole(sums.T / with_vectors, lists)
 
 
 def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
@@ -186,7 +182,8 @@ def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
     share = vocabulary.counts[rows].sum() / max(vocabulary.counts[others].sum(), 1)
     return Pole(
         pole.ends.repeat(versions, axis=1),
-        pole.bonus[:, np.zeros(versions, int)] * share,
+        pole.rows.repeat(versions, axis=0),
+        bonus=LISTED * share,
         is_listed=False,
     )
 
@@ -194,13 +191,24 @@ def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
 class Axes(NamedTuple):
     """The words' weights are `projections @ axes + bonus`, with a column for each version."""
 
-    axes: Array
-    bonus: sparse.csc_array
+    axes: Array  # shape (dimensions, versions)
+    bonus: sparse.csc_array  # shape (words, versions)
     scale: Array  # what the difference of the ends was divided by. Infinite if there is no axis.
 
     def weights(self, meanings: Meanings) -> Array:
         """Shape (words, versions)."""
-        return meanings.projections @ self.axes.astype(np.float32) + self.bonus.astype(np.float32)
+        bonus = self.bonus.toarray().astype(np.float32)
+        return meanings.projections @ self.axes.astype(np.float32) + bonus
+
+
+def _own_weights(meanings: Meanings, lists: Array, axes: Array) -> Array:
+    """What the axis of each version gives its own words, or 0 where a word is repeated.
+
+    lists: rows of the vocabulary, sorted within each version, shape (versions, words).
+    """
+    weights = np.einsum("vwd,dv->vw", meanings.projections[lists], axes)
+    is_repeat = np.diff(lists, prepend=-1) == 0
+    return np.where(is_repeat, 0, weights)
 
 
 def axes_between(meanings: Meanings, high: Pole, low: Pole) -> Axes:
@@ -213,12 +221,20 @@ def axes_between(meanings: Meanings, high: Pole, low: Pole) -> Axes:
     drawn = high.ends.any(axis=0) & low.ends.any(axis=0)
     scale = np.where(drawn, meanings.scale_of(gaps), np.inf)
     axes = gaps / scale
-    listed = high.bonus + low.bonus if low.is_listed else high.bonus.copy()
-    listed.sum_duplicates()
-    words, versions = listed.nonzero()
-    own = np.einsum("ij,ji->i", meanings.projections[words], axes[:, versions])
-    replaced = sparse.csc_array((own, (words, versions)), shape=listed.shape)
-    return Axes(axes, high.bonus - low.bonus - replaced, scale)
+    listed = np.sort(np.hstack([pole.rows for pole in (high, low) if pole.is_listed]))
+    # Each version's column has these entries, and those that share a word add up.
+    rows = np.hstack([high.rows, low.rows, listed])
+    entries = np.hstack(
+        [
+            np.full(high.rows.shape, high.bonus),
+            np.full(low.rows.shape, -low.bonus),
+            -_own_weights(meanings, listed, axes),
+        ]
+    )
+    versions, size = rows.shape
+    starts = size * np.arange(versions + 1)
+    shape = (len(meanings.vectors), versions)
+    return Axes(axes, sparse.csc_array((entries.ravel(), rows.ravel(), starts), shape=shape), scale)
 
 
 def axes_of(meanings: Meanings, attributes: Sequence[Array]) -> Axes:
@@ -259,6 +275,14 @@ def _parts_of(meanings: Meanings, listed: Array) -> _Parts:
     return _Parts(directions.T @ mixture, rows, LISTED * size * mixture)
 
 
+@cache
+def _column_names(parts_of_a: int, parts_of_b: int = 0) -> pd.Index:
+    """The columns of `word_weights`. Making an index takes longer than filling the table."""
+    first = [f"a{part}" for part in range(parts_of_a)]
+    second = [f"b{part}" for part in range(parts_of_b)]
+    return pd.Index(["weight", *first, *second])
+
+
 def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> pd.DataFrame:
     """By token id: each word's `weight`, and its deviations a0, a1… and b0, b1….
 
@@ -272,9 +296,10 @@ def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> pd.DataFram
     table = meanings.projections @ axes.astype(np.float32)
     table[:, 0] += whole.bonus.toarray().ravel()
     table[np.concatenate(lists), 1:] = 0  # the listed words' weights do not follow the axis
-    names = ["weight"]
-    for key, each in zip("ab"[: len(parts)], parts, strict=True):
+    first = 1  # of a list's columns
+    for each in parts:
         count = each.axes.shape[1]
-        table[each.rows, len(names) : len(names) + count] = each.bonus
-        names += [f"{key}{part}" for part in range(count)]
+        table[each.rows, first : first + count] = each.bonus
+        first += count
+    names = _column_names(*(each.axes.shape[1] for each in parts))
     return pd.DataFrame(table, meanings.vocabulary.ids, names, copy=False)
