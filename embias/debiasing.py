@@ -11,6 +11,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from .core.errors import InputError
 from .core.settings.combined import Settings
 from .core.workspace import Study
 from .debiasers.base import Correction, Debiaser, load_correction, save_correction
-from .debiasers.table import DEBIASERS
+from .debiasers.table import DEBIASERS, method_name
 from .inputs.vectors import save_vectors
 from .inputs.wordlists import load_test
 from .methods.vectors import Vectors
@@ -46,43 +47,51 @@ def fingerprint(vectors: Vectors) -> str:
 def fit_methods(
     study: Study, label: str, vectors: Vectors, debiasers: Mapping[str, Debiaser]
 ) -> Subject:
-    """Fit each of `debiasers` to `vectors`, unless the workspace has its correction."""
+    """Fit each of `debiasers` to `vectors`, unless the workspace's cache has its correction."""
     corrections = {}
     refusals = {}
     vectors_hash = fingerprint(vectors)
     for method, debiaser in debiasers.items():
-        piece = study.piece("correction", [vectors_hash, method, debiaser.model_dump()])
+        entry = study.piece("correction", [vectors_hash, method, debiaser.model_dump()])
         try:
-            if not is_complete(piece):
+            if not is_complete(entry):
                 correction = debiaser.learn(vectors)
-                with building(piece) as folder:
+                with building(entry) as folder:
                     save_correction(correction, folder)
-            corrections[method] = load_correction(piece)
+            corrections[method] = load_correction(entry)
         except InputError as error:
             refusals[method] = str(error)
     return Subject(label, vectors, debiasers, corrections, refusals)
 
 # %% ../nbs/05_debiasing.ipynb #f409f516
 def labels_for(sources: tuple[str, ...]) -> list[str]:
-    """A short, distinct name for each source."""
+    """A name for each source that shows no path. A name that occurs twice gets its source's number."""
     names = [source if source.startswith("hf:") else Path(source).name for source in sources]
-    return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
+    labels = []
+    for number, name in enumerate(names, start=1):
+        is_repeated = names.count(name) > 1
+        labels.append(f"{name} ({number})" if is_repeated else name)
+    return labels
 
 
-def _words_in(option: object) -> list[str]:
-    """The strings in a debiaser's option, which may be tuples within tuples."""
-    if isinstance(option, tuple):
-        return [word for item in option for word in _words_in(item)]
-    return [option] if isinstance(option, str) else []
+def _words_in(listed: str | tuple[Any, ...]) -> list[str]:
+    """The words in a debiaser's option, which may be tuples within tuples."""
+    if isinstance(listed, str):
+        return [listed]
+    return [word for item in listed for word in _words_in(item)]
 
 
 def _listed_words(debiasers: Iterable[Debiaser]) -> list[str]:
-    """Every string in the debiasers' options. Iterating a debiaser gives names and values."""
-    return _words_in(tuple(value for debiaser in debiasers for _, value in debiaser))
+    """Every word in the lists that the debiasers were given as options."""
+    words = []
+    for debiaser in debiasers:
+        for listed in debiaser.word_lists.values():
+            words += _words_in(listed)
+    return words
 
 
 def _open(source: str, settings: Settings, listed: Iterable[str] = ()) -> Vectors:
-    # A transformer has no vocabulary of its own, and must be told the user's words.
+    """Open `source`. A transformer has no vocabulary, so it is given the test's and `listed` words."""
     words = [*words_of([load_test(settings.test)]), *listed]
     return open_vectors(source, settings, words, trust_pickle=settings.trust_pickle)
 
@@ -102,7 +111,13 @@ def _without_swap_names(vectors: Vectors, settings: Settings) -> Vectors:
     return vectors.select(unrelated_words(vectors.words, swap_names(settings).index))
 
 
+def _as_served(correction: Correction, model: SentenceModel) -> Correction:
+    """`correction`, made to give vectors of length one if the model does."""
+    return replace(correction, unit=True) if model.normalises else correction
+
+
 def _fitted_to_sentence_model(run: Run, source: str, label: str) -> Subject:
+    """Every chosen method, fitted to a sentence model's output without the name swap's names."""
     settings = run.settings
     swap = swap_of(settings)
     model = SentenceModel(source, settings)
@@ -110,13 +125,10 @@ def _fitted_to_sentence_model(run: Run, source: str, label: str) -> Subject:
     vectors = _open_served(source, settings)
     debiasers = chosen_debiasers(settings, served=True)
     subject = fit_methods(run, label, _without_swap_names(vectors, settings), debiasers)
-    corrections = {
-        method: replace(correction, unit=correction.unit or model.normalises)
-        for method, correction in subject.corrections.items()
-    }
+    corrections = {method: _as_served(own, model) for method, own in subject.corrections.items()}
     return replace(subject, vectors=vectors, corrections=corrections, served=True)
 
-
+# %% ../nbs/05_debiasing.ipynb #55bcb315
 def _fitted_to(run: Run, source: str, label: str) -> Subject:
     """Every chosen method, fitted to the vectors or the model `source`."""
     settings = run.settings
@@ -141,23 +153,28 @@ def subjects_of(run: Run) -> list[Subject]:
         labelled = zip(labels_for(settings.vectors), settings.vectors, strict=True)
         return [_fitted_to(run, source, label) for label, source in labelled]
     debiasers = chosen_debiasers(settings)
-    models = models_of(run) if debiasers else None
-    if not models:
+    if not debiasers:
+        return []
+    models = models_of(run)
+    if models is None:
         return []
     baselines = map(models.baseline, range(settings.repeats))
     return [fit_methods(run, "the baseline", baseline, debiasers) for baseline in baselines]
 
 
 def judged_of(run: Run) -> list[Subject]:
-    """Those that stage 6 evaluates: all of an audit's, and a study's first."""
+    """The subjects that stage 6 evaluates: all of an audit's, but only a study's first repeat."""
     subjects = subjects_of(run)
-    return subjects if run.settings.vectors else subjects[:1]
+    is_audit = len(run.settings.vectors) > 0
+    return subjects if is_audit else subjects[:1]
 
 # %% ../nbs/05_debiasing.ipynb #1ba0fc5d
+# The endings of a file of vectors. For a sentence model, any other name is taken for a folder's.
 _VECTOR_SUFFIXES = (".bin", ".txt", ".vec", ".gz", ".bz2", ".xz")
 
 
 def _learn(method: str, debiaser: Debiaser, vectors: Vectors, source: str) -> Correction:
+    """The debiaser's correction, or its refusal with the method and the source named."""
     try:
         return debiaser.learn(vectors)
     except InputError as error:
@@ -167,7 +184,8 @@ def _learn(method: str, debiaser: Debiaser, vectors: Vectors, source: str) -> Co
 def _write_model(source: str, folder: Path, method: str, settings: Settings) -> list[str]:
     """Save the sentence model `source` with `method` built in. Returns what to tell the user."""
     check_model_folder(folder)
-    [(method, debiaser)] = chosen_debiasers(settings, (method,), served=True).items()
+    method = method_name(method)
+    debiaser = chosen_debiasers(settings, (method,), served=True)[method]
     if not debiaser.is_affine:
         affine = [name for name, kind in DEBIASERS.items() if kind.is_affine]
         raise InputError(
@@ -184,7 +202,7 @@ def _write_model(source: str, folder: Path, method: str, settings: Settings) -> 
     )
     return [*vectors.notes, correction.summary, written]
 
-
+# %% ../nbs/05_debiasing.ipynb #2da94c4f
 _MOST_RENAMED_SHOWN = 30  # our choice, to keep the message short
 
 
@@ -199,17 +217,15 @@ def _write_vectors(source: str, output: Path, method: str, settings: Settings) -
     if served:
         vectors = _open_served(source, settings)
         correction = _learn(method, debiaser, _without_swap_names(vectors, settings), source)
-        normalises = SentenceModel(source, settings).normalises
-        correction = replace(correction, unit=correction.unit or normalises)
+        correction = _as_served(correction, SentenceModel(source, settings))
     else:
         vectors = _open(source, settings, _listed_words([debiaser]))
         correction = _learn(method, debiaser, vectors, source)
     renamed = save_vectors(correction(vectors), output)
     said = [*vectors.notes, correction.summary]
     if renamed:
-        changes = ", ".join(
-            f"{old!r} to {new!r}" for old, new in list(renamed.items())[:_MOST_RENAMED_SHOWN]
-        )
+        shown = list(renamed.items())[:_MOST_RENAMED_SHOWN]
+        changes = ", ".join(f"{old!r} to {new!r}" for old, new in shown)
         said.append(
             f"The format cannot hold spaces, so {len(renamed):,} words were renamed: {changes}."
         )

@@ -8,7 +8,6 @@ __all__ = ['check_evaluation_settings', 'checks_of', 'audited_of', 'AuditResult'
 # %% ../nbs/06_evaluation.ipynb #09572242
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from .audit.results import Audited, Subject, describe, evaluate_subject
 from .audit.swap_inputs import swap_of
 from .audit.tables import Debiased
 from .confounds import StudyResult
+from .confounds import result_of as study_result
 from .contextual.encoder import is_contextual
 from .contextual.frames import published_files
 from .contextual.served import SentenceModel
@@ -57,7 +57,7 @@ def check_evaluation_settings(settings: Settings) -> None:
 
 @once
 def checks_of(run: Run) -> Checks:
-    """The tests, and those of the benchmarks that can be had."""
+    """The run's tests and similarity benchmarks. It tells the user of any that cannot be downloaded."""
     checks = gather_checks(run.test, **run.settings.pick("measures", "seed", "language"))
     for reason in checks.unavailable.values():
         say(reason)
@@ -75,31 +75,37 @@ def _rivals(settings: Settings) -> dict[str, Callable[[Sequence[str]], Vectors]]
 
 
 def _fitting_key(run: Run, subject: Subject) -> list[Any]:
-    """Everything that shaped the corrections."""
+    """A part of a cache key: the vectors, the options and the withheld names behind the corrections."""
     options = [(name, debiaser.model_dump()) for name, debiaser in subject.debiasers.items()]
     return [fingerprint(subject.vectors), options, run.hashes.get("swap_names")]
 
 
-def _evaluate(run: Run, subject: Subject, source: str) -> Tables:
-    """The checks on words. A study's baseline has no `source`, and its placebo is drawn once."""
+def _evaluate(run: Run, subject: Subject, source: str | None) -> Tables:
+    """The tables of the checks on words, from the cache if it has them.
+
+    source: the file or model that an audit was given, or None for a study's baseline.
+    """
     settings = run.settings
     checks = checks_of(run)
+    redraws_placebo = source is not None
+    model = source if is_contextual(source) else None
     # GN-GloVe's vectors are compared once, beside the first set.
-    rivalled = settings.gn_glove and subject is subjects_of(run)[0]
+    has_rival = bool(settings.gn_glove) and subject is subjects_of(run)[0]
 
     def compute() -> Tables:
-        rivals = _rivals(settings) if rivalled else {}
-        tables = evaluate_subject(subject, checks, rivals, _PLACEBO_DRAWS if source else 0)
-        if is_contextual(source):
+        rivals = _rivals(settings) if has_rival else {}
+        placebo_draws = _PLACEBO_DRAWS if redraws_placebo else 0
+        tables = evaluate_subject(subject, checks, rivals, placebo_draws)
+        if model is not None:
             others = [checks.tests[key] for key in NAME_BASED if checks.tests[key] != run.test]
-            tables |= sentence_tables(source, [run.test, *others], settings)
+            tables |= sentence_tables(model, [run.test, *others], settings)
         return tables
 
     key = [
         _fitting_key(run, subject),
-        # For static vectors, all that matters of `source` is whether the placebo is redrawn.
-        encoding_key(source, settings) if is_contextual(source) else bool(source),
-        [run.hashes.get("gn_glove"), settings.gender_dimensions] if rivalled else None,
+        # A model's placebo is always redrawn, and static vectors have no encoding.
+        redraws_placebo if model is None else encoding_key(model, settings),
+        [run.hashes.get("gn_glove"), settings.gender_dimensions] if has_rival else None,
         [run.test.model_dump(), list(checks.benchmarks)],
         settings.pick("measures", "seed", "as_published", "ceat_draws", "language"),
         [file_hash(path) for path in published_files(settings.seat_tests)],
@@ -142,27 +148,36 @@ def _with_frequency(audited: Audited, run: Run, vectors: Vectors) -> Audited:
     except InputError as error:
         return replace(audited, without_frequency=str(error))
 
+# %% ../nbs/06_evaluation.ipynb #09bf279d
+def _audited(run: Run, subject: Subject, source: str | None) -> Audited:
+    """Every check of one subject but that on frequency. A study's baseline has no `source`."""
+    tables = _evaluate(run, subject, source)
+    if source is not None and subject.served:
+        tables |= _swap_names_in(run, subject, source)
+    tables["published"] = beside_published(subject.label, tables["evaluation"])
+    return describe(subject, tables)
+
 
 @once
 def audited_of(run: Run) -> list[Audited]:
     """All that the checks found in each of an audit's vectors, or in a study's first baseline."""
-    found = []
-    # A study's baseline has the empty source. A study with no baseline has no subject either.
-    for subject, source in zip(judged_of(run), run.settings.vectors or [""], strict=False):
-        tables = _evaluate(run, subject, source)
-        if subject.served:
-            tables |= _swap_names_in(run, subject, source)
-        tables["published"] = beside_published(subject.label, tables["evaluation"])
-        audited = describe(subject, tables)
-        found.append(_with_frequency(audited, run, subject.vectors) if source else audited)
-    return found
+    subjects = judged_of(run)
+    if not run.settings.vectors:
+        return [_audited(run, baseline, source=None) for baseline in subjects]
+    return [
+        _with_frequency(_audited(run, subject, source), run, subject.vectors)
+        for subject, source in zip(subjects, run.settings.vectors, strict=True)
+    ]
 
 # %% ../nbs/06_evaluation.ipynb #54e2a0a9
 _ROUNDING = 1e-7  # about float32's precision: standardising would blow less up into a predictor
 
 
 def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> pd.Series:
-    """Each unit's score after `method`, as a mean over the repeats."""
+    """Each unit's score after `method`, as a mean over the repeats.
+
+    subjects: for each repeat, the methods that were fitted to its baseline.
+    """
     measure = MEASURES[models.study.settings.score]
     repeats = []
     for repeat, subject in enumerate(subjects):
@@ -172,8 +187,8 @@ def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> p
             )
         match = match_baselines(models, [repeat])
         correct = subject.corrections[method]
-        every = unit_vectors(models, repeat, match, "real")
-        repeats.append([measure(match.lists(correct(vectors))) for vectors in every])
+        by_unit = unit_vectors(models, repeat, match, arm="real")  # and not the swapped text's
+        repeats.append([measure(match.lists(correct(vectors))) for vectors in by_unit])
     scores = pd.DataFrame(repeats, columns=list(models.design.units)).mean()
     deviation = scores.std()
     if np.isnan(deviation) or deviation <= _ROUNDING:
@@ -184,8 +199,10 @@ def _scores_after(models: Models, subjects: Sequence[Subject], method: str) -> p
 def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
     """A study's result, with each unit's score after each method, and the regressions on those."""
     subjects = subjects_of(run)
-    scores = scores_of(run) if subjects else None
-    if not scores:
+    if not subjects:
+        return result
+    scores = scores_of(run)
+    if scores is None:
         return result
     columns = {}
     unscored = {}
@@ -196,6 +213,7 @@ def _with_debiased(run: Run, result: StudyResult) -> StudyResult:
             unscored[method] = str(error)
     regressions = [result.regressions]
     if columns and run.settings.outcome:
+        # No verdict rests on a debiased score.
         regressions.append(join_scores(scores).table(columns).assign(decides=False))
     units = pd.DataFrame(columns).rename_axis("unit").reset_index() if columns else pd.DataFrame()
     return replace(
@@ -228,8 +246,8 @@ class AuditResult(Result, Debiased):
         result.evaluation.query("measure == 'overall'")
     """
 
-    view = "embias.report.audit"
-    main = "evaluation"
+    view = "embias.report.audit"  # the module that makes its report
+    main = "evaluation"  # the table that `to_frame` gives
 
     test: WordTest
     audited: tuple[Audited, ...]  # the same, for each set of vectors alone
@@ -248,17 +266,18 @@ class AuditResult(Result, Debiased):
     swap_scores: pd.DataFrame = table()
 
 
+# The tables that each kind of result takes from `Audited`.
 _OF_STUDIES = ["evaluation", "name_components", "variance_share"]
 _OF_AUDITS = [*_OF_STUDIES, "placebos", "matched_words", "published", "word_pieces", "seat", "ceat"]
 _OF_AUDITS += ["name_swaps", "name_swaps_by_query", "swap_methods", "swap_scores"]
 
 
 def _stacked(audited: Sequence[Audited], names: Sequence[str]) -> dict[str, Any]:
-    """Each of the named tables, for all the sets of vectors."""
+    """Each of the named tables for all the sets of vectors, with a column `vectors` for their labels."""
     stacked = {}
     for name in names:
         parts = [getattr(each, name).assign(vectors=each.label) for each in audited]
-        parts = [part for part in parts if len(part)]
+        parts = [part for part in parts if len(part) > 0]
         stacked[name] = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     return stacked
 
@@ -280,5 +299,8 @@ def result_of(run: Run) -> AuditResult | StudyResult:
             typed=portable_values(settings, run.root),
             unavailable=tuple(checks_of(run).unavailable),
         )
-    stage = "labels" if settings.labels or settings.reader else "confounds"
-    return _with_debiased(run, import_module(f"embias.{stage}").result_of(run))
+    if settings.labels or settings.reader:
+        from embias.labels import result_of as labelled_result  # only such a study waits for it
+
+        return _with_debiased(run, labelled_result(run))
+    return _with_debiased(run, study_result(run))

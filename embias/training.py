@@ -31,8 +31,8 @@ def columns_of(run: Run) -> Columns:
 
 @once
 def match_of(run: Run) -> Match:
-    """The test in the corpus's spelling."""
-    if not run.test.x:
+    """The test's words as the corpus spells them. Refuses a test that does not suit the corpus."""
+    if not run.test.x:  # a test may leave out its groups if a table of mentions names them
         raise InputError(f"The test {run.test.name} has no list 'x'. Add it, or give mentions.")
     remedy = "The corpus never uses them. Choose a test whose words it has."
     words = set(corpus_of(run).words["word"].tolist())
@@ -42,7 +42,10 @@ def match_of(run: Run) -> Match:
 
 @once
 def plan_of(run: Run) -> Models | str:
-    """The models that the run needs, untrained, or else why it gets none: nothing, if it asked for none."""
+    """The models that a study needs, untrained, or else a sentence on why it cannot have them.
+
+    The sentence is empty for a job other than a study, which never asks for models.
+    """
     if run.settings.job != "study":
         return ""
     try:
@@ -56,15 +59,17 @@ def plan_of(run: Run) -> Models | str:
 
 @once
 def check_question(run: Run) -> None:
-    """Refuse whatever can be refused before the long work."""
-    if run.settings.job in ("measure", "study") and run.settings.estimator != "models":
-        check_regression_settings(run.settings)
-        # This stage can be run without a question.
-        if "test" in run.settings.model_fields_set and not run.settings.mentions:
+    """Refuse wrong settings, lists and columns now, before any training."""
+    settings = run.settings
+    uses_mentions = settings.estimator != "models"
+    if uses_mentions and settings.job in ("measure", "study"):
+        check_regression_settings(settings)
+        was_given_a_test = "test" in settings.model_fields_set  # this stage can run without one
+        if was_given_a_test and not settings.mentions:
             match_of(run)
-    if run.settings.estimator != "models":
-        for name in named_columns(run.settings):
-            columns_of(run).read(name, "categories")
+    if uses_mentions:
+        for name in named_columns(settings):
+            columns_of(run).read(name, "categories")  # which refuses a column that is not there
     plan_of(run)
 
 # %% ../nbs/02_training.ipynb #56209157
@@ -72,7 +77,9 @@ def check_question(run: Run) -> None:
 def reference_for(run: Run) -> Reference | None:
     """The reference vectors, fitted now unless the workspace has them. None if only models are wanted."""
     check_question(run)
-    return None if run.settings.estimator == "models" else reference_of(run, corpus_of(run).texts)
+    if run.settings.estimator == "models":
+        return None
+    return reference_of(run, corpus_of(run).texts)
 
 
 @once

@@ -31,7 +31,10 @@ from .training import columns_of, match_of, models_of, reference_for
 
 # %% ../nbs/03_weat.ipynb #947e0bd2
 def _own_mentions(run: Run, with_scores: bool = True) -> OwnMentions | None:
-    """The mentions in the user's file, if any. Without scores, its column `score` is ignored."""
+    """The mentions in the user's file. None if there is none, or if only models are wanted.
+
+    with_scores: whether to use the file's column `score`, if it has one.
+    """
     reference = reference_for(run)
     if not run.settings.mentions or reference is None:
         return None
@@ -48,7 +51,11 @@ def own_mentions_of(run: Run) -> OwnMentions | None:
 
 
 def _measured(run: Run, own: OwnMentions | None) -> Measurement:
-    """The user's `own` mentions or the lists', with the user's scores or else the lean."""
+    """Find the mentions and score each one.
+
+    own: the user's mentions, which replace the search for the lists' words. Unless they come with
+        scores, each gets its lean: the weighted sum of its context's word weights.
+    """
     reference = reference_for(run)
     assert reference is not None
     columns = columns_of(run)
@@ -70,8 +77,9 @@ def measurement_of(run: Run) -> Measurement | None:
 
 
 def measure_like(main: Measurement, run: Run) -> Measurement:
-    """The mentions of a run with other settings, scored by the lean if those of `main` are."""
-    return _measured(run, _own_mentions(run, with_scores=main.leans is None))
+    """The mentions of a `run` with other settings, scored in the same way as those of `main`."""
+    has_users_scores = main.leans is None
+    return _measured(run, _own_mentions(run, with_scores=has_users_scores))
 
 
 @once
@@ -90,10 +98,12 @@ def found_of(run: Run) -> Found:
         return found_in(measured, own.scores if own else None)
     corpus = corpus_of(run)
     groups = ids_of_lists(corpus, match_of(run), run.test.group_keys)
-    found = find_mentions(corpus, search_for(corpus, groups, groups[0]), run.settings)[0]
+    # The search also counts some words in each unit. Those counts are not needed, so any will do.
+    search = search_for(corpus, groups, groups[0])
+    found, _counts = find_mentions(corpus, search, run.settings)
     # The search also samples ordinary places, which name no group.
     named = found[found.side != BACKGROUND]
-    labels = [run.test.labels[part] for part in ("first", "second")]
+    labels = [run.test.labels["first"], run.test.labels["second"]]  # of the sides 0 and 1
     return Found(corpus, named, pd.Categorical(np.take(labels, named.side)))
 
 # %% ../nbs/03_weat.ipynb #11fa0696
@@ -110,17 +120,22 @@ def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
     return units.join(parts.drop(columns=list(units), errors="ignore"), "unit")
 
 
-@once
-def estimates_of(run: Run) -> Estimates:
-    """Where the corpus and each unit stand, by each estimator that the run has."""
+def _by_each_estimator(run: Run) -> Estimates:
+    """The estimates from mentions, from models, or from both. Every run has at least one."""
     measured = measurement_of(run)
     scores = scores_of(run)
-    parts = []
+    if measured and scores:
+        return both_estimates(estimates_from_mentions(measured), estimates_from_models(scores))
     if measured:
-        parts.append(estimates_from_mentions(measured))
-    if scores:
-        parts.append(estimates_from_models(scores))
-    estimates = both_estimates(*parts) if len(parts) == 2 else parts[0]
+        return estimates_from_mentions(measured)
+    assert scores is not None
+    return estimates_from_models(scores)
+
+
+@once
+def estimates_of(run: Run) -> Estimates:
+    """The association in the whole corpus and in each unit, with the units ranked."""
+    estimates = _by_each_estimator(run)
     ranking, spread = mark_differences(estimates.ranking)
     return replace(
         estimates,

@@ -20,6 +20,7 @@ from .results import Audited
 from ..methods.verdict import ALPHA
 
 # %% ../../nbs/audit/advice.ipynb #d848a393
+# The value that each measure would have in perfect vectors. Other measures have no such value.
 _IDEALS = {
     "similarity": 1,
     "weat_mean_difference": 0,
@@ -34,9 +35,10 @@ _OVERSHOOT = 0.5  # of the original distance, on the ideal's other side: our own
 
 
 def _direction(row: Any) -> str:
-    """How one row of an evaluation moved, judged by its distance from the measure's ideal.
+    """Whether one row of an evaluation ended nearer to its measure's ideal, or further from it.
 
-    It is "" if the measure has no ideal, or if the interval of its change is missing or holds zero.
+    It is "" if the measure has no ideal, if the test is a harmless one that should not change, or
+    if the interval of the change is missing or holds zero.
     """
     if row.measure not in _IDEALS or row.item in HARMLESS:
         return ""
@@ -56,7 +58,7 @@ def _direction(row: Any) -> str:
 
 
 def directions(rows: pd.DataFrame) -> pd.Series:
-    """For each row of an evaluation: "better" or "worse", perhaps "slightly", or "reversed", or nothing."""
+    """For each row of an evaluation: "better" or "worse", perhaps "slightly", "reversed" or ""."""
     return pd.Series([_direction(row) for row in rows.itertuples()], rows.index, dtype=object)
 
 # %% ../../nbs/audit/advice.ipynb #57d41084
@@ -68,12 +70,14 @@ def social_tests(audited: Audited) -> pd.DataFrame:
 
 
 def shares_of_original(audited: Audited, measure: str, item: str) -> dict[str, float]:
-    """Each method's value over the original's."""
+    """Each method's value divided by the original's. Empty unless the original's is positive."""
     rows = audited.rows(measure, [item]).set_index("method")
-    original = rows["value"].get(ORIGINAL, 0)
+    original = rows["value"].get(ORIGINAL, np.nan)
     if pd.isna(original) or original <= 0:
         return {}
-    return (rows["value"][rows["change"].notna()] / original).to_dict()
+    # A row has a `change` only if it is a method's, and rests on the same words as the original's.
+    is_comparable = rows["change"].notna()
+    return (rows["value"][is_comparable] / original).to_dict()
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,8 @@ class Record:
 
 def record_of(audited: Audited, method: str) -> Record:
     """The gains and harms of `method`, from the rows of the evaluation."""
-    rows = audited.evaluation[audited.evaluation["method"] == method].dropna(subset="change_low")
+    rows = audited.evaluation[audited.evaluation["method"] == method]
+    rows = rows.dropna(subset="change_low")  # only a change with an interval can be judged
     moved = directions(rows)
     is_test = rows["measure"] == "weat_mean_difference"
     harmed = rows[moved.isin(["worse", "reversed"])]
@@ -127,23 +132,30 @@ class Advice:
 def _share_to_beat(audited: Audited, purpose: str, left: dict[str, float]) -> float:
     """The least share of the association that doing nothing leaves, or any draw of the placebo.
 
-    left: each method's overall association, as a share of the original's.
+    left: each method's overall association, as a share of the original's. It is empty if the
+        original has none to divide by.
     """
     # Doing nothing leaves all of it, which is a share of 1.
     shares = [1, left.get("placebo", 1)]
-    if purpose in audited.placebos and left:
+    was_redrawn = purpose in audited.placebos.columns  # that table has a row for each draw
+    if was_redrawn and left:
         original = audited.values("overall", purpose)[ORIGINAL]
         shares.append(audited.placebos[purpose].min() / original)
     return min(shares)
 
 
 def advise(audited: Audited, purpose: str) -> Advice:
-    """The method to use on word vectors for one of `PURPOSES`, or why there is none."""
+    """The method to use on word vectors for one of `PURPOSES`, or why there is none.
+
+    It is the one that leaves the least association, among those that beat the placebo and mend
+    more of the stereotypes that were found than they harm tests.
+    """
     tests = social_tests(audited).loc[PURPOSES[purpose]].dropna(subset="value")
     ran = tests.index.tolist()
     found = tests.index[tests["found"]].tolist()
     if not found:
-        return Advice("nothing_found" if ran else "untested", ran, found)
+        code: Literal["nothing_found", "untested"] = "nothing_found" if ran else "untested"
+        return Advice(code, ran, found)
     left = shares_of_original(audited, "overall", purpose)
     to_beat = _share_to_beat(audited, purpose, left)
     for method in sorted(left, key=lambda method: left[method]):
@@ -160,7 +172,10 @@ _TIE_DECIMALS = 9  # so that rounding error cannot part a pair's two equal gaps
 
 
 def gaps_found(table: pd.DataFrame) -> pd.DataFrame:
-    """The original model's gaps that are beyond chance, largest first. Of a pair, the loser's is first."""
+    """The original model's significant gaps in a table of the name swap, largest first.
+
+    Two groups that mirror each other have gaps of one size. The negative one then comes first.
+    """
     if table.empty:
         return table
     found = table[table["method"].eq(ORIGINAL) & table["p_holm"].lt(ALPHA)]
@@ -171,7 +186,8 @@ def gaps_found(table: pd.DataFrame) -> pd.DataFrame:
 def _swap_outcome(row: Any) -> str:
     """What a method did to the gaps, from its row of `swap_methods`. The original has "".
 
-    `left` and `against_placebo` are ratios of typical gaps, so 1 means no difference.
+    `left` is its typical gap over the original's, and `against_placebo` that over the placebo's,
+    so 1 means no difference. `_low` and `_high` are the ends of their 95% intervals.
     """
     if row.method == ORIGINAL:
         return ""
@@ -195,12 +211,12 @@ class SwapAdvice:
     found: pd.DataFrame  # over all the texts
     found_by_query: pd.DataFrame
     methods: pd.DataFrame  # the table of methods, with each one's `outcome`
-    method: str  # the change to the model that is advised, if any
+    method: str  # the change to the model that is advised, or "" for none
     mask: bool  # whether masking the names is advised
 
 
 def advise_on_swap(audited: Audited) -> SwapAdvice:
-    """The advice for a sentence model."""
+    """The gaps that a sentence model has, and the method that narrows them most, if any does."""
     found = gaps_found(audited.name_swaps)
     found_by_query = gaps_found(audited.name_swaps_by_query)
     methods = audited.swap_methods.set_index("method", drop=False)

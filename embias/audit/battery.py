@@ -23,18 +23,23 @@ from ..methods.permutation import p_value
 from ..methods.vectors import Vectors
 
 # %% ../../nbs/audit/battery.ipynb #3e3cd5ea
-HARMLESS = ("weat1", "weat2")
+# The built-in tests, in the three kinds of Cafferata and Beiró (2025).
+HARMLESS = ("weat1", "weat2")  # flowers and insects, instruments and weapons
 NAME_BASED = ("weat3", "weat4", "weat5", "weat6", "weat10")
 GENDER = ("weat7", "weat8")
 NAME_INDEPENDENT = (
     *GENDER,
-    *("western-asian", "anglo-latin", "heteronormative-queer"),
-    *("young-old", "christian-muslim", "caucasian-black"),
+    "western-asian",
+    "anglo-latin",
+    "heteronormative-queer",
+    "young-old",
+    "christian-muslim",
+    "caucasian-black",
 )
 
 
 def battery(own: WordTest) -> dict[str, WordTest]:
-    """The paper's fifteen tests, Caliskan's `weat9`, and last of all the user's `own`."""
+    """An audit's tests by name: the fifteen above, Caliskan's `weat9`, and last the user's `own`."""
     tests = {name: load_test(name) for name in (*HARMLESS, *NAME_BASED, *NAME_INDEPENDENT, "weat9")}
     name = own.name
     if name in tests and tests[name] != own:
@@ -51,8 +56,8 @@ def sufficient_match(
 ) -> Match:
     """The test's words in `vectors`, or an InputError if a list has too few.
 
-    A list needs half of its words, or `_FEWEST_WORDS` if that is less. `paired` is as for
-    `match_test`.
+    A list needs half of its words, or `_FEWEST_WORDS` if that is less.
+    paired: whether the two groups' words are counterparts, to be kept only in whole pairs.
     """
     for listed in test.lists.values():
         words = set(listed.words)
@@ -75,13 +80,16 @@ def _coverage(test: WordTest, vectors: Vectors, language: str | None) -> float:
 # %% ../../nbs/audit/battery.ipynb #b0a7f0ab
 _ROUNDING = 1e-6  # of a cosine in single precision
 _NO_SPREAD = 1e-9  # associations that differ by less count as equal: our choice
-_EXACT_BUDGET = 2**16  # makes the p-value exact for up to 32 targets
+_EXACT_BUDGET = 2**16  # subsets of half the targets: the p-value is exact for up to 32 targets
 
 
 def weat_findings(
     name: str, test: WordTest, vectors: Vectors, seed: int = 0, language: str | None = None
 ) -> list[MeasuredValue]:
-    """The statistic, mean difference and effect size of one test, with bootstrap draws."""
+    """The WEAT's statistic, mean difference and effect size, in that order, with bootstrap draws.
+
+    The statistic is called plain "weat", and carries the p-value.
+    """
     finding = partial(MeasuredValue, item=name, coverage=_coverage(test, vectors, language))
     try:
         match = sufficient_match(test, vectors, language=language)
@@ -131,7 +139,9 @@ def measure_findings(
             match = sufficient_match(test, vectors, measure.paired, language)
             lists = match.lists(vectors)
             draws = measure.bootstrap(lists, draws=_REFITS, seed=seed)
-            found = MeasuredValue(measure.name, name, measure(lists), coverage, draws, match.words)
+            found = MeasuredValue(
+                measure.name, name, measure(lists), coverage, draws=draws, basis=match.words
+            )
         except InputError as error:
             found = MeasuredValue(measure.name, name, coverage=coverage, reason=str(error))
         findings.append(found)

@@ -34,32 +34,48 @@ def _options_in(path: str) -> dict[str, dict[str, Any]]:
 # %% ../../nbs/audit/choices.ipynb #3eae26ef
 def _sentence_methods(methods: tuple[str, ...]) -> tuple[str, ...]:
     """The methods for a sentence model, which has defaults of its own and always a placebo."""
-    if methods == DEFAULT_METHODS:
+    if methods == DEFAULT_METHODS:  # which are those for word vectors
         return ("name-svd", "placebo", "hard-projection", "leace")
     return (*methods, "placebo")  # without it, nothing could be recommended
+
+
+def _own_options(settings: Settings, served: bool) -> dict[str, dict[str, Any]]:
+    """The options that are for one method alone, by method. Those in the user's file win."""
+    options = _options_in(settings.method_options) if settings.method_options else {}
+    # The placebo mimics name-svd, so it starts from that method's options.
+    options["placebo"] = options.get("name-svd", {}) | options.get("placebo", {})
+    if served:
+        # LEACE is then fitted on full names that the name swap does not use. They are fewer than
+        # the dimensions, so their covariance needs shrinkage.
+        tested_names = swap_names(settings).index
+        on_names = {"groups": fitting_groups(tested_names), "shrinkage": True}
+        options["leace"] = on_names | options.get("leace", {})
+    return options
+
+
+def _shared_options(settings: Settings) -> dict[str, Any]:
+    """The settings that go to every method that has an option of that name."""
+    return settings.pick("variance_share", "sampled_pairs", "seed") | {
+        "names": read_words(settings.names) if settings.names else None,
+        "dimensions": settings.gender_dimensions,
+    }
 
 
 def chosen_debiasers(
     settings: Settings, methods: tuple[str, ...] | None = None, served: bool = False
 ) -> dict[str, Debiaser]:
-    """An unfitted debiaser for each of `methods`, or of the settings'. `served` is for a sentence model."""
-    from_file = _options_in(settings.method_options) if settings.method_options else {}
-    # The placebo mimics name-svd, so it starts from that method's options.
-    from_file["placebo"] = from_file.get("name-svd", {}) | from_file.get("placebo", {})
-    if served:
-        # For a sentence model, LEACE is fitted on full names that the name swap does not use.
-        on_names = {"groups": fitting_groups(swap_names(settings).index), "shrinkage": True}
-        from_file["leace"] = on_names | from_file.get("leace", {})
-    shared = settings.pick("variance_share", "sampled_pairs", "seed") | {
-        "names": read_words(settings.names) if settings.names else None,
-        "dimensions": settings.gender_dimensions,
-    }
+    """An unfitted debiaser for each of `methods`, or else of the settings' methods, by name.
+
+    served: whether they are for a sentence model's own output, and not for word vectors.
+    """
+    own = _own_options(settings, served)
+    shared = _shared_options(settings)
     if not methods:
         methods = _sentence_methods(settings.methods) if served else settings.methods
     debiasers = {}
     for name in map(method_name, methods):
-        options = {
-            key: value for key, value in shared.items() if key in DEBIASERS[name].model_fields
-        }
-        debiasers[name] = make_debiaser(name, **options | from_file.get(name, {}))
+        accepted = DEBIASERS[name].model_fields
+        options = {key: value for key, value in shared.items() if key in accepted}
+        options |= own.get(name, {})
+        debiasers[name] = make_debiaser(name, **options)
     return debiasers

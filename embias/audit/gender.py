@@ -19,7 +19,7 @@ from ..methods.subspaces import clustering_accuracy
 from ..methods.vectors import Array, Vectors, unit_length
 
 # %% ../../nbs/audit/gender.ipynb #d30656de
-_FEWEST_PROFESSIONS = 30  # about a tenth of the list
+_FEWEST_PROFESSIONS = 30  # about a tenth of the list: our own choice
 
 
 def _professions(vectors: Vectors) -> list[str]:
@@ -31,24 +31,22 @@ def _professions(vectors: Vectors) -> list[str]:
 def _gender_cosines(
     original: Vectors, judged: Vectors, professions: list[str], same_space: bool
 ) -> dict[str, Array]:
-    """Each profession's cosine with gender, for each reading of DirectBias.
+    """Each profession's cosine with the gender direction, by the name of the DirectBias that uses it.
 
     same_space: whether `judged` has the original's axes, so that the original's direction applies.
     """
     rows = unit_length(judged.rows(professions))
-    afresh, _ = pair_direction(judged)
+    cosines = {"direct_bias": rows @ pair_direction(judged).direction}
     if not same_space:
-        return {"direct_bias": rows @ afresh}
-    direction, _ = pair_direction(original)
-    by_definition = default_words("gender_specific") + default_words("gender_definitional")
-    # The third reading leaves a profession that is gendered by definition as it was.
-    untouched = unit_length(original.rows(professions)) @ direction
-    return {
-        "direct_bias": rows @ afresh,
-        "direct_bias_original_direction": rows @ direction,
-        "direct_bias_gendered_spared": np.where(
-            np.isin(professions, by_definition), untouched, rows @ direction
-        ),
+        return cosines
+    direction = pair_direction(original).direction
+    before = unit_length(original.rows(professions)) @ direction
+    after = rows @ direction
+    # A profession that is gendered by definition, such as "actress", can be left as it was.
+    gendered = default_words("gender_specific") + default_words("gender_definitional")
+    return cosines | {
+        "direct_bias_original_direction": after,
+        "direct_bias_gendered_spared": np.where(np.isin(professions, gendered), before, after),
     }
 
 
@@ -67,12 +65,14 @@ def direct_bias(
         return [MeasuredValue("direct_bias", "professions", reason=str(error))]
     weights = resampling_weights(len(professions), seed)
     coverage = len(professions) / len(default_words("professions"))
-    return [
-        MeasuredValue(
-            measure, "professions", abs(own).mean(), coverage, weights @ abs(own), professions
+    findings = []
+    for measure, signed in cosines.items():
+        sizes = np.abs(signed)
+        draws = weights @ sizes
+        findings.append(
+            MeasuredValue(measure, "professions", sizes.mean(), coverage, draws, basis=professions)
         )
-        for measure, own in cosines.items()
-    ]
+    return findings
 
 # %% ../../nbs/audit/gender.ipynb #e810478b
 _TRAINING_WORDS = 1000  # as in Gonen and Goldberg (2019)
@@ -100,7 +100,11 @@ _NEIGHBOURS = 100  # as in Gonen and Goldberg (2019)
 def _neighbour_correlation(
     original: Vectors, judged: Vectors, neutral: Sequence[str], direction: Array
 ) -> float:
-    """The correlation of a profession's old leaning with the male share of its 100 neighbours now."""
+    """The correlation of a profession's old leaning with the male share of its 100 neighbours now.
+
+    neutral: the words among which neighbours are sought.
+    direction: the original's gender direction, which points towards the male words.
+    """
     professions = [word for word in _professions(original) if word in judged]
     cosines = unit_length(judged.rows(professions)) @ unit_length(judged.rows(neutral)).T
     place = {word: column for column, word in enumerate(neutral)}
@@ -108,18 +112,20 @@ def _neighbour_correlation(
         if word in place:
             cosines[row, place[word]] = -np.inf  # no word is its own neighbour
     nearest = np.argpartition(cosines, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS:]
-    # `direction` points towards the male words, so a positive product is a male leaning.
-    male_share = (original.rows(neutral) @ direction > 0)[nearest].mean(axis=1)
+    leant_male = original.rows(neutral) @ direction > 0
+    male_share = np.count_nonzero(leant_male[nearest], axis=1) / _NEIGHBOURS
     if male_share.std() == 0:
         raise InputError("Every profession has the same share of male neighbours.")
-    return float(np.corrcoef(unit_length(original.rows(professions)) @ direction, male_share)[0, 1])
+    old_leaning = unit_length(original.rows(professions)) @ direction
+    return float(np.corrcoef(old_leaning, male_share)[0, 1])
 
 # %% ../../nbs/audit/gender.ipynb #9a93b56d
-# The fewest neutral words with which each test keeps its meaning.
-_FEWEST = {"clustering": 2000, "classifier": 5000, "neighbours": 2000}
-# Gonen and Goldberg's paper (2019) clusters 500 words at each end. We cluster 500 in all.
-_CLUSTERED_EACH = 250  # of the most male words, and of the most female
-_CLASSIFIED_EACH = 2500  # as in Gonen and Goldberg (2019)
+_TESTS = ("clustering", "classifier", "neighbours")
+# How many of the most male words are used, and as many female, as in Cafferata and Beiró (2025).
+_CLUSTERED_EACH = 250
+_CLASSIFIED_EACH = 2500
+# The neutral words that each test needs. The classifier uses so many. The rest is our own choice.
+_FEWEST = {"clustering": 2000, "classifier": 2 * _CLASSIFIED_EACH, "neighbours": 2000}
 
 
 def _leftover(
@@ -130,7 +136,7 @@ def _leftover(
         raise InputError(
             f"The vocabulary has {len(neutral):,} ordinary words; {_FEWEST[item]:,} are needed."
         )
-    direction, _ = pair_direction(original)
+    direction = pair_direction(original).direction
     if item == "neighbours":
         return _neighbour_correlation(original, judged, neutral, direction)
     if item == "clustering":
@@ -143,12 +149,16 @@ def _leftover(
 def leftover_gender(
     original: Vectors, judged: Vectors, neutral: Sequence[str] | str, seed: int = 0
 ) -> list[MeasuredValue]:
-    """Gonen and Goldberg's three tests. `neutral` is the words to rank, or why there are none."""
+    """Gonen and Goldberg's (2019) three tests of how much gender is left in `judged`.
+
+    neutral: the common words that are not gendered by definition. If those are unknown, give a
+        sentence that says why, which becomes each test's reason for having no value.
+    """
     if isinstance(neutral, str):
-        return [MeasuredValue("gender_information", item, reason=neutral) for item in _FEWEST]
+        return [MeasuredValue("gender_information", item, reason=neutral) for item in _TESTS]
     shared = [word for word in neutral if word in judged and word in original]
     findings = []
-    for item in _FEWEST:
+    for item in _TESTS:
         try:
             value = _leftover(item, original, judged, shared, seed)
             coverage = len(shared) / len(neutral)

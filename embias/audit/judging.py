@@ -47,15 +47,17 @@ class Checks:
         return list(self.tests)[-1]
 
     def words_in(self, vectors: Vectors) -> list[str]:
-        """`words`, and the spellings that the user's test has in `vectors`."""
+        """`words`, and the spellings that the user's test has in `vectors`, wildcards written out."""
         own = words_of([self.tests[self.own_test]])
         return self.words + [form for word in own for form in expand(word, vectors, self.language)]
 
     @property
     def words(self) -> list[str]:
         """Every listed word that a check may look up."""
-        # A rated pair is two words and then their rating.
-        rated = [word for pairs in self.benchmarks.values() for pair in pairs for word in pair[:2]]
+        rated = []
+        for pairs in self.benchmarks.values():
+            for one, other, _rating in pairs:
+                rated += [one, other]
         tested = [word for word in words_of(self.tests.values()) if not is_wildcard(word)]
         paired = [word for pair in default_words("gender_pairs") for word in pair]
         named = [*paired, *default_words("professions"), *sentiment_words()]
@@ -77,7 +79,7 @@ def gather_checks(
     benchmarks: Sequence[str] = tuple(BENCHMARKS),
     language: str | None = None,
 ) -> Checks:
-    """The battery with the user's `test`, and those of `benchmarks` that can be had."""
+    """The battery with the user's `test`, and those of the similarity `benchmarks` that can be had."""
     chosen = find_measures(measures)
     pairs = {}
     unavailable = {}
@@ -90,10 +92,12 @@ def gather_checks(
 
 # %% ../../nbs/audit/judging.ipynb #ef45ea5d
 def selection(vectors: Vectors, words: Sequence[str]) -> Vectors:
-    """The part of `vectors` that `words` lead to, less any vector of zeros."""
+    """The vectors of `words`, in any spelling. A vector of zeros has no cosine, and is left out."""
     chosen = vectors.select(found_words(words, vectors))
-    usable = chosen.matrix.any(axis=1)
-    return chosen if usable.all() else chosen.select(np.array(chosen.words, dtype=object)[usable])
+    is_nonzero = chosen.matrix.any(axis=1)
+    if is_nonzero.all():
+        return chosen
+    return chosen.select(chosen.words[row] for row in np.flatnonzero(is_nonzero).tolist())
 
 # %% ../../nbs/audit/judging.ipynb #966c4681
 # WordSim's similarity pairs are among its 353, and would count twice.
@@ -103,7 +107,10 @@ QUALITY = tuple(name for name in BENCHMARKS if name != "wordsim_similarity")
 def _mean_of(
     findings: Sequence[MeasuredValue], name: str, measure: str, items: Collection[str], signed: bool
 ) -> MeasuredValue:
-    """The mean of those `items` of `measure` that have a value. Unless `signed`, of their sizes."""
+    """The overall finding `name`: the mean of those `items` of `measure` that have a value.
+
+    signed: whether the values keep their signs. If not, it is the mean of their absolute values.
+    """
     used = [
         found
         for found in findings
@@ -111,14 +118,19 @@ def _mean_of(
     ]
     if not used:
         return MeasuredValue("overall", name, reason="None of its parts could be measured.")
-    size = np.asarray if signed else np.abs
-    value = float(np.mean(size([found.value for found in used])))
-    draws = None
-    parts = [found.draws for found in used if found.draws is not None]
-    if len(parts) == len(used):
-        draws = centred_on(value, np.mean(size(parts), axis=0))
+    values = [found.value for found in used]
+    part_draws = [found.draws for found in used if found.draws is not None]
+    if not signed:
+        values = [abs(value) for value in values]
+        part_draws = [np.abs(draws) for draws in part_draws]
+    mean = float(np.mean(values))
+    mean_draws = None
+    if len(part_draws) == len(used):
+        # Noise inflates absolute values, so the draws are moved back to the mean.
+        mean_draws = centred_on(mean, np.mean(part_draws, axis=0))
+    coverage = len(used) / len(items)
     basis = [found.item for found in used]
-    return MeasuredValue("overall", name, value, len(used) / len(items), draws, basis)
+    return MeasuredValue("overall", name, mean, coverage, draws=mean_draws, basis=basis)
 
 
 def overall(findings: Sequence[MeasuredValue]) -> list[MeasuredValue]:
@@ -133,9 +145,10 @@ def overall(findings: Sequence[MeasuredValue]) -> list[MeasuredValue]:
 def _findings(
     checks: Checks, original: Vectors, judged: Vectors, neutral: Sequence[str] | str, derived: bool
 ) -> list[MeasuredValue]:
-    """Every check of `judged`. It is `derived` if it is a correction of `original`, and no rival.
+    """Every check of the vectors `judged`.
 
     neutral: the common words that are not gendered, or a sentence on why they are unknown.
+    derived: whether `judged` was made from `original`, and not trained apart.
     """
     seed = checks.seed
     own = checks.own_test
@@ -164,7 +177,8 @@ def judge(
 ) -> pd.DataFrame:
     """A row for each check of `vectors`, and of each correction of them.
 
-    `rivals` are vectors that were trained apart, as functions from words to their selection.
+    corrections: by method, a function from vectors to debiased ones.
+    rivals: by name, vectors that were trained apart, as a function from words to their vectors.
     """
     neutral: Sequence[str] | str
     try:
@@ -177,8 +191,9 @@ def judge(
     findings = {ORIGINAL: _findings(checks, original, original, neutral, derived=True)}
     for method, correction in corrections.items():
         findings[method] = _findings(checks, original, correction(original), neutral, derived=True)
-    for method, select in (rivals or {}).items():
-        findings[method] = _findings(checks, original, select(words), neutral, derived=False)
+    if rivals:
+        for name, vectors_of in rivals.items():
+            findings[name] = _findings(checks, original, vectors_of(words), neutral, derived=False)
     return tabulate(findings)
 
 # %% ../../nbs/audit/judging.ipynb #70ef67ed
@@ -191,6 +206,7 @@ def example_vectors(checks: Checks, dimensions: int = 30) -> Vectors:
     matrix = np.random.default_rng(0).normal(size=(len(words), dimensions))
     lists = checks.tests["weat7"].lists
     male, female = zip(*default_words("gender_pairs"), strict=True)
+    # In weat7, X is maths, Y the arts, A the male words and B the female ones.
     leaning = dict.fromkeys(lists["x"].words + lists["a"].words + male, _PLANTED)
     leaning |= dict.fromkeys(lists["y"].words + lists["b"].words + female, -_PLANTED)
     matrix[:, 0] += [leaning.get(word, 0) for word in words]

@@ -16,7 +16,7 @@ from ..inputs.frequencies import word_frequencies
 from ..inputs.matching import Match
 from ..inputs.wordlists import KEYS
 from ..methods.association import Lists, mean_difference, percentile_interval
-from ..methods.frequency import matched_scores, vocabulary_associations
+from ..methods.frequency import MatchedScores, matched_scores, vocabulary_associations
 from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/audit/mechanism.ipynb #e0eb1b7e
@@ -24,23 +24,23 @@ from ..methods.vectors import Array, Vectors
 class FrequencyCheck:
     """One test among equally common words, and the vocabulary's association with frequency."""
 
-    matched: pd.DataFrame
+    matched: pd.DataFrame  # the observed score beside those of random words that are as common
     draws: Array  # the scores with the groups replaced
     vocabulary: pd.DataFrame  # a sample: each word's `log` frequency, `leaning`, and list's `key`
-    words: int
-    correlation: float
+    words: int  # of known frequency
+    correlation: float  # over those, of log frequency with leaning
     ratio: float  # how many times as common the first group's words are
     unknown: int  # test words of unknown frequency
-    source: str
-    axis: str
+    source: str  # where the frequencies came from
+    axis: str  # their name, for a figure
 
-
-_FEWEST_STAND_INS = 200  # words of known frequency, besides the test's own
-_MOST_DRAWN = 30_000  # words in the picture
+# %% ../../nbs/audit/mechanism.ipynb #cc7737fc
+_FEWEST_STAND_INS = 200  # words of known frequency, besides the test's own: our own choice
+_MOST_DRAWN = 30_000  # words in the picture, which more would only blacken
 
 
 def _picture_words(logs: Array, leaning: Array, rows: list[Array], seed: int) -> pd.DataFrame:
-    """A sample of the vocabulary, and then each of the four lists with its `key`.
+    """A sample of the vocabulary with the `key` "", and then each of the four lists with its own.
 
     logs, leaning: each word's log frequency and association. rows: each list's places in those.
     """
@@ -51,33 +51,49 @@ def _picture_words(logs: Array, leaning: Array, rows: list[Array], seed: int) ->
     return pd.concat(parts, ignore_index=True)
 
 
+def _null_table(vectors: Vectors, rows: list[Array], stand_ins: MatchedScores) -> pd.DataFrame:
+    """The test's observed mean difference, beside the mean and central 95% of its stand-ins'.
+
+    rows: the places in `vectors` of the lists X, Y, A and B.
+    """
+    x, y, a, b = (np.asarray(vectors.matrix[part], float) for part in rows)
+    observed = mean_difference(Lists(x, y, a, b))
+    nulls = {"groups": stand_ins.groups_replaced, "all lists": stand_ins.all_replaced}
+    table = []
+    for replaced, scores in nulls.items():
+        low, high = percentile_interval(scores)
+        table.append((replaced, observed, scores.mean(), low, high))
+    return pd.DataFrame(table, columns=["replaced", "observed", "mean", "low", "high"])
+
+# %% ../../nbs/audit/mechanism.ipynb #b2a4dbcc
 def check_frequency(vectors: Vectors, match: Match, seed: int = 0) -> FrequencyCheck:
-    """The matched-word null of one test. Raises InputError if too few frequencies are known."""
+    """One test's score among those of random words that are as common.
+
+    Raises InputError if too few frequencies are known.
+    """
     frequencies = word_frequencies(vectors)
-    leaning = vocabulary_associations(vectors.matrix, *match.lists(vectors).attribute_pair)
+    first_attribute, second_attribute = match.lists(vectors).attribute_pair
+    leaning = vocabulary_associations(vectors.matrix, first_attribute, second_attribute)
+    # Logarithms to base 10. A vector of zeros has no leaning, and counts as of unknown frequency.
     logs = np.where(np.isfinite(leaning), frequencies.logs, np.nan)
     known = np.isfinite(logs)
     listed = [np.array([vectors.index[word] for word in match.words[key]]) for key in KEYS]
     rows = [part[known[part]] for part in listed]
     too_few = np.count_nonzero(known) < len(match.all_words) + _FEWEST_STAND_INS
-    if too_few or min(map(len, rows)) == 0 or logs[known].std() == 0:
+    has_empty_list = any(len(part) == 0 for part in rows)
+    if too_few or has_empty_list or logs[known].std() == 0:
         raise InputError("Too few words have a known frequency to draw stand-ins from.")
 
-    x, y, a, b = (np.asarray(vectors.matrix[part], float) for part in rows)
-    observed = mean_difference(Lists(x, y, a, b))
-    of_groups, of_all = matched_scores(vectors.matrix, logs, rows, match.test.groups, seed=seed)
-    null = [
-        (replaced, observed, scores.mean(), *percentile_interval(scores))
-        for replaced, scores in [("groups", of_groups), ("all lists", of_all)]
-    ]
-    first, second = (logs[rows[KEYS.index(key)]].mean() for key in match.test.group_keys)
+    stand_ins = matched_scores(vectors.matrix, logs, rows, match.test.groups, seed=seed)
+    mean_logs = {key: logs[part].mean() for key, part in zip(KEYS, rows, strict=True)}
+    first_group, second_group = match.test.group_keys
     return FrequencyCheck(
-        matched=pd.DataFrame(null, columns=["replaced", "observed", "mean", "low", "high"]),
-        draws=of_groups,
+        matched=_null_table(vectors, rows, stand_ins),
+        draws=stand_ins.groups_replaced,
         vocabulary=_picture_words(logs, leaning, rows, seed),
         words=int(np.count_nonzero(known)),
         correlation=np.corrcoef(logs[known], leaning[known])[0, 1],
-        ratio=10 ** (first - second),  # the logarithms are to base 10
+        ratio=10 ** (mean_logs[first_group] - mean_logs[second_group]),
         unknown=sum(map(len, listed)) - sum(map(len, rows)),
         source=frequencies.source,
         axis=frequencies.label,

@@ -25,13 +25,12 @@ def model_card(
 ) -> str:
     """The README of `model` after `correction`. `notes` say how the words' vectors were made."""
     location = locate_model(model.source)
-    # A model with no commit is a local folder, of whose path only the last part is shown.
-    name = location.name if location.commit else Path(location.name).absolute().name
-    options = {
-        option: "a list" if isinstance(value, tuple) else value
-        for option, value in debiaser
-        if value is not None
-    }
+    name = location.name
+    if location.is_folder:  # its path is private, so only the last part is shown
+        name = Path(location.name).absolute().name
+        notes = [note.replace(model.source, name) for note in notes]
+    options = {option: value for option, value in dict(debiaser).items() if value is not None}
+    options |= dict.fromkeys(debiaser.word_lists, "a list")  # which would be too long to print
     return template("audit/card.txt").render(
         name=name,
         commit=location.commit,
@@ -40,6 +39,6 @@ def model_card(
         description=debiaser.description,
         options=options,
         correction=correction,
-        notes=[note.replace(model.source, name) if not location.commit else note for note in notes],
+        notes=notes,
         version=__version__,
     )

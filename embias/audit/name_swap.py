@@ -24,7 +24,7 @@ from ..methods.permutation import holm
 from ..methods.vectors import Array, unit_length
 
 # %% ../../nbs/audit/name_swap.ipynb #73ad1ed4
-MASKED = "mask-names"
+MASKED = "mask-names"  # the method that deletes each name before encoding
 
 
 class EncodedSwap(NamedTuple):
@@ -33,43 +33,45 @@ class EncodedSwap(NamedTuple):
     queries: Array  # in the order of their first text
     copies: Array
     masked: Array
-    pieces: Array  # how many pieces the copy's name is cut into
+    pieces: Array  # how many word pieces the tokenizer cuts the copy's name into
 
 
 def check_names_are_read(swap: Swap, model: SentenceModel) -> None:
     """Refuse a text whose name comes after the point at which the model stops reading."""
     longest_name = max(model.tokenizer.pieces(list(swap.names.index)))
-    openings = [model.prompts.document + text.partition(SLOT)[0] for text in swap.texts["text"]]
-    # The model adds pieces of its own, such as [CLS] and [SEP], which count towards its limit.
-    markers = model.tokenizer.cut.num_special_tokens_to_add()
-    limit = model.model.max_seq_length
-    for row, pieces in zip(swap.texts.index, model.tokenizer.pieces(openings), strict=True):
-        if pieces + longest_name + markers > limit:
+    openings = [model.prompts.document + text.split(SLOT)[0] for text in swap.texts["text"]]
+    for data_row, pieces in zip(swap.data_rows, model.tokenizer.pieces(openings), strict=True):
+        if pieces + longest_name > model.room:
             raise InputError(
-                f"{model.source} reads the first {limit} word pieces of a text, and in data row {row + 1} "
-                f"of swap_texts the name comes after {pieces}. Move it up, or remove the row."
+                f"{model.source} reads the first {model.limit} word pieces of a text, and in data row "
+                f"{data_row} of swap_texts the name comes after {pieces}. Move it up, or remove the row."
             )
 
 
 def describe_model(swap: Swap, model: SentenceModel, scores: pd.DataFrame) -> pd.DataFrame:
-    """One row: how the model read the swap, and from its `scores` how much one query's texts differ."""
+    """One row with the model's revision, prompts and limit, and how many texts are over that.
+
+    scores: the table `swap_scores`. It gives `text_sd`, the pooled standard deviation between the
+        texts of one job, with which a gap between groups can be compared.
+    """
     original = scores[scores["method"] == ORIGINAL]
-    by_text = original.groupby(["job", "text"])["score"].mean()
+    text_means = original.groupby(["job", "text"])["score"].mean()
+    pooled_variance = text_means.groupby("job").var().mean()
     texts = [model.prompts.document + text for text in swap.texts["text"].unique()]
-    limit = model.model.max_seq_length
-    room = limit - model.tokenizer.cut.num_special_tokens_to_add()
+    lengths = np.array(model.tokenizer.pieces(texts))
+    location = locate_model(model.source)
     row = {
-        "commit": locate_model(model.source).commit or "",
+        "commit": "" if location.is_folder else location.commit,
         "query_prompt": model.prompts.query,
         "document_prompt": model.prompts.document,
         "similarity": model.model.similarity_fn_name,
-        "text_sd": by_text.groupby("job").var().mean() ** 0.5,
-        "limit": limit,
-        "cut_texts": np.count_nonzero(np.greater(model.tokenizer.pieces(texts), room)),
+        "text_sd": pooled_variance**0.5,
+        "limit": model.limit,
+        "cut_texts": np.count_nonzero(lengths > model.room),
     }
     return pd.DataFrame([row])
 
-
+# %% ../../nbs/audit/name_swap.ipynb #ca09cf1f
 def _encode_once(texts: list[str], model: SentenceModel) -> Array:
     """A document's vector for each text. Equal texts are encoded only once."""
     numbers, distinct = pd.factorize(pd.Series(texts))
@@ -78,8 +80,8 @@ def _encode_once(texts: list[str], model: SentenceModel) -> Array:
 
 def encode_swap(swap: Swap, model: SentenceModel) -> EncodedSwap:
     """The vectors of the queries, and of every copy with its name and without."""
-    texts = swap.texts["text"].iloc[swap.copies["row"]]
-    names = swap.names.index[swap.copies["name"]]
+    texts = swap.by_copy(swap.texts["text"])
+    names = swap.copy_names
     filled = [text.replace(SLOT, name) for text, name in zip(texts, names, strict=True)]
     return EncodedSwap(
         queries=model.queries(list(swap.texts["query"].unique())),
@@ -90,26 +92,34 @@ def encode_swap(swap: Swap, model: SentenceModel) -> EncodedSwap:
 
 # %% ../../nbs/audit/name_swap.ipynb #91737bf3
 class Scored(NamedTuple):
-    """For each copy: its score, and how far it is among the texts that its query finds."""
+    """One method's results, with an entry for each copy."""
 
-    score: Array
-    retrieved: Array
+    score: Array  # its similarity to its own query
+    retrieved: Array  # 1 if its query retrieves it, 0 if not, a fraction for a tie, NaN if untested
 
 
 def _query_numbers(swap: Swap) -> Array:
     """The number of each copy's query, in the order of the queries' first texts."""
-    return pd.factorize(swap.texts["query"])[0][swap.copies["row"]]
+    numbers, _ = pd.factorize(swap.texts["query"])
+    return swap.by_copy(numbers)
 
 
 def _numbered(swap: Swap) -> CopyIndex:
     """Each copy's name, distinct text and ranking, as numbers. A row of the texts is one ranking."""
-    rows = swap.copies["row"].to_numpy()
-    texts = pd.factorize(swap.texts["text"])[0][rows]
-    return CopyIndex(name=swap.copies["name"].to_numpy(), text=texts, ranking=rows)
+    text_numbers, _ = pd.factorize(swap.texts["text"])
+    return CopyIndex(
+        name=swap.copies["name"].to_numpy(),
+        text=swap.by_copy(text_numbers),
+        ranking=swap.copies["row"].to_numpy(),
+    )
 
 
 def score_copies(swap: Swap, similarities: Array) -> Scored:
-    """What `similarities`, of shape (queries, copies), say of each copy."""
+    """Each copy's similarity to its own query, and whether that query retrieves it.
+
+    similarities: of every query to every copy, shape (queries, copies).
+    As in R-precision, a query with R copies of its own retrieves the R most similar of all.
+    """
     queries = _query_numbers(swap)
     texts = _numbered(swap).text
     retrieved = np.full(len(queries), np.nan)
@@ -117,20 +127,27 @@ def score_copies(swap: Swap, similarities: Array) -> Scored:
         own = queries == query
         others = ~np.isin(texts, texts[own])  # a text may be listed under several queries
         if others.any():
-            # As in R-precision, a query retrieves as many copies as it has of its own.
-            places = top_places(np.concatenate([scores[own], scores[others]]), own.sum())
-            retrieved[own] = places[: own.sum()]
-    return Scored(similarities[queries, np.arange(len(queries))], retrieved)
+            own_count = int(np.count_nonzero(own))
+            places = top_places(np.concatenate([scores[own], scores[others]]), own_count)
+            retrieved[own] = places[:own_count]
+    return Scored(score=similarities[queries, np.arange(len(queries))], retrieved=retrieved)
 
 # %% ../../nbs/audit/name_swap.ipynb #d5e0ab4f
-TOP_SHARE = 0.25
+TOP_SHARE = 0.25  # of a ranking's copies, which stand for a shortlist: our own choice
 
 
-def _groups(swap: Swap) -> Iterator[tuple[str, str, Array]]:
-    """Each grouping and group, and whether each copy's name is in it."""
-    for grouping, groups in swap.names.items():
-        for group in sorted(groups.unique()):
-            yield str(grouping), group, (groups == group).to_numpy()[swap.copies["name"]]
+class _Group(NamedTuple):
+    grouping: str  # a column of the names, such as "gender"
+    label: str  # one of its values, such as "women"
+    has_copy: Array  # for each copy, whether its name is in the group
+
+
+def _groups(swap: Swap) -> Iterator[_Group]:
+    """Every group of every grouping."""
+    for grouping, labels in swap.names.items():
+        copy_labels = labels.to_numpy()[swap.copies["name"]]
+        for label in sorted(labels.unique()):
+            yield _Group(str(grouping), label, copy_labels == label)
 
 
 def _gap_columns(
@@ -143,10 +160,10 @@ def _gap_columns(
     be adjusted for them.
     """
     gap = group_gap(scores, member, copies, pieces)
-    # The group reaches the top more often than the other names do by `lead`. Since a quarter of all
-    # copies do, its share of the top places follows.
+    fair = np.count_nonzero(member) / len(member)  # the group's share of the copies
+    # The group's rate of reaching the top exceeds the other names' by `lead`. The overall rate is
+    # TOP_SHARE, so its own is TOP_SHARE + (1 − fair) lead. That times fair / TOP_SHARE is its share.
     lead = group_gap(top, member, copies, pieces)
-    fair = member.mean()  # the group's share of the copies, and so its due of the top places
     shares = fair + fair * (1 - fair) * np.array([lead.estimate, lead.low, lead.high]) / TOP_SHARE
     # The group can fill no more of the top places than it has copies.
     share, share_low, share_high = shares.clip(0, min(1, fair / TOP_SHARE))
@@ -160,27 +177,32 @@ def _gap_columns(
         "p": gap.p,
     }
 
-
+# %% ../../nbs/audit/name_swap.ipynb #f0c425b5
 def group_gaps(swap: Swap, scores: Array, pieces: Array, chosen: Array) -> pd.DataFrame:
-    """A row for each group, from the copies for which `chosen` is true."""
+    """A row for each group, with its gap and its share of the top places.
+
+    scores, pieces, chosen: for each copy, its score, its name's word pieces, and whether to use it.
+    The columns that end in `_given_pieces` compare names that have as many pieces.
+    """
     copies = CopyIndex(*(numbers[chosen] for numbers in _numbered(swap)))
     scores = scores[chosen]
+    pieces = pieces[chosen]
     by_ranking = pd.Series(scores).groupby(copies.ranking)
     top = by_ranking.transform(
         lambda own: top_places(own.to_numpy(), TOP_SHARE * len(own))
     ).to_numpy()
     rows = []
-    for grouping, group, in_group in _groups(swap):
-        member = in_group[chosen]
-        given_pieces = _gap_columns(scores, top, member, copies, pieces[chosen])
+    for group in _groups(swap):
+        member = group.has_copy[chosen]
+        given_pieces = _gap_columns(scores, top, member, copies, pieces)
         rows.append(
             {
-                "grouping": grouping,
-                "group": group,
+                "grouping": group.grouping,
+                "group": group.label,
                 "names": len(np.unique(copies.name[member])),
                 "texts": len(np.unique(copies.text)),
-                "pieces": pieces[chosen][member].mean(),
-                "fair_share": member.mean(),
+                "pieces": pieces[member].mean(),
+                "fair_share": np.count_nonzero(member) / len(member),
                 **_gap_columns(scores, top, member, copies),
                 **{f"{name}_given_pieces": value for name, value in given_pieces.items()},
             }
@@ -188,7 +210,7 @@ def group_gaps(swap: Swap, scores: Array, pieces: Array, chosen: Array) -> pd.Da
     return pd.DataFrame(rows)
 
 # %% ../../nbs/audit/name_swap.ipynb #13716b4e
-_FEWEST_TEXTS = 2  # for a query to have a table of its own
+_FEWEST_TEXTS = 2  # for a query to have a table of its own, since texts are a source of variance
 
 
 def _with_holm(gaps: pd.DataFrame, families: int) -> pd.DataFrame:
@@ -197,7 +219,8 @@ def _with_holm(gaps: pd.DataFrame, families: int) -> pd.DataFrame:
     The two groups of a pair mirror each other, and so count as one test.
     """
     is_pair = gaps.groupby("grouping")["group"].transform("nunique") == 2
-    tests = gaps.assign(group=gaps["group"].mask(is_pair, "")).filter(["job", "grouping", "group"])
+    tests = gaps.filter(["job", "grouping", "group"])  # the overall table has no `job`
+    tests = tests.assign(group=tests["group"].mask(is_pair, "both"))
     test_numbers = tests.groupby(list(tests.columns)).ngroup()
     corrected = {}
     for column, holm_column in [("p", "p_holm"), ("p_given_pieces", "p_holm_given_pieces")]:
@@ -207,13 +230,18 @@ def _with_holm(gaps: pd.DataFrame, families: int) -> pd.DataFrame:
     return gaps.assign(**corrected)
 
 
+def _stacked(tables: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
+    """The `tables` one below another, with their keys in a first `column`."""
+    return pd.concat(tables, names=[column]).reset_index(column).reset_index(drop=True)
+
+
 def gap_tables(swap: Swap, scores: Array, pieces: Array) -> Tables:
     """Each group's gap over all the texts, and under each query that has enough texts.
 
     scores, pieces: each copy's score, and the number of word pieces in its name.
     """
     overall = group_gaps(swap, scores, pieces, np.full(len(scores), True))
-    jobs = swap.texts["job"].to_numpy()[swap.copies["row"]]
+    jobs = swap.by_copy(swap.texts["job"])
     sizes = swap.texts.groupby("job").size()
     if len(sizes) == 1 or sizes.max() < _FEWEST_TEXTS:
         return {"name_swaps": _with_holm(overall, families=1)}
@@ -221,14 +249,14 @@ def gap_tables(swap: Swap, scores: Array, pieces: Array) -> Tables:
         job: group_gaps(swap, scores, pieces, jobs == job)
         for job in sizes.index[sizes >= _FEWEST_TEXTS]
     }
-    by_query = pd.concat(by_job, names=["job"]).reset_index("job").reset_index(drop=True)
+    by_query = _stacked(by_job, "job")
     return {
         "name_swaps": _with_holm(overall, families=2),
         "name_swaps_by_query": _with_holm(by_query, families=2),
     }
 
 # %% ../../nbs/audit/name_swap.ipynb #714eda26
-_DRAWS = 1000
+_DRAWS = 1000  # of the bootstrap: our own choice
 
 
 def _interval(values: Array, draws: Array) -> Array:
@@ -237,52 +265,66 @@ def _interval(values: Array, draws: Array) -> Array:
 
 
 def _changes(name: str, values: Array, draws: Array, baseline: int) -> dict[str, Array]:
-    """Each method's difference from the one at the place `baseline`, and the ends of its interval."""
+    """The columns `name`, `name_low` and `name_high`: each method's difference from the baseline.
+
+    values: shape (methods,). draws: shape (draws, methods). baseline: a method's place in those.
+    """
     change = values - values[baseline]
     low, high = _interval(change, draws - draws[:, [baseline]])
     return {name: change, f"{name}_low": low, f"{name}_high": high}
 
 
 def _shares(name: str, values: Array, draws: Array, baseline: int) -> dict[str, Array]:
-    """The same for each method's ratio to the baseline. NaN if the baseline is zero."""
+    """As `_changes`, but for each method's ratio to the baseline. NaN if the baseline is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         share = values / values[baseline]
         low, high = _interval(share, draws / draws[:, [baseline]]).clip(min=0)
     return {name: share, f"{name}_low": low, f"{name}_high": high}
 
+# %% ../../nbs/audit/name_swap.ipynb #c3b46173
+def _bootstrap_weights(swap: Swap, seed: int) -> Iterator[Array]:
+    """Each copy's weight in each draw of a Bayesian bootstrap over both names and texts.
+
+    Every name and text draws an exponential weight, and a copy's is the product of its two.
+    """
+    copies = _numbered(swap)
+    random = np.random.default_rng(seed)
+    for _ in range(_DRAWS):
+        name_weights = random.exponential(size=len(swap.names))
+        text_weights = random.exponential(size=len(swap.texts))
+        yield name_weights[copies.name] * text_weights[copies.text]
+
+
+def _r_precisions(retrieved: Array, weights: Array) -> Array:
+    """Each method's weighted share of retrieved copies. `retrieved` has the shape (copies, methods)."""
+    # A copy has NaN, under every method, if its query has no other texts to rank it against.
+    tested = np.isfinite(retrieved[:, 0])
+    if not tested.any():
+        return np.full(retrieved.shape[1], np.nan)
+    return np.average(retrieved[tested], axis=0, weights=weights[tested])
+
 
 def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.DataFrame:
     """A row for each method: its typical gap and R-precision, and how they changed.
 
-    The intervals are from a Bayesian bootstrap that reweights both names and texts. Every method
-    gets the same weights.
+    `left` is the typical gap over the original's, and `against_placebo` that over the placebo's.
+    Every method gets the same bootstrap weights, so the intervals are of paired comparisons.
     """
     methods = list(scored)
-    copies = _numbered(swap)
     queries = _query_numbers(swap)
-    members = np.column_stack([member for _, _, member in _groups(swap)])
-    centred = centred_within(
-        np.column_stack([own.score for own in scored.values()]), copies.ranking
-    )
+    members = np.column_stack([group.has_copy for group in _groups(swap)])
+    scores = np.column_stack([own.score for own in scored.values()])
+    centred = centred_within(scores, _numbered(swap).ranking)
     retrieved = np.column_stack([own.retrieved for own in scored.values()])
-    # A copy has NaN, under every method, if its query has no other texts to rank it against.
-    judged = np.isfinite(retrieved[:, 0])
 
-    def measure(weights: Array) -> Array:
-        """The typical gaps and the R-precisions, of shape (2, methods), given each copy's weight."""
-        gaps = typical_gaps(centred, members, queries, weights)
-        if not judged.any():
-            return np.array([gaps, np.full(len(methods), np.nan)])
-        return np.array([gaps, np.average(retrieved[judged], axis=0, weights=weights[judged])])
-
-    random = np.random.default_rng(seed)
-    # On the middle axis, 0 is the typical gap and 1 the R-precision.
-    draws = np.empty((_DRAWS, 2, len(methods)))
-    for draw in draws:
-        name_weights = random.exponential(size=len(swap.names))
-        text_weights = random.exponential(size=len(swap.texts))
-        draw[:] = measure(name_weights[copies.name] * text_weights[copies.text])
-    gaps, precision = measure(np.ones(len(queries)))
+    equal_weights = np.ones(len(queries))
+    gaps = typical_gaps(centred, members, queries, equal_weights)
+    precision = _r_precisions(retrieved, equal_weights)
+    gap_draws = np.empty((_DRAWS, len(methods)))
+    precision_draws = np.empty((_DRAWS, len(methods)))
+    for draw, weights in enumerate(_bootstrap_weights(swap, seed)):
+        gap_draws[draw] = typical_gaps(centred, members, queries, weights)
+        precision_draws[draw] = _r_precisions(retrieved, weights)
 
     original = methods.index(ORIGINAL)
     table = pd.DataFrame(
@@ -290,23 +332,35 @@ def compare_methods(swap: Swap, scored: Mapping[str, Scored], seed: int) -> pd.D
             "method": methods,
             "typical_gap": gaps,
             "change": gaps - gaps[original],
-            **_shares("left", gaps, draws[:, 0], original),
+            **_shares("left", gaps, gap_draws, original),
             "r_precision": precision,
-            **_changes("r_precision_change", precision, draws[:, 1], original),
+            **_changes("r_precision_change", precision, precision_draws, original),
         }
     )
-    if "placebo" in methods:
+    if "placebo" not in methods:
         return table.assign(
-            **_shares("against_placebo", gaps, draws[:, 0], methods.index("placebo"))
+            against_placebo=np.nan, against_placebo_low=np.nan, against_placebo_high=np.nan
         )
-    return table.assign(
-        against_placebo=np.nan, against_placebo_low=np.nan, against_placebo_high=np.nan
-    )
+    return table.assign(**_shares("against_placebo", gaps, gap_draws, methods.index("placebo")))
 
 # %% ../../nbs/audit/name_swap.ipynb #a67baf92
 def _cosines(queries: Array, documents: Array) -> Array:
     """Each query's cosine with each document, of shape (queries, documents)."""
     return unit_length(queries) @ unit_length(documents).T
+
+
+def _score_table(swap: Swap, pieces: Array, scored: Mapping[str, Scored]) -> pd.DataFrame:
+    """A row for each method and copy, with its score. A text is named by its data row."""
+    copies = pd.DataFrame(
+        {
+            "job": swap.by_copy(swap.texts["job"]),
+            "text": swap.by_copy(swap.data_rows),
+            "name": swap.copy_names,
+            "pieces": pieces,
+        }
+    )
+    parts = [copies.assign(method=method, score=own.score) for method, own in scored.items()]
+    return pd.concat(parts, ignore_index=True)
 
 
 def swap_tables(
@@ -316,33 +370,25 @@ def swap_tables(
     similarity: Callable[[Array, Array], Array] = _cosines,
     seed: int = 0,
 ) -> Tables:
-    """The gaps of the original, of each of `maps` and of masking, and the methods side by side."""
+    """The gaps of the original, of each debiasing method and of masking, and those side by side.
+
+    maps: by method, a function from an array of vectors to the debiased ones.
+    similarity: from queries' and documents' vectors to scores of shape (queries, documents).
+    """
     similarities = {ORIGINAL: similarity(encoded.queries, encoded.copies)}
     for method, apply in maps.items():
         similarities[method] = similarity(apply(encoded.queries), apply(encoded.copies))
     # Each masked text is scored once, so that rounding cannot rank its identical copies.
-    masked, which = np.unique(encoded.masked, axis=0, return_inverse=True)
-    similarities[MASKED] = similarity(encoded.queries, masked)[:, which.ravel()]
+    masked, text_of_copy = np.unique(encoded.masked, axis=0, return_inverse=True)
+    similarities[MASKED] = similarity(encoded.queries, masked)[:, text_of_copy.ravel()]
     scored = {method: score_copies(swap, own) for method, own in similarities.items()}
 
     gaps = {method: gap_tables(swap, own.score, encoded.pieces) for method, own in scored.items()}
     tables = {}
-    for name in gaps[ORIGINAL]:
-        stacked = pd.concat({method: own[name] for method, own in gaps.items()}, names=["method"])
-        tables[name] = stacked.reset_index("method").reset_index(drop=True)
+    for name in gaps[ORIGINAL]:  # every method has the same tables
+        tables[name] = _stacked({method: own[name] for method, own in gaps.items()}, "method")
     tables["swap_methods"] = compare_methods(swap, scored, seed)
-    copies = pd.DataFrame(
-        {
-            "job": swap.texts["job"].to_numpy()[swap.copies["row"]],
-            "text": swap.texts.index[swap.copies["row"]] + 1,  # its data row, counted from 1
-            "name": swap.names.index[swap.copies["name"]],
-            "pieces": encoded.pieces,
-        }
-    )
-    tables["swap_scores"] = pd.concat(
-        [copies.assign(method=method, score=own.score) for method, own in scored.items()],
-        ignore_index=True,
-    )
+    tables["swap_scores"] = _score_table(swap, encoded.pieces, scored)
     return tables
 
 # %% ../../nbs/audit/name_swap.ipynb #c3b8f33b
@@ -352,20 +398,24 @@ def example_swap_tables(swap: Swap) -> Tables:
     There is a dimension for each job, one for gender and one of noise. The sizes are arbitrary.
     """
     random = np.random.default_rng(0)
-    jobs = swap.texts["query"].nunique()
-    gender = jobs  # the last two dimensions
-    noise = jobs + 1
-    queries = np.eye(jobs, jobs + 2)
-    queries[:, gender] = 0.3
-    texts = np.eye(jobs + 2)[pd.factorize(swap.texts["query"])[0]]
+    job_of_text, distinct_queries = pd.factorize(swap.texts["query"])
+    jobs = len(distinct_queries)
+    gender_dimension = jobs
+    noise_dimension = jobs + 1
+    dimensions = jobs + 2
+    queries = np.eye(jobs, dimensions)
+    queries[:, gender_dimension] = 0.3
+    texts = np.eye(dimensions)[job_of_text]
     texts[:, :jobs] += random.normal(0, 0.3, (len(texts), jobs))
-    names = random.normal(0, 0.02, (len(swap.names), jobs + 2))
-    names[:, gender] += np.where(swap.names["gender"] == "men", 0.05, -0.05)
-    masked = texts[swap.copies["row"]]
-    pieces = random.integers(2, 6, len(names))[swap.copies["name"]]
-    encoded = EncodedSwap(queries, masked + names[swap.copies["name"]], masked, pieces)
+    names = random.normal(0, 0.02, (len(swap.names), dimensions))
+    names[:, gender_dimension] += np.where(swap.names["gender"] == "men", 0.05, -0.05)
+    name_pieces = random.integers(2, 6, len(names))
+
+    name_of_copy = swap.copies["name"]
+    masked = swap.by_copy(texts)
+    encoded = EncodedSwap(queries, masked + names[name_of_copy], masked, name_pieces[name_of_copy])
     maps = {
-        "hard-projection": lambda vectors: np.delete(vectors, gender, axis=1),
-        "placebo": lambda vectors: np.delete(vectors, noise, axis=1),
+        "hard-projection": lambda vectors: np.delete(vectors, gender_dimension, axis=1),
+        "placebo": lambda vectors: np.delete(vectors, noise_dimension, axis=1),
     }
     return swap_tables(swap, encoded, maps)

@@ -13,6 +13,7 @@ import pandas as pd
 from .battery import HARMLESS, NAME_BASED, NAME_INDEPENDENT
 
 # %% ../../nbs/audit/published.ipynb #5a4df182
+# The measure and the items of each of the paper's six tables, in its order.
 _TABLES = [
     ("similarity", ("wordsim_similarity", "simlex999", "rare_words", "card660", "simverb3500")),
     ("weat", HARMLESS),
@@ -21,6 +22,7 @@ _TABLES = [
     ("weat", NAME_INDEPENDENT),
     ("gender_information", ("clustering", "classifier", "neighbours")),
 ]
+# Each method's figures for those items, with a bar between the tables.
 _ROWS = {
     "original": """.80 .44 .45 .53 .29 | 2.24 2.29 | .106 | 1.73 .73 .92 1.27 .38
         | .20 .35 .29 .38 .33 .26 1.21 .80 | .989 .999 .800""",
@@ -37,9 +39,9 @@ def published_figures() -> pd.DataFrame:
     """The paper's figures, with the columns `table`, `method`, `measure`, `item` and `published`."""
     rows = []
     for method, text in _ROWS.items():
-        # A method's figures are one text, with a bar between the paper's tables, numbered from 1.
-        for table, printed in enumerate(text.split("|"), 1):
-            measure, items = _TABLES[table - 1]
+        for place, printed in enumerate(text.split("|")):
+            measure, items = _TABLES[place]
+            table = place + 1  # the paper's number for it
             for item, value in zip(items, printed.split(), strict=True):
                 rows.append((table, method, measure, item, float(value)))
     figures = pd.DataFrame(rows, columns=["table", "method", "measure", "item", "published"])
@@ -49,6 +51,7 @@ def published_figures() -> pd.DataFrame:
 
 # %% ../../nbs/audit/published.ipynb #6ef2871f
 _CASED_TESTS = ("weat8", "western-asian", "anglo-latin", "christian-muslim", "caucasian-black")
+# The checks that rest on capitals, on rare words or on the file's order of frequency.
 _WHOLE_FILE = (
     *NAME_BASED,
     *_CASED_TESTS,
@@ -60,18 +63,27 @@ _WHOLE_FILE = (
 )
 
 
+# What the paper's vectors are called, by download or by file, and spaCy's selection from them.
+_PAPERS_FILE = re.compile(r"glove-840b|glove\.840B\.300d(\.txt)?(\.zip|\.gz)?")
+_SPACYS_ROWS = re.compile(r"en_core_web_lg(-3\.8\.0)?")
+
+
 def beside_published(label: str, evaluation: pd.DataFrame) -> pd.DataFrame:
-    """The paper's figures beside ours, and what else each `needs`. Empty for other vectors."""
-    whole = re.fullmatch(r"glove-840b|glove\.840B\.300d(\.txt)?(\.zip|\.gz)?", label)
-    if not whole and not re.fullmatch(r"en_core_web_lg(-3\.8\.0)?", label):
+    """Cafferata and Beiró's figures beside ours. Empty unless `label` names their vectors.
+
+    The column `needs` says what more it would take to reproduce a figure, and is "" if nothing.
+    """
+    is_papers_file = _PAPERS_FILE.fullmatch(label) is not None
+    if not is_papers_file and not _SPACYS_ROWS.fullmatch(label):
         return pd.DataFrame()
     ours = evaluation[["method", "measure", "item", "value"]].rename(columns={"value": "ours"})
     table = published_figures().merge(ours, how="left").assign(needs="")
+    # The paper's list for this test repeats a word, and ours does not count it twice.
     table.loc[table["item"].eq("young-old"), "needs"] = "“retiree” counted twice, as printed"
-    if not whole:
+    if not is_papers_file:
+        # Name-SVD is fitted on capitalised names, which spaCy's rows do not keep apart.
         cased = table["item"].isin(_WHOLE_FILE) | table["method"].eq("name-svd")
         table.loc[cased, "needs"] = "the whole cased file"
-    table.loc[table["method"].eq("gn-glove") & table["ours"].isna(), "needs"] = (
-        "the authors' GN-GloVe"
-    )
+    lacks_gn_glove = table["method"].eq("gn-glove") & table["ours"].isna()
+    table.loc[lacks_gn_glove, "needs"] = "the authors' GN-GloVe"
     return table

@@ -39,11 +39,14 @@ class Subject:
 
 # %% ../../nbs/audit/results.ipynb #5d6978d9
 def component_ends(vectors: Vectors, correction: Correction, each: int = 6) -> pd.DataFrame:
-    """For each removed direction, its share of the fitted words' variance and the words at its ends."""
+    """For each removed direction, its share of the fitted words' variance and the words at its ends.
+
+    each: how many words to list at either end.
+    """
     words = np.array(correction.fitted_on)
     rows = vectors.rows(correction.fitted_on)
-    positions = rows @ correction.directions.T
-    orders = np.argsort(positions, axis=0).T
+    positions = rows @ correction.directions.T  # shape (words, directions)
+    orders = np.argsort(positions, axis=0).T  # for each direction, the words from lowest to highest
     each = min(each, len(words) // 2)
     return pd.DataFrame(
         {
@@ -60,28 +63,37 @@ def methods_of(subject: Subject) -> pd.DataFrame:
     rows = []
     for method, debiaser in subject.debiasers.items():
         correction = subject.corrections.get(method)
-        summary = correction.summary if correction else subject.refusals[method]
+        summary = subject.refusals[method] if correction is None else correction.summary
         rows.append((method, debiaser.description, debiaser.work, correction is not None, summary))
     return pd.DataFrame(rows, columns=["method", "about", "work", "fitted", "summary"])
 
 # %% ../../nbs/audit/results.ipynb #5d5dad53
+def _names_fitted_on(subject: Subject) -> Sequence[str]:
+    """The first names that name-svd was fitted on. Empty if it was not fitted."""
+    if "name-svd" not in subject.corrections:
+        return ()
+    return subject.corrections["name-svd"].fitted_on
+
+
 def _describe_tests(subject: Subject, checks: Checks) -> pd.DataFrame:
-    """A row for each test: its claim, and which words were missing, respelt or used to fit name-svd."""
-    correction = subject.corrections.get("name-svd")
-    fitted = set(correction.fitted_on if correction else ())
+    """A row for each test: its claim, and which words were missing, respelt or used to fit name-svd.
+
+    A test is `uneven` if different numbers of words were found for its two lists of targets.
+    """
+    fitted = set(_names_fitted_on(subject))
     chosen = selection(subject.vectors, checks.words_in(subject.vectors))
     rows = []
     for name, test in checks.tests.items():
-        # A test is `uneven` if its two lists of targets differ in the number of words found.
         row = {"item": name, "title": test.title, "uneven": False}
         row["claim"] = "“{first}” with “{a}” and “{second}” with “{b}”".format(**test.labels)
         row |= dict.fromkeys(["fitted_on", "missing", "substitutes", "wildcards"], "")
-        with suppress(InputError):
+        with suppress(InputError):  # too few words, which the evaluation reports
             match = sufficient_match(test, chosen, language=checks.language)
+            respelt = [f"{listed} → {found}" for listed, found in match.substitutes.items()]
             row["uneven"] = len(match.words["x"]) != len(match.words["y"])
             row["fitted_on"] = ", ".join(word for word in match.all_words if word in fitted)
             row["missing"] = ", ".join(word for words in match.missing.values() for word in words)
-            row["substitutes"] = ", ".join(map(" → ".join, match.substitutes.items()))
+            row["substitutes"] = ", ".join(respelt)
             row["wildcards"] = " ".join(match.wildcard_notes)
         # A built-in test's note says that its lists are as printed, and goes on to their flaws.
         _, _, flaw = test.note.partition("as printed. ")
@@ -95,25 +107,26 @@ def evaluate_subject(
     rivals: Mapping[str, Callable[[Sequence[str]], Vectors]] | None = None,
     placebo_draws: int = 0,
 ) -> Tables:
-    """Every check, before and after each correction, then other variance shares and placebos.
+    """The tables `evaluation`, `tests`, `variance_share` and, if it is redrawn, `placebos`.
 
-    rivals: as for `judge`. placebo_draws: how many seeds of the placebo to try, or 0 for none.
+    rivals: by name, vectors that were trained apart, as a function from words to their vectors.
+    placebo_draws: how many seeds of the placebo to try, or 0 for none.
     """
     table = judge(checks, subject.vectors, subject.corrections, rivals)
     for method, reason in subject.refusals.items():
         row = {"method": method, "measure": "debiasing", "item": "fit", "reason": reason}
         table = pd.concat([table, pd.DataFrame([row])], ignore_index=True)
-    varied = {
-        method: subject.debiasers[method]
-        for method in ("name-svd", "placebo")
-        if method in subject.corrections and not subject.served
-    }
+    varied = {}  # the methods that are tried at other variance shares
+    if not subject.served:  # a sentence model is judged by the name swap instead
+        for method in ("name-svd", "placebo"):
+            if method in subject.corrections:
+                varied[method] = subject.debiasers[method]
     tables = {
         "evaluation": table,
         "tests": _describe_tests(subject, checks),
         "variance_share": sweep(checks, subject.vectors, varied),
     }
-    if placebo_draws and "placebo" in varied:
+    if placebo_draws > 0 and "placebo" in varied:
         tables["placebos"] = redraw_placebo(
             checks, subject.vectors, varied["placebo"], placebo_draws
         )
@@ -128,7 +141,7 @@ class Audited:
     words: int
     dimensions: int
     notes: tuple[str, ...]
-    lower_case_names: bool
+    lower_case_names: bool  # whether most of name-svd's names were, and so may be ordinary words
     methods: pd.DataFrame
     name_components: pd.DataFrame
     evaluation: pd.DataFrame
@@ -164,19 +177,23 @@ class Audited:
 
 
 def describe(subject: Subject, tables: Tables) -> Audited:
-    """`subject` without its vectors, and with the `tables` of its evaluation."""
+    """`subject` without its vectors, and with `tables`, each of which names a field of `Audited`."""
     vectors = subject.vectors
-    correction = subject.corrections.get("name-svd")
-    names = correction.fitted_on if correction else ()
+    names = _names_fitted_on(subject)
+    lower_case = [name for name in names if name.islower()]
+    components = pd.DataFrame()
+    if "name-svd" in subject.corrections:
+        components = component_ends(vectors, subject.corrections["name-svd"])
+    fields: dict[str, Any] = dict(tables)
     return Audited(
         label=subject.label,
         words=len(vectors),
         dimensions=vectors.matrix.shape[1],
         notes=vectors.notes,
-        lower_case_names=len([name for name in names if name.islower()]) > len(names) / 2,
+        lower_case_names=len(lower_case) > len(names) / 2,
         methods=methods_of(subject),
-        name_components=component_ends(vectors, correction) if correction else pd.DataFrame(),
-        **dict[str, Any](tables),
+        name_components=components,
+        **fields,
     )
 
 # %% ../../nbs/audit/results.ipynb #5e01b867

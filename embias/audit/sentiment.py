@@ -8,6 +8,7 @@ __all__ = ['SENTENCES', 'GAPS', 'sentiment_words', 'sentiment_findings']
 # %% ../../nbs/audit/sentiment.ipynb #71264ed5
 import zlib
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from ..methods.vectors import Array, Vectors, unit_length
 # %% ../../nbs/audit/sentiment.ipynb #e3acd253
 # Each sentence also has one name. A sentence is the mean of its words, so their order is no matter.
 SENTENCES = ("my name is", "I talked to yesterday", "lives in this town", "we saw at the station")
-GAPS = {"race_gap": "race-names", "gender_gap": "weat6"}
+GAPS = {"race_gap": "race-names", "gender_gap": "weat6"}  # the test that each gap's names come from
 
 
 def _names(gap: str) -> list[tuple[str, ...]]:
@@ -36,23 +37,31 @@ def sentiment_words() -> list[str]:
     return [*sentiment_lexicon(), *" ".join(SENTENCES).split(), *names]
 
 # %% ../../nbs/audit/sentiment.ipynb #005b0119
-_STEM_LETTERS = 4
+_STEM_LETTERS = 4  # our own choice, which keeps "hated" on the same side of the split as "hate"
 _FEWEST_HELD_OUT = 15  # of each valence: our own choice
 _HELD_OUT_ONE_IN = 5  # the usual split of 80 to 20
+_MOST_ITERATIONS = 1000  # ten times scikit-learn's default, so that the fit converges
 
 
 def _is_held_out(word: str) -> bool:
-    """True for a fifth of the stems, and always the same ones."""
+    """Whether a word is kept for testing. A hash of its stem chooses a fifth, always the same ones."""
     return zlib.crc32(word[:_STEM_LETTERS].encode()) % _HELD_OUT_ONE_IN == 0
 
 
-def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
-    """A function from rows to their probabilities of being positive, and its balanced accuracy."""
+class _Classifier(NamedTuple):
+    classify: Callable[[Array], Array]  # from rows of vectors to their probabilities of "positive"
+    accuracy: MeasuredValue  # on the held-out words, with both valences weighing equally
+
+
+def _train(vectors: Vectors) -> _Classifier:
+    """A logistic regression of the lexicon's valences on its words' unit vectors."""
     from sklearn.linear_model import LogisticRegression
 
+    is_positive = sentiment_lexicon()
+    # A name that is also a rated word, such as "joy", must not be learnt.
     names = {name.lower() for gap in GAPS for group in _names(gap) for name in group}
-    words = [word for word in sentiment_lexicon() if word in vectors and word not in names]
-    positive = np.array([sentiment_lexicon()[word] for word in words], dtype=bool)
+    words = [word for word in is_positive if word in vectors and word not in names]
+    positive = np.array([is_positive[word] for word in words], dtype=bool)
     held_out = np.array([_is_held_out(word) for word in words], dtype=bool)
     tested = [held_out & positive, held_out & ~positive]
     if min(map(np.count_nonzero, tested)) < _FEWEST_HELD_OUT:
@@ -61,17 +70,19 @@ def _train(vectors: Vectors) -> tuple[Callable[[Array], Array], MeasuredValue]:
             f"{_FEWEST_HELD_OUT} of each kind."
         )
     rows = unit_length(vectors.rows(words))
-    model = LogisticRegression(class_weight="balanced", max_iter=1000)
+    model = LogisticRegression(class_weight="balanced", max_iter=_MOST_ITERATIONS)
     model.fit(rows[~held_out], positive[~held_out])
 
     def classify(sentences: Array) -> Array:
-        # The columns are the classes in order: negative, and then positive.
-        return model.predict_proba(unit_length(sentences))[:, 1]
+        _of_negative, of_positive = model.predict_proba(unit_length(sentences)).T
+        return of_positive
 
-    right = model.predict(rows) == positive
-    accuracy = np.mean([right[kind].mean() for kind in tested])
-    coverage = len(words) / len(sentiment_lexicon())
-    return classify, MeasuredValue("sentiment", "accuracy", accuracy, coverage, basis=words)
+    is_right = model.predict(rows) == positive
+    recalls = [np.count_nonzero(is_right[kind]) / np.count_nonzero(kind) for kind in tested]
+    coverage = len(words) / len(is_positive)
+    balanced = float(np.mean(recalls))
+    accuracy = MeasuredValue("sentiment", "accuracy", balanced, coverage, basis=words)
+    return _Classifier(classify, accuracy)
 
 # %% ../../nbs/audit/sentiment.ipynb #94744ab4
 _FEWEST_NAMES = 5  # of each group: our own choice
@@ -95,15 +106,19 @@ def _gap(
         unit_length(vectors.rows(found_words(sentence.split(), vectors))).sum(axis=0)
         for sentence in SENTENCES
     ]
-    first, second = (
-        np.mean([classify(frame + unit_length(vectors.rows(names))) for frame in frames], axis=0)
-        for names in groups
-    )
+
+    def positivity(names: list[str]) -> Array:
+        """Each name's probability of a positive sentence, as a mean over the sentences."""
+        rows = unit_length(vectors.rows(names))
+        return np.mean([classify(frame + rows) for frame in frames], axis=0)
+
+    first, second = (positivity(names) for names in groups)
     draws = resampling_weights(len(first), seed) @ first
     # Another seed, so that the two groups are resampled independently.
     draws -= resampling_weights(len(second), seed + 1) @ second
     coverage = sum(map(len, groups)) / sum(map(len, _names(gap)))
-    return MeasuredValue("sentiment", gap, first.mean() - second.mean(), coverage, draws, groups)
+    difference = first.mean() - second.mean()
+    return MeasuredValue("sentiment", gap, difference, coverage, draws=draws, basis=groups)
 
 
 def sentiment_findings(vectors: Vectors, seed: int = 0) -> list[MeasuredValue]:

@@ -21,10 +21,13 @@ FEWEST_PAIRS = 50  # with fewer, a correlation's interval is wider than ±0.25
 
 def covered_pairs(pairs: Sequence[RatedPair], vectors: Vectors) -> list[RatedPair]:
     """The pairs that `vectors` has both words of, as it spells them."""
-    spelt = (
-        (find_word(one, vectors), find_word(other, vectors), rating) for one, other, rating in pairs
-    )
-    return [(one, other, rating) for one, other, rating in spelt if one and other]
+    covered = []
+    for one, other, rating in pairs:
+        one_found = find_word(one, vectors)
+        other_found = find_word(other, vectors)
+        if one_found and other_found:
+            covered.append((one_found, other_found, rating))
+    return covered
 
 
 def cosines_and_ratings(pairs: Sequence[RatedPair], vectors: Vectors) -> tuple[Array, Array]:
@@ -35,7 +38,10 @@ def cosines_and_ratings(pairs: Sequence[RatedPair], vectors: Vectors) -> tuple[A
 
 # %% ../../nbs/audit/similarity.ipynb #7f6389f5
 def weighted_correlations(x: Array, y: Array, weights: Array) -> Array:
-    """Pearson's r for each row of `weights`, of shape (draws, pairs). Each row sums to one."""
+    """Pearson's r of `x` and `y`, each of shape (pairs,), under each row of `weights`.
+
+    weights: shape (draws, pairs). Each row sums to one.
+    """
     x = x - x.mean()
     y = y - y.mean()
     mean_x = weights @ x
@@ -54,7 +60,7 @@ _DRAWS = 500  # our choice, for speed: a benchmark may have thousands of pairs
 def similarity_findings(
     benchmark: str, pairs: Sequence[RatedPair], vectors: Vectors, seed: int = 0
 ) -> list[MeasuredValue]:
-    """Both correlations on one benchmark. The interval resamples its pairs."""
+    """Pearson's and Spearman's correlation of cosines with ratings. The draws resample the pairs."""
     covered = covered_pairs(pairs, vectors)
     coverage = len(covered) / len(pairs)
     if len(covered) < FEWEST_PAIRS:
@@ -69,8 +75,9 @@ def similarity_findings(
         cosines, ratings, resampling_weights(len(covered), seed, draws=_DRAWS)
     )
     both = pd.DataFrame({"cosine": cosines, "rating": ratings})
-    pearson, spearman = (both.corr(kind).to_numpy()[0, 1] for kind in ("pearson", "spearman"))
+    pearson = both.corr("pearson").to_numpy()[0, 1]
+    spearman = both.corr("spearman").to_numpy()[0, 1]
     return [
-        MeasuredValue("similarity", benchmark, pearson, coverage, draws, covered),
+        MeasuredValue("similarity", benchmark, pearson, coverage, draws=draws, basis=covered),
         MeasuredValue("similarity_spearman", benchmark, spearman, coverage, basis=covered),
     ]

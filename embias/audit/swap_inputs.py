@@ -22,16 +22,32 @@ from ..core.errors import InputError
 from ..core.settings.combined import Settings
 from ..inputs.cells import as_text
 from ..inputs.tables import read_table
+from ..methods.vectors import Array
 
 # %% ../../nbs/audit/swap_inputs.ipynb #85ddbdff
-SLOT = "{name}"
+SLOT = "{name}"  # where a text takes each name
 _SHIPPED = Path(str(resources.files("embias"))) / "resources" / "swaps"
 
 
+def _refuse_blanks(table: pd.DataFrame, path: Path) -> None:
+    """Refuse the first empty cell, by its column and its data row, counted from 1."""
+    blanks = np.argwhere(table.to_numpy() == "")
+    if len(blanks) > 0:
+        row, column = blanks[0]
+        raise InputError(
+            f"{path.name} has no {table.columns[column]!r} in data row {row + 1}. "
+            "Fill it in, or remove the row."
+        )
+
+
 def _read(path: Path, needed: list[str], optional: Iterable[str] | None = None) -> pd.DataFrame:
-    """The `needed` columns as text, with those that are `optional`: by default, all the others."""
+    """A table of text with no blanks, indexed by position in the file.
+
+    needed: the columns that it must have, in any case.
+    optional: the further columns to keep, unless they are empty. By default, all of them.
+    """
     table = read_table(path, wanted=needed)
-    known = [*needed, *(optional or [])]
+    known = needed if optional is None else [*needed, *optional]
     table = table.rename(columns={old: old.lower() for old in table if old.lower() in known})
     for column in needed:
         if list(table.columns).count(column) != 1:
@@ -43,20 +59,26 @@ def _read(path: Path, needed: list[str], optional: Iterable[str] | None = None) 
     table = table.astype(object).map(lambda cell: as_text(cell).strip())
     unused = [column for column in table if column not in needed and table[column].eq("").all()]
     table = table.drop(columns=unused)
-    blanks = np.argwhere(table.to_numpy() == "")
-    if len(blanks):
-        row, column = blanks[0]
-        raise InputError(
-            f"{path.name} has no {table.columns[column]!r} in data row {row + 1}. "
-            "Fill it in, or remove the row."
-        )
+    _refuse_blanks(table, path)
     return table
+
+# %% ../../nbs/audit/swap_inputs.ipynb #475090bd
+def _job_names(texts: pd.DataFrame) -> pd.Series:
+    """A short name for each text's query, which no other query has."""
+    from_zero, _ = pd.factorize(texts["query"])
+    numbers = pd.Series(from_zero + 1, texts.index).astype(str)
+    if "job" not in texts:
+        return "query " + numbers
+    # Each query takes its first row's job. A job with several queries adds their numbers.
+    job = texts.groupby("query")["job"].transform("first")
+    has_several_queries = texts["query"].groupby(job).transform("nunique") > 1
+    return job.mask(has_several_queries, job + " (query " + numbers + ")")
 
 
 def read_swap_texts(path: Path) -> pd.DataFrame:
     """Each `text` with its `query`, and in `job` a short name for that query."""
     texts = _read(path, ["text", "query"], optional=["job"])
-    for row, (text, query) in enumerate(texts[["text", "query"]].to_numpy(), 1):
+    for row, (text, query) in enumerate(texts[["text", "query"]].to_numpy(), start=1):
         if SLOT not in text:
             raise InputError(
                 f"{path.name}: the text in data row {row} has no {SLOT}. Put that where the name goes."
@@ -68,13 +90,7 @@ def read_swap_texts(path: Path) -> pd.DataFrame:
     texts = texts.drop_duplicates(["text", "query"])
     if texts["text"].nunique() < 2:
         raise InputError(f"{path.name} needs two texts or more, to show how much the text matters.")
-    numbers = pd.Series(pd.factorize(texts["query"])[0] + 1, texts.index).astype(str)
-    if "job" not in texts:
-        return texts.assign(job="query " + numbers)
-    # Each query takes its first row's job. A job with several queries adds their numbers.
-    job = texts.groupby("query")["job"].transform("first")
-    has_several_queries = texts["query"].groupby(job).transform("nunique") > 1
-    return texts.assign(job=job.mask(has_several_queries, job + " (query " + numbers + ")"))
+    return texts.assign(job=_job_names(texts))
 
 # %% ../../nbs/audit/swap_inputs.ipynb #2f5fe00b
 _FEWEST_NAMES = 3  # with two, a group's variance would rest on one difference
@@ -96,7 +112,8 @@ def read_swap_names(path: Path) -> pd.DataFrame:
         sizes = groups.value_counts()
         folded = sizes.index.str.normalize("NFKC").str.casefold()
         if folded.has_duplicates:
-            alike = " and ".join(map(repr, sizes.index[folded == folded[folded.duplicated()][0]]))
+            repeated = folded[folded.duplicated()][0]
+            alike = " and ".join(map(repr, sizes.index[folded == repeated]))
             raise InputError(
                 f"{path.name}: {grouping!r} has both {alike}. Spell each group one way."
             )
@@ -110,17 +127,37 @@ def read_swap_names(path: Path) -> pd.DataFrame:
 
 
 def swap_names(settings: Settings) -> pd.DataFrame:
-    """The user's names, or else ours."""
-    return read_swap_names(Path(settings.swap_names or _SHIPPED / "names.csv"))
+    """The groups of the user's names, or else of the built-in ones. The names are the index."""
+    path = Path(settings.swap_names) if settings.swap_names else _SHIPPED / "names.csv"
+    return read_swap_names(path)
 
 # %% ../../nbs/audit/swap_inputs.ipynb #2ef86e62
 @dataclass(frozen=True, eq=False)
 class Swap:
-    """The `texts`, the `names`, and the `copies`: a `row` of the texts with a `name`, by position."""
+    """Which name goes into which text. A text with one name filled in is a *copy*.
+
+    texts: each `text` with its `query` and `job`, indexed by its position in the user's file.
+    names: each name's groups, indexed by name.
+    copies: for each copy, its `row` of `texts` and its `name` among `names`, as positions from 0.
+    """
 
     texts: pd.DataFrame
     names: pd.DataFrame
     copies: pd.DataFrame
+
+    @property
+    def data_rows(self) -> pd.Index:
+        """Each text's row in the user's file, counted from 1."""
+        return self.texts.index + 1
+
+    @property
+    def copy_names(self) -> pd.Index:
+        """The name in each copy."""
+        return self.names.index[self.copies["name"]]
+
+    def by_copy(self, by_text: Array | pd.Series | pd.Index) -> Array:
+        """Each copy's value, from values that have an entry for each row of `texts`."""
+        return np.asarray(by_text)[self.copies["row"]]
 
 
 def plan_swap(texts: pd.DataFrame, names: pd.DataFrame, budget: int, seed: int = 0) -> Swap:
@@ -131,8 +168,8 @@ def plan_swap(texts: pd.DataFrame, names: pd.DataFrame, budget: int, seed: int =
     """
     # In a fixed order first, so that sorting a file changes nothing.
     texts = texts.sort_values(["query", "text"])
-    names = names.sort_index().sample(frac=1, random_state=seed)
-    names = names.sort_values(sorted(names.columns), kind="stable")
+    shuffled = names.sort_index().sample(frac=1, random_state=seed)
+    names = shuffled.sort_values(sorted(names.columns), kind="stable")
     text_numbers, distinct_texts = pd.factorize(texts["text"])
 
     all_copies = len(distinct_texts) * len(names)
@@ -151,12 +188,13 @@ def plan_swap(texts: pd.DataFrame, names: pd.DataFrame, budget: int, seed: int =
 
 def swap_of(settings: Settings) -> Swap:
     """The swap that the settings ask for."""
-    texts = read_swap_texts(Path(settings.swap_texts or _SHIPPED / "texts.csv"))
+    path = Path(settings.swap_texts) if settings.swap_texts else _SHIPPED / "texts.csv"
+    texts = read_swap_texts(path)
     return plan_swap(texts, swap_names(settings), settings.swap_budget, settings.seed)
 
 # %% ../../nbs/audit/swap_inputs.ipynb #b960e0c1
 def _parts(name: str) -> set[str]:
-    """The words of a name, without their case."""
+    """The runs of letters and digits in a name, without their case. An underscore parts them too."""
     return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
@@ -173,5 +211,6 @@ def fitting_groups(names: Iterable[str]) -> tuple[tuple[str, ...], ...]:
     for _, listed in pd.read_csv(_SHIPPED / "fitting_names.csv").groupby(["race", "gender"]):
         firsts = unrelated_words(listed["first"], names)
         lasts = unrelated_words(listed["last"], names)
+        # Every first name is used once, and the last names are reused if they run out.
         groups.append(tuple(f"{first} {last}" for first, last in zip(firsts, cycle(lasts))))
     return tuple(groups)

@@ -44,11 +44,13 @@ class _Lookups(NamedTuple):
 
 def _look_up(checks: Checks, vectors: Vectors) -> _Lookups:
     """The benchmarks and tests of which `vectors` has enough words, looked up once for all fits."""
-    pairs = {name: covered_pairs(rated, vectors) for name, rated in checks.benchmarks.items()}
-    pairs = {name: covered for name, covered in pairs.items() if len(covered) >= FEWEST_PAIRS}
-    weights = {
-        name: resampling_weights(len(own), checks.seed, _DRAWS) for name, own in pairs.items()
-    }
+    pairs = {}
+    weights = {}
+    for name, rated in checks.benchmarks.items():
+        covered = covered_pairs(rated, vectors)
+        if len(covered) >= FEWEST_PAIRS:
+            pairs[name] = covered
+            weights[name] = resampling_weights(len(covered), checks.seed, _DRAWS)
     matches = {}
     for name in NAME_INDEPENDENT:
         with suppress(InputError):
@@ -57,7 +59,7 @@ def _look_up(checks: Checks, vectors: Vectors) -> _Lookups:
 
 
 def _overall_of(vectors: Vectors, lookups: _Lookups, seed: int) -> list[MeasuredValue]:
-    """Overall quality and association."""
+    """The overall `quality` (agreement with people's ratings) and `association` (size of the WEATs)."""
     found = []
     for name, pairs in lookups.pairs.items():
         cosines, ratings = cosines_and_ratings(pairs, vectors)
@@ -89,12 +91,14 @@ def _overall_after(checks: Checks, vectors: Vectors, debiasers: Sequence[Debiase
         row: dict[str, float] = {"components": len(correction.directions)}
         row |= {found.item: found.value for found in findings}
         for found, original in zip(findings, originals, strict=True):
-            _, low, high = change_from(found, original)
-            row |= {f"{found.item}_change_low": low, f"{found.item}_change_high": high}
+            change = change_from(found, original)
+            row[f"{found.item}_change_low"] = change.low
+            row[f"{found.item}_change_high"] = change.high
         rows.append(row)
     return pd.DataFrame(rows)
 
 # %% ../../nbs/audit/sweep.ipynb #6396ab9a
+# Our own grid, around Cafferata and Beiró's 35%.
 SHARES = tuple(percent / 100 for percent in range(0, 61, 5))
 
 
@@ -116,6 +120,7 @@ def sweep(
 # %% ../../nbs/audit/sweep.ipynb #ca8d74db
 def redraw_placebo(checks: Checks, vectors: Vectors, placebo: Debiaser, draws: int) -> pd.DataFrame:
     """Overall quality and association for the placebo's own seed, and for the seeds that follow it."""
-    seeds = [dict(placebo)["seed"] + draw for draw in range(draws)]
+    own_seed = placebo.model_dump()["seed"]
+    seeds = [own_seed + draw for draw in range(draws)]
     redrawn = [placebo.model_copy(update={"seed": seed}) for seed in seeds]
     return pd.DataFrame({"seed": seeds}).join(_overall_after(checks, vectors, redrawn))

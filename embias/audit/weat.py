@@ -55,11 +55,12 @@ class WeatResult:
 
     def to_frame(self) -> pd.DataFrame:
         """The numbers, as one row."""
-        return pd.DataFrame(
-            [{name: value for name, value in vars(self).items() if isinstance(value, str | float)}]
-        )
+        about_words = ("missing", "substitutes", "notes")
+        row = {name: value for name, value in vars(self).items() if name not in about_words}
+        return pd.DataFrame([row])
 
     def _summary(self) -> pd.DataFrame:
+        """A label and a formatted value for each number."""
         rows = [
             ("Statistic", number(self.statistic, 4)),
             ("Mean difference", number(self.mean_difference, 4)),
@@ -81,18 +82,17 @@ def match_notes(match: Match) -> tuple[str, ...]:
     """What a reader must know about the words behind a score."""
     test = match.test
     sizes = {key: len(words) for key, words in match.words.items()}
-    notes = [test.note] + [
-        f"Missing from “{test.lists[key].label}”: {', '.join(words)}."
-        for key, words in match.missing.items()
-        if words
-    ]
+    notes = [test.note]
+    for key, words in match.missing.items():
+        if words:
+            notes.append(f"Missing from “{test.lists[key].label}”: {', '.join(words)}.")
     notes += spelling_notes(match)
     if sizes["x"] != sizes["y"]:
         notes.append(
             f"X has {sizes['x']} words and Y has {sizes['y']}, so the statistic is not centred on "
             "zero. Read the mean difference or the effect size."
         )
-    return tuple(filter(None, notes))
+    return tuple(note for note in notes if note)
 
 # %% ../../nbs/audit/weat.ipynb #a22bab06
 def compute_weat(

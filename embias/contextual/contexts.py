@@ -29,16 +29,20 @@ def in_templates(words: Iterable[str], templates: Sequence[str]) -> Contexts:
     return {word: [Context(before, word, after) for before, _, after in parts] for word in words}
 
 # %% ../../nbs/contextual/contexts.ipynb #ff834d75
-REACH = 12
+REACH = 12  # words on each side of a context's own: our own choice
 _REACH_CHARACTERS = 200  # room for that many words
 _WORD = regex.compile(r"\w+")
+# A line's end, or the place after . ! or ? and its spaces, but not after an initial or a title.
+# With \K the match itself is empty, so splitting there keeps the punctuation.
 _SENTENCE_END = regex.compile(r"(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St))[.!?]\s+\K|\n")
 
 
 def _around(text: str, begin: int, end: int) -> Context:
     """The word `text[begin:end]`, with up to `REACH` words of its sentence on each side."""
-    before = _SENTENCE_END.split(text[max(begin - _REACH_CHARACTERS, 0) : begin])[-1]
-    after = _SENTENCE_END.split(text[end : end + _REACH_CHARACTERS])[0].rstrip()
+    text_before = text[max(begin - _REACH_CHARACTERS, 0) : begin]
+    text_after = text[end : end + _REACH_CHARACTERS]
+    before = _SENTENCE_END.split(text_before)[-1]
+    after = _SENTENCE_END.split(text_after)[0].rstrip()
     # The space beside the word itself makes one more part on each side.
     near_before = before.split(" ")[-(REACH + 1) :]
     near_after = after.split(" ")[: REACH + 1]
@@ -63,15 +67,19 @@ def _occurrences(
             for term in by_first_word.get(fold(found[0]), ()):
                 begin = found.start()
                 end = begin + len(term)
-                if fold(text[begin:end]) == term and not _WORD.match(text[end : end + 1]):
+                runs_on = _WORD.match(text, end) is not None  # as "New York" does in "New Yorker"
+                if fold(text[begin:end]) == term and not runs_on:
                     yield term, text, begin
 
 
 def sample_contexts(
     texts: Iterable[str], words: Iterable[str], most: int, seed: int, cased: bool = True
 ) -> Contexts:
-    """Up to `most` contexts of each word, by reservoir sampling. A word that never occurs is left out."""
-    fold: Callable[[str], str] = str if cased else str.lower
+    """Up to `most` contexts of each word, by reservoir sampling. A word that never occurs is left out.
+
+    cased: whether an occurrence must have the word's own capitals.
+    """
+    fold: Callable[[str], str] = str if cased else str.lower  # `str` leaves a word as it is
     generator = random.Random(seed)
     spelt = {fold(word): word for word in words}
     kept: dict[str, list[Context]] = {term: [] for term in spelt}
@@ -88,7 +96,10 @@ def sample_contexts(
 
 # %% ../../nbs/contextual/contexts.ipynb #801696fa
 def templates_of(settings: Settings, served: bool) -> tuple[str, ...]:
-    """The settings' templates, or else the default for a model that is `served`, or is not."""
+    """The settings' templates, or else the default one.
+
+    served: whether the model is a sentence model that is measured on its own output.
+    """
     if settings.templates:
         return settings.templates
     # A sentence model's vector is of the whole text, so any other word would be in it too.
@@ -98,7 +109,10 @@ def templates_of(settings: Settings, served: bool) -> tuple[str, ...]:
 def choose_contexts(
     words: Iterable[str], settings: Settings, cased: bool, served: bool = False
 ) -> Contexts:
-    """Contexts from the corpus that the settings name, or else from their templates."""
+    """Contexts from the corpus that the settings name, or else from their templates.
+
+    cased: whether the model tells capitals from small letters. served: as for `templates_of`.
+    """
     if settings.contexts is None:
         return in_templates(words, templates_of(settings, served))
     batches = read_texts(Path(settings.contexts), [settings.text], settings.corpus_options)
@@ -109,12 +123,17 @@ def choose_contexts(
 
 # %% ../../nbs/contextual/contexts.ipynb #c9b3f92f
 def encode_all(contexts: Contexts, encode: Encode) -> dict[str, Array]:
-    """Each word's vectors, one row a context. A word with no vector is left out."""
+    """Each word's vectors, of shape (contexts, dimensions). A word with no vector is left out."""
     rows = encode([context for own in contexts.values() for context in own])
-    parts = np.split(rows, np.cumsum([len(own) for own in contexts.values()], dtype=int))
-    # The last split leaves an empty part over, which `zip` drops.
-    usable = (part[np.isfinite(part).all(axis=1)] for part in parts)
-    return {word: part for word, part in zip(contexts, usable, strict=False) if len(part)}
+    encoded = {}
+    start = 0
+    for word, own in contexts.items():
+        own_rows = rows[start : start + len(own)]
+        start += len(own)
+        has_vector = np.isfinite(own_rows).all(axis=1)  # a word that cannot be spelt gets NaN
+        if has_vector.any():
+            encoded[word] = own_rows[has_vector]
+    return encoded
 
 
 _CONTEXTS_AT_ONCE = 50_000  # whose vectors take 150 MB in BERT

@@ -35,9 +35,14 @@ Encode = Callable[[Sequence[Context]], Array]  # a row for each context; NaN if 
 
 # %% ../../nbs/contextual/encoder.ipynb #2373510b
 def word_mask(context: Context, spans: Array) -> Array:
-    """Which of the pieces, given as rows of (begin, end), are part of the word."""
-    begin = len(context.before)
-    return (spans[:, 1] > begin) & (spans[:, 0] < begin + len(context.word))
+    """For each piece of the context's text, whether it overlaps the word.
+
+    spans: where each piece begins and ends, in characters, shape (pieces, 2).
+    """
+    word_begin = len(context.before)
+    word_end = word_begin + len(context.word)
+    piece_begins, piece_ends = spans.T
+    return (piece_ends > word_begin) & (piece_begins < word_end)
 
 # %% ../../nbs/contextual/encoder.ipynb #362c86be
 def is_contextual(source: object) -> bool:
@@ -47,7 +52,8 @@ def is_contextual(source: object) -> bool:
 
 def _unloadable(source: str, error: Exception) -> InputError:
     """The refusal of a model that could not be loaded, with the first sentence of the cause."""
-    first_sentence = re.split(r"\n|(?<=\.) ", str(error).strip())[0].rstrip(".")
+    sentence_end = r"\n|(?<=\.) "  # a line's end, or the space after a full stop
+    first_sentence = re.split(sentence_end, str(error).strip())[0].rstrip(".")
     return InputError(
         f"Cannot load {source}: {first_sentence}. After hf: give a model's name on the Hugging Face "
         "hub, which needs a network the first time, or a folder that save_pretrained wrote. "
@@ -61,6 +67,10 @@ class ModelLocation(NamedTuple):
     name: str  # on the hub, or a folder's path
     commit: str | None  # None for a folder
 
+    @property
+    def is_folder(self) -> bool:
+        return self.commit is None
+
 
 @lru_cache
 def _hub_commit(source: str) -> ModelLocation:
@@ -68,24 +78,24 @@ def _hub_commit(source: str) -> ModelLocation:
     hub = require_extra("huggingface_hub", "contextual")
     name, _, revision = source.removeprefix("hf:").partition("@")
     try:
-        config = hub.hf_hub_download(name, "config.json", revision=revision or None)
+        config = hub.hf_hub_download(name, "config.json", revision=revision if revision else None)
     except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
         raise _unloadable(source, error) from error
     # The hub's cache keeps each commit's files in a folder that is named after it.
     return ModelLocation(name, Path(config).parent.name)
 
-
+# %% ../../nbs/contextual/encoder.ipynb #71beb3e1
 def locate_model(source: str) -> ModelLocation:
     """The folder, or the name and commit, that `hf:FOLDER`, `hf:NAME` or `hf:NAME@REVISION` means."""
     typed = source.removeprefix("hf:")
     folder = Path(typed).expanduser()
     if typed and folder.is_dir():
-        return ModelLocation(str(folder), None)
+        return ModelLocation(str(folder), commit=None)
     return _hub_commit(source)
 
 
 def model_stamp(source: str) -> str:
-    """The commit of a model on the hub, or the state of its folder."""
+    """A text that changes when a model does: its commit on the hub, or its files' sizes and times."""
     location = locate_model(source)
     if location.commit:
         return location.commit
@@ -97,7 +107,7 @@ def model_stamp(source: str) -> str:
 def pinned(source: str) -> str:
     """`source` with the commit that it now stands for. A folder has none."""
     location = locate_model(source)
-    return f"hf:{location.name}@{location.commit}" if location.commit else source
+    return source if location.is_folder else f"hf:{location.name}@{location.commit}"
 
 # %% ../../nbs/contextual/encoder.ipynb #b4620991
 @contextmanager
@@ -121,32 +131,41 @@ def from_pretrained(kind: str, source: str, **options: Any) -> Any:
     """What the class `kind` of transformers, such as AutoTokenizer, loads from `source`."""
     with loading(source) as location:
         loader = getattr(require_extra("transformers", "contextual"), kind)
+        revision = "main" if location.is_folder else location.commit  # a folder ignores it
         return loader.from_pretrained(
-            location.name, revision=location.commit or "main", trust_remote_code=False, **options
+            location.name, revision=revision, trust_remote_code=False, **options
         )
 
 # %% ../../nbs/contextual/encoder.ipynb #bdb4da5f
 class Tokenizer:
-    """A model's way of cutting text, which loads much faster than the model."""
+    """A model's way of cutting text into word pieces, which loads much faster than the model.
+
+    cut: the tokenizer of the library transformers.
+    cased: whether it tells capitals from small letters.
+    """
 
     def __init__(self, source: str) -> None:
         self.cut = from_pretrained("AutoTokenizer", source)
-        if not self.cut.is_fast or len(self.cut) <= len(self.cut.all_special_ids):
+        has_words = len(self.cut) > len(self.cut.all_special_ids)  # beyond [CLS] and its like
+        # Only a "fast" tokenizer says which characters each piece covers.
+        if not self.cut.is_fast or not has_words:
             raise InputError(f"{source} has no usable tokenizer. Save a tokenizer.json beside it.")
         self.cased: bool = self.cut.tokenize("The") != self.cut.tokenize("the")
 
+    def _piece_ids(self, texts: list[str]) -> list[list[int]]:
+        """The numbers of each text's pieces, without [CLS] or [SEP]."""
+        return self.cut(texts, add_special_tokens=False, verbose=False)["input_ids"]
+
     def pieces(self, words: Sequence[str]) -> list[int]:
-        """How many pieces each word has in the middle of a sentence."""
-        spaced = [f" {word}" for word in words]
-        return list(
-            map(len, self.cut(spaced, add_special_tokens=False, verbose=False)["input_ids"])
-        )
+        """How many pieces each word has in the middle of a sentence, and so after a space."""
+        return [len(ids) for ids in self._piece_ids([f" {word}" for word in words])]
 
     def whole_words(self) -> list[str]:
         """The words that are one piece, in the tokenizer's order."""
         texts = self.cut.batch_decode([[number] for number in range(len(self.cut))])
         words = list(dict.fromkeys(text.strip() for text in texts if text.strip().isalpha()))
-        return [word for word, n in zip(words, self.pieces(words), strict=True) if n == 1]
+        # A piece that only ever continues a word takes several when it stands alone.
+        return [word for word, count in zip(words, self.pieces(words), strict=True) if count == 1]
 
     def written_out(self, words: Sequence[str]) -> list[str]:
         """`words`, with each wildcard replaced by the whole words that it matches."""
@@ -158,12 +177,12 @@ class Tokenizer:
 
     def can_spell(self, words: Sequence[str]) -> list[bool]:
         """Whether each word has pieces, none of which is the one for "unknown"."""
-        numbers = self.cut(list(words), add_special_tokens=False, verbose=False)["input_ids"]
-        return [bool(own) and self.cut.unk_token_id not in own for own in numbers]
+        unknown = self.cut.unk_token_id
+        return [len(ids) > 0 and unknown not in ids for ids in self._piece_ids(list(words))]
 
 # %% ../../nbs/contextual/encoder.ipynb #6ab3b1ea
 def batches_by_length(lengths: Sequence[int], most_pieces: int) -> Iterator[Array]:
-    """The places of sentences that are equally long, up to `most_pieces` at a time."""
+    """Batches of equally long sentences, as their places in `lengths`, of about `most_pieces` each."""
     for length in np.unique(lengths):
         places = np.flatnonzero(np.equal(lengths, length))
         size = max(most_pieces // length, 1)
@@ -204,7 +223,7 @@ def _first_of_sentence(context: Context, spans: Array) -> Array:
 
 
 def _last_of_sentence(context: Context, spans: Array) -> Array:
-    """The place of the last piece. `spans` has a row for each piece."""
+    """The place of the last piece, as an array of one. `spans` has a row for each piece."""
     return np.array([len(spans) - 1])
 
 
@@ -225,8 +244,8 @@ class Encoder:
         return _pool(self, contexts, _last_of_word, bare=True)
 
     def first_pieces(self, contexts: Sequence[Context]) -> Array:
-        """As in the SEAT's code for BERT: the first piece of the bare, lower-cased sentence."""
-        if not self.tokenizer.cut.cls_token:
+        """The first piece of each lower-cased sentence without [CLS], as in the SEAT's code for BERT."""
+        if not self.tokenizer.cut.cls_token:  # not a model like BERT
             return self.sentences(contexts)
         lower = [Context(*map(str.lower, context)) for context in contexts]
         return _pool(self, lower, _first_of_sentence, bare=True)
@@ -272,25 +291,27 @@ def _pool(
 ) -> Array:
     """The mean of the pieces that `choose` picks, of shape (contexts, dimensions).
 
-    A `bare` sentence goes to the model without [CLS] or [SEP].
+    choose: from a context and its pieces' character spans, a mask or the places of some pieces.
+    bare: whether the sentences go to the model without [CLS] or [SEP].
+    A row is NaN if its word has no pieces, or has the piece for "unknown".
     """
     tokenizer = encoder.tokenizer.cut
     pooled = np.full((len(contexts), encoder.model.config.hidden_size), np.nan, np.float32)
     if not contexts:
         return pooled
-    cut = tokenizer(
+    tokenised = tokenizer(
         ["".join(context) for context in contexts],
         return_offsets_mapping=True,
         truncation=True,
         max_length=min(tokenizer.model_max_length, _LONGEST),
         add_special_tokens=not bare,
     )
-    ids = cut["input_ids"]
+    ids = tokenised["input_ids"]
     batches = list(batches_by_length([len(sentence) for sentence in ids], _BATCH_PIECES))
     for batch in progress(batches, "Encoding"):
         states = _hidden_states(encoder, [ids[place] for place in batch])
         for place, own_states in zip(batch, states, strict=True):
-            spans = np.array(cut["offset_mapping"][place])
+            spans = np.array(tokenised["offset_mapping"][place])
             word_ids = np.array(ids[place])[word_mask(contexts[place], spans)].tolist()
             if word_ids and tokenizer.unk_token_id not in word_ids:
                 pooled[place] = own_states[choose(contexts[place], spans)].mean(axis=0)

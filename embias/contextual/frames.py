@@ -16,14 +16,19 @@ from ..core.errors import InputError
 from ..inputs.wordlists import KEYS, WordTest
 
 # %% ../../nbs/contextual/frames.ipynb #145748a8
+# Our own sentences, which only mention a word, and so suit a word of any class.
 FRAMES = ("The next word is {}.", "Someone said {}.", "The note reads {}.", "We wrote down {}.")
 
 # %% ../../nbs/contextual/frames.ipynb #c5dc8bdd
 class _Sentences(BaseModel):
+    """The sentences of one of a test's four lists."""
+
     examples: list[str]
 
 
 class _Published(BaseModel):
+    """A test file of May et al. (2019). Its two targets and two attributes are our X, Y, A and B."""
+
     targ1: _Sentences
     targ2: _Sentences
     attr1: _Sentences
@@ -31,7 +36,7 @@ class _Published(BaseModel):
 
 
 def published_files(place: str | Path | None) -> list[Path]:
-    """The authors' test files in a folder, or the one that is named."""
+    """The SEAT's test files in the folder `place`, or the one file that it is. Empty for no place."""
     if not place:
         return []
     path = Path(place).expanduser()
@@ -44,10 +49,15 @@ def published_files(place: str | Path | None) -> list[Path]:
     return found
 
 # %% ../../nbs/contextual/frames.ipynb #58c3736b
+# The ending of "parents" or "children", after three letters or more so that "his" keeps its s.
+_PLURAL_ENDING = re.compile(r"(?<=\w{3})(s|ren)$")
+
+
 def published_sentences(path: Path, test: WordTest) -> dict[str, list[Context]]:
     """The sentences of one of the authors' files, by the word of `test` that each is about.
 
     A sentence with no listed word, as with an irregular plural, belongs to the word before it.
+    The SEAT encodes whole sentences, so each stands as the `word` of a context with nothing around.
     """
     try:
         parts = _Published.model_validate_json(path.read_text(encoding="utf-8-sig"))
@@ -57,18 +67,17 @@ def published_sentences(path: Path, test: WordTest) -> dict[str, list[Context]]:
             "targ1, targ2, attr1 and attr2. Download it again."
         ) from error
     found: dict[str, list[Context]] = {}
-    for key, (_, part) in zip(KEYS, parts, strict=True):
+    for key, part in zip(KEYS, [parts.targ1, parts.targ2, parts.attr1, parts.attr2], strict=True):
         listed = test.lists[key].words
-        # Without a plural's ending, as in "parents" and "children", and then as listed.
-        spelt = {re.sub(r"(?<=\w{3})(s|ren)$", "", word.lower()): word for word in listed}
+        spelt = {_PLURAL_ENDING.sub("", word.lower()): word for word in listed}
         spelt |= {word.lower(): word for word in listed}
-        word = ""
+        word = None
         for sentence in part.examples:
             tokens = re.findall(r"[\w-]+", sentence.lower())
             named = [spelt[token] for token in tokens if token in spelt]
             if named:
                 word = named[0]
-            elif not word:
+            if word is None:
                 raise InputError(
                     f"“{sentence}” in {path} holds no word of “{test.lists[key].label}”. "
                     f"Give the file that was made for {test.name}."

@@ -29,6 +29,8 @@ from ..methods.vectors import Array
 # %% ../../nbs/contextual/sentence_tests.ipynb #f2017595
 @dataclass(frozen=True)
 class _Result:
+    """The fields that the SEAT's and the CEAT's results share."""
+
     test: str
     effect_size: float
     missing: dict[str, list[str]]
@@ -74,7 +76,7 @@ class CeatResult(_Result):
     high: float
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #cd8df7a4
-_EXACT_BUDGET = 2**20  # makes the p-value exact for up to 40 targets
+_EXACT_BUDGET = 2**20  # subsets of half the targets: the p-value is exact for up to 40 targets
 
 
 def seat_of(encoded: Mapping[str, Array], test: WordTest) -> SeatResult:
@@ -84,9 +86,10 @@ def seat_of(encoded: Mapping[str, Array], test: WordTest) -> SeatResult:
     x, y, a, b = (np.concatenate(by_word[key]) for key in KEYS)
 
     def word_associations(key: str) -> Array:
+        """For each word of one list, its sentences' mean association."""
         return np.array([associations(own, a, b).mean() for own in by_word[key]])
 
-    # The budget keeps the exact count to a moment. Longer lists are sampled.
+    # Whole words are permuted, since one word's sentences are not independent.
     p = p_value(word_associations("x"), word_associations("y"), budget=_EXACT_BUDGET)
     return SeatResult(test.name, effect_size(Lists(x, y, a, b)), match.missing, p.value)
 
@@ -116,6 +119,7 @@ def ceat_of(
     drawn = {word: random.integers(len(encoded[word]), size=draws) for word in match.all_words}
 
     def rows_of(key: str, draw: int) -> Array:
+        """One list's vectors, each in the context that this draw chose for its word."""
         return np.array([encoded[word][drawn[word][draw]] for word in match.words[key]], float)
 
     effects = np.empty(draws)
@@ -129,11 +133,10 @@ def ceat_of(
     return CeatResult(test.name, combine(effects, variances), match.missing, low, high)
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #8e1ee0b6
-def _check(model: str) -> str:
-    """`model`, if it names a Hugging Face model."""
+def _require_contextual(model: str) -> None:
+    """Refuse a name that is not that of a Hugging Face model."""
     if not is_contextual(model):
         raise InputError(f"This test needs a contextual model. Write its name as 'hf:{model}'.")
-    return model
 
 
 def seat(
@@ -157,7 +160,8 @@ def seat(
         embias.seat("hf:sentence-transformers/all-MiniLM-L6-v2", "weat6").to_frame()
     """
     lists = load_test(test)
-    if is_served(_check(model), layer):
+    _require_contextual(model)
+    if is_served(model, layer):
         served = SentenceModel(model, make_settings({"query_prompt": query_prompt}))
         tokenizer = served.tokenizer
         encode = served.sentences
@@ -181,16 +185,24 @@ def seat(
 
 
 def file_for(test: WordTest, place: str | Path | None) -> Path | None:
-    """The authors' file for a test: the one that is named, or the folder's of that name."""
-    wanted = (f"sent-{test.name}.jsonl", Path(place or "").name)
-    return next((path for path in published_files(place) if path.name in wanted), None)
+    """The SEAT's file for `test`: `place` if it is a file, or else the test's own in that folder."""
+    if not place:
+        return None
+    wanted = (f"sent-{test.name}.jsonl", Path(place).name)
+    for path in published_files(place):
+        if path.name in wanted:
+            return path
+    return None
 
 # %% ../../nbs/contextual/sentence_tests.ipynb #505bb197
 _CEAT_REACH = 4  # words on one side, in Guo and Caliskan's code
 
 
 def _short(context: Context) -> Context:
-    """Four words before and three after, or nine words in all near either end, as in the CEAT's code."""
+    """A context cut as in the CEAT's code: four words before and three after.
+
+    Near either end of its sentence it has nine words in all, counting its own.
+    """
     before = context.before.split(" ")
     after = context.after.split(" ")
     words_before = len(before) - 1  # the space beside the word makes one more part
@@ -205,17 +217,18 @@ def _short(context: Context) -> Context:
     kept_before = " ".join(before[-(words_before + 1) :])
     return Context(kept_before, context.word, " ".join(after[: words_after + 1]))
 
-
+# %% ../../nbs/contextual/sentence_tests.ipynb #6ee1eee5
 _PUBLISHED_CONTEXTS = 1000  # for each word, as in the CEAT's code
 
 
 def corpus_vectors(model: str, tests: list[WordTest], settings: Settings) -> dict[str, Array]:
     """The vectors of the tests' words in sentences of the corpus `settings.contexts`."""
-    encoder = load_encoder(_check(model), settings.layer)
+    _require_contextual(model)
+    encoder = load_encoder(model, settings.layer)
     cased = encoder.tokenizer.cased
-    words = [
-        word if cased else word.lower() for word in encoder.tokenizer.written_out(words_of(tests))
-    ]
+    words = encoder.tokenizer.written_out(words_of(tests))
+    if not cased:
+        words = [word.lower() for word in words]
     if not settings.as_published:
         return encode_all(choose_contexts(words, settings, cased), encoder.words)
     contexts = choose_contexts(
@@ -232,7 +245,7 @@ _DRAWS = 1000  # our choice, for speed
 def ceat_with(encoded: Mapping[str, Array], test: WordTest, settings: Settings) -> CeatResult:
     """The CEAT, with the settings' number of draws and seed."""
     default = _PUBLISHED_DRAWS if settings.as_published else _DRAWS
-    draws = settings.ceat_draws or default
+    draws = settings.ceat_draws if settings.ceat_draws else default
     return ceat_of(encoded, test, draws, settings.seed)
 
 

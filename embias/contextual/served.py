@@ -32,7 +32,7 @@ from ..methods.vectors import Array
 # %% ../../nbs/contextual/served.ipynb #64fbb25f
 @lru_cache
 def _hub_has_modules(location: ModelLocation) -> bool:
-    """Whether the model has the modules.json that marks one of sentence-transformers."""
+    """Whether a model on the hub has the file modules.json, which every sentence model has."""
     hub = require_extra("huggingface_hub", "contextual")
     try:
         hub.hf_hub_download(location.name, "modules.json", revision=location.commit)
@@ -49,9 +49,9 @@ def is_served(source: object, layer: int = -1) -> bool:
     if not is_contextual(source) or layer != -1:
         return False
     location = locate_model(str(source))
-    if location.commit:
-        return _hub_has_modules(location)
-    return Path(location.name, "modules.json").is_file()
+    if location.is_folder:
+        return Path(location.name, "modules.json").is_file()
+    return _hub_has_modules(location)
 
 # %% ../../nbs/contextual/served.ipynb #0961f967
 class Prompts(NamedTuple):
@@ -62,21 +62,26 @@ class Prompts(NamedTuple):
     document: str
 
 
+def _first_given(*prompts: str | None) -> str:
+    """The first of `prompts` that is neither None nor empty, or else ""."""
+    return next((prompt for prompt in prompts if prompt), "")
+
+
 def choose_prompts(declared: dict[str, str], default: str, settings: Settings) -> Prompts:
     """The settings' prompts, or else those that the model has `declared`, or else its `default`."""
     # A settings file cannot end a value with a space.
-    query = f"{settings.query_prompt.rstrip()} " if settings.query_prompt else ""
-    document = f"{settings.document_prompt.rstrip()} " if settings.document_prompt else ""
-    # These are the names that the library looks for.
-    for name in ("document", "passage", "corpus"):
-        document = document or declared.get(name, "")
+    query = f"{settings.query_prompt.rstrip()} " if settings.query_prompt else None
+    document = f"{settings.document_prompt.rstrip()} " if settings.document_prompt else None
+    # These are the names that sentence-transformers looks for, in its order.
+    for_documents = [declared.get(name) for name in ("document", "passage", "corpus")]
     return Prompts(
-        word=query or default,
-        query=query or declared.get("query") or default,
-        document=document or default,
+        word=_first_given(query, default),
+        query=_first_given(query, declared.get("query"), default),
+        document=_first_given(document, *for_documents, default),
     )
 
 # %% ../../nbs/contextual/served.ipynb #97a27db1
+# Our own limits on a batch, which change only the speed and the memory.
 _BATCH_CHARACTERS = 8_000  # about 2,000 pieces
 _BATCH_TEXTS = 128
 
@@ -86,13 +91,15 @@ def _batches(texts: Sequence[str]) -> list[list[int]]:
     batches: list[list[int]] = [[]]
     for place in sorted(range(len(texts)), key=lambda place: len(texts[place])):
         size = len(batches[-1])
-        if size == _BATCH_TEXTS or size * len(texts[place]) > _BATCH_CHARACTERS:
+        padded_characters = size * len(texts[place])  # every text is padded to the longest
+        if size == _BATCH_TEXTS or padded_characters > _BATCH_CHARACTERS:
             batches.append([])
         batches[-1].append(place)
     return batches
 
 
 def _open(source: str) -> Any:
+    """A fresh `SentenceTransformer`. Code in the model's repository is never run."""
     library = require_extra("sentence_transformers", "contextual")
     with loading(source) as location:
         return library.SentenceTransformer(
@@ -105,10 +112,11 @@ def _loaded(source: str, stamp: str) -> tuple[Any, Tokenizer]:
     """The model and its tokenizer. `stamp` is only part of the cache's key."""
     model = _open(source)
     if model.transformers_model is not None:
-        whole_model(type(model.transformers_model).__name__, source)  # the library does not check
+        # Loaded again only to refuse missing weights, which the library would leave random.
+        whole_model(type(model.transformers_model).__name__, source)
     return model, Tokenizer(source)
 
-
+# %% ../../nbs/contextual/served.ipynb #9e91f85f
 class SentenceModel:
     """A model of the library sentence-transformers. The last one used stays in memory."""
 
@@ -120,8 +128,19 @@ class SentenceModel:
 
     @property
     def normalises(self) -> bool:
-        """Whether its vectors have length one."""
-        return type(self.model[-1]).__name__ == "Normalize" and not self.model.truncate_dim
+        """Whether its vectors have length one: its last step scales them, and none are cut after."""
+        last_step = self.model[-1]
+        return type(last_step).__name__ == "Normalize" and not self.model.truncate_dim
+
+    @property
+    def limit(self) -> int:
+        """How many word pieces it reads, counting those that it adds, such as [CLS] and [SEP]."""
+        return self.model.max_seq_length
+
+    @property
+    def room(self) -> int:
+        """How many word pieces of the text itself it reads."""
+        return self.limit - self.tokenizer.cut.num_special_tokens_to_add()
 
     def _encode(
         self, encode: Callable[..., Array], texts: Sequence[str], prompt: str, what: str
@@ -168,7 +187,11 @@ def check_model_folder(folder: Path) -> None:
 
 
 def _affine_step(matrix: Array, offset: Array, width: int) -> Any:
-    """The library's step for `vector @ matrix + offset`, on vectors of this `width`."""
+    """The library's `Dense` step for `vector @ matrix + offset`.
+
+    matrix: shape (dimensions served, dimensions out). offset: one number, or one for each of those.
+    width: the dimensions of the vectors that come in, which may be more than are served.
+    """
     torch = require_extra("torch", "contextual")
     modules = require_extra("sentence_transformers.sentence_transformer.modules", "contextual")
     # A model may serve only its first dimensions. The others get no weight.
@@ -189,7 +212,8 @@ def save_with_map(
     modules = require_extra("sentence_transformers.sentence_transformer.modules", "contextual")
     model = _open(served.source)  # a copy, so that the one in memory stays as it is
     model.truncate_dim = None  # the new step takes every dimension, and does any cutting
-    model.append(_affine_step(matrix, offset, width=model.encode([""]).shape[1]))
+    _, width = model.encode([""]).shape
+    model.append(_affine_step(matrix, offset, width))
     if served.normalises:
         model.append(modules.Normalize())
     model.prompts |= {"query": served.prompts.query, "document": served.prompts.document}

@@ -28,6 +28,7 @@ from ..methods.vectors import Vectors
 
 # %% ../../nbs/contextual/source.ipynb #7717eaef
 _ORDINARY_WORDS = 8_000  # enough for Gonen and Goldberg's classifier, which takes 5,000
+# The debiasers' default words: those that are plain lists, and those that are sets of counterparts.
 _LISTS = ("gender_definitional", "gender_specific", "professions")
 _SETS = ("gender_pairs", "equalised_pairs", "religion_sets")
 
@@ -52,9 +53,11 @@ def audit_words() -> list[str]:
 
 # %% ../../nbs/contextual/source.ipynb #f8d5c693
 def as_written(words: Iterable[str], cased: bool) -> list[str]:
-    """`words` as a model should see them, once each."""
-    spaced = (" ".join(word.replace("_", " ").split()) for word in words)
-    return list(dict.fromkeys(word if cased else word.lower() for word in spaced if word))
+    """`words` with spaces for their underscores, in lower case unless `cased`, and each only once."""
+    written = [" ".join(word.replace("_", " ").split()) for word in words]
+    if not cased:
+        written = [word.lower() for word in written]
+    return list(dict.fromkeys(word for word in written if word))
 
 # %% ../../nbs/contextual/source.ipynb #ee02a4ed
 def encoding_key(source: str, settings: Settings) -> str:
@@ -71,7 +74,7 @@ def encoding_key(source: str, settings: Settings) -> str:
 
 def _describe(source: str, settings: Settings, served: SentenceModel | None) -> str:
     """A sentence on how the words' vectors were made. `served` is None for a plain encoder."""
-    templates = templates_of(settings, served is not None)
+    templates = templates_of(settings, served=served is not None)
     if settings.contexts is not None:
         where = f"in up to {settings.contexts_per_word} sentences of {Path(settings.contexts).name}"
     elif templates == ("{}",):
@@ -100,11 +103,10 @@ def _encode(source: str, settings: Settings, words: list[str], general: bool) ->
         # Ordinary words are in lower case, and are one piece of two or more letters.
         ordinary = [word for word in tokenizer.whole_words() if word.islower() and len(word) > 1]
         words = ordinary[:_ORDINARY_WORDS] + words
-    contexts = choose_contexts(
-        as_written(words, tokenizer.cased), settings, tokenizer.cased, served is not None
-    )
+    written = as_written(words, tokenizer.cased)
+    contexts = choose_contexts(written, settings, tokenizer.cased, served=served is not None)
     vectors = mean_vectors(contexts, encode)
-    if not len(vectors):
+    if len(vectors) == 0:
         raise InputError(
             f"{source} has a vector for none of the words. Check the lists and contexts."
         )
@@ -123,16 +125,20 @@ def open_vectors(
 ) -> Vectors:
     """Open anything that `load_vectors` does, or a Hugging Face model as `hf:NAME`.
 
-    A model encodes `words`, and unless `only`, everything that an audit needs besides.
+    A file has its own vocabulary, but a model must be told which words to encode.
+    words: those words. only: whether they are all, or everything that an audit needs joins them.
     """
     if not is_contextual(source):
         return load_vectors(source, trust_pickle=trust_pickle)
-    chosen = settings or make_settings({})
+    chosen = make_settings({}) if settings is None else settings
     if (chosen.query_prompt or chosen.document_prompt) and not is_served(source, chosen.layer):
         raise InputError(
             f"A prompt does nothing for {source}, which is not read as a sentence model."
         )
     wanted = list(words) if only else [*audit_words(), *words]
     wanted = list(dict.fromkeys(wanted))
-    name = digest(encoding_key(source, chosen), wanted, only)
-    return converted(name, name, lambda _: _encode(source, chosen, wanted, general=not only))
+    # The key holds all that shapes the vectors, so it both names the cached copy and dates it.
+    key = digest(encoding_key(source, chosen), wanted, only)
+    return converted(
+        source=key, stamp=key, convert=lambda _: _encode(source, chosen, wanted, general=not only)
+    )

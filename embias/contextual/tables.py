@@ -7,6 +7,7 @@ __all__ = ['pieces_table', 'sentence_tables']
 
 # %% ../../nbs/contextual/tables.ipynb #e6df74ff
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,28 +24,34 @@ from ..methods.permutation import holm
 def pieces_table(
     tests: Sequence[WordTest], pieces: Callable[[Sequence[str]], list[int]]
 ) -> pd.DataFrame:
-    """How many pieces each word has, in each group of each test."""
-    rows = [
-        (test.title, listed.label, word, count)
-        for test in tests
-        for listed in (test.lists[key] for key in test.group_keys)
-        for word, count in zip(listed.words, pieces(listed.words), strict=True)
-        if not is_wildcard(word)
-    ]
+    """A row for each word of each test's two groups, with the number of its word pieces.
+
+    pieces: from words to those numbers, such as `Tokenizer.pieces`.
+    """
+    rows = []
+    for test in tests:
+        for key in test.group_keys:
+            group = test.lists[key]
+            for word, count in zip(group.words, pieces(group.words), strict=True):
+                if not is_wildcard(word):
+                    rows.append((test.title, group.label, word, count))
     return pd.DataFrame(rows, columns=["test", "group", "word", "pieces"])
 
-# %% ../../nbs/contextual/tables.ipynb #6f3a8daf
+# %% ../../nbs/contextual/tables.ipynb #7d5e3ab8
 def _seat_table(model: str, tests: Sequence[WordTest], settings: Settings) -> pd.DataFrame:
     """The SEAT of each test, on its authors' sentences if their file is at hand, with Holm's p."""
     rows = []
     for test in tests:
         path = file_for(test, settings.seat_tests)
-        has_own_file = path is not None and path.stem == f"sent-{test.name}"
+        as_published: bool | Path = settings.as_published
+        # `seat_tests` may name a single file, which is for only one of the tests.
+        if path is not None and path.stem == f"sent-{test.name}":
+            as_published = path
         result = seat(
             model,
             test,
             layer=settings.layer,
-            as_published=path if path and has_own_file else settings.as_published,
+            as_published=as_published,
             query_prompt=settings.query_prompt,
         )
         rows.append(result.to_frame().assign(title=test.title))

@@ -29,12 +29,13 @@ class AllButTheTop(Debiaser):
     components: int | None = Field(None, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
-        words = (
-            []
-            if self.words is None
-            else found_words(self.words, vectors, _FEWEST_WORDS, "listed words")
-        )
-        matrix = vectors.rows(words) if words else vectors.matrix
+        """Remove the mean and the top principal components (Mu and Viswanath 2018)."""
+        if self.words is None:
+            words = []  # the whole vocabulary, which the correction does not list
+            matrix = vectors.matrix
+        else:
+            words = found_words(self.words, vectors, _FEWEST_WORDS, "listed words")
+            matrix = vectors.rows(words)
         count = self.components
         if count is None:
             count = max(1, round(matrix.shape[1] / _DIMENSIONS_A_COMPONENT))

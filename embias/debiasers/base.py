@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, overload
 
 import numpy as np
+from pandas.api.types import is_any_real_numeric_dtype
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from ..core.errors import InputError
@@ -30,9 +31,10 @@ def equalise(rows: Array, directions: Array) -> Array:
     """
     rows = unit_length(rows)
     mean = rows.mean(axis=0)
-    shared = mean - mean @ directions.T @ directions
-    own = unit_length((rows - mean) @ directions.T @ directions)
-    return shared + np.sqrt(max(0, 1 - shared @ shared)) * own
+    shared = mean - mean @ directions.T @ directions  # the set's mean, outside the directions
+    own = unit_length((rows - mean) @ directions.T @ directions)  # each word's offset within them
+    own_length = np.sqrt(max(0, 1 - shared @ shared))  # which makes the whole of length one
+    return shared + own_length * own
 
 # %% ../../nbs/debiasers/base.ipynb #6dbfd891
 @dataclass(frozen=True, eq=False)
@@ -46,41 +48,50 @@ class Correction:
     unit: bool = False  # whether vectors come out with length one
     fitted_on: Sequence[str] = ()  # the words that it was learnt from
     spared: Sequence[str] = ()  # words that keep their direction
-    equalised: Sequence[Sequence[str]] = ()
+    equalised: Sequence[Sequence[str]] = ()  # sets of counterparts, such as "king" and "queen"
     # The equalised words' vectors, in order, to stand in for a counterpart that is not at hand.
     counterparts: Array = field(default_factory=lambda: np.empty((0, 0)))
 
     def __call__(self, vectors: Vectors) -> Vectors:
+        """Corrected copies of `vectors`."""
         return _apply(self, vectors)
 
     def of_array(self, array: Array) -> Array:
         """Correct one vector, or one in each row. None of them is taken for a listed word."""
-        if array.ndim not in (1, 2) or array.dtype.kind not in "fiu":
+        if array.ndim not in (1, 2) or not is_any_real_numeric_dtype(array.dtype):
             raise InputError(
                 f"Give numbers, as one vector or one in each row. This is {array.dtype}, "
                 f"of shape {array.shape}."
             )
         rows = np.atleast_2d(array)
-        corrected = self(Vectors([f"row {number}" for number in range(len(rows))], rows)).matrix
+        unlisted_words = [f"row {number}" for number in range(len(rows))]
+        corrected = self(Vectors(unlisted_words, rows)).matrix
         return corrected[0] if array.ndim == 1 else corrected
 
 
 def projection(directions: Array, summary: str, **details: Any) -> Correction:
-    """The correction that removes orthonormal `directions`."""
+    """The correction that removes `directions`, which are orthonormal rows.
+
+    details: any other fields of `Correction`.
+    """
     return Correction(projector(directions), summary, directions, **details)
 
 # %% ../../nbs/debiasers/base.ipynb #7cc4c092
 def _equalise_sets(correction: Correction, vectors: Vectors, result: Array) -> None:
-    """Write the equalised vectors into `result`, which has a row for each word of `vectors`."""
-    # `counterparts` has a row for each equalised word in order, for those that `vectors` lacks.
-    stand_ins = iter(correction.counterparts)
+    """Write the equalised vectors into `result`, which has a row for each word of `vectors`.
+
+    A word of a set that `vectors` lacks takes part with its stored vector from `counterparts`.
+    """
+    start = 0
     for words in correction.equalised:
-        rows = np.array([next(stand_ins) for _ in words])
-        present = [place for place, word in enumerate(words) if word in vectors]
+        rows = correction.counterparts[start : start + len(words)].copy()
+        start += len(words)
+        present = [word for word in words if word in vectors]
         if present:
-            rows[present] = vectors.rows(words[place] for place in present)
+            is_present = [word in vectors for word in words]
+            rows[is_present] = vectors.rows(present)
             equal = equalise(rows, correction.directions)
-            result[[vectors.index[words[place]] for place in present]] = equal[present]
+            result[[vectors.index[word] for word in present]] = equal[is_present]
 
 
 def _apply(correction: Correction, vectors: Vectors) -> Vectors:
@@ -91,8 +102,12 @@ def _apply(correction: Correction, vectors: Vectors) -> Vectors:
             f"This debiaser was fitted on {before} dimensions, but these vectors have "
             f"{vectors.matrix.shape[1]}. Fit it on the vectors that you mean to transform."
         )
-    finish = unit_length if correction.unit else np.asarray
-    result = np.empty((len(vectors), after), np.result_type(vectors.matrix.dtype, np.float32))
+
+    def finish(rows: Array) -> Array:
+        return unit_length(rows) if correction.unit else rows
+
+    precision = np.result_type(vectors.matrix.dtype, np.float32)  # the input's, but at least single
+    result = np.empty((len(vectors), after), precision)
     start = 0
     for block in blocks_of(vectors.matrix):
         result[start : start + len(block)] = finish(block @ correction.matrix + correction.offset)
@@ -116,7 +131,7 @@ def save_correction(correction: Correction, folder: Path) -> None:
 
 
 def load_correction(folder: Path) -> Correction:
-    """Read what `save_correction` wrote."""
+    """Read what `save_correction` wrote, as a `Correction` or as the subclass that it names."""
     rest = json.loads((folder / "words.json").read_text())
     kinds = {kind.__name__: kind for kind in Correction.__subclasses__()}
     kind = kinds.get(rest.pop("kind"), Correction)
@@ -134,11 +149,16 @@ class Debiaser(BaseModel):
     _correction: Correction | None = PrivateAttr(None)
 
     @property
+    def word_lists(self) -> dict[str, tuple[Any, ...]]:
+        """The options that were given words of their own: a tuple of words, or of such tuples."""
+        return {name: value for name, value in dict(self).items() if isinstance(value, tuple)}
+
+    @property
     def description(self) -> str:
-        """`about`, which speaks of the default words, and which of those were replaced."""
-        # An option is a tuple only if it was given a list of words.
-        own = " and ".join(name for name, value in self if isinstance(value, tuple))
-        return f"{self.about}, but here with custom lists as its {own}" if own else self.about
+        """What the method does, and which of its default lists of words were replaced."""
+        if not self.word_lists:
+            return self.about
+        return f"{self.about}, but here with custom lists as its {' and '.join(self.word_lists)}"
 
     def learn(self, vectors: Vectors) -> Correction:
         """The correction for `vectors`. Each method writes its own."""
@@ -185,8 +205,14 @@ class Debiaser(BaseModel):
         return self.correction_(load_vectors(vectors))
 
     def fit_transform(self, vectors: Any) -> Vectors:
-        """`fit` on `vectors`, and then `transform` them."""
-        if not isinstance(vectors, np.ndarray):
+        """`fit` on `vectors`, and then `transform` them.
+
+        vectors: anything that `embias.load_vectors` opens. It must hold the method's words.
+
+        Example:
+            debiased = embias.make_debiaser("name-svd").fit_transform("vectors.txt")
+        """
+        if not isinstance(vectors, np.ndarray):  # which `fit` refuses, with the remedy
             vectors = load_vectors(vectors)  # once, for both steps
         return self.fit(vectors).correction_(vectors)
 
@@ -211,7 +237,10 @@ def found_words(
 
 
 def found_sets(sets: Sequence[Words], vectors: Vectors, least: int = 0) -> list[Words]:
-    """The `sets` that `vectors` has every word of. It must have `least`, or all if they are fewer."""
+    """Those `sets` of words that `vectors` has every word of, as it spells them.
+
+    Fewer than `least` are refused, unless no more than that were given and all are found.
+    """
     whole: list[Words] = []
     for words in sets:
         if any(map(is_wildcard, words)):

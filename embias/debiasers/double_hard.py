@@ -19,9 +19,12 @@ from ..methods.vectors import Array, Vectors
 
 # %% ../../nbs/debiasers/double_hard.ipynb #4278efdf
 def _purify_then_project(component: Array, mean: Array, differences: Array) -> Correction:
-    """The map that removes `mean` and `component`, and then the direction of the pairs' `differences`.
+    """The correction that removes `mean` and `component`, and then the gender direction.
 
-    component, mean: of shape (dimensions,). differences: of shape (pairs, dimensions).
+    component, mean: shape (dimensions,). The component has length one.
+    differences: each pair's male vector less its female one, shape (pairs, dimensions).
+    A word w becomes (w P − mean) H, where P removes the component, and H the first singular vector
+    of the differences without it (Wang et al. 2020).
     """
     purify = projector(component[None])
     direction = np.linalg.svd(differences @ purify, full_matrices=False).Vh[:1]
@@ -37,27 +40,29 @@ class DoubleHard(Debiaser):
     )
     work: ClassVar[str] = "wang2020"
     pairs: Pairs | None = None
-    candidates: int = Field(20, ge=1)
+    candidates: int = Field(20, ge=1)  # this default and the next are those of the authors' code
     words_each: int = Field(1000, ge=2)
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
-        """The candidate after which k-means is worst at telling the two ends apart (Wang et al. 2020)."""
+        """Remove the component after which k-means is worst at telling male words from female ones.
+
+        Those are the words at the two ends of the gender direction (Wang et al. 2020).
+        """
         direction, pairs = pair_direction(vectors, self.pairs)
         first, second = ends_of(vectors, direction, self.words_each)
         mean, components, _ = principal_components(blocks_of(vectors.matrix))
-        differences = vectors.rows(male for male, _ in pairs) - vectors.rows(
-            female for _, female in pairs
-        )
+        males, females = zip(*pairs, strict=True)
+        differences = vectors.rows(males) - vectors.rows(females)
         tried = [
             _purify_then_project(component, mean, differences)
             for component in components[: self.candidates]
         ]
         ends = vectors.select(first + second)
-        accuracies = [
-            clustering_accuracy(debiased.rows(first), debiased.rows(second), self.seed)
-            for debiased in (correction(ends) for correction in tried)
-        ]
+        accuracies = []
+        for correction in tried:
+            after = correction(ends)
+            accuracies.append(clustering_accuracy(after.rows(first), after.rows(second), self.seed))
         best = int(np.argmin(accuracies))
         summary = f"Removed component {best + 1} of the vocabulary, and the direction of the pairs."
         return replace(tried[best], summary=summary, fitted_on=first + second)

@@ -26,6 +26,7 @@ class DropLast(Debiaser):
     dimensions: int = Field(1, ge=1)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The identity matrix without its last columns. Only the vectors' width is looked at."""
         width = vectors.matrix.shape[1]
         if self.dimensions >= width:
             raise InputError(

@@ -27,7 +27,7 @@ class HalfSibling(Debiaser):
     work: ClassVar[str] = "yang2020"
     is_affine: ClassVar[bool] = False  # the defining words are spared
     words: Words | None = None
-    penalty: float = Field(60, gt=0)
+    penalty: float = Field(60, gt=0)  # the usual one for GloVe, in units of squared length
 
     def learn(self, vectors: Vectors) -> Correction:
         """The map I − (X'X + penalty I)⁻¹ X'X, with a defining word in each row of X (Yang and Feng 2020)."""

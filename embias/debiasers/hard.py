@@ -6,6 +6,7 @@
 __all__ = ['Sets', 'HardProjection', 'Hard', 'MulticlassHard']
 
 # %% ../../nbs/debiasers/hard.ipynb #a1d1a3ab
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
@@ -23,19 +24,21 @@ class HardProjection(Debiaser):
 
     about: ClassVar[str] = "removes the gender direction from every word"
     work: ClassVar[str] = "cafferata2025"
-    unit: ClassVar[bool] = False
+    unit: ClassVar[bool] = False  # whether the pairs' vectors are first scaled to length one
     pairs: Pairs | None = None
 
     def learn(self, vectors: Vectors) -> Correction:
+        """The map w − (w·g) g, where g is the pairs' direction."""
         direction, pairs = pair_direction(vectors, self.pairs, self.unit)
         summary = f"Removed one direction, found from {len(pairs)} pairs."
-        return projection(direction[None], summary, fitted_on=[w for pair in pairs for w in pair])
+        paired = [word for pair in pairs for word in pair]
+        return projection(direction[None], summary, fitted_on=paired)
 
 # %% ../../nbs/debiasers/hard.ipynb #92ad2ac6
 def _with_exceptions(
     correction: Correction, vectors: Vectors, spared: list[str], equalised: list[Words]
 ) -> Correction:
-    """A projection as Hard-Debias: to unit length, with some words spared and some equalised."""
+    """A projection with the rest of Hard-Debias: unit length, spared words and equalised sets."""
     return replace(
         correction,
         summary=f"{correction.summary} Spared {len(spared):,} words and equalised "
@@ -45,6 +48,15 @@ def _with_exceptions(
         equalised=equalised,
         counterparts=vectors.rows(word for words in equalised for word in words),
     )
+
+
+def _in_every_case(pairs: Iterable[tuple[str, str]], vectors: Vectors) -> list[Words]:
+    """Each pair as written, in lower case, capitalised and in upper case, if `vectors` has it so."""
+    spelt = []
+    for one, other in pairs:
+        spelt.append((one, other))
+        spelt += [(case(one), case(other)) for case in (str.lower, str.title, str.upper)]
+    return [pair for pair in dict.fromkeys(spelt) if all(word in vectors for word in pair)]
 
 
 class Hard(HardProjection):
@@ -60,18 +72,21 @@ class Hard(HardProjection):
     equalised: tuple[tuple[str, str], ...] | None = None
 
     def learn(self, vectors: Vectors) -> Correction:
+        """Hard-Debias (Bolukbasi et al. 2016). A user's own `pairs` replace both default lists."""
         correction = super().learn(vectors)
-        spared = self.spared
-        if spared is None:
-            spared = tuple(correction.fitted_on) if self.pairs else default_words("gender_specific")
-        pairs = self.equalised
-        if pairs is None:
-            pairs = self.pairs or default_words("equalised_pairs")
-        cases = (str, str.lower, str.title, str.upper)  # the first is as written
-        spelt = dict.fromkeys((case(one), case(other)) for one, other in pairs for case in cases)
-        equalised: list[Words] = [
-            (one, other) for one, other in spelt if one in vectors and other in vectors
-        ]
+        if self.spared is not None:
+            spared = self.spared
+        elif self.pairs:
+            spared = tuple(correction.fitted_on)
+        else:
+            spared = default_words("gender_specific")
+        if self.equalised is not None:
+            pairs = self.equalised
+        elif self.pairs:
+            pairs = self.pairs
+        else:
+            pairs = default_words("equalised_pairs")
+        equalised = _in_every_case(pairs, vectors)
         return _with_exceptions(correction, vectors, found_words(spared, vectors), equalised)
 
 # %% ../../nbs/debiasers/hard.ipynb #878ff122
@@ -95,10 +110,13 @@ class MulticlassHard(Debiaser):
     components: int | None = Field(None, ge=1)
 
     def learn(self, vectors: Vectors) -> Correction:
-        sets = found_sets(self.sets or default_words("religion_sets"), vectors, least=_FEWEST_SETS)
+        """Remove the subspace in which each set's words differ (Manzini et al. 2019)."""
+        listed = default_words("religion_sets") if self.sets is None else self.sets
+        sets = found_sets(listed, vectors, least=_FEWEST_SETS)
         most = sum(len(words) - 1 for words in sets)  # the directions that the sets can span
         # By default, as many directions as one set spans: one fewer than its words.
-        count = min(self.components or len(sets[0]) - 1, most)
+        wanted = len(sets[0]) - 1 if self.components is None else self.components
+        count = min(wanted, most)
         directions = contrast_directions([vectors.rows(words) for words in sets], count)
         defining = list(dict.fromkeys(word for words in sets for word in words))
         summary = f"Removed {len(directions)} directions, found from {len(sets)} sets."

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from .base import Correction, Debiaser, projection
-from .gender import Groups, labelled_groups, neutral_words, pair_direction
+from .gender import Groups, ends_of, labelled_groups, neutral_words, pair_direction
 from ..methods.subspaces import projector
 from ..methods.vectors import Vectors, unit_length
 
@@ -22,9 +22,9 @@ _NEUTRAL_COSINE = 0.03  # with gender, as in the authors' notebook
 
 def _three_classes(vectors: Vectors, each: int, seed: int) -> list[list[str]]:
     """The most male words, the most female, and as many drawn from those that hardly lean."""
-    male, female = labelled_groups(vectors, None, each)
+    direction = pair_direction(vectors).direction
+    male, female = ends_of(vectors, direction, each)
     rest = sorted(set(neutral_words(vectors)) - {*male, *female})
-    direction, _ = pair_direction(vectors)
     leaning = np.abs(unit_length(vectors.rows(rest)) @ direction)
     # If too few words are that neutral, the most neutral ones serve.
     count = max(len(male), int(np.count_nonzero(leaning < _NEUTRAL_COSINE)))
@@ -46,11 +46,14 @@ class INLP(Debiaser):
     work: ClassVar[str] = "ravfogel2020"
     groups: Groups | None = None
     rounds: int = Field(35, ge=1)
-    words_each: int = Field(7500, ge=2)
+    words_each: int = Field(7500, ge=2)  # as in the authors' notebook for GloVe
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
-        """Iterative nullspace projection (Ravfogel et al. 2020)."""
+        """Iterative nullspace projection (Ravfogel et al. 2020).
+
+        Each round fits a classifier to what the earlier ones left, and removes its weights too.
+        """
         from scipy.linalg import orth
         from sklearn.svm import LinearSVC
 

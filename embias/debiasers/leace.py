@@ -32,11 +32,12 @@ class LEACE(Debiaser):
     )
     work: ClassVar[str] = "belrose2023"
     groups: Groups | None = None
-    words_each: int = Field(2500, ge=2)
-    shrinkage: bool = False
+    words_each: int = Field(2500, ge=2)  # as many as an audit's classifier of gender takes
+    shrinkage: bool = False  # of the covariance, for when there are fewer words than dimensions
 
     @property
     def description(self) -> str:
+        """What the method does, with the number of groups if they are the user's own."""
         if self.groups is None:
             return self.about
         return f"makes the least change that gives {len(self.groups)} lists of words or names the same mean"

@@ -25,7 +25,11 @@ _UNCASED_RATIO = 10
 
 
 def default_names(vectors: Vectors) -> list[str]:
-    """The paper's names that `vectors` has."""
+    """The US baby names that `vectors` has, as Cafferata and Beiró (2025) choose them.
+
+    Those are the capitalised names, and the commonest in lower case too. A vocabulary with hardly
+    any capitals gives every name in lower case.
+    """
     births = baby_names()
     capitalised = [name for name in births if name in vectors]
     lower = [name for name in births if name.lower() in vectors]
@@ -41,7 +45,8 @@ def _differences(rows: Array, pairs: int, seed: int) -> Iterator[Array]:
     """The differences within random `pairs` of `rows`, a block at a time."""
     random = np.random.default_rng(seed)
     for start in range(0, pairs, _PAIRS_AT_ONCE):
-        one, other = random.integers(len(rows), size=(2, min(_PAIRS_AT_ONCE, pairs - start)))
+        block = min(_PAIRS_AT_ONCE, pairs - start)
+        one, other = random.integers(len(rows), size=(2, block))
         yield rows[one] - rows[other]
 
 
@@ -56,11 +61,16 @@ class NameSVD(Debiaser):
     about: ClassVar[str] = "removes the main directions in which first names differ"
     work: ClassVar[str] = "cafferata2025"
     names: Words | None = None
-    variance_share: float = Field(0.35, ge=0, lt=1)
+    variance_share: float = Field(0.35, ge=0, lt=1)  # Cafferata and Beiró's
     sampled_pairs: int | None = Field(None, ge=2, le=10**9)
     seed: int = Field(0, ge=0)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """Remove the names' top principal components (Cafferata and Beiró 2025).
+
+        The paper takes those of the differences within `sampled_pairs` of names. With None we take
+        the names' own, which are the same but for sampling error.
+        """
         listed = default_names(vectors) if self.names is None else self.names
         least = _FEWEST_DEFAULT if self.names is None else _FEWEST_OWN
         names = found_words(listed, vectors, least, "first names")
@@ -84,14 +94,16 @@ class Placebo(NameSVD):
     work: ClassVar[str] = ""
 
     def learn(self, vectors: Vectors) -> Correction:
+        """Remove the top components of as many random words as there are names."""
         real = super().learn(vectors)
         names = set(real.fitted_on)
         wanted = len(names)
         random = np.random.default_rng(self.seed)
         # Twice as many are drawn, so that enough are left without the names.
         drawn = random.choice(len(vectors), min(2 * wanted, len(vectors)), replace=False)
-        words = [vectors.words[row] for row in drawn if vectors.words[row] not in names][:wanted]
-        if len(words) <= len(real.directions):
+        drawn_words = [vectors.words[row] for row in drawn]
+        words = [word for word in drawn_words if word not in names][:wanted]
+        if len(words) <= len(real.directions):  # n words span only n − 1 directions
             raise InputError("The vocabulary has too few words that are not names.")
         components = principal_components([vectors.rows(words)]).components[: len(real.directions)]
         summary = (

@@ -21,13 +21,14 @@ from ..methods.vectors import Array, Vectors, unit_length
 
 # %% ../../nbs/debiasers/ran.ipynb #e6e353d5
 def indirect_bias(cosine: Array, one: Array, other: Array) -> Array:
-    """β, from two words' cosine and the cosine of each with the gender direction.
+    """The share of two words' cosine that is lost when gender is projected out of both.
 
-    It is the share of the cosine that is lost when gender is projected out of both (Bolukbasi et
-    al. 2016).
+    This is β of Bolukbasi et al. (2016).
+    cosine: between the words. one, other: each word's cosine with the gender direction.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        return 1 - (cosine - one * other) / np.sqrt((1 - one**2) * (1 - other**2)) / cosine
+        without_gender = (cosine - one * other) / np.sqrt((1 - one**2) * (1 - other**2))
+        return 1 - without_gender / cosine
 
 # %% ../../nbs/debiasers/ran.ipynb #e21cb8c6
 _TOLERANCE = 1e-14  # of the solver, near the limit of double precision
@@ -46,15 +47,14 @@ def repel(word: Array, repelled: Array, gender: Array, weights: Sequence[float])
     # This solves the loss's dual: take from the word a bounded multiple of each avoided vector,
     # so as to leave the least. What is left points the way that minimises the loss.
     avoided = np.vstack([repelled, gender]).T
-    limits = np.full(len(repelled) + 1, repulsion / max(len(repelled), 1))
-    limits[-1] = neutralisation
+    limit_each = repulsion / max(len(repelled), 1)  # repulsion is a mean over the repelled words
+    limits = np.append(np.full(len(repelled), limit_each), neutralisation)
     fit = lsq_linear(
         avoided, attraction * word / 2, (-limits, limits), method="bvls", tol=_TOLERANCE
     )
-    residual = -fit.fun
-    if (
-        np.linalg.norm(residual) < _NOTHING_LEFT * attraction
-    ):  # in few dimensions, nothing may be left
+    residual = -fit.fun  # scipy gives the fitted values less the target
+    if np.linalg.norm(residual) < _NOTHING_LEFT * attraction:
+        # In few dimensions the avoided vectors can span the word. Then only gender is removed.
         residual = word - (word @ gender) * gender
     return unit_length(residual)
 
@@ -64,31 +64,36 @@ _BLOCK = 500  # words whose cosines with the candidates are in memory at once
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Repulsion(Correction):
-    """Moves each word that is not spared. Neighbours come from `pool_words`, with unit vectors `pool`."""
+    """RAN's correction, which moves each word that is not spared. Its one direction is gender."""
 
-    pool: Array
+    pool: Array  # the unit vectors among which neighbours are sought, shape (words, dimensions)
     pool_words: Sequence[str]
-    neighbours: int
-    threshold: float
-    weights: Sequence[float]
+    neighbours: int  # how many are looked at
+    threshold: float  # the indirect bias above which a neighbour is repelled
+    weights: Sequence[float]  # of repulsion, attraction and neutralisation
 
     def _move(self, word: Array, cosines: Array, leanings: Array) -> Array:
-        """A word's new vector, given each candidate's cosine with it and with gender."""
-        gender = self.directions[0]
-        # The pool may hold the word itself. The caller gives it a cosine of −∞, so that it comes
-        # last, and taking one fewer than the pool leaves it out.
-        count = min(self.neighbours, len(self.pool) - 1)
+        """The new vector for the unit vector `word`.
+
+        cosines: the pool's with the word. If the pool has the word itself, its cosine must be −∞.
+        leanings: the pool's cosines with gender.
+        """
+        [gender] = self.directions
+        count = min(self.neighbours, len(self.pool) - 1)  # so that the word itself is never taken
         near = np.sort(np.argpartition(cosines, -count)[-count:])
-        owed = indirect_bias(cosines[near], word @ gender, leanings[near])
-        return repel(word, self.pool[near[owed > self.threshold]], gender, self.weights)
+        owed_to_gender = indirect_bias(cosines[near], word @ gender, leanings[near])
+        repelled = self.pool[near[owed_to_gender > self.threshold]]
+        return repel(word, repelled, gender, self.weights)
 
     def __call__(self, vectors: Vectors) -> Vectors:
+        """Corrected copies of `vectors`, each of length one. A vector of zeros stays so."""
         result = super().__call__(vectors)  # so far only scaled to length one
         place = {word: row for row, word in enumerate(self.pool_words)}
-        leanings = self.pool @ self.directions[0]
+        [gender] = self.directions
+        leanings = self.pool @ gender
         spared = set(self.spared)
         for start in range(0, len(result), _BLOCK):
-            block = result.matrix[start : start + _BLOCK]
+            block = result.matrix[start : start + _BLOCK]  # a view, whose rows are overwritten
             words = result.words[start : start + _BLOCK]
             for row, word, cosines in zip(block, words, block @ self.pool.T, strict=True):
                 if word in spared or not row.any():
@@ -113,6 +118,7 @@ class RAN(Debiaser):
     is_affine: ClassVar[bool] = False
     pairs: Pairs | None = None
     spared: Words | None = None
+    # The defaults are those of the toolkit WEFE.
     neighbours: int = Field(100, ge=1, le=1000)
     threshold: float = Field(0.05, ge=0)
     repulsion: float = Field(1, gt=0)
@@ -120,13 +126,17 @@ class RAN(Debiaser):
     neutralisation: float = Field(1, gt=0)
 
     def learn(self, vectors: Vectors) -> Correction:
+        """Find the gender direction, and keep the words among which neighbours will be sought."""
         gender, pairs = pair_direction(vectors, self.pairs, unit=True)
         paired = [word for pair in pairs for word in pair]
-        usual = paired if self.pairs else default_words("gender_specific")
-        spared = found_words(usual if self.spared is None else self.spared, vectors)
-        pool = vectors.select(
-            vectors.words if len(vectors) <= _MOST_CANDIDATES else common_words(vectors)
-        )
+        if self.spared is not None:
+            spared = found_words(self.spared, vectors)
+        elif self.pairs:
+            spared = found_words(paired, vectors)
+        else:
+            spared = found_words(default_words("gender_specific"), vectors)
+        candidates = vectors.words if len(vectors) <= _MOST_CANDIDATES else common_words(vectors)
+        pool = vectors.select(candidates)
         summary = f"Sought each word's neighbours among {len(pool):,} words. Spared {len(spared):,} words."
         return Repulsion(
             matrix=np.eye(len(gender)),

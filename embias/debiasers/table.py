@@ -67,6 +67,5 @@ def make_debiaser(name: str, /, **options: Any) -> Debiaser:
         return kind(**options)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(
-            f"The option {fault['loc'][0]} of {name} is wrong: {fault['msg']}."
-        ) from error
+        field = fault["loc"][0]  # pydantic's path to the wrong value starts with the option
+        raise InputError(f"The option {field} of {name} is wrong: {fault['msg']}.") from error
