@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from .least_squares import crossed, dummies, first_rows
 from .vectors import Array
@@ -31,6 +31,13 @@ class _GroupMeans(NamedTuple):
 _ROUNDING = 1e-12  # keeps a cell that is all of its unit from a division by zero
 
 
+def _totalling(codes: Array, count: int) -> sparse.csc_array:
+    """Shape (count, rows): the matrix that adds up the rows with each of `count` codes."""
+    matrix = dummies(codes, np.ones(len(codes)))
+    matrix.resize(len(codes), count)
+    return matrix.T
+
+
 def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -> _GroupMeans:
     """Each unit's mean, and its variance σ²/n + τ² Σ share², with σ² and τ² from a pooled ANOVA.
 
@@ -38,17 +45,14 @@ def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -
     cells: a code for each mention. A cell is the part of a cluster that is in one unit.
     unit_of_cell: each cell's unit, among `count` units.
     """
-    by_cell = dummies(cells, np.ones(len(cells)))
-    by_cell.resize(len(cells), len(unit_of_cell))
-    by_unit = dummies(unit_of_cell, np.ones(len(unit_of_cell)))
-    by_unit.resize(len(unit_of_cell), count)
-    cell_sizes = by_cell.sum(axis=0)
-    sizes = by_unit.T @ cell_sizes
+    by_unit = _totalling(unit_of_cell, count)
+    cell_sizes = np.bincount(cells, minlength=len(unit_of_cell))
+    sizes = by_unit @ cell_sizes
     divisors = np.maximum(sizes, 1)[:, None]
-    cell_sums = by_cell.T @ values
-    means = by_unit.T @ cell_sums / divisors
+    cell_sums = _totalling(cells, len(unit_of_cell)) @ values
+    means = by_unit @ cell_sums / divisors
     shares = cell_sizes / divisors[unit_of_cell, 0]
-    concentration = by_unit.T @ shares**2
+    concentration = by_unit @ shares**2
 
     cell_means = cell_sums / np.maximum(cell_sizes, 1)[:, None]
     gaps = cell_means - means[unit_of_cell]
@@ -92,16 +96,14 @@ def _differences(
     if contrast is None:
         value, typical, influence, effective = _group_means(values, cells, unit_of_cell, count)
     else:
-        first, second = (
-            _group_means(values[rows], cells[rows], unit_of_cell, count)
-            for rows in (contrast > 0, contrast < 0)
-        )
+        in_first = contrast > 0
+        first = _group_means(values[in_first], cells[in_first], unit_of_cell, count)
+        second = _group_means(values[~in_first], cells[~in_first], unit_of_cell, count)
         value = first.mean - second.mean
         typical = first.typical_variance + second.typical_variance
         influence = first.influence - second.influence
         effective = np.minimum(first.clusters, second.clusters)
-    own = np.zeros_like(typical)
-    np.add.at(own, unit_of_cell, influence**2)
+    own = _totalling(unit_of_cell, count) @ influence**2
     own_df = effective - 1
     typical = np.maximum(typical, _LEAST_VARIANCE)
     # What a cluster shares between the groups cancels in their difference, so the units' own errors
@@ -141,20 +143,21 @@ def unit_associations(
     `value` is NaN for a unit that lacks a group. `variance` and `df` serve to compare units. `se`,
     `low`, `high` and `p` are of the value itself, and are NaN for a unit that is one cluster.
     """
-    columns = np.column_stack([scores.values, *scores.deviations])
+    columns = scores.values[:, None]
+    if scores.deviations is not None:
+        columns = np.hstack([columns, scores.deviations])
     found = _differences(columns, contrast, units, clusters, count)
     # Column 0 is of the scores. The others are of their deviations with other choices of words.
     value = found.value[:, 0]
     variance = np.where(np.isnan(value), np.nan, found.variance[:, 0])
     measured = np.isfinite(value)
     words = _WordEffects(0, 0)
-    if scores.deviations and measured.any():
+    if scores.deviations is not None and measured.any():
         # Adding the median keeps a very precise unit from outweighing all the others.
         weights = 1 / (variance[measured] + np.median(variance[measured]))
         words = _word_effects(found.value[measured, 1:], found.variance[measured, 1:], weights)
     total = variance + words.own + words.shared
-    parts = columns.shape[1] - 1
-    word_df = max(parts - len(scores.deviations), 1)  # each list loses one to its mean
+    word_df = max(sum(scores.parts) - len(scores.parts), 1)  # each list loses one to its mean
     df = total**2 / (variance**2 / found.df + (words.own + words.shared) ** 2 / word_df)  # Welch's
     se = np.where(found.testable, np.sqrt(total), np.nan)
     margin = special.stdtrit(df, 0.975) * se

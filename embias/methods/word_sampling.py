@@ -37,19 +37,22 @@ def deviation_matrix(words: int, list_size: int) -> Array:
 class Scores:
     """A score for each mention, and what else is uncertain about them.
 
-    deviations: for each list of words behind the scores, an array of shape (mentions, parts).
-        A reader's scores have none.
+    deviations: shape (mentions, parts): how each part of each word list would change the scores.
+        None for scores that come from no lists, such as a reader's.
+    parts: how many of those columns each list has, in order.
     labelled: for scores that labels have corrected, the number of mentions that each label stands
         for, and 0 where there is no label.
     """
 
     values: Array
-    deviations: tuple[Array, ...] = ()
+    deviations: Array | None = None
+    parts: tuple[int, ...] = ()
     labelled: Array | None = field(default=None, kw_only=True)
 
     def __getitem__(self, rows: Array) -> "Scores":
         labelled = None if self.labelled is None else self.labelled[rows]
-        return Scores(self.values[rows], tuple(d[rows] for d in self.deviations), labelled=labelled)
+        deviations = None if self.deviations is None else self.deviations[rows]
+        return Scores(self.values[rows], deviations, self.parts, labelled=labelled)
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,10 @@ class WordVariance:
 
 def word_variance(model: Model, scores: Scores) -> WordVariance:
     """The variance between each list's words, less what the text's noise accounts for."""
-    if not scores.deviations:
+    if scores.deviations is None:
         return WordVariance()
-    estimates = model.estimate(np.hstack(scores.deviations, dtype=float))
-    parts = np.array([each.shape[1] for each in scores.deviations])
+    estimates = model.estimate(scores.deviations)
+    parts = np.array(scores.parts)
     list_of_part = np.repeat(np.arange(len(parts)), parts)
     spreads = np.bincount(list_of_part, estimates.beta**2)
     noise = estimates.variance.sum()

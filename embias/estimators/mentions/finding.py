@@ -161,7 +161,15 @@ def _every(stride: int, records: Array) -> _Tokens:
     return _Tokens(owner, first[owner] + stride * steps)
 
 
-def _uses(corpus: Corpus, records: Array, is_wanted: Array) -> _Tokens:
+class _Uses(NamedTuple):
+    """Some uses of words in a block of documents."""
+
+    owner: Array  # each one's document, as a row of the block
+    offset: Array  # its place in that document
+    word: Array  # its token id
+
+
+def _uses(corpus: Corpus, records: Array, is_wanted: Array) -> _Uses:
     """Each use of a wanted word, in documents whose `records` are in the order of storage.
 
     is_wanted: by token id.
@@ -170,11 +178,15 @@ def _uses(corpus: Corpus, records: Array, is_wanted: Array) -> _Tokens:
     ends = starts + records["length"]
     # One stretch is read, from the first document to the last. Others may lie between them.
     codes = corpus.texts.codes_at(slice(starts[0], ends[-1]))
-    positions = starts[0] + np.flatnonzero(corpus.texts.by_code(is_wanted)[codes])
-    firsts = positions.searchsorted(starts)
-    counts = positions.searchsorted(ends) - firsts
-    owner = np.repeat(np.arange(len(records)), counts)
-    return _Tokens(owner, positions[span_positions(firsts, counts)] - starts[owner])
+    places = np.flatnonzero(corpus.texts.by_code(is_wanted)[codes])
+    firsts = places.searchsorted(starts - starts[0])
+    counts = places.searchsorted(ends - starts[0]) - firsts
+    places = places[span_positions(firsts, counts)]
+    return _Uses(
+        owner=np.repeat(np.arange(len(records)), counts),
+        offset=places - np.repeat(starts - starts[0], counts),
+        word=corpus.texts.ids_of_codes(codes[places]),
+    )
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #7f9b31db
 class Searched(NamedTuple):
@@ -194,24 +206,24 @@ def search_block(corpus: Corpus, documents: Array, search: Search, window: int) 
     stride_of_word = search.stride_of_word
     is_counted = np.zeros(len(search.sides), bool)
     is_counted[search.counted] = True
-    owner, offset = _uses(corpus, records, is_counted | (stride_of_word > 0))
-    words = corpus.tokens_at(records["start"][owner] + offset)
+    uses = _uses(corpus, records, is_counted | (stride_of_word > 0))
 
-    counted = is_counted[words]
+    counted = np.flatnonzero(is_counted[uses.word])
     units = corpus.unit_of(documents)
-    seen = pd.DataFrame({"unit": units[owner[counted]], "word": words[counted]})
+    seen = pd.DataFrame({"unit": units[uses.owner[counted]], "word": uses.word[counted]})
 
-    sought = np.flatnonzero(stride_of_word[words] > 0)
-    hashes = records["text"][owner[sought]]
-    kept = sought[is_sampled(hashes, offset[sought], stride_of_word[words[sought]])]
+    strides = stride_of_word[uses.word]
+    # A word that is only counted has the stride 0, by which nothing can be divided.
+    is_kept = is_sampled(records["text"][uses.owner], uses.offset, np.maximum(strides, 1))
+    kept = np.flatnonzero(is_kept & (strides > 0))
     background = _every(search.background, records)
     sides = np.append(
-        search.sides[words[kept]], np.full(len(background.owner), BACKGROUND, np.int8)
+        search.sides[uses.word[kept]], np.full(len(background.owner), BACKGROUND, np.int8)
     )
     found = mentions_at(
         corpus,
-        documents=documents[np.append(owner[kept], background.owner)],
-        offsets=np.append(offset[kept], background.offset),
+        documents=documents[np.append(uses.owner[kept], background.owner)],
+        offsets=np.append(uses.offset[kept], background.offset),
         widths=np.ones(len(sides), np.int8),
         sides=sides,
         window=window,
@@ -220,9 +232,12 @@ def search_block(corpus: Corpus, documents: Array, search: Search, window: int) 
     return Searched(found, seen.value_counts().reset_index())
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #7cdba522
-def _in_corpus_order(found: Mentions) -> Mentions:
-    """The same mentions, by the numbers of their documents."""
-    return found[np.argsort(found.document, kind="stable")]
+def _in_corpus_order(parts: Sequence[Mentions]) -> Mentions:
+    """The mentions of all the `parts`, by the numbers of their documents."""
+    order = np.argsort(np.concatenate([part.document for part in parts]), kind="stable")
+    # A column at a time, so that only one is ever held twice over.
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Mentions(*(np.concatenate(column).take(order, axis=0) for column in columns))
 
 
 def mentions_in(
@@ -231,7 +246,7 @@ def mentions_in(
     """The mentions that a small search finds, in all documents or in those with these numbers."""
     blocks = corpus.stored_blocks(documents)
     parts = [search_block(corpus, block, search, window).mentions for block in blocks]
-    return _in_corpus_order(Mentions.joined(parts))
+    return _in_corpus_order(parts)
 
 
 _WORTH_WORKERS = 1_000_000_000  # tokens; below this, starting processes costs more than they save
@@ -247,10 +262,8 @@ def find_mentions(corpus: Corpus, search: Search, settings: Settings) -> Searche
     tasks = [(corpus, block, search, settings.window) for block in corpus.stored_blocks()]
     parts = run_tasks(search_block, tasks, settings, "Finding mentions")
     seen = pd.concat(part.counts for part in parts)
-    found = Mentions.joined([part.mentions for part in parts])
-    del parts  # a second copy of every mention
     counts = seen.groupby(["unit", "word"])["count"].sum().unstack(fill_value=0)
     counts = counts.reindex(index=range(len(corpus.units)), columns=search.counted, fill_value=0)
     names = corpus.words["word"].iloc[search.counted].tolist()
     counts = counts.set_axis(corpus.units.index).set_axis(names, axis=1)
-    return Searched(_in_corpus_order(found), counts)
+    return Searched(_in_corpus_order([part.mentions for part in parts]), counts)

@@ -71,13 +71,15 @@ def equally_spread(scores: Scores, contrast: Array, categories: Array) -> Scores
     contrast, categories: each mention's group, as ±½, and its category's code.
     A category whose product is unknown is only centred.
     """
-    deviations = pd.Series(scores.values).groupby([categories, contrast]).std().unstack()
-    products = deviations.prod(axis=1, skipna=False).to_numpy()[categories]
+    spreads = pd.Series(scores.values).groupby([categories, contrast]).std().unstack()
+    products = spreads.prod(axis=1, skipna=False).to_numpy()[categories]
     typical = np.nanmean(products) if np.isfinite(products).any() else 0
     ratios = np.nan_to_num(products / typical, nan=1) if typical else np.ones(len(products))
     ratios = np.maximum(ratios, _LEAST_SPREAD)
     values = centred(scores.values, categories, np.ones(len(ratios))) / ratios
-    return Scores(values, tuple(each / ratios[:, None] for each in scores.deviations))
+    if scores.deviations is None:
+        return Scores(values)
+    return Scores(values, scores.deviations / ratios[:, None], scores.parts)
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #354dca98
 _MOST_WORDS = 200  # that get an effect each; our choice, for speed

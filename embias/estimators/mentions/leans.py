@@ -6,6 +6,7 @@
 __all__ = ['nearness', 'contexts_of', 'Scale', 'scale_of', 'Leans']
 
 # %% ../../../nbs/estimators/mentions/leans.ipynb #d1e7b812
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -31,7 +32,7 @@ def nearness(width: int) -> Array:
 
 def contexts_of(vocabulary: Vocabulary, window: Array) -> sparse.csr_array:
     """Shape (mentions, words): how near each word is. `window` holds token ids, and −1 for none."""
-    rows = vocabulary.row_of.take(window).ravel()
+    rows = vocabulary.row_of[window.ravel()]
     # `row_of` gives one past the last row for −1, and for a word outside the vocabulary.
     is_known = rows < len(vocabulary.ids)
     mentions, width = window.shape
@@ -53,6 +54,10 @@ class Scale(NamedTuple):
 
     mean: float
     deviation: float
+
+    def trims(self, sums: Array) -> Array:
+        """Whether each of the `sums` is too far from the mean to count in full."""
+        return np.abs(sums - self.mean) > _TRIMMED_AT * self.deviation
 
     def standardised(self, sums: Array) -> Array:
         """The `sums`, trimmed and then put in standard deviations."""
@@ -88,8 +93,10 @@ class Leans:
 
     def _factors(self, sums: Array) -> Array:
         """What each context's sum is multiplied by: the same for all, unless it was trimmed."""
-        untrimmed = np.full(len(sums), 1 / self.scale.deviation)
-        return np.divide(self.scale.standardised(sums), sums, out=untrimmed, where=sums != 0)
+        factors = np.full(len(sums), 1 / self.scale.deviation)
+        trimmed = np.flatnonzero(self.scale.trims(sums) & (sums != 0))
+        factors[trimmed] = self.scale.standardised(sums[trimmed]) / sums[trimmed]
+        return factors
 
     def scores_of(self, contexts: sparse.csr_array) -> Scores:
         """The leans of any contexts, on the scale of these, with their deviations.
@@ -98,20 +105,22 @@ class Leans:
         deviations of each attribute's list.
         """
         sums = self.sums if contexts is self.contexts else self._sums(contexts)
-        parts = contexts @ self.weights.to_numpy()[:, 1:]
-        parts *= self._factors(sums).astype(parts.dtype)[:, None]
-        in_first_list = sum(name.startswith("a") for name in self.weights.columns)
-        by_list = (parts[:, :in_first_list], parts[:, in_first_list:])
-        deviations = tuple(each for each in by_list if each.shape[1] > 0)
-        return Scores(self.scale.standardised(sums), deviations)
+        deviations = (contexts @ self.weights.to_numpy()[:, 1:]).astype(float)
+        deviations *= self._factors(sums)[:, None]
+        parts_by_list = Counter(name[0] for name in self.weights.columns.tolist()[1:])
+        return Scores(self.scale.standardised(sums), deviations, tuple(parts_by_list.values()))
 
     def values_of(self, contexts: sparse.csr_array) -> Array:
         """The same leans as `scores_of` gives, without their deviations."""
         return self.scale.standardised(self._sums(contexts))
 
     @cached_property
+    def values(self) -> Array:
+        """These mentions' own leans."""
+        return self.scale.standardised(self.sums)
+
     def scores(self) -> Scores:
-        """Of these mentions' own contexts."""
+        """These mentions' own leans, with their deviations."""
         return self.scores_of(self.contexts)
 
     def contributions(self, loadings: Array) -> pd.Series:

@@ -267,7 +267,7 @@ def measure_leans(
 ) -> Measurement:
     """The measurement in which each mention's score is its lean."""
     leans = Leans(contexts_of(meanings.vocabulary, sample.mentions.window), weights)
-    return Measurement(columns, match, sample, leans.scores, leans, meanings)
+    return Measurement(columns, match, sample, leans.scores(), leans, meanings)
 
 # %% ../../../nbs/estimators/mentions/measuring.ipynb #5d1fe77f
 _FEWEST_MENTIONS = 10  # of each group; our choice

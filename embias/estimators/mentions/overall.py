@@ -45,8 +45,7 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
     """A row of overall.csv. `mentions` counts every occurrence, copies included."""
     if measured.rows.contrast is None:
-        # Only scores that come from word lists have deviations.
-        are_leans = len(measured.scores.deviations) > 0
+        are_leans = measured.scores.deviations is not None
         against = "a neutral context" if are_leans else "zero"
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}

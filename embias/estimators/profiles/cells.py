@@ -17,6 +17,7 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.workers import progress
+from ..base import Row
 from embias.estimators.mentions.counting import (
     Sample,
     background_of,
@@ -34,7 +35,12 @@ from embias.estimators.mentions.finding import (
     is_sampled,
 )
 from ..mentions.leans import Leans, contexts_of
-from ..mentions.measuring import associations_by, whole_design, with_sample
+from embias.estimators.mentions.measuring import (
+    DesignedRows,
+    associations_by,
+    whole_design,
+    with_sample,
+)
 from ..mentions.reference import Reference
 from ..mentions.table import Found
 from embias.estimators.mentions.weights import (
@@ -54,7 +60,7 @@ from ...methods.permutation import holm
 from ...methods.structure import Clusters
 from ...methods.vectors import Array
 from ...methods.verdict import ALPHA
-from ...methods.word_sampling import fit_scores
+from ...methods.word_sampling import Scores, fit_scores
 from ...study.applying import structure_of
 from ...study.columns import Columns
 from ...study.design import Design
@@ -91,14 +97,17 @@ def _shrunken(cells: pd.DataFrame) -> pd.Series:
 # %% ../../../nbs/estimators/profiles/cells.ipynb #2f24294a
 @dataclass(frozen=True, eq=False)
 class _Searched:
+    """What one search found for all the groups."""
+
     named: Mentions  # of every group
     places: Mentions  # as many as the commonest group needs
-    counts: pd.DataFrame
-    observations: Observations  # a row for each of `documents`
-    documents: Array
+    counts: pd.DataFrame  # of each group word in each unit
+    observations: Observations  # a row for each document that has a mention or a place
+    row_of_document: Array  # by a document's number: its row in those
 
 
 def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
+    """Find the mentions of the `groups`, each of which is an array of token ids."""
     corpus = columns.corpus
     totals = corpus.words["count"].to_numpy()
     sizes = [totals[ids].sum() for ids in groups]
@@ -112,22 +121,30 @@ def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     background = background_stride(corpus, max(sizes))
     search = Search(sides, strides, listed, one_sentence=True, background=background)
     found, counts = find_mentions(corpus, search, columns.study.settings)
-    documents = np.unique(found.document)
+    is_used = np.bincount(found.document) > 0
     is_place = found.side == BACKGROUND
     return _Searched(
-        found[~is_place], found[is_place], counts, observations_of(columns, documents), documents
+        named=found[~is_place],
+        places=found[is_place],
+        counts=counts,
+        observations=observations_of(columns, np.flatnonzero(is_used)),
+        row_of_document=is_used.cumsum() - 1,
     )
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #4dcb245a
 class GroupCells(NamedTuple):
+    """One group's results, and what they were made from."""
+
     design: Design
-    overall: pd.DataFrame  # a row for each attribute
-    by_unit: pd.DataFrame
+    overall: list[Row]  # one for each attribute
+    by_unit: list[pd.DataFrame]  # one for each attribute, or none if there are no units
     sample: Sample
     leans: dict[str, Leans]  # by attribute
 
 
 class ProfileTables(NamedTuple):
+    """The results of all groups."""
+
     overall: pd.DataFrame
     by_unit: pd.DataFrame
     passages: pd.DataFrame
@@ -211,7 +228,8 @@ class Profiler:
         # one.
         named = replace(named, side=np.zeros_like(named.side))
         places = self.places_for(self.corpus.words["count"].to_numpy()[ids].sum())
-        counts = self.searched.counts[self.matched.groups[group]].mul(~self.selves[group], axis=0)
+        counts = self.searched.counts[self.matched.groups[group]]
+        counts.loc[self.selves[group]] = 0
         listed = next(each for each in self.lists if each.label == group)
         # The sides whose list is only a sample of the group's words.
         sampled = (0,) if is_a_sample(self.corpus, listed, ids) else ()
@@ -240,53 +258,49 @@ class Profiler:
             listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
             # The mentions' scores come first, and then those of the ordinary places.
             passages.add(
-                attribute, rows, leans.scores.values[: len(rows)], leans.weights["weight"], listed
+                attribute, rows, leans.values[: len(rows)], leans.weights["weight"], listed
             )
+
+    def _rows_of(self, sample: Sample, leans: Sequence[Leans]) -> Observations:
+        """The rows of a group's regression, with a column of scores for each of the `leans`."""
+        searched = self.searched
+        rows = searched.observations[searched.row_of_document[sample.mentions.document]]
+        rows = rows.with_ours(Clusters(np.arange(len(rows)), "mention"))
+        scores = np.array([each.values for each in leans]).T if leans else None
+        return with_sample(rows, sample, scores)
+
+    def _unit_cells(
+        self, names: dict[str, str], sample: Sample, scores: Scores, whole: DesignedRows
+    ) -> pd.DataFrame:
+        """A cell for each unit that names the group. `names` holds its `group` and `attribute`."""
+        units = self.corpus.units.index
+        table = associations_by(scores, whole.design, whole.rows, sample.mentions.unit, len(units))
+        table = table.rename(columns={"value": "association", "low": "ci_low", "high": "ci_high"})
+        distinct = np.bincount(sample.counted.unit, minlength=len(units))
+        mentions = sample.counts.to_numpy().sum(axis=1)
+        table = table.assign(**names, unit=units, mentions=mentions, distinct=distinct)
+        columns = [*names, "unit", "association", *_UNCERTAINTY, "mentions", "distinct"]
+        return table.loc[distinct > 0, columns]
 
     def cells_of(self, group: str) -> GroupCells:
         """One group's association with each attribute, in the whole corpus and in each unit."""
         sample = self.sample_of(group)
         leans = self._leans_of(group, sample)
-        scores = {attribute: own.scores for attribute, own in leans.items()}
-        units = self.corpus.units.index
-        rows = self.searched.observations[
-            self.searched.documents.searchsorted(sample.mentions.document)
-        ]
-        rows = rows.with_ours(Clusters(np.arange(len(rows)), "mention"))
-        columns = np.array([each.values for each in scores.values()]).T if scores else None
-        design, rows = whole_design(with_sample(rows, sample, columns))
+        design, rows = whole_design(self._rows_of(sample, list(leans.values())))
         model = linear_model(structure_of(design, rows))
         sizes = {"mentions": sample.counts.to_numpy().sum(), "distinct": len(sample.counted)}
         overall = []
         by_unit = []
-        for attribute, own in scores.items():
-            fit = fit_scores(model, own)
+        for attribute, own in leans.items():
+            scores = own.scores()
+            fit = fit_scores(model, scores)
             names = {"group": group, "attribute": attribute}
-            numbers = {"association": fit.beta} | {
-                name: getattr(fit, name) for name in _UNCERTAINTY
-            }
-            overall.append(
-                names | numbers | sizes | {"clusters": fit.n, "resampled": design.clusters[0].name}
-            )
+            uncertainty = {name: getattr(fit, name) for name in _UNCERTAINTY}
+            clusters = {"clusters": fit.n, "resampled": design.clusters[0].name}
+            overall.append(names | {"association": fit.beta} | uncertainty | sizes | clusters)
             if self.corpus.unit_columns:
-                table = associations_by(
-                    own, design, rows, sample.mentions.unit, len(units)
-                ).set_axis(units)
-                table = table.rename(
-                    columns={"value": "association", "low": "ci_low", "high": "ci_high"}
-                )
-                distinct = np.bincount(sample.counted.unit, minlength=len(units))
-                table = table.assign(**names, mentions=sample.counts.sum(axis=1), distinct=distinct)
-                by_unit.append(
-                    table[distinct > 0].reset_index()[[*names, "unit", *numbers, *sizes]]
-                )
-        return GroupCells(
-            design,
-            pd.DataFrame(overall),
-            pd.concat(by_unit) if by_unit else pd.DataFrame(),
-            sample,
-            leans,
-        )
+                by_unit.append(self._unit_cells(names, sample, scores, DesignedRows(design, rows)))
+        return GroupCells(design, overall, by_unit, sample, leans)
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
         attributes = {
@@ -302,26 +316,30 @@ class Profiler:
         passages = ProfilePassages(
             self.found, self.columns, len(self.groups) * len(self.matched.attributes)
         )
-        overall, by_unit, designs = [], [], []
+        overall: list[Row] = []
+        by_unit: list[pd.DataFrame] = []
+        designs = []
         first_row = 0
         for group in progress([label for label, own in self.rows.items() if len(own)], "Groups"):
             cells = self.cells_of(group)
-            overall.append(cells.overall)
-            by_unit.append(cells.by_unit)
+            overall += cells.overall
+            by_unit += cells.by_unit
             designs.append(cells.design)
             self._ask_for_passages(passages, group, cells, first_row)
             first_row += len(self.rows[group])
-        if not any(map(len, overall)):
+        if not overall:
             raise InputError(
                 "No group has a mention left to measure. Check the lists, and which rows are kept."
             )
-        whole = pd.concat(overall, ignore_index=True)
+        whole = pd.DataFrame(overall)
         ordinary = self._ordinary_words(whole)
         whole = _corrected(whole, ordinary)
-        units = pd.concat(by_unit, ignore_index=True)
+        units = pd.DataFrame()
+        if by_unit:
+            units = _corrected(pd.concat(by_unit, ignore_index=True), ordinary)
         return ProfileTables(
             whole.assign(shrunken=_shrunken(whole)),
-            _corrected(units, ordinary) if len(units) else units,
+            units,
             passages.table(),
             Counter(designs).most_common(1)[0][0],
         )

@@ -104,16 +104,17 @@ class _TokenCounts(dict[str, int]):
 _token_counts = lru_cache(maxsize=2)(_TokenCounts)
 
 # %% ../../../nbs/inputs/corpus/quoting.ipynb #963eb586
-_STRETCH = 2**16  # characters
+_LONGEST_STRETCH = 2**16  # characters, which bounds the memory
+_CHARACTERS_A_TOKEN = 7  # a little more than in English prose, with the space
 _SPACE = regex.compile(r"[\s\x1c-\x1f]")  # all that `str.split` splits at
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # to one past U+3000
 
 
-def _stretches(text: str) -> Iterator[_Span]:
-    """`text` in parts that end at white space."""
+def _stretches(text: str, size: int) -> Iterator[_Span]:
+    """`text` in parts of at least `size` characters, which end at white space."""
     start = 0
     while start < len(text):
-        space = _SPACE.search(text, start + _STRETCH)
+        space = _SPACE.search(text, start + size)
         end = space.start() if space else len(text)
         yield _Span(start, end)
         start = end
@@ -140,7 +141,9 @@ def _locate(text: str, tokens: Array, counts: _TokenCounts) -> dict[int, _Locate
     wanted = np.unique(tokens)
     located: dict[int, _Located] = {}
     tokens_before = 0
-    for stretch in _stretches(text):
+    # The first stretch is likely to reach the last token that is wanted, and the rest is not read.
+    size = min(_CHARACTERS_A_TOKEN * int(wanted[-1] + 1), _LONGEST_STRETCH)
+    for stretch in _stretches(text, size):
         part = text[stretch.start : stretch.end]
         chunks = part.split()
         sizes = np.fromiter(map(counts.__getitem__, chunks), int, len(chunks))
