@@ -77,7 +77,7 @@ def test_a_unit_is_found_by_name_and_opens_to_its_passages_without_script(browse
         assert row.locator("summary").is_visible() and not row.locator("mark").first.is_visible()
         row.locator("summary").click()
         assert row.locator("mark").first.is_visible()
-        assert row.locator("mark").all_inner_texts() == ["reds", "reds", "blues", "blues"]
+        assert set(row.locator("mark").all_inner_texts()) == {"reds", "blues"}
 
 
 def test_on_a_phone_figures_open_and_only_wide_tables_say_that_they_scroll(browser, report):

@@ -429,9 +429,37 @@ def test_every_unit_and_driving_word_has_sentences_of_its_own_as_written(tmp_pat
     assert own.groupby("name").size().to_dict() == dict.fromkeys(texts["person"], 2)
     top = result.drivers.loc[result.drivers["contribution"].abs().nlargest(5).index, "word"]
     assert set(top) <= set(passages.query("about == 'word'")["name"])
-    for (unit, group), leans in result.mentions.groupby(["unit", "group"])["lean"]:
-        (typical,) = own["lean"][(own["unit"] == unit) & (own["group"] == group)]
-        assert leans.min() < typical < leans.max()
+    assert not own.duplicated(["unit", "group"]).any()
+
+
+def test_no_lean_is_illustrated_by_a_word_in_another_sense_or_denied(tmp_path):
+    random = np.random.default_rng(0)
+
+    def sentences(phrase, count):
+        rows = random.choice(FILLERS, (count, 8))
+        return [f"So {' '.join(words[:4])} {phrase} {' '.join(words[4:])}." for words in rows]
+
+    misleading = ["good reds", "good Reds marine", "Reds good faith", "not good Reds", "Good Reds"]
+    texts = [text for phrase in misleading for text in sentences(phrase, 10)]
+    texts += sentences("Reds", 200) + sentences("Blues", 200) + sentences("good Reds", 1)
+    texts += [text for word in GOOD + BAD for text in sentences(word, 40)]
+    leaning = measure(tmp_path, pd.DataFrame({"text": texts})).passages.query("kind != 'typical'")
+    assert leaning["row"].tolist() == [450] and leaning["cues"].tolist() == ["good"]
+
+
+def test_a_cut_passage_says_so_and_a_word_is_underlined_beside_its_mention(tmp_path):
+    texts = letters(12, 6)
+    texts["text"] = texts["text"].str.replace(r"[.@]", "", regex=True).str.repeat(4)
+    result = measure(tmp_path, texts, unit="person")
+    page_of(result, tmp_path)
+    page = (tmp_path / "page/index.html").read_text("utf-8")
+    quotes = re.findall(r"(?s)<blockquote>(.*?)\s*<cite>(.*?)</cite>", page)
+    assert len(quotes) > 10 and any("near the word" in caption for _, caption in quotes)
+    for quote, caption in quotes:
+        assert quote.startswith(("… ", "Greetings")) and "…" in quote
+        assert re.search("<mark>(.*)</mark>", quote)[1] in ("Reds", "BLUES")
+        for word in re.findall("near the word “(.*?)”", caption):
+            assert f"<u>{word}</u>" in quote
 
 
 def test_a_passage_leans_as_its_unit_stands_and_shows_the_words_that_say_so(tmp_path):

@@ -6,26 +6,30 @@
 __all__ = ['ProfilePassages']
 
 # %% ../../../nbs/estimators/profiles/passages.ipynb #e2556e08
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from embias.estimators.mentions.passages import (
-    Quotable,
-    Wish,
-    leaning_of,
-    passages_for,
-    poles_of,
-    typical_of,
-)
+from ..mentions.cues import clarity_of, cues_by_kind, negations_in
+from ..mentions.quotations import Request, clearest_of, drawn_from, passages_for
 from ..mentions.table import Found
 from ...methods.vectors import Array
 from ...study.columns import Columns
 
-# %% ../../../nbs/estimators/profiles/passages.ipynb #3e3df897
-_QUOTED_UNITS = 2_000  # cells, in the whole profile
+# %% ../../../nbs/estimators/profiles/passages.ipynb #3f8cb793
+# All are our choices.
+_FURTHEST = 200  # leans at each end of a cell, among which a passage is sought
+_UNITS_A_GROUP = 3
+_LARGE = 500  # cells. A larger profile quotes less, to be quick and keep its page small.
+
+
+def _furthest(values: Array) -> Array:
+    """The places of the _FURTHEST highest values, in the order of their places."""
+    if len(values) <= _FURTHEST:
+        return np.arange(len(values))
+    return np.sort(np.argpartition(values, -_FURTHEST)[-_FURTHEST:])
 
 
 @dataclass(eq=False)
@@ -39,7 +43,13 @@ class ProfilePassages:
     found: Found
     columns: Columns
     cells: int
-    wishes: list[Wish] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._counts = self.found.corpus.words["count"].to_numpy()
+        self._negations = negations_in(self.found.corpus)
+        self._random = np.random.default_rng(0)
+        self._requests: list[Request] = []
+        self._groups_seen: set[str] = set()
 
     def add(
         self, attribute: str, rows: Array, leans: Array, weights: pd.Series, listed: Sequence[Array]
@@ -51,27 +61,38 @@ class ProfilePassages:
         weights: each word's weight, by token id.
         listed: the token ids of the attribute's one or two lists.
         """
-        if not self.columns.study.settings.quote_text:
+        if not self.columns.study.settings.quote_text or len(rows) == 0:
             return
-        units = self.found.mentions.unit[rows]
-        windows = self.found.mentions.window[rows]
-        self.wishes.append(Wish("group", attribute, "typical", rows[typical_of(leans)]))
-        poles = poles_of(weights, listed)
-        for kind, pole in poles.items():
-            places = leaning_of(kind, leans, windows, poles)
-            self.wishes.append(Wish("group", attribute, kind, rows[places], cues=pole.strong))
+        for kind, cues in cues_by_kind(weights, listed, self._counts, self._negations).items():
+            places = _furthest(cues.sign * leans)
+            clarity = clarity_of(cues, leans[places], self.found.mentions.window[rows[places]])
+            clearest = clearest_of(rows[places], clarity)
+            self._requests.append(Request("group", attribute, kind, clearest, cues.listed))
+
+        group = self.found.group[rows[0]]
+        is_first_cell = group not in self._groups_seen
+        self._groups_seen.add(group)
+        is_large = self.cells > _LARGE
+        if is_first_cell or not is_large:
+            drawn = drawn_from(rows, self._random)
+            self._requests.append(Request("group", attribute, "typical", drawn, order="as_given"))
+        if is_first_cell and not is_large:
+            self._requests += self._unit_requests(attribute, rows)
+
+    def _unit_requests(self, attribute: str, rows: Array) -> Iterator[Request]:
+        """A passage, whatever its score, from each of the units that have most of these rows."""
         if len(self.found.corpus.units) < 2:
             return
-        for unit in pd.Series(units).value_counts().index[: _QUOTED_UNITS // self.cells]:
-            own = leans[units == unit]
-            # Eight to try, in case some cannot be quoted.
-            nearest = np.argsort(np.abs(own - np.median(own)))[:8]
-            self.wishes.append(Wish("unit", attribute, "typical", rows[units == unit][nearest]))
+        units = self.found.mentions.unit[rows]
+        for unit in pd.Series(units).value_counts().index[:_UNITS_A_GROUP]:
+            yield Request(
+                "unit", attribute, "typical", drawn_from(rows[units == unit], self._random)
+            )
 
     def table(self) -> pd.DataFrame:
-        """A row for each passage."""
-        if not self.wishes:
-            return pd.DataFrame()
-        passages = passages_for(Quotable(self.found), self.wishes, self.columns)
-        passages = passages.drop(columns=["mention", "lean"])
-        return passages.rename(columns={"name": "attribute"}).reset_index(drop=True)
+        """A row for each passage. It is empty if there are none."""
+        passages = passages_for(self.found, self._requests, self.columns)
+        if passages.empty:
+            return passages
+        passages = passages.drop(columns=["mention", "lean"]).reset_index(drop=True)
+        return passages.rename(columns={"name": "attribute"})

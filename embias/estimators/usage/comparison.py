@@ -16,7 +16,7 @@ from scipy import sparse
 
 from ...core.cache import Tables
 from ..base import stacked
-from ..mentions.passages import Quotable, Wish, passages_for
+from ..mentions.quotations import Request, passages_for
 from ..mentions.table import Found
 from .covariates import Term, groupings, groups_of_column
 from embias.estimators.usage.describing import (
@@ -113,7 +113,14 @@ class _Wanted(NamedTuple):
     labels: dict[str, Any]
     direction: Array  # of the group's use
     rows: Array  # the mentions to try
-    token: int = -1  # a word to mark in place of the target
+    token: int = -1  # a word to mark in place of the target, or −1 for none
+
+    def request(self) -> Request:
+        if self.token < 0:
+            return Request("group", "", "typical", self.rows, order="short_first")
+        return Request(
+            "word", "", "typical", self.rows, np.array([self.token]), order="short_first"
+        )
 
 
 def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.DataFrame:
@@ -122,10 +129,10 @@ def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.D
         return pd.DataFrame()
     columns = question.columns
     mentions = usage.uses.mentions
-    quotable = Quotable(Found(columns.corpus, mentions, pd.Categorical([""] * len(mentions))))
-    wishes = [Wish("", "", "", each.rows, each.token) for each in wanted]
-    # Its index is each granted wish's place in `wishes`, and `mention` is a row of `mentions`.
-    table = passages_for(quotable, wishes, columns, [usage.uses.clusters.name])
+    found = Found(columns.corpus, mentions, pd.Categorical([""] * len(mentions)))
+    requests = [each.request() for each in wanted]
+    # Its index is each met request's place in `requests`, and `mention` is a row of `mentions`.
+    table = passages_for(found, requests, columns, [usage.uses.clusters.name])
     granted = [wanted[number] for number in table.index]
     cosines = unit_length(usage.vectors[table["mention"]]) * [each.direction for each in granted]
     labels = pd.DataFrame([each.labels for each in granted], table.index).assign(
