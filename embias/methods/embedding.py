@@ -34,9 +34,22 @@ def add_pairs(counts: Array, tokens: Array, lengths: Array) -> None:
         np.add.at(cells, row_starts[:-gap] + padded[gap:], one)
 
 
+def _sparse(counts: Array) -> sparse.csr_array:
+    """What `csr_array(counts)` gives, as floats and in a fifth of the time."""
+    rows, width = counts.shape
+    cells = np.flatnonzero(counts != 0).astype(np.int32)
+    row_starts = cells.searchsorted(width * np.arange(rows + 1)).astype(np.int32)
+    entries = (counts.take(cells).astype(np.float32), cells % width, row_starts)
+    return sparse.csr_array(entries, shape=counts.shape)
+
+
+_ROWS_AT_ONCE = 500  # which bounds the memory
+
+
 def both_ways(counts: Array) -> sparse.csr_array:
     """The counts of `add_pairs` for either order, without the unknown words."""
-    forward = sparse.csr_array(counts)[:-1, :-1].astype(np.float32)
+    parts = np.array_split(counts, 1 + len(counts) // _ROWS_AT_ONCE)
+    forward = sparse.vstack([_sparse(part) for part in parts], format="csr")[:-1, :-1]
     return (forward + forward.T).tocsr()
 
 # %% ../../nbs/methods/embedding.ipynb #a09883ce

@@ -45,7 +45,8 @@ def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
         settings.job: True,
     }
     wanted = {"parameters", "run"} | {tag for tag, is_so in applies.items() if is_so}
-    notebook = nbformat.read(packaged(f"nbs/{stage}.ipynb"), as_version=4)
+    # Our own notebooks need no check against the format's schema, which is slow.
+    notebook = nbformat.v4.reads(packaged(f"nbs/{stage}.ipynb").read_text(encoding="utf-8"))
     notebook.cells = [cell for cell in notebook.cells if _should_run(cell, wanted)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
@@ -146,6 +147,13 @@ def with_parameters(source: str, parameters: dict[str, str]) -> str:
     return source
 
 # %% ../../nbs/runner/execution.ipynb #5cea049f
+def _notebook_of(sources: list[str]) -> nbformat.NotebookNode:
+    """A notebook of code cells. nbformat's own constructors would check each against the schema."""
+    empty = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    cells = [empty | {"id": str(number), "source": each} for number, each in enumerate(sources)]
+    return nbformat.from_dict({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells})
+
+
 def execute_stages(
     notebooks: dict[str, nbformat.NotebookNode],
     given: dict[str, str],
@@ -163,7 +171,7 @@ def execute_stages(
         with_parameters(cell.source, given) if "parameters" in _tags(cell) else cell.source
         for _, cell in code
     ]
-    joined = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [*sources, last])))
+    joined = _notebook_of([*sources, last])
     seconds = dict.fromkeys(notebooks, 0.0)
     # The executed notebook has one cell more, that of `last`, whose output is not kept.
     for (stage, cell), done in zip(code, _execute(joined).cells, strict=False):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -100,16 +100,28 @@ def _fitting_ids(words: pd.Series, patterns: set[str]) -> dict[str, Array]:
     return {pattern: ids for pattern, ids in found.items() if len(ids)}
 
 
-def _continuing(
-    texts: Texts, codes: Array, starts: Array, later_ids: Sequence[Array], barrier: int
-) -> Array:
-    """Those `starts` in a block of `codes` that are followed by a word of each of `later_ids` in turn."""
-    starts = starts[starts + len(later_ids) < len(codes)]
-    for step, ids in enumerate(later_ids, start=1):
-        following = codes[starts + step]
-        fits = np.isin(texts.ids_of_codes(following), ids)
-        # A code's lowest bits are the mark before its token. A run may not pass a strong one.
-        starts = starts[fits & (following & MARK < barrier)]
+class _Form(NamedTuple):
+    """A sequence of words to look for."""
+
+    ids: list[Array]  # for each of its places, the token ids that fit there
+    rarest: int  # the place whose words are used least, by which it is looked for
+
+
+def _form_of(texts: Texts, ids: list[Array]) -> _Form:
+    counts = texts.words["count"].to_numpy()
+    return _Form(ids, rarest=int(np.argmin([counts[each].sum() for each in ids])))
+
+
+def _matching(texts: Texts, codes: Array, starts: Array, form: _Form, barrier: int) -> Array:
+    """Those of the `starts`, which are places in `codes`, at which the whole form stands."""
+    starts = starts[(starts >= 0) & (starts + len(form.ids) <= len(codes))]
+    for place, ids in enumerate(form.ids):
+        found = codes[starts + place]
+        fits = np.isin(texts.ids_of_codes(found), ids)
+        if place > 0:
+            # A code's lowest bits are the mark before its token. A run may not pass a strong one.
+            fits &= (found & MARK) < barrier
+        starts = starts[fits]
     return starts
 
 
@@ -121,26 +133,28 @@ def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.
     """
     ids = _fitting_ids(texts.words["word"], {word for form in forms for word in form})
     possible = {
-        number: [ids[word] for word in form]
+        number: _form_of(texts, [ids[word] for word in form])
         for number, form in enumerate(forms)
         if all(word in ids for word in form)
     }
     found = [np.empty((0, 3), int)]
     if not possible:
         return pd.DataFrame(found[0], columns=["start", "width", "form"])
-    first_ids = np.concatenate([form[0] for form in possible.values()])
-    # Whether each code can open a run. A spelling has MARK + 1 codes, one for each mark.
-    code_opens = np.isin(texts.spelling_ids, first_ids).repeat(MARK + 1)
+    is_sought = np.zeros(len(texts.words), bool)
+    for form in possible.values():
+        is_sought[form.ids[form.rarest]] = True
+    is_sought_code = texts.by_code(is_sought)
     for first, codes in texts.code_blocks(overlap=max(map(len, forms))):
-        # A run that starts in the overlap is left to the next block.
-        candidates = np.flatnonzero(code_opens[codes[:BLOCK_TOKENS]])
+        candidates = np.flatnonzero(is_sought_code[codes])
         by_word = pd.Series(candidates).groupby(texts.ids_of_codes(codes[candidates])).indices
         for number, form in possible.items():
-            rows = [by_word[each] for each in form[0] if each in by_word]
+            rows = [by_word[each] for each in form.ids[form.rarest] if each in by_word]
             if not rows:
                 continue
-            starts = _continuing(texts, codes, candidates[np.concatenate(rows)], form[1:], barrier)
-            runs = np.full((len(starts), 3), [0, len(form), number])
+            starts = candidates[np.concatenate(rows)] - form.rarest
+            # A run that starts in the overlap is left to the next block.
+            starts = _matching(texts, codes, starts[starts < BLOCK_TOKENS], form, barrier)
+            runs = np.full((len(starts), 3), [0, len(form.ids), number])
             runs[:, 0] = first + starts
             found.append(runs)
     return pd.DataFrame(np.concatenate(found), columns=["start", "width", "form"])
