@@ -149,7 +149,8 @@ def with_parameters(source: str, parameters: dict[str, str]) -> str:
 # %% ../../nbs/runner/execution.ipynb #5cea049f
 def _notebook_of(sources: list[str]) -> nbformat.NotebookNode:
     """A notebook of code cells. nbformat's own constructors would check each against the schema."""
-    empty = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    empty: dict[str, Any] = {"cell_type": "code", "metadata": {}, "outputs": []}
+    empty["execution_count"] = None
     cells = [empty | {"id": str(number), "source": each} for number, each in enumerate(sources)]
     return nbformat.from_dict({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells})
 
