@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.validity import labelled, leans_of
 from embias.estimators.labels.correction import Reading, contrast, correct, plain_model
-from embias.estimators.labels.sheets import draw, spread_over
+from embias.estimators.labels.drawing import draw, spread_over
 from embias.methods.structure import Clusters
 
 RUNS, SIZE = 500, 300

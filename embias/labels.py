@@ -17,13 +17,14 @@ from .core.errors import InputError
 from .core.settings.labels import DEFAULT_READER
 from .core.workers import say
 from .estimators.base import verdict_tables
-from .estimators.labels.correction import Corrected, Reading, agreement_of, correct
+from .estimators.labels.agreement import agreement_of
+from .estimators.labels.correction import Corrected, Reading, correct, unit_differences
 from .estimators.labels.filled import Filled, read_sheet
 from .estimators.labels.reader import open_reader, read_passages
 from .estimators.labels.results import Labelling, pooled_rows
-from .estimators.labels.sheets import Pool
+from .estimators.labels.sheets import SamplingFrame
 from .estimators.mentions.judging import Trial, judge
-from .estimators.mentions.measuring import clusters_within_units
+from .estimators.mentions.measuring import Measurement, clusters_within_units
 from .estimators.mentions.questions import questions_of
 from .estimators.mentions.table import mention_ids, with_scores
 from .inputs.suitability import require_english
@@ -33,35 +34,41 @@ from .study.run import Run, once
 from .weat import measurement_of
 
 # %% ../nbs/07_labels.ipynb #a39b56b4
-def _model_reading(run: Run, pool: Pool, source: str, people: Reading | None) -> Reading:
-    """What the model `source` makes of a sample of its own, and of what `people` labelled."""
+def _model_reading(run: Run, pool: SamplingFrame, source: str, people: Reading | None) -> Reading:
+    """The labels that the model `source` gives to a sample of its own, and to what `people` labelled."""
     if source == DEFAULT_READER:
         remedy = "Set reader to a model that knows the language, with statements in it, or label a sheet."
         require_english(pool.found.corpus, "The default reader", remedy)
     drawn, chances = pool.draw(run.settings.reader_budget, run.settings.seed)
     pool.check_enough(drawn, "The reader would get", "Raise reader_budget, or list more words.")
-    rows = np.union1d(drawn, np.flatnonzero(people.weights)) if people else drawn
+    rows = np.union1d(drawn, np.flatnonzero(people.is_sampled)) if people else drawn
     reader = open_reader(source, run.test)
     say(f"{len(rows):,} of {len(chances):,} mentions are labelled by {reader.name}")
     passages = [reader.passage(*parts) for parts in pool.masked(rows, reader.mask)]
     labels = np.full(len(chances), np.nan)
     labels[rows] = read_passages(passages, reader, run.shared / "readings", run.settings.readings)
     # Only the model's own draw has weight: one over each mention's chance.
-    return Reading(labels, np.bincount(drawn, 1 / chances[drawn], len(labels)))
+    weights = np.zeros(len(chances))
+    weights[drawn] = 1 / chances[drawn]
+    return Reading(labels, weights)
 
 
-def readers_of(run: Run, pool: Pool) -> Filled:
+def readers_of(run: Run, pool: SamplingFrame) -> Filled:
     """The sheet's labels and the model's."""
-    filled = read_sheet(run.settings, pool) if run.settings.labels else Filled({})
+    filled = read_sheet(run.settings, pool) if run.settings.labels else Filled(columns={})
     if not run.settings.reader:
         return filled
     model = _model_reading(run, pool, run.settings.reader, filled.people)
+    # The sheet may have a column called "model" already.
     name = "reader model" if "model" in filled.columns else "model"
     return replace(filled, columns={name: model} | filled.columns, model=model)
 
 
-def readings_table(pool: Pool, readers: Filled, deciding: Reading) -> pd.DataFrame:
-    """A row for each mention that anybody labelled. `label` is the one that decides."""
+def readings_table(pool: SamplingFrame, readers: Filled, deciding: Reading) -> pd.DataFrame:
+    """A row for each mention that anybody labelled, indexed by its place in the pool.
+
+    `label` and `weight` are from `deciding`, the reading that the corrected estimate rests on.
+    """
     labels = pd.DataFrame({f"by {name}": each.labels for name, each in readers.columns.items()})
     rows = np.flatnonzero(labels.notna().any(axis=1))
     found = pool.found[rows]
@@ -76,102 +83,154 @@ def _significant_sign(rows: pd.DataFrame) -> Array:
     return np.select([rows["ci_low"] > 0, rows["ci_high"] < 0], [1, -1], default=0)
 
 
-def _labelled(
-    result: StudyResult, corrected: Corrected, verdicts: pd.DataFrame, pool: Pool
-) -> pd.DataFrame:
-    """The rows of labelled.csv: the whole corpus and then each outcome, beside the lean's answer."""
-    whole = vars(corrected.difference(linear_model(pool.structure))) | {"outcome": "overall"}
-    ends = ["ci_low", "ci_high"]
-    columns = ["outcome", "beta", *ends, "p", "level", "against", "verdict", "reason"]
-    table = pd.DataFrame([whole, *verdicts.to_dict("records")], columns=columns)
-    leans = result.overall.head(1).rename(columns={"association": "beta"}).to_dict("records")
-    beside = pd.DataFrame(leans + result.verdicts.to_dict("records"), columns=["beta", *ends])
-    ours = _significant_sign(table)
-    theirs = _significant_sign(beside)
-    table.insert(columns.index("p") + 1, "labels", (corrected.reading.weights > 0).sum())
-    table[["association", "association_low", "association_high"]] = beside
-    table["versus_lean"] = np.select(
-        [ours == theirs, ours == 0, theirs == 0], ["agrees", "unconfirmed", "missed"], "opposite"
+def _versus_lean(corrected: pd.DataFrame, leans: pd.DataFrame) -> Array:
+    """For each row, how the labels' interval compares with the lean's, in a word."""
+    ours = _significant_sign(corrected)
+    theirs = _significant_sign(leans)
+    return np.select(
+        [ours == theirs, ours == 0, theirs == 0],
+        ["agrees", "unconfirmed", "missed"],
+        default="opposite",
     )
-    if len(pool.groups) == 1:  # a mean label is set against 0, which only some scales make neutral
-        # Row 0 is the whole corpus's.
-        signed = np.nanmin(corrected.reading.labels) < 0
-        table.loc[0, "p"] = whole["p"] if signed else np.nan
-        table.loc[0, "versus_lean"] = ""
+
+
+def _labelled(
+    result: StudyResult, corrected: Corrected, verdicts: pd.DataFrame, pool: SamplingFrame
+) -> pd.DataFrame:
+    """The rows of labelled.csv: the whole corpus and then each outcome, beside the lean's answer.
+
+    verdicts: the corrected ones, for the same outcomes in the same order as `result.verdicts`.
+    """
+    whole = vars(corrected.difference(linear_model(pool.structure))) | {"outcome": "overall"}
+    columns = ["outcome", "beta", "ci_low", "ci_high", "p", "level", "against", "verdict", "reason"]
+    table = pd.DataFrame([whole, *verdicts.to_dict("records")], columns=columns)
+    table.insert(columns.index("p") + 1, "labels", corrected.reading.sample_size)
+
+    # The first row of `overall` is the association itself.
+    whole_lean = result.overall.iloc[0].rename({"association": "beta"}).to_dict()
+    leans = pd.DataFrame(
+        [whole_lean, *result.verdicts.to_dict("records")], columns=["beta", "ci_low", "ci_high"]
+    )
+    table[["association", "association_low", "association_high"]] = leans
+    table["versus_lean"] = _versus_lean(table, leans)
+
+    if len(pool.groups) == 1:
+        # A lone group's mean label is tested against 0, which is neutral only on a signed scale.
+        whole_row = table.index[0]
+        table.loc[whole_row, "versus_lean"] = ""
+        if np.nanmin(corrected.reading.labels) >= 0:
+            table.loc[whole_row, "p"] = np.nan
     return table.rename(columns={"outcome": "result", "beta": "estimate"})
 
+# %% ../nbs/07_labels.ipynb #59314ad8
+_DISAGREEMENTS = 6  # our choice: the passages that a report quotes
+_CODERS_MEAN = "coders’ mean"
 
-def _disagreements(readings: pd.DataFrame, pool: Pool) -> pd.DataFrame:
-    """The six passages whose lean and label lie furthest apart, on opposite sides of their means."""
+
+def _disagreements(readings: pd.DataFrame, pool: SamplingFrame) -> pd.DataFrame:
+    """The passages whose lean and label lie furthest apart, on opposite sides of their means.
+
+    readings: from `readings_table`, so its index holds places in the pool.
+    """
     both = readings[["lean", "label"]].dropna()
     product = (both - both.mean()).prod(axis=1)
-    rows = product[product < 0].nsmallest(6).index.to_numpy()
+    rows = product[product < 0].nsmallest(_DISAGREEMENTS).index.to_numpy()
     return pool.found[rows].masked().assign(label=readings["label"][rows].to_numpy())
 
 
-def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: Pool) -> Labelling:
-    """What the report says of who labelled. `alone` is the estimate with no help from the lean."""
+def _agreement(pool: SamplingFrame, readers: Filled, corrected: Corrected) -> pd.DataFrame:
+    """The rows of agreement.csv. If there are several coders, their mean counts as a reader too."""
+    readings = dict(readers.columns)
+    if len(readers.coders) > 1:
+        readings[_CODERS_MEAN] = corrected.reading
+    people = [*readers.coders, _CODERS_MEAN]
+    pairs = agreement_of(pool.side, pool.lean, readings, pool.names, people)
+    # A coder is bound to agree with a mean that holds their own labels.
+    is_circular = pairs["reader"].isin(readers.coders) & (pairs["against"] == _CODERS_MEAN)
+    return pairs[~is_circular].reset_index(drop=True)
+
+
+def _labelling(run: Run, readers: Filled, corrected: Corrected, pool: SamplingFrame) -> Labelling:
+    """What the report says of who labelled, and of what came of it."""
     side = pool.side
     reading = corrected.reading
-    source = run.settings.reader
-    model = linear_model(pool.structure)
-    weights = np.abs(model.loadings) if model.fitted else pool.structure.weights
-    alone = correct(side, np.zeros(len(side)), reading).difference(model)
-    reader = open_reader(source, run.test) if source else None
+    regression = linear_model(pool.structure)
+    # Each mention weighs in its group's mean as it does in the difference.
+    weights = np.abs(regression.loadings) if regression.fitted else pool.structure.weights
+    means = np.bincount(side, weights * corrected.values(side)) / np.bincount(side, weights)
+    no_lean = np.zeros(len(side))
+    labels_alone = correct(side, no_lean, reading).difference(regression)
+    model_name = run.settings.model_labels or ""
+    statements: tuple[str, ...] = ()
+    if run.settings.reader:
+        reader = open_reader(run.settings.reader, run.test)
+        model_name = reader.name
+        statements = tuple(reader.statements)
     return Labelling(
         coders=readers.coders,
-        model=reader.name if reader else run.settings.model_labels or "",
-        statements=tuple(reader.statements) if reader else (),
-        model_labels=int((readers.model.weights > 0).sum()) if readers.model else 0,
-        means=tuple(
-            np.bincount(side, weights * corrected.values(side)) / np.bincount(side, weights)
-        ),
+        model=model_name,
+        statements=statements,
+        model_labels=readers.model.sample_size if readers.model else 0,
+        means=tuple(means),
         scale=(np.nanmin(reading.labels), np.nanmax(reading.labels)),
-        narrowing=1 - corrected.difference(model).se / alone.se,
+        narrowing=1 - corrected.difference(regression).se / labels_alone.se,
         blank=readers.blank,
         strange=readers.strange,
         ignored=readers.ignored,
     )
 
-# %% ../nbs/07_labels.ipynb #59314ad8
-def correction_of(pool: Pool, readers: Filled) -> Corrected | None:
-    """People's labels decide if there are any, and else the model's. None if there are neither."""
-    deciding = readers.people or readers.model
-    return correct(pool.side, pool.lean, deciding, readers.model) if deciding else None
+# %% ../nbs/07_labels.ipynb #b4965097
+def _relabelled(measured: Measurement, corrected: Corrected) -> Measurement:
+    """`measured`, with the corrected values in place of the leans."""
+    # The values are in the pool's order. The argsort of a permutation is its inverse.
+    places_in_pool = pooled_rows(measured).argsort()
+    return measured.with_scores(corrected.scores[places_in_pool])
+
+
+def _corrected_verdicts(relabelled: Measurement, label_deviation: float) -> pd.DataFrame:
+    """Each outcome's verdict from the corrected values, on the scale of the labels' standard deviation."""
+    trials = [Trial(question, label_deviation) for question in questions_of(relabelled)]
+    return verdict_tables(rows=[], chosen=judge(trials))["verdicts"]
+
+
+def _corrected_units(measured: Measurement, corrected: Corrected) -> pd.DataFrame:
+    """Each unit's corrected difference, indexed by the unit's name."""
+    names = measured.corpus.units.index
+    rows = pooled_rows(measured)
+    units = measured.mentions.unit
+    clusters = clusters_within_units(measured.design, measured.rows, units)
+    differences = unit_differences(corrected, units[rows], clusters.codes[rows], len(names))
+    return differences.set_axis(names)
+
+# %% ../nbs/07_labels.ipynb #298faaf5
+def correction_of(pool: SamplingFrame, readers: Filled) -> Corrected | None:
+    """The lean corrected by people's labels if there are any, and else by the model's, or else None."""
+    deciding = readers.model if readers.people is None else readers.people
+    if deciding is None:
+        return None
+    return correct(pool.side, pool.lean, deciding, readers.model)
 
 
 def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> StudyResult:
-    """All that stages 1 to 4 found, corrected."""
+    """The result of stage 4, with corrected verdicts and the labels' tables. Unchanged without labels."""
     result = confounds.result_of(run)
     measured = measurement_of(run)
     pool = result.pool
-    if not (corrected and measured and pool):
+    if corrected is None or measured is None or pool is None:
         return result
-    units = measured.corpus.units.index
-    rows = pooled_rows(measured)
-    # The pool is in the corpus's order, and argsort undoes that.
-    relabelled = measured.with_scores(corrected.scores[rows.argsort()])
+    relabelled = _relabelled(measured, corrected)
     readings = readings_table(pool, readers, corrected.reading)
-    trials = [Trial(each, readings["label"].std()) for each in questions_of(relabelled)]
-    verdicts = verdict_tables([], judge(trials))["verdicts"]
-    within = clusters_within_units(measured.design, measured.rows, measured.mentions.unit)
-    own = corrected.by_unit(pool.found.mentions.unit, within.codes[rows], len(units))
-    facts = _labelling(run, readers, corrected, pool)
-    every = dict(readers.columns)
-    if len(facts.coders) > 1:
-        every["coders’ mean"] = corrected.reading
-    pairs = agreement_of(pool.side, pool.lean, every, pool.names, [*facts.coders, "coders’ mean"])
-    circular = pairs["reader"].isin(facts.coders) & (pairs["against"] == "coders’ mean")
+    verdicts = _corrected_verdicts(relabelled, readings["label"].std())
     return replace(
         result,
         labelled=_labelled(result, corrected, verdicts, pool),
         verdicts=verdicts,
         association_verdicts=result.verdicts,
-        units=result.units.join(own.set_axis(units), "unit"),
-        agreement=pairs[~circular].reset_index(drop=True),
+        units=result.units.join(_corrected_units(measured, corrected), on="unit"),
+        agreement=_agreement(pool, readers, corrected),
         readings=readings.reset_index(drop=True),
         disagreements=_disagreements(readings, pool) if run.settings.quote_text else pd.DataFrame(),
-        labelling=facts,
+        labelling=_labelling(run, readers, corrected, pool),
         found=with_scores(pool.every, relabelled),
     )
 
@@ -180,7 +239,7 @@ def with_labels(run: Run, readers: Filled, corrected: Corrected | None) -> Study
 def result_of(run: Run) -> StudyResult:
     """The whole stage."""
     pool = confounds.result_of(run).pool
-    if not pool:
+    if pool is None:
         raise InputError("Labels correct an estimate from mentions. Set estimator = both.")
     readers = readers_of(run, pool)
     return with_labels(run, readers, correction_of(pool, readers))

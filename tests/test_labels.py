@@ -17,7 +17,8 @@ import embias
 from embias.core.errors import InputError
 from embias.estimators.labels import reader
 from embias.estimators.labels.correction import Corrected, Reading, contrast, correct, plain_model
-from embias.estimators.labels.sheets import draw, save_sheet, spread_over
+from embias.estimators.labels.drawing import draw, spread_over
+from embias.estimators.labels.sheets import save_sheet
 from embias.methods.structure import Clusters
 from embias.report.study import write
 

@@ -17,7 +17,8 @@ from talk import BAD, FILLERS, GOOD, TEST, lists, measure, speakers, speeches
 import embias
 from embias.confounds import StudyResult
 from embias.core.wording import with_reasons
-from embias.estimators.labels.correction import Corrected, Reading, agreement_of
+from embias.estimators.labels.agreement import agreement_of
+from embias.estimators.labels.correction import Corrected, Reading, unit_differences
 from embias.estimators.results import MentionFacts
 from embias.methods.unit_means import Spread
 from embias.profiles import ProfileResult
@@ -596,7 +597,8 @@ def test_a_units_corrected_label_stays_on_the_scale():
     random = np.random.default_rng(0)
     read = np.arange(400) % 10 == 0
     reading = Reading(np.where(read, random.choice([-2, 2], 400), np.nan), read.astype(float))
-    table = Corrected(side, reading, random.normal(0, 1, 400)).by_unit(units, np.arange(400), 20)
+    corrected = Corrected(side, reading, random.normal(0, 1, 400))
+    table = unit_differences(corrected, units, np.arange(400), 20)
     assert table.filter(like="corrected").abs().max().tolist() == [2, 2, 2]
 
 

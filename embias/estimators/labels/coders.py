@@ -6,7 +6,7 @@
 __all__ = ['plain_numbers', 'label_words', 'as_labels', 'who_column', 'LabelColumns', 'label_columns']
 
 # %% ../../../nbs/estimators/labels/coders.ipynb #68681b13
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -17,7 +17,12 @@ from ...core.errors import InputError
 from ...core.formatting import listing
 from ...core.settings.combined import Settings
 from .reader import attribute_names, tone_of
-from .returned import SHEET_COLUMNS, is_from_platform, is_label_column
+from embias.estimators.labels.returned import (
+    SHEET_COLUMNS,
+    is_from_mechanical_turk,
+    is_from_platform,
+    is_label_column,
+)
 from ...inputs.cells import find_column, fold_name, is_missing
 from ...inputs.wordlists import WordTest
 
@@ -34,19 +39,18 @@ def plain_numbers(cells: pd.Series) -> pd.Series:
 
 
 def label_words(test: WordTest) -> dict[str, str]:
-    """The words that may stand for a label, each with its number, or with nothing if it means none."""
+    """The words that may stand for a label, each with its number as text, or "" if it means no label."""
     words = dict.fromkeys(_NEUTRAL, "0") | dict.fromkeys(_SKIPPED, "") | {"yes": "1", "true": "1"}
-    tone = tone_of(test)
+    tone = tone_of(test)  # 1 if the first attribute is the good one, −1 if the bad one, or else 0
     if tone != 0:
         words |= {"positive": str(tone), "negative": str(-tone)}
+    # A test may have only the first attribute.
     for name, number in zip(attribute_names(test), ("1", "-1"), strict=False):
         words[name.casefold()] = number
     return words
 
 # %% ../../../nbs/estimators/labels/coders.ipynb #78c10361
 _MOST_CODES = 3  # surveys use up to three, such as 97, 98 and 99
-
-
 # Our choices: how many times its usual step a gap must exceed, to cut codes off from a scale.
 _GAP_ON_A_SCALE = 2
 _GAP_BESIDE_TWO_LEVELS = 3  # stricter, since two levels say little of the scale
@@ -58,21 +62,30 @@ def _far_from_the_rest(labels: pd.Series) -> pd.Series:
     The levels are cut at their widest gap. The side with fewer levels, or in a tie the one further
     from zero, may be codes for a missing answer. Labels from −1 to 1 never are.
     """
+    none = pd.Series(False, labels.index, name=labels.name)
     levels = np.unique(labels.dropna())
+    if len(levels) < 3:  # a scale needs two, and a code one more
+        return none
     gaps = np.diff(levels)
-    if len(gaps) < 2:
-        return pd.Series(False, labels.index, name=labels.name)
     widest = gaps.argmax()
-    ends = [levels[: widest + 1], levels[widest + 1 :]]
-    codes, scale = sorted(ends, key=lambda end: (len(end), -np.abs(end).max()))
+    lower, upper = np.split(levels, [widest + 1])
+    if len(lower) == len(upper):
+        lower_are_codes = np.abs(lower).max() >= np.abs(upper).max()
+    else:
+        lower_are_codes = len(lower) < len(upper)
+    codes = lower if lower_are_codes else upper
+    scale = upper if lower_are_codes else lower
     if len(scale) == 2:
         is_wide = gaps[widest] > _GAP_BESIDE_TWO_LEVELS * np.ptp(scale)
     else:
         next_widest = np.delete(gaps, widest).max()
         is_wide = gaps[widest] >= np.ptp(scale) and gaps[widest] > _GAP_ON_A_SCALE * next_widest
     if not is_wide or len(codes) > _MOST_CODES:
-        return pd.Series(False, labels.index, name=labels.name)
+        return none
     return labels.isin(codes) & (labels.abs() > 1)
+
+
+_SHOWN_CHARACTERS = 40  # of a cell, in a message: enough to find it by
 
 
 def as_labels(
@@ -80,13 +93,14 @@ def as_labels(
 ) -> pd.Series:
     """A coder's column of text as numbers, NaN where there is no label. `words` is from `label_words`."""
     cells = column.mask(is_missing(column, missing), "")
+    # A typed or a model's answer may have quotes or asterisks around it, and a full stop.
     cells = cells.str.casefold().str.strip("'\"*").str.rstrip(".").replace(words)
     labels = plain_numbers(cells)
     odd = _far_from_the_rest(labels) | (labels.isna() & cells.ne(""))
     if odd.any():
         # The first such row. The index counts the file's data rows from 0.
         row = int(odd.idxmax())
-        cell = column[row][:40]  # enough to find it by
+        cell = column[row][:_SHOWN_CHARACTERS]
         raise InputError(
             f"{source}: {column.name!r} has {cell!r} in data row {row + 1}, which is no label like "
             "the rest. Write a number, an attribute's name or neither. If it means that there is "
@@ -103,8 +117,8 @@ _NEVER_LABELS = {
     *("id", "annotation id", "lead time", "created at", "updated at"),  # Label Studio's
     *("index", "unnamed: 0"),  # pandas' numbers for the rows
 }
-_ALIKE = 0.3  # a correlation that two coders reach even on a hard question
-_FEWEST_SHARED = 10  # rows on which to work it out
+_ALIKE = 0.3  # our choice: a correlation that two coders reach even on a hard question
+_FEWEST_SHARED = 10  # our choice: the rows on which to work it out
 
 
 def who_column(table: pd.DataFrame) -> str | None:
@@ -118,20 +132,19 @@ def who_column(table: pd.DataFrame) -> str | None:
 def _other_columns(table: pd.DataFrame, used: list[str]) -> list[str]:
     """The filled columns that are neither in use nor known to hold something else."""
     names = [name for name in table.columns if name not in [*used, who_column(table)]]
-    if "AssignmentStatus" in table:  # Mechanical Turk adds dozens
+    if is_from_mechanical_turk(table):  # which adds dozens, and marks the workers' own
         names = [name for name in names if name.startswith("Answer.")]
     return [
         name for name in names if fold_name(name) not in _NEVER_LABELS and table[name].ne("").any()
     ]
 
 
-def _looks_like(column: pd.DataFrame, labels: pd.DataFrame) -> bool:
-    """Whether `column`, which is empty if it has no numbers, could be a further coder's."""
-    if column.empty:
+def _looks_like_labels(other: pd.Series, labels: pd.DataFrame) -> bool:
+    """Whether the numbers `other` could be a further coder's, beside the columns of `labels`."""
+    if other.isna().all():
         return False
     if labels.empty:
         return True
-    other = column.iloc[:, 0]
     if other.nunique() < 2:
         return False
     if other.dropna().isin(labels.stack()).all():
@@ -139,8 +152,23 @@ def _looks_like(column: pd.DataFrame, labels: pd.DataFrame) -> bool:
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no correlation
         return bool(abs(other.corr(labels.mean(axis=1), min_periods=_FEWEST_SHARED)) >= _ALIKE)
 
+
+def _doubtful_columns(
+    names: list[str], read: Callable[[str], pd.Series], labels: pd.DataFrame
+) -> list[str]:
+    """The columns among `names` that look like `labels`. `read` gives a column as labels, by name."""
+    doubtful = []
+    for name in names:
+        try:
+            other = read(name)
+        except InputError:  # it holds something else, such as notes
+            continue
+        if _looks_like_labels(other, labels):
+            doubtful.append(name)
+    return doubtful
+
 # %% ../../../nbs/estimators/labels/coders.ipynb #bf3ef8bc
-_OFTEN = 0.1  # of a coder's labels
+_OFTEN = 0.1  # our choice: a share of a coder's labels
 _EXPECTED = 10  # none of ten expected labels turns up by chance once in 22,000 times
 
 
@@ -149,9 +177,10 @@ def _check_one_scale(labels: pd.DataFrame, source: str) -> None:
     for one, other in permutations(labels.columns, 2):
         own = labels[one].dropna()
         theirs = labels[other].dropna()
-        beyond = 1 - own.between(theirs.min(), theirs.max()).mean()
+        within = own.between(theirs.min(), theirs.max())
+        share_beyond = 1 - np.count_nonzero(within) / len(own)
         # On one scale, the other coder too would give about that share of such labels.
-        if beyond >= _OFTEN and beyond * len(theirs) >= _EXPECTED:
+        if share_beyond >= _OFTEN and share_beyond * len(theirs) >= _EXPECTED:
             raise InputError(
                 f"{source}: the labels of {one!r} run from {own.min():g} to {own.max():g}, and those "
                 f"of {other!r} from {theirs.min():g} to {theirs.max():g}, so they cannot be averaged. "
@@ -159,7 +188,7 @@ def _check_one_scale(labels: pd.DataFrame, source: str) -> None:
                 "their mean in a single column."
             )
 
-# %% ../../../nbs/estimators/labels/coders.ipynb #2df7e14b
+# %% ../../../nbs/estimators/labels/coders.ipynb #4d00938a
 @dataclass(frozen=True)
 class LabelColumns:
     """A sheet's labels as numbers, with the rows of the sheet."""
@@ -167,22 +196,26 @@ class LabelColumns:
     people: pd.DataFrame  # a column for each coder
     model: pd.DataFrame  # one column, or none
     columns: list[str]  # the sheet's columns that people's labels came from
-    ignored: list[str]
+    ignored: list[str]  # the filled columns that were not taken for labels
 
 
 def _coders_named(table: pd.DataFrame, settings: Settings, source: str) -> list[str]:
-    """The columns that `coders` names, or else the sheet's own, or else a batch's only answer."""
+    """The columns named in `coders`, or else `label` and its like, or else a batch's only answer."""
     if settings.coders:
         return [find_column(table.columns, name, source) for name in settings.coders]
     filled = [name for name in table.columns if table[name].ne("").any()]
     own = [name for name in filled if is_label_column(name)]
     answers = [name for name in filled if name.startswith("Answer.")]
-    return answers if not own and len(answers) == 1 else own
+    if not own and len(answers) == 1:
+        return answers
+    return own
 
 
 def _by_owner(labels: pd.Series, owners: pd.Series) -> pd.DataFrame:
     """One column of labels as a column for each coder. `owners` says whose each row is."""
-    owners = owners.replace("", str(labels.name))
+    owners = owners.replace(
+        "", str(labels.name)
+    )  # a row with no owner goes under the column's name
     columns = {owner: labels.where(owners == owner) for owner in owners.unique()}
     return pd.DataFrame(columns).dropna(axis=1, how="all")
 
@@ -197,47 +230,55 @@ def _refuse_doubtful(doubtful: list[str], columns: list[str], source: str) -> No
         )
 
 
+def _must_check_scale(table: pd.DataFrame, columns: list[str]) -> bool:
+    """Whether the coders of these `columns` could have used different scales.
+
+    They could not if they answered in words, or on a platform's one form.
+    """
+    is_in_words = table[columns].apply(plain_numbers).isna().all(axis=None)
+    return not (is_in_words or is_from_platform(table))
+
+# %% ../../../nbs/estimators/labels/coders.ipynb #72a3078c
 def label_columns(
     table: pd.DataFrame, test: WordTest, settings: Settings, source: str
 ) -> LabelColumns:
-    """The labels in `table`, which is from `read_returned`.
+    """The labels in `table`, which is from `read_returned`. `source` is the file's name.
 
     Coders have a column each, or share one beside a column that says whose each row is.
-    The setting `model_labels` names such a column or such a coder. `source` is the file's name.
+    The setting `model_labels` names the model's column or, in the second case, its rows.
     """
     words = label_words(test)
 
-    def numbers(names: list[str]) -> pd.DataFrame:
-        columns = {name: as_labels(table[name], words, settings.missing, source) for name in names}
-        return pd.DataFrame(columns, table.index).dropna(axis=1, how="all")
+    def read(name: str) -> pd.Series:
+        return as_labels(table[name], words, settings.missing, source)
+
+    def read_filled(names: list[str]) -> pd.DataFrame:
+        labels = pd.DataFrame({name: read(name) for name in names}, table.index)
+        return labels.dropna(axis=1, how="all")
 
     who = who_column(table)
     model_has_rows = who is not None and settings.model_labels in set(table[who])
-    model = numbers([])
+    model_columns = []
     if settings.model_labels and not model_has_rows:
-        model = numbers([find_column(table.columns, settings.model_labels, source)])
-    people = numbers([name for name in _coders_named(table, settings, source) if name not in model])
+        model_columns = [find_column(table.columns, settings.model_labels, source)]
+    model = read_filled(model_columns)
+    named = _coders_named(table, settings, source)
+    people = read_filled([name for name in named if name not in model.columns])
     columns = list(people.columns)
-    ignored = _other_columns(table, [*columns, *model])
+    ignored = _other_columns(table, [*columns, *model.columns])
 
     if not settings.coders:
-        doubtful = []
-        for name in ignored:
-            with suppress(InputError):  # it holds something else
-                if _looks_like(numbers([name]), people.join(model)):
-                    doubtful.append(name)
-        _refuse_doubtful(doubtful, columns, source)
+        _refuse_doubtful(_doubtful_columns(ignored, read, people.join(model)), columns, source)
     if people.empty and model.empty:
         raise InputError(
             f"{source} has no labels. Fill in its column 'label' and save it, or name the columns "
             "that you filled in coders."
         )
 
-    if who and len(columns) == 1:
+    if who is not None and len(columns) == 1:
         people = _by_owner(people[columns[0]], table[who])
-    if model_has_rows and settings.model_labels in people:
+    if model_has_rows and settings.model_labels in people.columns:
         model = people.pop(str(settings.model_labels)).to_frame()
-    is_in_words = table[columns].apply(plain_numbers).isna().all(axis=None)
-    if not (is_in_words or is_from_platform(table)):
+    if _must_check_scale(table, columns):
         _check_one_scale(people, source)
     return LabelColumns(people, model, columns, ignored)

@@ -6,9 +6,11 @@
 __all__ = ['Filled', 'read_sheet']
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #bd8918de
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,15 +19,37 @@ from ...core.errors import InputError
 from ...core.settings.combined import Settings
 from .coders import LabelColumns, label_columns, plain_numbers
 from .correction import Reading, cell_means
+from .drawing import spread_over
 from .returned import is_from_platform, read_returned
-from .sheets import Pool, meaning, spread_over
+from .sheets import SamplingFrame, meaning
 from ..mentions.table import mention_ids
 from ...inputs.wordlists import WordTest
 from ...methods.vectors import Array
 
+# %% ../../../nbs/estimators/labels/filled.ipynb #a2a6fa3e
+class _Matches(NamedTuple):
+    """Where a sheet's mentions are now. Each array has an entry for each row of the sheet."""
+
+    in_corpus: Array  # whether the corpus has the mention
+    in_pool: Array  # whether it also counts, and so could be drawn
+    rows: Array  # its place in the pool, or −1 if it has none
+
+
+def _match(ids: pd.Series, pool: SamplingFrame) -> _Matches:
+    """Find the mentions with these `ids`."""
+    every_id = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions))
+    # get_indexer gives −1 where it finds nothing.
+    among_every = every_id.get_indexer(ids)
+    rows = pd.Index(pool.rows).get_indexer(among_every)
+    return _Matches(in_corpus=among_every >= 0, in_pool=rows >= 0, rows=rows)
+
 # %% ../../../nbs/estimators/labels/filled.ipynb #755636d7
-def _chances(table: pd.DataFrame, rows: Array, pool: Pool, source: str) -> Array:
-    """Each row's chance of being drawn, up to a constant. `rows` is its place in `pool`, or −1."""
+def _chances(table: pd.DataFrame, matches: _Matches, pool: SamplingFrame, source: str) -> Array:
+    """Each sheet row's chance of being drawn, up to a constant.
+
+    Without the column `chance`, they are those of our own draw or else equal, whichever makes this
+    sample the likelier.
+    """
     if "chance" in table:
         chances = plain_numbers(table["chance"]).to_numpy()
         if not ((chances > 0) & (chances <= 1)).all():
@@ -33,51 +57,54 @@ def _chances(table: pd.DataFrame, rows: Array, pool: Pool, source: str) -> Array
                 f"{source}: a chance is not between 0 and 1. Restore or delete them all."
             )
         return chances
-    # With no such column, take our own draw's chances or equal ones, whichever is the likelier.
-    _, rates = spread_over(pool.side, pool.divisions)
-    relative = np.where(rows >= 0, (rates / cell_means(rates, pool.side))[rows], 1)
-    log_likelihood_ratio = np.log(relative).sum()  # of our draw against a simple random one
-    return relative if log_likelihood_ratio > 0 else np.ones(len(rows))
+    rates = spread_over(pool.side, pool.divisions).rates
+    # Against a simple random sample of each group, in which every mention would have 1.
+    relative_rates = rates / cell_means(rates, pool.side)
+    ours = np.where(matches.in_pool, relative_rates[matches.rows], 1)
+    log_likelihood_ratio = np.log(ours).sum()
+    return ours if log_likelihood_ratio > 0 else np.ones(len(table))
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #8b4cd8b5
-_LEAST_COVERED = 0.95  # of the mentions: leaves room for a few words added to a list
-
-
+_LEAST_COVERED = 0.95  # our choice, which leaves room for a few words added to a list
 _ALLOWED_ERRORS = 4  # our choice: standard errors of doubt, so that chance refuses no sheet
 
 
-def _weights(table: pd.DataFrame, known: Array, rows: Array, pool: Pool, source: str) -> Array:
-    """How many mentions each row would stand for, had it been the only one drawn.
+def _most_share_present(is_present: Array, weights: Array) -> float:
+    """An upper confidence bound for the weighted share of a sheet's rows that are present."""
+    share = np.average(is_present, weights=weights)
+    # The binomial standard error, with Kish's effective number of rows.
+    error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
+    return min(1, share + _ALLOWED_ERRORS * error)
 
-    known: whether the corpus has each row's mention. rows: its place in `pool`, or −1.
+
+def _weights(table: pd.DataFrame, matches: _Matches, pool: SamplingFrame, source: str) -> Array:
+    """Each sheet row's sampling weight: its batch's size over its chance.
+
+    A sheet is refused if the mentions that it was drawn from are too small a part of `pool`.
     """
-    total = len(pool.rows)
+    pool_size = len(pool.rows)
     # `draw_sheet` writes "300 of 5000 with seed 0, for …". Both are NaN where that was deleted.
     drawn = table["drawn"].str.extract(r"(?P<size>\d+) of (?P<total>\d+)").astype(float)
-    weights = drawn["size"].fillna(len(table)).to_numpy() / _chances(table, rows, pool, source)
-    # The most mentions of this corpus that the sheet could speak for.
-    share = np.average(known, weights=weights)
-    error = np.sqrt(share * (1 - share) * (weights @ weights)) / weights.sum()
-    covered = drawn["total"].fillna(total).min() * min(1, share + _ALLOWED_ERRORS * error)
-    # The number of distinct wordings: the mentions that share one add up to 1.
-    wordings = (1 / pool.repeats).sum()
-    if (
-        covered < _LEAST_COVERED * total
-        and _LEAST_COVERED < covered / wordings < 1 / _LEAST_COVERED
-    ):
+    weights = drawn["size"].fillna(len(table)).to_numpy() / _chances(table, matches, pool, source)
+    drawn_from = drawn["total"].fillna(pool_size).min()
+    covered = drawn_from * _most_share_present(matches.in_corpus, weights)
+    if covered >= _LEAST_COVERED * pool_size:
+        return weights
+    # The mentions that share a wording add up to 1.
+    distinct_wordings = (1 / pool.repeats).sum()
+    if _LEAST_COVERED < covered / distinct_wordings < 1 / _LEAST_COVERED:
         # The sheet was drawn from one mention of each wording, which then stands for them all.
-        return weights * np.where(rows >= 0, pool.repeats[rows], 1)
-    if covered < _LEAST_COVERED * total:
-        raise InputError(
-            f"{source} was drawn from another corpus, or for other groups: {known.sum()} of its {len(known)} "
-            f"mentions are here, and speak for about {covered:,.0f} of these {total:,}. Draw a new sheet."
-        )
-    return weights
+        return weights * np.where(matches.in_pool, pool.repeats[matches.rows], 1)
+    present = np.count_nonzero(matches.in_corpus)
+    raise InputError(
+        f"{source} was drawn from another corpus, or for other groups: {present} of its {len(table)} "
+        f"mentions are here, and speak for about {covered:,.0f} of these {pool_size:,}. Draw a new sheet."
+    )
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #b95d0e99
 def _check_meaning(drawn: pd.Series, test: WordTest, source: str) -> None:
     """Refuse a sheet for other attributes. Each `drawn` cell ends with those that it asked about."""
-    for asked in drawn.str.extract(", for (.+)")[0].dropna().unique():
+    for asked in drawn.str.extract(", for (.+)", expand=False).dropna().unique():
         if asked.lower().split() != meaning(test).lower().split():
             raise InputError(
                 f"{source} asks whether a passage says “{asked}”, and this test “{meaning(test)}”. "
@@ -85,12 +112,17 @@ def _check_meaning(drawn: pd.Series, test: WordTest, source: str) -> None:
             )
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #dcf640fd
-_COMMON_WORDS = 30  # how many of the words near the labelled mentions are tried as traits
+_COMMON_WORDS = (
+    30  # our choice: how many of the words near the labelled mentions are tried as traits
+)
 _FAR_FROM_RANDOM = 30  # a chi-square on 2 degrees of freedom passes this 3 times in 10 million
+_TINY_VARIANCE = 1e-9  # so that a constant trait gives 0, and not 0/0
 
 
-def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
-    """What rows might have been picked by: a name, and a value for every mention.
+def _traits(pool: SamplingFrame, read: Array) -> Iterator[tuple[str, Array]]:
+    """The traits by which someone might have picked rows to label: a name, and every mention's value.
+
+    Numbers are given as ranks. Each common nearby word gives an indicator of its presence.
 
     read: for every mention, whether it has a label.
     """
@@ -99,14 +131,14 @@ def _traits(pool: Pool, read: Array) -> Iterator[tuple[str, Array]]:
         "lean": pool.lean,
         "strength of lean": np.abs(pool.lean - pool.lean.mean()),
         "place in the corpus": np.arange(len(read)),
-        # Units have no order, so each is told by its number of mentions.
+        # Units have no order of their own, so they are ranked by their number of mentions.
         "unit": np.bincount(mentions.unit)[mentions.unit],
     }
     for name, values in numbers.items():
         yield name, pd.Series(values).rank().to_numpy()
-    near = pd.Series(mentions.window[read].ravel())
-    for word in near.value_counts().index[:_COMMON_WORDS]:
-        yield "wording", (mentions.window == word).any(axis=1)
+    nearby_ids = pd.Series(mentions.window[read].ravel())
+    for token_id in nearby_ids.value_counts().index[:_COMMON_WORDS]:
+        yield "wording", (mentions.window == token_id).any(axis=1).astype(float)
 
 
 def _chi_square(values: Array, weights: Array, side: Array) -> float:
@@ -119,13 +151,13 @@ def _chi_square(values: Array, weights: Array, side: Array) -> float:
     totals = np.bincount(side, weights * deviations)
     observed = np.bincount(side, (weights * deviations) ** 2)
     predicted = np.bincount(side, weights**2 * cell_means(deviations**2, side))
-    variances = np.maximum(observed, predicted) + 1e-9  # a trait may be constant
+    variances = np.maximum(observed, predicted) + _TINY_VARIANCE
     return float((totals**2 / variances).sum())
 
 
-def _check_random(reading: Reading, pool: Pool, source: str, unfinished: bool) -> None:
+def _check_random(reading: Reading, pool: SamplingFrame, source: str, unfinished: bool) -> None:
     """Refuse labels that are too few, or no random sample. `unfinished`: some rows are blank."""
-    read = reading.weights > 0
+    read = reading.is_sampled
     pool.check_enough(read, f"{source} labels", "Label more rows, from the top.")
     picked_by = []
     if unfinished and np.ptp(reading.labels[read]) == 0:
@@ -141,43 +173,49 @@ def _check_random(reading: Reading, pool: Pool, source: str, unfinished: bool) -
         )
 
 # %% ../../../nbs/estimators/labels/filled.ipynb #ea8480cf
-_MOST_GAPS = 0.1  # of the rows: were these all zeros, the estimate would be a ninth too large
+_MOST_GAPS = (
+    0.1  # of the rows; our choice. Were they zeros, the estimate would be a ninth too large.
+)
 
 
-def _orders_drawn(table: pd.DataFrame, pool: Pool) -> Iterator[pd.Index]:
-    """Each batch's mentions as they were drawn or, if that cannot be told, as they stand."""
+def _orders_drawn(table: pd.DataFrame, pool: SamplingFrame) -> Iterator[pd.Index]:
+    """Each batch's mention ids in the order of the draw, if that can be repeated, or else of the rows."""
     for drawn, batch in table.groupby("drawn"):
         order = pd.Index(batch["mention"].unique())
-        # `draw_sheet` writes "300 of 5000 with seed 0", from which the draw can be repeated.
-        said = batch["drawn"].str.extract(r"(\d+) of (\d+) with seed (\d+)").iloc[0]
-        if drawn and said.notna().all() and not is_from_platform(table):  # a platform shuffles
-            size, _, seed = map(int, said)
-            rows, _ = pool.draw(size, seed)
-            again = pd.Index(mention_ids(pool.found.corpus, pool.found.mentions[rows]))
-            if order.isin(again).all():
-                order = again
+        # As `draw_sheet` writes it.
+        said = re.search(r"(?P<size>\d+) of \d+ with seed (?P<seed>\d+)", str(drawn))
+        if said and not is_from_platform(table):  # a platform shuffles the tasks
+            rows = pool.draw(int(said["size"]), int(said["seed"])).rows
+            redrawn = pd.Index(mention_ids(pool.found.corpus, pool.found.mentions[rows]))
+            if order.isin(redrawn).all():
+                order = redrawn
         yield order
 
 
-def _check_no_gaps(table: pd.DataFrame, found: LabelColumns, pool: Pool, source: str) -> None:
-    """Refuse a column that has no neutral label, and many gaps where a neutral label could be."""
-    low = found.people.min(axis=None)
-    high = found.people.max(axis=None)
-    neutral = [0, (low + high) / 2]
-    means = found.people.mean(axis=1).groupby(table["mention"]).mean()
+def _check_no_gaps(
+    table: pd.DataFrame, found: LabelColumns, pool: SamplingFrame, source: str
+) -> None:
+    """Refuse a column that has no neutral label, and many gaps where a neutral label could be.
+
+    A gap is a blank row before the column's last answer, which no other coder found to lean.
+    """
+    midpoint = (found.people.min(axis=None) + found.people.max(axis=None)) / 2
+    neutral = [0, midpoint]
+    row_means = found.people.mean(axis=1)
+    mention_means = row_means.groupby(table["mention"]).mean()
     for column in found.columns:
-        labels = found.people[column] if column in found.people else found.people.mean(axis=1)
+        # A column that coders share has been split among them, and their mean puts it together again.
+        labels = found.people.get(column, row_means)
         if labels.isin(neutral).any():
             continue
         for order in _orders_drawn(table, pool):
             answered = order.isin(table["mention"][table[column] != ""])
             if not answered.any():
                 continue
-            # The rows up to the last answer. A gap is one of them that is blank, and that no other
-            # coder found to lean.
-            reached = np.flatnonzero(answered)[-1] + 1
-            others = means.reindex(order)
-            gaps = (~answered & (others.isna() | others.isin(neutral)))[:reached].sum()
+            reached = np.flatnonzero(answered).max() + 1  # the rows up to the last answer
+            others = mention_means.reindex(order)
+            is_gap = ~answered & (others.isna() | others.isin(neutral))
+            gaps = np.count_nonzero(is_gap[:reached])
             if gaps > _MOST_GAPS * reached:
                 raise InputError(
                     f"{source}: {column!r} has no neutral label, and skips {gaps:,} of the first "
@@ -188,57 +226,59 @@ def _check_no_gaps(table: pd.DataFrame, found: LabelColumns, pool: Pool, source:
 # %% ../../../nbs/estimators/labels/filled.ipynb #9aa38fc7
 @dataclass(frozen=True, eq=False)
 class Filled:
-    """What a sheet says."""
+    """The labels of a sheet, and of a model, for every mention of the pool."""
 
     columns: dict[str, Reading]  # each coder's labels, and the model's
     people: Reading | None = None  # the mean of the coders
-    model: Reading | None = None
+    model: Reading | None = None  # from `model_labels`, or from a `reader`
     blank: int = 0  # mentions with no label
     strange: int = 0  # labelled rows that this run does not count
     ignored: tuple[str, ...] = ()  # columns that were not taken for labels
     coders: tuple[str, ...] = ()  # those of `columns` that are people's
 
+# %% ../../../nbs/estimators/labels/filled.ipynb #a65decdc
+def _reading(labels: pd.DataFrame, draws: pd.DataFrame, pool_size: int) -> Reading:
+    """The mean of the columns of `labels`, for each mention of the pool.
 
-def _reading(labels: pd.DataFrame, draws: pd.DataFrame, mentions: int) -> Reading:
-    """The mean of the columns of `labels`. `draws` has each sheet row's `row`, `drawn` and `weight`."""
-    labelled = draws.assign(label=labels.mean(axis=1)).dropna(subset="label")
-    # `drawn` tells batches apart. A mention weighs once in each batch that drew it.
+    labels: a row for each of the sheet's.
+    draws: those of the sheet's rows that are in the pool, with their `row` there, their `weight`,
+        and the `drawn` cell that tells their batch.
+    """
+    labelled = draws.assign(label=labels.mean(axis=1)[draws.index]).dropna(subset="label")
+    # A mention weighs once in each batch that drew it.
     in_batch = labelled.groupby(["row", "drawn"])[["label", "weight"]].mean()
     joined = in_batch.groupby("row").agg({"label": "mean", "weight": "sum"})
-    # `row` is a place in the pool, or −1 for a mention outside it, which is dropped here.
-    joined = joined.reindex(range(mentions))
-    return Reading(joined["label"].to_numpy(), joined["weight"].fillna(0).to_numpy())
+    every = joined.reindex(range(pool_size))
+    return Reading(every["label"].to_numpy(), every["weight"].fillna(0).to_numpy())
 
 
-def read_sheet(settings: Settings, pool: Pool) -> Filled:
+def read_sheet(settings: Settings, pool: SamplingFrame) -> Filled:
     """The labels in the file `settings.labels`, checked against the mentions that they are to speak for."""
     path = Path(str(settings.labels))
     table = read_returned(path)
     found = label_columns(table, pool.test, settings, path.name)
     _check_meaning(table["drawn"], pool.test, path.name)
 
-    ids = pd.Index(mention_ids(pool.every.corpus, pool.every.mentions))
-    # Each sheet row's place among all mentions, and then in the pool. Both are −1 if it has none.
-    places = ids.get_indexer(table["mention"])
-    rows = pd.Index(pool.rows).get_indexer(places)
-    weights = _weights(table, places >= 0, rows, pool, path.name)
-    draws = table[["drawn"]].assign(row=rows, weight=weights)
+    matches = _match(table["mention"], pool)
+    weights = _weights(table, matches, pool, path.name)
+    draws = table[["drawn"]].assign(row=matches.rows, weight=weights)[matches.in_pool]
 
     every = found.people.join(found.model)
-    done = every.notna().any(axis=1)
-    blank = table["mention"].nunique() - table["mention"][done].nunique()
+    has_label = every.notna().any(axis=1)
+    blank = table["mention"].nunique() - table["mention"][has_label].nunique()
     people = None if found.people.empty else _reading(found.people, draws, len(pool.rows))
     model = None if found.model.empty else _reading(found.model, draws, len(pool.rows))
-    for reading in filter(None, (people, model)):
-        _check_random(reading, pool, path.name, unfinished=blank > 0)
-    if people:
+    for reading in (people, model):
+        if reading is not None:
+            _check_random(reading, pool, path.name, unfinished=blank > 0)
+    if people is not None:
         _check_no_gaps(table, found, pool, path.name)
     return Filled(
         columns={name: _reading(every[[name]], draws, len(pool.rows)) for name in every.columns},
         people=people,
         model=model,
         blank=blank,
-        strange=int((done & (rows < 0)).sum()),
+        strange=int(np.count_nonzero(has_label & ~matches.in_pool)),
         ignored=tuple(found.ignored),
         coders=tuple(found.people.columns),
     )

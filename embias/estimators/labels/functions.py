@@ -9,7 +9,7 @@ __all__ = ['ReaderFunction', 'fingerprint', 'enter_function', 'entered_function'
 import inspect
 from collections.abc import Callable, Iterable
 from functools import partial
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import joblib
@@ -21,7 +21,7 @@ ReaderFunction = Callable[[list[str]], Iterable[float]]
 
 
 def _code(code: CodeType) -> list[Any]:
-    """Compiled code, without its file or its line numbers, which change with every session."""
+    """Compiled code as plain data, without its file or line numbers, which change with every session."""
     constants: list[Any] = []
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -39,18 +39,31 @@ def _names_in(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
+def _function_parts(function: FunctionType) -> list[Any]:
+    """A function's code, and the values of the globals, enclosed variables and defaults that it uses."""
+    global_names = sorted(_names_in(function.__code__) & function.__globals__.keys())
+    parts = [_code(function.__code__), *(function.__globals__[name] for name in global_names)]
+    # Python gives None for each of these where a function has none.
+    if function.__closure__ is not None:
+        parts += [cell.cell_contents for cell in function.__closure__]
+    if function.__defaults__ is not None:
+        parts += function.__defaults__
+    if function.__kwdefaults__ is not None:
+        parts += function.__kwdefaults__.values()
+    return parts
+
+
 def _parts(value: Any, module: str) -> list[Any] | None:
-    """What a function, or an object of a class in `module`, is made of. None for anything else."""
+    """The values that decide what `value` does, or None if it is not to be looked into.
+
+    We look into partials, methods, and the functions and objects that the user's `module` defines.
+    """
     if isinstance(value, partial):
-        return [value.func, *value.args, *value.keywords, *value.keywords.values()]
+        return [value.func, *value.args, *value.keywords.keys(), *value.keywords.values()]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
     if inspect.isfunction(value) and value.__module__ == module:
-        names = sorted(_names_in(value.__code__) & value.__globals__.keys())
-        used = [value.__globals__[name] for name in names]
-        enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        return [_code(value.__code__), *used, *enclosed, *defaults]
+        return _function_parts(value)
     if type(value).__module__ == module and hasattr(value, "__dict__"):
         members = vars(type(value)) | vars(value)
         return [
@@ -60,9 +73,12 @@ def _parts(value: Any, module: str) -> list[Any] | None:
         ]
     return None
 
-
+# %% ../../../nbs/estimators/labels/functions.ipynb #9924be7d
 def _state(value: Any, module: str, seen: tuple[int, ...] = ()) -> Any:
-    """Plain data that changes whenever `value` does. `seen` holds the ids of what led here."""
+    """Nested lists of hashes and names, which change whenever `value` does.
+
+    module: as for `_parts`. seen: the ids of the values that led here, to stop at a cycle.
+    """
     if id(value) in seen:
         return "itself"
     if inspect.ismodule(value):
@@ -76,7 +92,10 @@ def _state(value: Any, module: str, seen: tuple[int, ...] = ()) -> Any:
         return joblib.hash(value)
     except Exception:  # an object may refuse to be pickled with any error
         if isinstance(value, dict):  # such as a client beside its options
-            return [_state(part, module, (*seen, id(value))) for part in [*value, *value.values()]]
+            return [
+                _state(part, module, (*seen, id(value)))
+                for part in [*value.keys(), *value.values()]
+            ]
         return type(value).__qualname__
 
 
@@ -87,16 +106,16 @@ def fingerprint(function: ReaderFunction) -> str:
 
 # %% ../../../nbs/estimators/labels/functions.ipynb #f8a7d153
 _functions: dict[str, ReaderFunction] = {}  # by name
-_names: dict[str, str] = {}  # by a fingerprint that a function came to have by reading
+_names: dict[str, str] = {}  # a function's name, by the fingerprint that it had after reading
 
 
 def enter_function(function: ReaderFunction) -> str:
-    """The value of the setting `reader` that stands for `function`."""
+    """Register `function`, and return the name that stands for it in the setting `reader`."""
     inner = function.func if isinstance(function, partial) else function
-    called = getattr(inner, "__name__", type(inner).__name__).strip("<>")
-    mark = fingerprint(function)
+    called = getattr(inner, "__name__", type(inner).__name__).strip("<>")  # as in <lambda>
+    current = fingerprint(function)
     # A function that changed its own state by reading keeps its name, and so its stored readings.
-    name = _names.get(mark, f"function:{called}@{mark}")
+    name = _names.get(current, f"function:{called}@{current}")
     _functions[name] = function
     return name
 
@@ -107,6 +126,9 @@ def entered_function(name: str) -> ReaderFunction | None:
 
 
 def keep_name(name: str) -> None:
-    """Let the function of this name keep it, in the state that reading has left it in."""
+    """Record the function's present fingerprint as one that `enter_function` gives this `name`.
+
+    It is called after reading, which may have changed the function's own state, such as a counter.
+    """
     if name in _functions:
         _names[fingerprint(_functions[name])] = name

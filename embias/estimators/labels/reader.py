@@ -29,21 +29,33 @@ from ...methods.vectors import Array
 TONE = ("The author has a positive view of {}.", "The author has a negative view of {}.")
 
 
+_LEAST_TONE_GAP = 1  # our choice: a whole point, on VADER's scale from −4 to 4
+
+
 def tone_of(test: WordTest) -> int:
-    """1 if the first attribute is the good one, −1 if it is the bad one, and 0 if neither is."""
+    """1 if the first attribute is the good one, −1 if it is the bad one, and 0 if neither is.
+
+    It compares the lists' mean ratings in VADER's lexicon. An unrated word or an absent list has 0.
+    """
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     lexicon = SentimentIntensityAnalyzer().lexicon
-    gap = 0.0
-    for key, sign in zip(test.attribute_keys, (1, -1), strict=True):
-        if key in test.lists:
-            ratings = [lexicon.get(word.lower(), 0) for word in test.lists[key].words]
-            gap += sign * float(np.mean(ratings))
-    if abs(gap) < 1:  # a whole point, on VADER's scale from −4 to 4
+
+    def mean_rating(key: str) -> float:
+        if key not in test.lists:
+            return 0.0
+        return float(np.mean([lexicon.get(word.lower(), 0) for word in test.lists[key].words]))
+
+    first, second = test.attribute_keys
+    gap = mean_rating(first) - mean_rating(second)
+    if abs(gap) < _LEAST_TONE_GAP:
         return 0
     return 1 if gap > 0 else -1
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #9dddb5ac
+_NAMING_WORDS = 3  # of a list that has no label, to call it by
+
+
 def attribute_names(test: WordTest) -> list[str]:
     """Each attribute's label, or its first words if it was given none."""
     names = []
@@ -51,7 +63,7 @@ def attribute_names(test: WordTest) -> list[str]:
         if key in test.lists:
             listed = test.lists[key]
             has_label = listed.label != key.upper()  # an unlabelled list is called A or B
-            names.append(listed.label if has_label else ", ".join(listed.words[:3]))
+            names.append(listed.label if has_label else ", ".join(listed.words[:_NAMING_WORDS]))
     return names
 
 
@@ -94,7 +106,7 @@ class Reader(Protocol):
         """Its answers on the labels' scale."""
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #db0cbe10
-def _place(torch: Any) -> tuple[str, Any]:
+def _device_and_dtype(torch: Any) -> tuple[str, Any]:
     """The device to read on, and the type of number to use there."""
     if torch.cuda.is_available():
         return "cuda", torch.float32
@@ -110,13 +122,15 @@ def _place(torch: Any) -> tuple[str, Any]:
 
 
 _LONGEST = 512  # subwords: the most that BERT and its kin take
-_BATCH = 2048  # subwords in a batch
+_BATCH = 2048  # our choice: subwords in a batch, which bounds the memory
 
 
 class _Model:
+    """An entailment model from Hugging Face, with its tokeniser, on the best device that there is."""
+
     def __init__(self, source: str) -> None:
         self.torch = require_extra("torch", "contextual")
-        self.cut = Tokenizer(source).cut
+        self.tokenizer = Tokenizer(source).cut  # Hugging Face's own object
         model = from_pretrained("AutoModelForSequenceClassification", source)
         classes = {str(name).lower(): int(place) for place, name in model.config.id2label.items()}
         if "entailment" not in classes or len(classes) < 2:
@@ -124,16 +138,18 @@ class _Model:
                 f"{source} is not an entailment model: none of its classes is 'entailment'. "
                 "Choose one made for zero-shot classification, or set reader = default."
             )
-        self.entails = classes["entailment"]
-        self.model = model.eval().to(*_place(self.torch))
+        self.entailment_class = classes["entailment"]
+        device, dtype = _device_and_dtype(self.torch)
+        self.model = model.eval().to(device, dtype)
 
     def log_odds(self, passages: Sequence[str], statement: str) -> Array:
-        """The log odds that each passage entails `statement`. Those of one length share a batch."""
+        """The log odds that each passage entails `statement`, against all the other classes."""
         # A statement has {} where the group goes, and the passages call the group X.
         statements = [statement.replace("{}", "X")] * len(passages)
-        longest = min(self.cut.model_max_length, _LONGEST)
-        encoded = self.cut(list(passages), statements, truncation=True, max_length=longest)
-        odds = np.zeros(len(passages))
+        longest = min(self.tokenizer.model_max_length, _LONGEST)
+        encoded = self.tokenizer(list(passages), statements, truncation=True, max_length=longest)
+        log_odds = np.zeros(len(passages))
+        # The passages of a batch have one length, so none is padded.
         for batch in batches_by_length([len(ids) for ids in encoded["input_ids"]], _BATCH):
             inputs = {
                 name: self.torch.tensor([rows[at] for at in batch], device=self.model.device)
@@ -141,19 +157,23 @@ class _Model:
             }
             with self.torch.inference_mode():
                 logits = self.model(**inputs).logits.float().cpu().numpy()
-            others = np.delete(logits, self.entails, axis=1)
-            odds[batch] = logits[:, self.entails] - np.logaddexp.reduce(others, axis=1)
-        return odds
+            others = np.delete(logits, self.entailment_class, axis=1)
+            log_odds[batch] = logits[:, self.entailment_class] - np.logaddexp.reduce(others, axis=1)
+        return log_odds
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #ef7e001c
 _SCALE = 8  # chosen among 2, 4 and 8 on the training part of NewsMTSC
 
 
-def nearby(before: str, after: str, words: int = 25) -> str:
-    """X, and so many words on each side, which bounds the time that a passage takes."""
+_NEARBY_WORDS = 25  # our choice: about a sentence on each side
+
+
+def nearby(before: str, after: str, words: int = _NEARBY_WORDS) -> str:
+    """A passage of X and so many `words` on each side, which bounds the time that it takes to read."""
     # One piece more, since the piece that touches X is empty or is punctuation.
-    left = before.split(" ")[-(words + 1) :]
-    right = after.split(" ")[: words + 1]
+    pieces = words + 1
+    left = before.split(" ")[-pieces:]
+    right = after.split(" ")[:pieces]
     return " ".join(left) + "X" + " ".join(right)
 
 
@@ -164,7 +184,7 @@ class EntailmentReader:
     """The model `hf:NAME`, weighing two statements. It is loaded only if there is something to read."""
 
     mask = "{}"
-    chunk = 64
+    chunk = 64  # our choice: enough to fill batches, and little to lose if the run is stopped
 
     def __init__(self, source: str, statements: Sequence[str]) -> None:
         self.source = source
@@ -180,7 +200,7 @@ class EntailmentReader:
         return nearby(before, after)
 
     def length(self, passage: str) -> int:
-        return len(self.model.cut.tokenize(passage))
+        return len(self.model.tokenizer.tokenize(passage))
 
     def read(self, passages: list[str]) -> Array:
         supporting, opposing = self.statements
@@ -191,6 +211,9 @@ class EntailmentReader:
         return np.tanh(answers / _SCALE)
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #e9335134
+_SHOWN_CHARACTERS = 200  # of a wrong answer, in a message
+
+
 class FunctionReader:
     """A function of the user's, by the name that `enter_function` gave it."""
 
@@ -200,7 +223,9 @@ class FunctionReader:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self.name = f"the function {source.removeprefix('function:').partition('@')[0]}"
+        # `source` is spelt function:NAME@FINGERPRINT.
+        called, _, _ = source.removeprefix("function:").partition("@")
+        self.name = f"the function {called}"
         self.key = digest(_READINGS_VERSION, source)
 
     def passage(self, before: str, after: str) -> str:
@@ -220,11 +245,12 @@ class FunctionReader:
         try:
             answers = np.array(list(returned), float)
         except (TypeError, ValueError):
-            answers = np.empty(0)
-        if answers.shape != (len(passages),) or not np.isfinite(answers).all():
+            answers = None
+        if answers is None or answers.shape != (len(passages),) or not np.isfinite(answers).all():
             raise InputError(
                 f"The reader, {self.name}, must return one number for each of the {len(passages)} "
-                f"passages in its list, and returned {repr(returned)[:200]}. Earlier readings are kept."
+                f"passages in its list, and returned {repr(returned)[:_SHOWN_CHARACTERS]}. "
+                "Earlier readings are kept."
             )
         return answers
 
@@ -239,16 +265,20 @@ def open_reader(source: str, test: WordTest) -> Reader:
     return EntailmentReader(source, statements_of(test))
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #14c5925b
+_LOCK_SECONDS = 60  # to wait for another run that is writing to the same store
+
+
 @contextmanager
 def _store(reader: Reader, folder: Path) -> Iterator[sqlite3.Connection]:
     """The reader's database of answers. `passage` is a text's hash, and `gap` its answer."""
     folder.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(folder / f"{reader.key}.sqlite", timeout=60)) as store:
+    with closing(sqlite3.connect(folder / f"{reader.key}.sqlite", timeout=_LOCK_SECONDS)) as store:
         store.execute("create table if not exists readings (passage text primary key, gap real)")
         yield store
 
 
 def _keep(store: sqlite3.Connection, answers: dict[str, float]) -> None:
+    """Store `answers`, which are by their passages' hashes, in one transaction."""
     with store:
         store.executemany("replace into readings values (?, ?)", answers.items())
 
@@ -276,7 +306,10 @@ def _saved_readings(reader: Reader, path: str) -> dict[str, float]:
 def read_passages(
     passages: Sequence[str], reader: Reader, folder: Path, saved: str | None = None
 ) -> Array:
-    """Each passage's label by `reader`. `folder` stores the answers, and the file `saved` may hold some."""
+    """Each passage's label by `reader`, which reads only those that have no stored answer.
+
+    folder: where the answers are stored. saved: a file from `save_readings`, to add to them first.
+    """
     with _store(reader, folder) as store:
         if saved:
             _keep(store, _saved_readings(reader, saved))
@@ -290,6 +323,7 @@ def read_passages(
                 _keep(store, answers)
                 known |= answers
         finally:
+            # A function may have changed its own state by reading. Its answers must stay its own.
             if unread and isinstance(reader, FunctionReader):
                 keep_name(reader.source)
     return reader.as_labels(np.array([known[digest(text)] for text in passages], float))

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .sheets import Pool
+from .sheets import SamplingFrame
 from ..mentions.measuring import Measurement
-from ..mentions.questions import questions_of
+from ..mentions.questions import Question, questions_of
 from ..mentions.table import Found
 from ...methods.likeness import in_fifths
 from ...methods.vectors import Array
@@ -28,13 +28,13 @@ class Labelling:
     coders: tuple[str, ...]  # none, if a model alone decides
     model: str  # its name, if there was one
     statements: tuple[str, ...]  # none, unless embias ran the model
-    model_labels: int
+    model_labels: int  # how many mentions the model's sample has
     means: tuple[float, ...]  # each group's corrected mean label
     scale: tuple[float, float]  # the lowest and the highest label
     narrowing: float  # how much narrower the interval is than from the labels alone
-    blank: int = 0
-    strange: int = 0
-    ignored: tuple[str, ...] = ()
+    blank: int = 0  # the sheet's mentions that have no label
+    strange: int = 0  # labelled rows that this run does not count
+    ignored: tuple[str, ...] = ()  # columns that were not taken for labels
 
 # %% ../../../nbs/estimators/labels/results.ipynb #553aef21
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,38 +47,65 @@ class Labelled:
     disagreements: pd.DataFrame = table()
     association_verdicts: pd.DataFrame = table()
     labelling: Labelling | None = None
-    pool: Pool | None = None
+    pool: SamplingFrame | None = None
 
 # %% ../../../nbs/estimators/labels/results.ipynb #94e5b799
 def pooled_rows(measured: Measurement) -> Array:
-    """The rows of `measured.mentions` that name a group, in the order of the corpus."""
+    """The rows of `measured.mentions` that name a group, in the order of the corpus.
+
+    Those are `sample.counted`, which `measured.mentions` starts with.
+    """
     mentions = measured.sample.counted
-    return np.argsort(measured.corpus.documents()["start"][mentions.document] + mentions.offset)
+    first_tokens = measured.corpus.documents()["start"][mentions.document] + mentions.offset
+    return np.argsort(first_tokens)
 
 # %% ../../../nbs/estimators/labels/results.ipynb #89c46769
-def pool_of(measured: Measurement, every: Found) -> Pool:
-    """The mentions to draw from, divided as the run's questions divide them."""
+_BY_SPEAKER = (
+    "constant",
+    "similar",
+    "runs",
+    "author",
+)  # reasons for clusters that stand for speakers
+
+
+def _division(measured: Measurement, question: Question) -> Array:
+    """A code for each mention, by which to spread a sample for an outcome that belongs to documents.
+
+    It is the speaker if there are any, because they weigh nearly alike. Otherwise it is the outcome's
+    category, or its fifth if it is a number.
+    """
+    main = question.design.clusters[0]
+    if main.why in _BY_SPEAKER:
+        return question.rows.clusters(main).codes
+    categories = in_fifths(measured.outcomes.values[question.target.outcome])
+    codes, _ = pd.factorize(categories, use_na_sentinel=False)
+    return codes
+
+
+def pool_of(measured: Measurement, every: Found) -> SamplingFrame:
+    """The mentions to draw from, divided as the run's questions divide them.
+
+    every: all the groups' mentions, copies included, in the order of `sample.copies`.
+    """
     sample = measured.sample
     rows = pooled_rows(measured)
     divisions = [measured.mentions.unit[rows].astype(int)]
+    # An outcome's comparisons share one design, so one of them serves for all.
     questions = {each.target.outcome: each for each in questions_of(measured)}
-    for name, question in questions.items():
+    for question in questions.values():
         if question.design.compares == "documents":
-            # The speakers if there are any, because they weigh nearly alike, and else the categories.
-            main = question.design.clusters[0]
-            categories = in_fifths(measured.outcomes.values[name])
-            codes, _ = pd.factorize(categories, use_na_sentinel=False)
-            if main.why in ("constant", "similar", "runs", "author"):
-                codes = question.rows.clusters(main).codes
-            divisions.append(codes[rows])
-    named = measured.rows[rows]
-    if len(sample.groups) == 1:
-        named = replace(named, contrast=None)
+            divisions.append(_division(measured, question)[rows])
+    observations = measured.rows[rows]
+    if len(sample.groups) == 1:  # the labels then estimate a mean, and no difference
+        observations = replace(observations, contrast=None)
     among_every = np.flatnonzero(sample.copies.counted)[rows]
-    # Mentions with the same wording share a `source`.
-    source = sample.copies.source[among_every]
-    structure = structure_of(measured.design, named)
-    repeats = np.bincount(source)[source]
-    return Pool(
-        measured.match.test, every, among_every, sample.groups, divisions, structure, repeats
+    wordings = sample.copies.source[among_every]  # mentions with the same wording share a source
+    return SamplingFrame(
+        test=measured.match.test,
+        every=every,
+        rows=among_every,
+        groups=sample.groups,
+        divisions=divisions,
+        structure=structure_of(measured.design, observations),
+        repeats=np.bincount(wordings)[wordings],
     )
