@@ -10,6 +10,7 @@ from running import run_here
 
 from embias import InputError, Vectors, compute_weat, load_test, save_vectors
 from embias.inputs import list_files
+from embias.inputs.list_formats.plain import MAX_LIST_BYTES
 from embias.inputs.matching import expand, match_test
 
 MEANT = ("keen", "bold", "hard working")
@@ -139,7 +140,7 @@ def test_a_first_row_that_may_be_a_title_gets_a_note(tmp_path):
 def test_every_kind_of_list_keeps_the_limit(tmp_path, monkeypatch, name):
     path = write_test(tmp_path, *next(row for row in LISTS if row[0] == name))
     with (tmp_path / name).open("ab") as file:
-        file.truncate(list_files.MAX_LIST_BYTES + 1)
+        file.truncate(MAX_LIST_BYTES + 1)
     with pytest.raises(InputError, match="10,000,000 bytes"):
         load_test(path)
 

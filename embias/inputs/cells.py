@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SPREADSHEET_ERRORS', 'DELETED', 'MISSING', 'EUROSTAT_FLAGS', 'fold_name', 'find_column', 'as_text',
-           'whole_characters', 'is_number', 'stored_column', 'text_of', 'is_missing']
+           'whole_characters', 'is_number', 'holds_numbers', 'stored_column', 'text_of', 'is_missing']
 
 # %% ../../nbs/inputs/cells.ipynb #61102030
 import datetime
@@ -24,19 +24,21 @@ from ..core.errors import InputError, nearest
 def fold_name(name: object) -> str:
     """A name without its letter case and spacing. An underscore counts as a space."""
     text = unicodedata.normalize("NFKC", str(name)).casefold()
-    return " ".join(text.replace("\ufeff", "").replace("_", " ").split())
+    text = text.replace("\ufeff", "")  # a byte-order mark, which may begin a file's first name
+    return " ".join(text.replace("_", " ").split())
 
 # %% ../../nbs/inputs/cells.ipynb #55f309a5
 def find_column(columns: Iterable[object], name: str, source: object) -> str:
     """The spelling under which a table, or a list of names, has the column `name`."""
     names = [str(column) for column in columns]
-    exact = [each for each in names if each == name]
-    found = exact or [each for each in names if fold_name(each) == fold_name(name)]
+    found = [each for each in names if each == name]
+    if not found:
+        found = [each for each in names if fold_name(each) == fold_name(name)]
     if len(found) > 1:
         raise InputError(f"{source} has {len(found)} columns called {name!r}. Rename all but one.")
     if not found:
         # The columns that embias adds have names that begin with a null character.
-        shown = [each for each in names if each and not each.startswith("\0")]  # not our own
+        shown = [each for each in names if each and not each.startswith("\0")]
         raise InputError(f"{source} has no column {name!r}. {nearest(name, shown)}")
     return found[0]
 
@@ -44,7 +46,8 @@ def find_column(columns: Iterable[object], name: str, source: object) -> str:
 def as_text(value: object, mark: str | None = None) -> str:
     """A cell as text: empty if missing, whole numbers without a point, and dates in ISO form.
 
-    A stored fraction is written with the decimal `mark`, so that it agrees with typed ones.
+    A stored fraction is written with the decimal `mark`, so that it agrees with typed ones. None
+    means a point.
     """
     if isinstance(value, str):
         return value
@@ -80,6 +83,11 @@ def is_number(value: object) -> bool:
     return isinstance(value, kinds) and not isinstance(value, bool) and not pd.isna(value)
 
 
+def holds_numbers(column: Any) -> bool:
+    """Whether a column or an array is stored as floats or integers. Booleans do not count."""
+    return column.dtype.kind in ("f", "i", "u")  # NumPy's float, integer and unsigned integer
+
+
 def _text_column(texts: list[str]) -> pd.Series:
     """A column of these texts, with any half of a surrogate pair replaced."""
     try:
@@ -89,12 +97,16 @@ def _text_column(texts: list[str]) -> pd.Series:
 
 
 def stored_column(cells: Sequence[Any]) -> pd.Series:
-    """A column of numbers, of text, or of both, as its cells were stored."""
+    """A column of numbers, of text, or of both, as its cells were stored.
+
+    Its dtype is str for texts, Int64 or float for numbers, and object for a mixture.
+    """
+    # Each value is now a number or a text, and the empty text stands for a missing one.
     values: list[Any] = [
         cell if type(cell) is str or is_number(cell) else as_text(cell) for cell in cells
     ]
     kinds = {type(value) for value in values if value != ""}
-    if kinds <= {str}:
+    if kinds.issubset({str}):
         return _text_column(values)
     if str in kinds:
         return pd.Series(values, dtype=object)
@@ -107,14 +119,15 @@ def stored_column(cells: Sequence[Any]) -> pd.Series:
 
 
 def text_of(column: pd.Series, mark: str | None = None) -> pd.Series:
-    """Any column as text, in which a missing value is empty."""
+    """Any column as text, in which a missing value is empty. `mark` is a fraction's decimal mark."""
     if column.dtype == "str":
         return column.fillna("")
     if column.dtype == object:
         return column.map(lambda cell: whole_characters(as_text(cell, mark))).astype("str")
-    numbers, distinct = pd.factorize(column, use_na_sentinel=False)
+    # Each distinct value is converted once.
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
     texts = _text_column([as_text(value, mark) for value in distinct.astype(object)])
-    return pd.Series(texts.array.take(numbers), column.index, name=column.name)
+    return pd.Series(texts.array.take(codes), column.index, name=column.name)
 
 # %% ../../nbs/inputs/cells.ipynb #3c19b65d
 SPREADSHEET_ERRORS = frozenset(
@@ -129,10 +142,20 @@ MISSING = frozenset(
     + ["-", "(x)", "(na)", "(d)", "(s)", "**", "***", "*****"]  # the Census's tables
     + [f"-{digit * 9}" for digit in "235689"]  # and its API
 )
+# Eurostat's letters after a value, such as p for provisional or @C for confidential. "in" could be inches.
 EUROSTAT_FLAGS = r"(?!in\b)[bcdefinprsuz]{1,5}(?: ?@[A-Za-z])?|@[A-Za-z]"
-_EUROSTAT = re.compile(r": ?(?:[a-z]{1,5})? ?(?:@[a-z])?")
+_EUROSTAT_MISSING = re.compile(r": ?(?:[a-z]{1,5})? ?(?:@[a-z])?")  # a colon, and perhaps flags
 
 # %% ../../nbs/inputs/cells.ipynb #c97dd7d6
+_WHOLE_NUMBER = re.compile(
+    r"(?P<sign>-?)\$?"
+    r"(?P<digits>\d+|\d{1,3}(?:[,. ]\d{3}){2,})"  # one mark alone could be a decimal one
+    r"(?:[.,]0{1,2})?"
+)
+# The Census's codes are a digit nine times over. They are rounded to -6.67e+08 or to -666666688.
+_ROUNDED_CENSUS_CODE = re.compile(r"-([235689])(?:[.,]\1+\de\+?0?8|\1{5}\d{3})")
+
+
 def _code(cell: str) -> str:
     """A cell in the one spelling by which codes are compared.
 
@@ -140,17 +163,17 @@ def _code(cell: str) -> str:
     spreadsheet has rounded, such as -6.67E+08, becomes -666666666 again.
     """
     code = unicodedata.normalize("NFKC", cell).replace("−", "-").strip().casefold()
-    whole = re.fullmatch(r"(-?)\$?(\d+|\d{1,3}(?:[,. ]\d{3}){2,})(?:[.,]0{1,2})?", code)
+    whole = _WHOLE_NUMBER.fullmatch(code)
     if whole:
-        sign, digits = whole.groups()
-        code = sign + re.sub(r"\D", "", digits)
-    rounded_census_code = re.fullmatch(r"-([235689])(?:[.,]\1+\de\+?0?8|\1{5}\d{3})", code)
-    if rounded_census_code:
-        return "-" + rounded_census_code[1] * 9
+        code = whole["sign"] + re.sub(r"\D", "", whole["digits"])
+    rounded = _ROUNDED_CENSUS_CODE.fullmatch(code)
+    if rounded:
+        digit = rounded[1]
+        return "-" + digit * 9
     return code
 
 # %% ../../nbs/inputs/cells.ipynb #879f41b9
-_ANNOTATION = re.compile(r"n|\$?\d[\d,.]{2,}[+-]")
+_ANNOTATION = re.compile(r"n|\$?\d[\d,.]{2,}[+-]")  # N, or a bound such as 250,000+
 _NUMERIC = re.compile(r"[+-]?[$€£]?[\d.,' ]+%?")
 
 
@@ -162,7 +185,9 @@ def is_missing(column: pd.Series, codes: Sequence[str] = ()) -> pd.Series:
     known = MISSING | set(map(_code, codes))
     cells = text_of(column)
     coded = {cell: _code(cell) for cell in cells.unique()}
-    found = {cell for cell, code in coded.items() if code in known or _EUROSTAT.fullmatch(code)}
+    found = {
+        cell for cell, code in coded.items() if code in known or _EUROSTAT_MISSING.fullmatch(code)
+    }
     annotated = {cell for cell, code in coded.items() if _ANNOTATION.fullmatch(code)}
     others = [code for cell, code in coded.items() if cell not in found and cell not in annotated]
     if others and all(map(_NUMERIC.fullmatch, others)):

@@ -24,12 +24,18 @@ from ..core.errors import InputError
 from ..methods.vectors import Array
 
 # %% ../../nbs/inputs/cleaning.ipynb #45092905
+# The bounds on length in this notebook's patterns are our own. They are generous, and keep a search
+# from running far past a false start.
 _MARK = r"\*\*\* ?{} OF TH(?:E|IS) PROJECT GUTENBERG"
 _START = (
-    rf"(?:{_MARK.format('START')}[^*]{{0,300}}\*\*\*|\*END\W+THE SMALL PRINT[^*]{{0,99}}\*END\*)"
+    rf"(?:{_MARK.format('START')}[^*]{{0,300}}\*\*\*"  # with the book's title
+    r"|\*END\W+THE SMALL PRINT[^*]{0,99}\*END\*)"  # as older books have it
 )
 _END = rf"(?:{_MARK.format('END')}|\nEnd of (?:the |this )?Project Gutenberg)"
-_LICENCE = regex.compile(rf"(?is)\A(?:(?!{_END}).){{0,30000}}?{_START}|{_END}.*?(?:{_START}|\Z)")
+_LICENCE = regex.compile(
+    rf"(?is)\A(?:(?!{_END}).){{0,30000}}?{_START}"  # from the top to the first book's start
+    rf"|{_END}.*?(?:{_START}|\Z)"  # from a book's end to the next one's start, or to the bottom
+)
 
 
 def blank(pattern: regex.Pattern[str], text: str, removed: list[str]) -> str:
@@ -49,23 +55,29 @@ def without_licence(text: str, removed: list[str]) -> str:
     return text
 
 # %% ../../nbs/inputs/cleaning.ipynb #3ecaa7a0
+# Up to five words, each with a capital or a digit first unless it is a particle: "Ann van Dijk".
 _NAME = r"\p{Lu}[\p{L}.'’-]{0,30}(?: (?:[\p{Lu}\d][\p{L}\d.'’-]{0,30}|of|de|van|von)){0,4}"
+# The Congressional Record's form: "Mr. McALDER of New York" or "The SPEAKER".
 _HONOURED = (
     r"(?:Mrs?|Ms|Dr|The)\. ?\p{Lu}[\p{Lu}c'’ -]{2,30}(?: of \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)?"
 )
-_TIME = r"(?:[\[(]?\d[\d:.]{3,11}[\])]? )?"
-_ASIDE = r"(?: [(\[][^\n]{1,60}?[)\]])?"
+_TIME = r"(?:[\[(]?\d[\d:.]{3,11}[\])]? )?"  # such as [10:42]
+_ASIDE = r"(?: [(\[][^\n]{1,60}?[)\]])?"  # such as (to the chair)
 SPEAKER = regex.compile(
     rf"(?m)^[ \t]{{0,20}}{_TIME}(?:(?P<speaker>{_HONOURED})\.|(?P<speaker>{_NAME}){_ASIDE} ?:)(?=\s)"
 )
-_TITLED_SPEAKER = regex.compile(r"(?m)^(?:MRS?|MS)\. \p{Lu}[\p{Lu}c'’ -]{1,30}:")
+_TITLED_SPEAKER = regex.compile(r"(?m)^(?:MRS?|MS)\. \p{Lu}[\p{Lu}c'’ -]{1,30}:")  # MR. ALDER:
+# Anything in square brackets, and the usual remarks in round ones.
 _NOTES = regex.compile(
     r"\[\[?[^\[\]]{1,500}\]\]?|\((?i:applause|laughter|crosstalk|inaudible)[^()]{0,30}\)"
 )
+# Words that stand before a colon as a label does, and name no speaker.
 _HEADING = regex.compile(
     r"(?i)(?:note|update|edit|source|warning|tip|example|photo|step)s?(?: \d+)?"
 )
 _LABELLED_LINE = re.compile(r"\n(?:[^\n:]{0,200}:|[ \t]*(?:Mrs?|Ms|Dr|The)\.)")  # quicker to find
+
+# These are our choices.
 _FEWEST_TURNS = 3  # in which one of two people can speak again
 _LONGEST_MEAN_TURN = 5000  # characters, or about five minutes of speech
 _MOST_NEW_LABELS = 0.7  # as a share of the turns: two labels in three turns pass
@@ -83,22 +95,25 @@ def _turns(text: str) -> list[str]:
 def _is_conversation(turns: list[str], characters: int) -> bool:
     """Whether a text of so many `characters`, with these labels, is people taking turns."""
     frequent = len(turns) >= max(_FEWEST_TURNS, characters / _LONGEST_MEAN_TURN)
-    return frequent and 2 <= len(set(turns)) <= _MOST_NEW_LABELS * len(turns)
+    n_speakers = len(set(turns))
+    speakers_return = n_speakers <= _MOST_NEW_LABELS * len(turns)
+    return frequent and n_speakers >= 2 and speakers_return
 
 
 def is_transcript(text: str) -> bool:
     """Whether people take turns in `text`, each under a label."""
     return _is_conversation(_turns(text), len(text))
 
-
+# %% ../../nbs/inputs/cleaning.ipynb #46425c7c
 def with_plain_spaces(text: str) -> str:
     """`text` without the no-break spaces that word processors put after "Mr."."""
     return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _without_labels(text: str, removed: list[str]) -> str:
-    """A transcript without its labels and notes."""
-    return blank(_NOTES, blank(SPEAKER, with_plain_spaces(text), removed), removed)
+    """A transcript with blanks for its labels and notes, which are added to `removed`."""
+    unlabelled = blank(SPEAKER, with_plain_spaces(text), removed)
+    return blank(_NOTES, unlabelled, removed)
 
 
 def _without_titled_labels(text: str, removed: list[str]) -> str:
@@ -113,9 +128,11 @@ def _without_notes(text: str, removed: list[str]) -> str:
 # %% ../../nbs/inputs/cleaning.ipynb #1b611fa2
 _FILLER = "\N{SOFT HYPHEN}"
 _TAGS = "a|b|i|u|p|em|br|hr|h[1-6]|li|[ou]l|t[dhr]|div|img|su[bp]|span|font|table|strong|blockquote"
+# An opening or a closing tag, with any attributes. Other text in angle brackets may be words.
 _TAG = regex.compile(
     rf"""(?i)</?(?:{_TAGS})(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>"']+))*\s*/?>"""
 )
+# Text between underscores that are not within a word, a handle or a link.
 _ITALICS = regex.compile(r"(?<![\w@#/=])__?(?=[^\s_])[^_]{1,2000}(?<=\S)__?(?!\w)")
 
 
@@ -130,8 +147,10 @@ def _without_italics(text: str, removed: list[str]) -> str:
     return _ITALICS.sub(lambda found: found[0].replace("_", _FILLER), text)
 
 # %% ../../nbs/inputs/cleaning.ipynb #114afb69
+# What the first two bytes of a character in UTF-8 look like, when read as cp1252 or Latin-1: those of
+# an accented, Cyrillic or Arabic letter, of a punctuation mark, of an emoji, or with a control code.
 _GARBLED_SIGN = r"[ÂÃÄÅÐÑØÙ][\x{80}-\x{BF}‚-›ŒœŠšŸŽžƒˆ˜€™]|â€|ðŸ|[Â-ô][\x{80}-\x{9F}]"
-_NOT_ASCII = regex.compile(r"[^\x00-\x7f]{2,}")
+_NOT_ASCII = regex.compile(r"[^\x00-\x7f]{2,}")  # a garbled character has become two or more
 
 
 def count_garbled(texts: pd.Series) -> int:
@@ -166,7 +185,7 @@ _LABEL_SIGN = (  # `SPEAKER` without its limits on length, which make a pattern 
 
 
 class Cleaned(NamedTuple):
-    """Texts with what nobody said overwritten, and an account of that."""
+    """Texts with blanks for their licences, labels and markup, and a count of the words removed."""
 
     texts: pd.Series
     left_out: Counter[str]  # words, by what they were
@@ -180,7 +199,10 @@ def word_count(passages: Sequence[str]) -> int:
 def _apply(
     rule: Callable[[str, list[str]], str], texts: pd.Series, chosen: pd.Series, removed: list[str]
 ) -> pd.Series:
-    """`texts`, with `rule` applied to those that are `chosen`. The rule appends to `removed`."""
+    """`texts`, with `rule(text, removed)` in the place of each that is `chosen`.
+
+    `chosen` has a boolean for each text. A rule appends what it takes out to `removed`.
+    """
     changed = {}
     for row in np.flatnonzero(chosen):
         before = texts.array[row]
@@ -193,7 +215,7 @@ def _apply(
     texts.iloc[list(changed)] = pd.array(pa.array(changed.values(), pa.large_string()), dtype="str")
     return texts
 
-
+# %% ../../nbs/inputs/cleaning.ipynb #85307770
 _STRETCH_BYTES = 2**20  # about two novels
 _LINE_END = re.compile(rb"\n")
 
@@ -206,7 +228,8 @@ def _encoded(texts: pd.Series) -> tuple[Array, pa.Buffer]:
     array = array.cast(pa.large_string())  # whose offsets have 64 bits
     _, offsets, content = array.buffers()
     skipped_bytes = np.dtype(np.int64).itemsize * array.offset  # if `array` is a slice of another
-    return np.frombuffer(offsets, np.int64, len(array) + 1, skipped_bytes), content
+    edges = np.frombuffer(offsets, np.int64, count=len(array) + 1, offset=skipped_bytes)
+    return edges, content
 
 
 def _divided(content: pa.Buffer, edges: Array, index: pd.Index) -> pd.Series:
@@ -216,7 +239,7 @@ def _divided(content: pa.Buffer, edges: Array, index: pd.Index) -> pd.Series:
 
 
 def _stretches(texts: pd.Series) -> pd.Series:
-    """The texts, with each long one cut at line ends into several rows of the same label."""
+    """The texts, with each long one cut at line ends into several rows, which share its index."""
     edges, content = _encoded(texts)
     labels = []
     starts = []
@@ -232,25 +255,25 @@ def _stretches(texts: pd.Series) -> pd.Series:
 
 
 def _rejoined(stretches: pd.Series) -> pd.Series:
-    """The texts that `_stretches` cut."""
+    """Whole texts again, from rows that `_stretches` cut. Adjacent rows of one index are one text."""
     edges, content = _encoded(stretches)
-    # One text's stretches share its label, and lie end to end. The last edge closes the last text.
     is_first = ~stretches.index.duplicated()
-    return _divided(content, edges[np.append(is_first, True)], stretches.index[is_first])
+    starts = edges[:-1][is_first]
+    return _divided(content, np.append(starts, edges[-1]), stretches.index[is_first])
 
 
 def _in_transcripts(stretches: pd.Series) -> pd.Series:
-    """Which stretches belong to a text that is a transcript as a whole."""
+    """Which rows belong to a text that is a transcript as a whole. A text's rows share an index."""
     turns: dict[Any, list[str]] = {}
-    for label, text in stretches[stretches.str.contains(_LABEL_SIGN)].items():
-        turns.setdefault(label, []).extend(_turns(with_plain_spaces(text)))
+    for row, text in stretches[stretches.str.contains(_LABEL_SIGN)].items():
+        turns.setdefault(row, []).extend(_turns(with_plain_spaces(text)))
     lengths = stretches[stretches.index.isin(turns)].str.len().groupby(level=0).sum()
-    transcripts = [label for label in turns if _is_conversation(turns[label], lengths[label])]
+    transcripts = [row for row in turns if _is_conversation(turns[row], lengths[row])]
     return pd.Series(stretches.index.isin(transcripts), stretches.index)
 
-
+# %% ../../nbs/inputs/cleaning.ipynb #5424e2b1
 def blank_out(texts: pd.Series, spoken: pd.Series | None = None, labels: bool = True) -> Cleaned:
-    """Overwrite what nobody said. Every text keeps its length.
+    """Overwrite licences, speakers' labels, notes and markup with blanks. Each text keeps its length.
 
     spoken: which texts are known to be speech, and so lose their notes in brackets.
     labels: whether to look for speakers' labels.
@@ -265,23 +288,25 @@ def blank_out(texts: pd.Series, spoken: pd.Series | None = None, labels: bool = 
         texts = _apply(_without_labels, texts, _in_transcripts(texts), spoken_by)
         titled = texts.str.contains(r"M(?:RS?|S)\. ")
         texts = _apply(_without_titled_labels, texts, titled, spoken_by)
-    texts = _apply(_without_tags, texts, texts.str.contains("<"), [])
-    texts = _apply(_without_italics, texts, texts.str.contains("_"), [])
+    texts = _apply(_without_tags, texts, texts.str.contains("<"), removed=[])
+    texts = _apply(_without_italics, texts, texts.str.contains("_"), removed=[])
     if spoken is not None:
         texts = _apply(_without_notes, texts, spoken.loc[texts.index], spoken_by)
     if has_long_text:
         texts = _rejoined(texts)
         pa.default_memory_pool().release_unused()  # the copies that each rule made
-    left_out = Counter({LICENCE: word_count(licences), LABELS: word_count(spoken_by)})
-    return Cleaned(texts, +left_out)  # the plus drops counts of zero
+    counts = {LICENCE: word_count(licences), LABELS: word_count(spoken_by)}
+    return Cleaned(texts, Counter({what: count for what, count in counts.items() if count > 0}))
 
 # %% ../../nbs/inputs/cleaning.ipynb #5deaee8f
-_COLUMNS = re.compile(r"\S+(?:\t[^\t]*){1,20}|\S+(?: +\S+){0,2} +[A-Z][A-Z$-]+\d?|\W+ \W+(?: \S+)?")
+_COLUMNS = re.compile(
+    r"\S+(?:\t[^\t]*){1,20}"  # a word, and fields between tabs
+    r"|\S+(?: +\S+){0,2} +[A-Z][A-Z$-]+\d?"  # or between spaces, with a tag such as NN1 last
+    r"|\W+ \W+(?: \S+)?"  # a punctuation mark, which is its own tag
+)
 _LEMMA = re.compile(r"(?i)(?:\d+\W+){0,2}(\w+)\W+\1\W+\w+\W*")  # "She,she,pphs1"
-_ATTACHED = re.compile(r"\S+(?:/[^\s/]{1,8}|[_|][A-Za-z.,:$][\w$]{0,5})")
+_ATTACHED = re.compile(r"\S+(?:/[^\s/]{1,8}|[_|][A-Za-z.,:$][\w$]{0,5})")  # She/PRP or She_PRP
 _MARKUP = re.compile(r"<(?:w|tok|token|word) [^<>]*(?:lemma|hw|pos|c5|tag|type|ana)=")
-
-
 _FEWEST_SEEN = 5  # lines, words or elements: fewer could be chance
 
 
@@ -303,9 +328,10 @@ _LEAST_OWN_LEMMA = 0.4  # about half of all words are their own lemma
 
 
 def _is_tagged(text: str, tokenised: bool) -> bool:
-    """Whether the opening of `text` shows any of the four signs.
+    """Whether the opening of `text` is a linguist's tagged text, and not prose.
 
-    They are columns of tags, lemmas beside their words, XML's elements for words, and word/TAG.
+    The signs are columns of tags, lemmas beside their words, XML's elements for words, and word/TAG.
+    The last is no sign if the user has said that the text is `tokenised`.
     """
     # The last line may have been cut short.
     whole_lines = text[:_OPENING].splitlines()[:-1]
@@ -338,6 +364,7 @@ def refuse_tagged(sample: Sequence[str], tokenised: bool) -> None:
         )
 
 # %% ../../nbs/inputs/cleaning.ipynb #de90e1c4
+# A caption's timing, as in 00:01.000 --> 00:02.500, perhaps with hours.
 CUE = re.compile(r"(?m)^(?:\d+:)?\d\d:\d\d[.,]\d{3} +--> +(?:\d+:)?\d\d:\d\d[.,]\d{3}")
 
 

@@ -7,7 +7,7 @@ __all__ = ['to_numbers_or_categories', 'Converter']
 
 # %% ../../nbs/inputs/columns.ipynb #eae7f463
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -16,29 +16,43 @@ from ..core.errors import InputError
 from ..core.formatting import listing
 from ..core.settings.combined import Settings
 from ..core.settings.reading import ReadOptions
-from .cells import EUROSTAT_FLAGS, fold_name, is_missing, is_number, text_of
+from embias.inputs.cells import (
+    EUROSTAT_FLAGS,
+    fold_name,
+    holds_numbers,
+    is_missing,
+    is_number,
+    text_of,
+)
 from .dates import time_order
-from .tables import decimal_marks, tidy, to_numbers
+from .tables import is_typed_number, tidy, to_numbers
 from .units import unit_key
 
 # %% ../../nbs/inputs/columns.ipynb #21c1d2cc
 _FEW_RANGES = 3  # so few distinct cells that begin with a digit may be categories: our choice
 
 
+def _first_spellings(cells: Iterable[str], fold: Callable[[str], str]) -> dict[str, str]:
+    """For each cell, the first of `cells` that is the same once folded, but for a final full stop."""
+    first: dict[str, str] = {}
+    return {cell: first.setdefault(fold(cell).rstrip("."), cell) for cell in cells}
+
+
 def to_numbers_or_categories(column: pd.Series, options: ReadOptions, source: object) -> pd.Series:
-    """Numbers if the column has any, and otherwise its words, each in one spelling."""
+    """Floats if the column has any number, and otherwise its words, each in one spelling.
+
+    A word among numbers is refused, in a message that calls the table `source`.
+    """
     cells = [tidy(value) for value in column]
     filled = [cell for cell in cells if cell]
     # "12 km", "15 km" and so on are measurements, whereas "18-29" recurs as a category does.
     measurements = {cell for cell in filled if re.match(r"\W?[0-9]", cell)}
     mostly_measurements = len(measurements) > max(len(filled) / 2, _FEW_RANGES)
-    has_number = any(map(is_number, column)) or any(map(decimal_marks, filled))
+    has_number = any(map(is_number, column)) or any(map(is_typed_number, filled))
     if not filled or has_number or mostly_measurements:
         return to_numbers(column, options, source)
-    spellings: dict[str, str] = {}
-    words = [
-        spellings.setdefault(fold_name(cell).rstrip("."), cell) if cell else None for cell in cells
-    ]
+    usual = _first_spellings(filled, fold_name)
+    words = [usual[cell] if cell else None for cell in cells]
     return pd.Series(words, index=column.index, name=column.name, dtype="str")
 
 # %% ../../nbs/inputs/columns.ipynb #45276237
@@ -52,7 +66,8 @@ def _looks_like_codes(numbers: pd.Series) -> bool:
         return False
     if re.search(r"\b(code|id|fips|region|division|type)\b", fold_name(numbers.name)):
         return True
-    return values.max() <= _MOST_CODES and len(values) >= 2 * values.nunique()
+    rows_per_value = len(values) / values.nunique()
+    return values.max() <= _MOST_CODES and rows_per_value >= 2
 
 
 def _among(name: object, names: Sequence[str]) -> bool:
@@ -61,12 +76,22 @@ def _among(name: object, names: Sequence[str]) -> bool:
 
 # %% ../../nbs/inputs/columns.ipynb #c7ebbd13
 _TRUTH = {"true": "1", "false": "0"}
-_FLAGGED = re.compile(rf"(?<=[0-9]) (?:{EUROSTAT_FLAGS})$")
+_FLAGGED = re.compile(rf"(?<=[0-9]) (?:{EUROSTAT_FLAGS})$")  # the " p" of "46.9 p"
+
+
+def _as_figures(cells: pd.Series) -> pd.Series:
+    """Cells of text with digits for TRUE and FALSE if all are such, and otherwise without flags."""
+    if cells.str.lower().isin(["", *_TRUTH]).all():
+        return cells.map(lambda cell: _TRUTH.get(cell.lower(), ""))
+    return cells.map(lambda cell: _FLAGGED.sub("", cell))
 
 
 @dataclass
 class Converter:
-    """Turns columns from `source` into variables, in which a missing value is NaN."""
+    """Turns columns from `source` into variables, in which a missing value is NaN.
+
+    `source` is the table's name, for messages. `notes` gathers what had to be assumed, for the report.
+    """
 
     settings: Settings
     options: ReadOptions
@@ -74,6 +99,7 @@ class Converter:
     notes: list[str] = field(default_factory=list)
 
     def _note(self, column: pd.Series, text: str) -> None:
+        """Add a note about a column, unless it is there already."""
         note = f"In '{column.name}', {text}"
         if note not in self.notes:
             self.notes.append(note)
@@ -98,19 +124,16 @@ class Converter:
             self._note(
                 column, f"only some values have labels ({labels}), so all are numbers. {remedy}"
             )
-        if column.dtype.kind in "fiu":
+        if holds_numbers(column):
             return column.mask(cells == "")
         flagged = [cell for cell in cells if _FLAGGED.search(cell)]
         if flagged:
             note = f"values with a flag such as 'p' are used as they stand ({len(flagged):,})."
             self._note(column, note)
-        if cells.str.lower().isin(["", *_TRUTH]).all():
-            cells = cells.map(lambda cell: _TRUTH.get(cell.lower(), ""))
-        else:
-            cells = cells.map(lambda cell: _FLAGGED.sub("", cell))
+        cells = _as_figures(cells)
         if column.dtype == object:  # stored numbers among the text stay numbers
             cells = column.where(column.map(is_number) & (cells != ""), cells)
-        cells.attrs = column.attrs
+        cells.attrs = column.attrs  # the table's decimal mark and separator, for `to_numbers`
         return cells
 
     def numbers(self, column: pd.Series) -> pd.Series:
@@ -121,10 +144,7 @@ class Converter:
         """A column of categories, each in one spelling. In one that names units, `NA` is a name."""
         names_units = _among(column.name, [*self.settings.unit, "unit"])
         cells = text_of(column).str.strip() if names_units else self._present(column)
-        spellings: dict[str, str] = {}
-        usual = {
-            cell: spellings.setdefault(unit_key(cell).rstrip("."), cell) for cell in cells.unique()
-        }
+        usual = _first_spellings(cells.unique(), unit_key)
         return cells.map(usual).astype("str").where(cells != "")
 
     def variable(self, column: pd.Series, control: bool = False) -> pd.Series:
@@ -135,11 +155,10 @@ class Converter:
         if _among(column.name, self.settings.categories):
             return self.categories(column)
         names_units = _among(column.name, self.settings.unit)
-        if names_units and not any(map(decimal_marks, text_of(column).unique())):
+        if names_units and not any(map(is_typed_number, text_of(column).unique())):
             return self.categories(column)
         values = to_numbers_or_categories(self._figures(column), self.options, self.source)
-        is_numbers = values.dtype.kind == "f"  # categories would be text
-        if control and is_numbers and _looks_like_codes(values):
+        if control and holds_numbers(values) and _looks_like_codes(values):
             remedy = f"If they are codes, set categories = {column.name}."
             self._note(
                 column, f"the {values.nunique()} whole numbers count as quantities. {remedy}"

@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.settings.combined import Settings
-from .cells import find_column, fold_name, is_missing, text_of
+from .cells import find_column, fold_name, holds_numbers, is_missing, text_of
 from .tables import to_numbers
 from .units import match_units, unit_key
 
@@ -24,9 +24,9 @@ from .units import match_units, unit_key
 class Clause(NamedTuple):
     """A comparison of a `column` with values, or `and`, `or` or `not` of other clauses."""
 
-    sign: str
-    parts: list[Any]
-    column: str = ""
+    sign: str  # "=" (is any of the values), an order such as "<", or "and", "or" or "not"
+    parts: list[Any]  # the values as text, or the other clauses. An order, or "not", has just one.
+    column: str = ""  # empty unless the clause is a comparison
 
     @property
     def columns(self) -> list[str]:
@@ -40,7 +40,11 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 _SYNONYMS = {"==": "=", "<>": "!=", "~=": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "%in%": "in"}
 _SYNONYMS |= {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "[": "(", "]": ")"}
 _TOKEN = re.compile(
-    r"""["“”][^"“”]*["“”]|['‘’][^'‘’]*['‘’]|`[^`]*`|[<>=!~]=|<>|&&|\|\||%in%|c(?=\()|[\w.+:/-]+|\S"""
+    r"""["“”][^"“”]*["“”]|['‘’][^'‘’]*['‘’]|`[^`]*`"""  # quoted text, with its marks
+    r"|[<>=!~]=|<>|&&|\|\||%in%"  # signs of several characters
+    r"|c(?=\()"  # the c of R's c()
+    r"|[\w.+:/-]+"  # a name or a value
+    r"|\S"  # any other sign
 )
 _QUOTES = "\"“”'‘’`"
 MOST_BRACKETS = 50  # far below the depth at which Python's own stack gives out
@@ -58,7 +62,7 @@ def _take(tokens: list[str], *signs: str) -> str | None:
 
 
 def _need(tokens: list[str], *signs: str) -> str:
-    """Take the next token, which must be one of these signs."""
+    """Take the next token, which must be one of these signs. A SyntaxError's text is what was due."""
     sign = _take(tokens, *signs)
     if not sign:
         raise SyntaxError(" or ".join(signs))
@@ -68,9 +72,10 @@ def _need(tokens: list[str], *signs: str) -> str:
 def _word(tokens: list[str]) -> str:
     """Take a name or a value, without its quotation marks."""
     # A quoted text is one token, with its marks. A lone mark was never closed.
-    if tokens and len(tokens[0]) > 1 and tokens[0][0] in _QUOTES:
+    token = tokens[0] if tokens else ""
+    if len(token) > 1 and token[0] in _QUOTES:
         return tokens.pop(0)[1:-1]
-    if not tokens or not re.fullmatch(r"[\w.+:/-]+", tokens[0]):
+    if not re.fullmatch(r"[\w.+:/-]+", token):
         raise SyntaxError("a name or a value")
     return tokens.pop(0)
 
@@ -109,18 +114,19 @@ def _comparison(tokens: list[str]) -> Clause:
     left = _word(tokens)
     if _take(tokens, "not"):
         _need(tokens, "in")
-        return Clause("not", [Clause("=", _values(tokens), left)])
+        return Clause("not", [Clause("=", _values(tokens), column=left)])
     sign = _need(tokens, "=", "!=", *_ORDERS, "in")
     if sign == "in":
-        return Clause("=", _values(tokens), left)
+        return Clause("=", _values(tokens), column=left)
     right = _word(tokens)
     if sign == "!=":
-        return Clause("not", [Clause("=", [right], left)])
+        return Clause("not", [Clause("=", [right], column=left)])
     second_sign = _take(tokens, *_ORDERS) if sign in _ORDERS else None
     if second_sign:  # as in 1980 <= year < 1990, where the column is in the middle
-        first_bound = Clause(_MIRRORED[sign], [left], right)
-        return Clause("and", [first_bound, Clause(second_sign, [_word(tokens)], right)])
-    return Clause(sign, [right], left)
+        first_bound = Clause(_MIRRORED[sign], [left], column=right)
+        second_bound = Clause(second_sign, [_word(tokens)], column=right)
+        return Clause("and", [first_bound, second_bound])
+    return Clause(sign, [right], column=left)
 
 
 def _requirement(tokens: list[str], depth: int) -> Clause:
@@ -143,7 +149,7 @@ def parse_condition(text: str) -> Clause:
         clause = _alternatives(tokens)
         if tokens:
             raise SyntaxError("'and' or 'or'")
-    except SyntaxError as error:
+    except SyntaxError as error:  # its text is what was due, and `tokens` are those not yet taken
         place = f"at {tokens[0]!r}" if tokens else "at its end"
         raise InputError(
             f"where = {text[:200]} needs {error} {place}. Write it like year < 1989 and party in "
@@ -152,11 +158,12 @@ def parse_condition(text: str) -> Clause:
     return clause
 
 # %% ../../nbs/inputs/conditions.ipynb #c3418118
-_DATE = r"\d{4}-\d\d(?:-\d\d)?"
+_DATE = r"\d{4}-\d\d(?:-\d\d)?"  # a month or a day, in ISO form
+_NUMBER = r"[+-]?\d*\.?\d+"
 
 
 def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
-    """Whether each cell meets a comparison.
+    """Whether each cell meets a comparison. The cells are text, and empty where they are missing.
 
     Dates are compared as text, cut to the value's length: 1989-11-09 <= 1989 is true.
     """
@@ -167,45 +174,57 @@ def _compare(clause: Clause, cells: pd.Series, settings: Settings) -> pd.Series:
     source = f"where = {settings.where}"
     filled = cells[cells != ""]
     dated = filled.str.match(_DATE) & (filled.str.len() >= len(value))
-    if re.fullmatch(rf"{_DATE}|\d{{4}}", value) and dated.all():
+    is_date_or_year = re.fullmatch(rf"{_DATE}|\d{{4}}", value)
+    if is_date_or_year and dated.all():
         return _ORDERS[clause.sign](cells.str[: len(value)], value)
-    if not re.fullmatch(r"[+-]?\d*\.?\d+", value):
+    if not re.fullmatch(_NUMBER, value):
         raise InputError(
             f"{source}: {clause.sign} needs a number, or a date such as 1989-11-09 in both the "
             f"condition and the column {clause.column!r}."
         )
+    # Each distinct cell is converted once, and is its own index, so that it can be looked up.
     distinct = pd.Series(cells.unique(), name=clause.column)
     numbers = to_numbers(distinct.set_axis(distinct), settings.corpus_options, source)
     return _ORDERS[clause.sign](cells.map(numbers), float(value))
 
 
 def _comparable(value: str) -> str:
-    """A value's key as a unit, and without the zeros at the end of a decimal."""
+    """A value in the spelling by which equality is judged, so that 01 is 1, tx is TX and 2.50 is 2.5."""
     key = unit_key(value)
     return key.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", key) else key
 
 # %% ../../nbs/inputs/conditions.ipynb #581a7bfe
+def _comparison_truth(clause: Clause, column: pd.Series, settings: Settings) -> pd.Series:
+    """Whether each cell of `column` meets a comparison: true, false or, if it is missing, unknown."""
+    cells = text_of(column).str.strip()
+    is_equality = clause.sign == "="
+    names_unit = is_equality and fold_name(clause.column) in map(fold_name, settings.unit)
+    # A unit called NA stays a unit.
+    absent = (cells == "") if names_unit else is_missing(cells, settings.missing)
+    # A comparison with NA itself, as in "party != NA", is never unknown.
+    if is_equality and is_missing(pd.Series(clause.parts)).any():
+        equal = _compare(clause, cells, settings)
+        if not names_unit:
+            equal = equal | absent
+        return equal.astype("boolean")
+    if holds_numbers(column):  # `text_of` wrote them with a point, whatever the setting says
+        settings = settings.model_copy(update={"decimal": "."})
+    meets = _compare(clause, cells.mask(absent, ""), settings)
+    return meets.astype("boolean").mask(absent)
+
+
 def _truth(clause: Clause, rows: pd.DataFrame, settings: Settings) -> pd.Series:
     """Whether each row meets a clause: true, false or unknown."""
     if clause.sign == "not":
-        return ~_truth(clause.parts[0], rows, settings)
+        [negated] = clause.parts
+        return ~_truth(negated, rows, settings)
     if clause.sign in ("and", "or"):
         join = operator.and_ if clause.sign == "and" else operator.or_
         return reduce(join, [_truth(part, rows, settings) for part in clause.parts])
     column = rows[find_column(rows.columns, clause.column, "The corpus")]
-    cells = text_of(column).str.strip()
-    # A unit called NA stays a unit, and "party != NA" means what it says.
-    names_unit = clause.sign == "=" and fold_name(clause.column) in map(fold_name, settings.unit)
-    absent = cells == "" if names_unit else is_missing(cells, settings.missing)
-    asks_for_missing = clause.sign == "=" and is_missing(pd.Series(clause.parts)).any()
-    if asks_for_missing:
-        equal = _compare(clause, cells, settings)
-        return (equal if names_unit else equal | absent).astype("boolean")
-    if column.dtype.kind in "fi":  # stored numbers, whose mark is in no doubt
-        settings = settings.model_copy(update={"decimal": "."})
-    return _compare(clause, cells.mask(absent, ""), settings).astype("boolean").mask(absent)
+    return _comparison_truth(clause, column, settings)
 
-
+# %% ../../nbs/inputs/conditions.ipynb #f4a6c506
 class Lookup(NamedTuple):
     """Columns of another table that a condition may test, such as each speaker's party."""
 
@@ -217,28 +236,28 @@ class Lookup(NamedTuple):
         own = set(map(fold_name, rows.columns))
         lacking = [name for name in self.table if fold_name(name) not in own]
         keys = key_of(rows, self.keys)
-        found = pd.Series(
+        position_of_key = pd.Series(
             match_units(keys.unique().tolist(), self.table.index.tolist(), "The outcomes")
         )
-        places = keys.map(found).fillna(-1).astype(int)  # no row has -1, so it gives empty cells
-        return rows.join(
-            self.table[lacking].reset_index(drop=True).reindex(places).set_axis(rows.index)
-        )
+        # No row of the table has the position -1, so an unmatched key gets empty cells.
+        positions = keys.map(position_of_key).fillna(-1).astype(int)
+        by_position = self.table[lacking].reset_index(drop=True)
+        return rows.join(by_position.reindex(positions).set_axis(rows.index))
 
 
 def key_of(rows: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
-    """Each row's name, from these columns."""
-    parts = [
+    """Each row's key for joining: the `unit_key` of each of these columns, with " | " between them."""
+    first, *others = [
         text_of(rows[find_column(rows.columns, name, "The corpus")]).map(unit_key)
         for name in columns
     ]
-    return parts[0].str.cat(parts[1:], sep=" | ") if parts[1:] else parts[0]
+    return first.str.cat(others, sep=" | ") if others else first
 
 
 def wanted_rows(rows: pd.DataFrame, settings: Settings, lookup: Lookup | None = None) -> pd.Series:
-    """Which of a corpus's rows meet `settings.where`."""
+    """Which of a corpus's rows meet `settings.where`. One for which that is unknown does not."""
     if not settings.where:
         return pd.Series(True, rows.index)
-    if lookup:
+    if lookup is not None:
         rows = lookup.joined_to(rows)
     return _truth(parse_condition(settings.where), rows, settings).fillna(False).astype(bool)

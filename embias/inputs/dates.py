@@ -7,6 +7,7 @@ __all__ = ['to_periods', 'time_order']
 
 # %% ../../nbs/inputs/dates.ipynb #8cd0de08
 import datetime
+import math
 import re
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from ..core.errors import InputError
 from .cells import MISSING, as_text
 
 # %% ../../nbs/inputs/dates.ipynb #df6e4f38
+# What Python's parsers raise for a text that is no date, or for a format that is unusable.
 _NO_DATE = (ValueError, OverflowError, OSError, re.error)
 
 
@@ -29,12 +31,13 @@ def _formatted(text: str, date_format: str) -> datetime.datetime:
     """
     if date_format == "%s":
         return datetime.datetime.fromtimestamp(float(text), datetime.UTC)
-    pattern, _, first = date_format.partition(" from ")
-    if not re.search("%[Yy]", pattern):
+    pattern, _, first_year = date_format.partition(" from ")
+    if not re.search("%[Yy]", pattern):  # strptime would take the year for 1900
         raise ValueError(text)
     date = datetime.datetime.strptime(text, pattern)
-    if "%y" in pattern and first:
-        return date.replace(year=int(first) + (date.year - int(first)) % 100)
+    if "%y" in pattern and first_year:
+        years_on = (date.year - int(first_year)) % 100
+        return date.replace(year=int(first_year) + years_on)
     if "%y" in pattern and date > datetime.datetime.now():
         raise InputError(
             f"{text!r} would lie in {date.year}. Say which hundred years the dates span: "
@@ -61,13 +64,16 @@ class _Dating(NamedTuple):
 
 
 def _in_figures(text: str) -> _Dating | None:
-    """What a date that is written in figures says, or None if it is not so written."""
+    """The year and possible months of a date in figures, or None if it is not so written.
+
+    A number that is no month, such as 13, is not among them, so there may be none.
+    """
     found = _YEAR_ALONE.fullmatch(text)
     if found:
         return _Dating(int(found["year"]), _ANY_MONTH)
     found = _QUARTER.fullmatch(text)
     if found:
-        last = 3 * int(found["quarter"])
+        last = 3 * int(found["quarter"])  # the quarter's last month
         return _Dating(int(found["year"]), frozenset([last - 2, last - 1, last]))
     for pattern in (_STATA_MONTH, _MONTH_FIRST, _YEAR_FIRST, _RUN_TOGETHER):
         found = pattern.fullmatch(text)
@@ -80,7 +86,7 @@ def _in_figures(text: str) -> _Dating | None:
 
 
 def _year_and_months(text: str, date_format: str | None) -> _Dating:
-    """What a date says. ValueError if it is not a date."""
+    """The year and possible months of a date. ValueError if it is not a date."""
     if date_format:
         date = _formatted(text, date_format)
         # These codes give a month: by number, by name, by day of the year, or in Unix time.
@@ -97,29 +103,52 @@ def _year_and_months(text: str, date_format: str | None) -> _Dating:
     return _Dating(date.year, frozenset([date.month]))
 
 # %% ../../nbs/inputs/dates.ipynb #02fbf1bc
-def _label(year: int, month: int, period: str, years: int) -> str:
-    """The name of the period that holds a month. `years` is its length, or 0 for a month or a quarter."""
-    if years:
-        return str(year - year % years)
-    if period == "month":
-        return f"{year}-{month:02}"
-    return f"{year}-Q{(month + 2) // 3}"  # months 1 to 3 are Q1
+class _Period(NamedTuple):
+    """A length of time by which dates are binned."""
+
+    name: str  # as it was typed, in lower case
+    years: int | None  # None for a month or a quarter
+
+    def label(self, year: int, month: int) -> str:
+        """The name of the period that holds a month. One of whole years is named by its first."""
+        if self.years is not None:
+            return str(year - year % self.years)
+        if self.name == "month":
+            return f"{year}-{month:02}"
+        return f"{year}-Q{math.ceil(month / 3)}"
 
 
-def _period_of(text: str, period: str, years: int, date_format: str | None) -> str:
-    """The period of one date. `years` is its length, or 0 for a month or a quarter."""
+def _parse_period(typed: str) -> _Period:
+    """The period that a setting such as "month" or "5 years" names."""
+    name = typed.strip().lower()
+    if name in ("month", "quarter"):
+        return _Period(name, years=None)
+    if name == "year":
+        return _Period(name, years=1)
+    if name == "decade":
+        return _Period(name, years=10)
+    span = re.fullmatch(r"(?P<years>[1-9]\d{0,3}) *years?", name)
+    if span:
+        return _Period(name, years=int(span["years"]))
+    raise InputError(f"period = {name} should be month, quarter, year, decade or, say, 5 years.")
+
+
+def _period_of(text: str, period: _Period, date_format: str | None) -> str:
+    """The label of one date's period, or "" if the date is missing."""
     if text.casefold() in MISSING:
         return ""
     try:
         year, months = _year_and_months(text, date_format)
-    except InputError:
+    except InputError:  # which is a ValueError too, but has its own advice
         raise
     except _NO_DATE:
         labels = set()
     else:
-        labels = {_label(year, month, period, years) for month in months}
+        labels = {period.label(year, month) for month in months}
     if len(labels) != 1:
-        problem = f"could lie in more than one {period}" if labels else "cannot be read as a date"
+        problem = (
+            f"could lie in more than one {period.name}" if labels else "cannot be read as a date"
+        )
         raise InputError(
             f"{text[:60]!r} {problem}. Correct it, or say how dates are written: date_format = "
             "%d/%m/%Y for day first, %m/%d/%y for month first and a short year, %s for Unix time."
@@ -129,15 +158,9 @@ def _period_of(text: str, period: str, years: int, date_format: str | None) -> s
 # %% ../../nbs/inputs/dates.ipynb #5eb0605c
 def to_periods(values: pd.Series, period: str, date_format: str | None = None) -> pd.Series:
     """The period of each date: "1990-03", "1990-Q1", or the first year of a longer one."""
-    period = period.strip().lower()
-    span = re.fullmatch(r"([1-9]\d{0,3}) *years?", period)
-    years = int(span[1]) if span else {"year": 1, "decade": 10}.get(period, 0)
-    if not years and period not in ("month", "quarter"):
-        raise InputError(
-            f"period = {period} should be month, quarter, year, decade or, say, 5 years."
-        )
+    length = _parse_period(period)
     dates = values.map(as_text)
-    labels = {date: _period_of(date.strip(), period, years, date_format) for date in dates.unique()}
+    labels = {date: _period_of(date.strip(), length, date_format) for date in dates.unique()}
     return dates.map(labels).astype("str")
 
 # %% ../../nbs/inputs/dates.ipynb #85a819ad
@@ -146,8 +169,10 @@ _ORDERS = ("%Y-%m-%d", "%Y-%m", "%m-%Y", "%d-%m-%Y", "%m-%d-%Y", "%b-%Y", "%B-%Y
 
 def _with_dashes(text: str) -> str:
     """A date with a dash between its parts, whatever stood there."""
-    text = re.sub(r"^(\d\d?\.(?:19|20)\d)$", r"\g<1>0", text)  # 1.2020, once stored as a number
-    text = re.sub(r"(?i)^q(?=\d\W)", "", text)  # quarters sort as months do
+    # 1.2020 lost its last zero if it was once stored as a number.
+    text = re.sub(r"^(\d\d?\.(?:19|20)\d)$", r"\g<1>0", text)
+    # Quarters sort as months do, so Q1 2020 becomes 1-2020, and 2020q1 or Stata's 2020m1, 2020-1.
+    text = re.sub(r"(?i)^q(?=\d\W)", "", text)
     return re.sub(r"(?i)(?<=\d{4})\W?[mq](?=\d)|[-/. ]+", "-", text)
 
 # %% ../../nbs/inputs/dates.ipynb #0d80a787
@@ -157,7 +182,10 @@ _LATEST_YEAR = 2200
 
 
 def _readings(cells: list[str], date_format: str | None) -> list[list[datetime.datetime]]:
-    """The cells as dates, under each pattern that fits them all."""
+    """The cells as dates, under each pattern that fits them all.
+
+    An InputError's message has no subject: the caller puts the column's name before it.
+    """
     if date_format:
         try:
             return [[_formatted(cell, date_format) for cell in cells]]
@@ -175,10 +203,14 @@ def _readings(cells: list[str], date_format: str | None) -> list[list[datetime.d
 
 
 def time_order(column: pd.Series, date_format: str | None = None) -> pd.Series | None:
-    """Each date's rank in time, or None if the column is not dates."""
+    """Each date's rank in time, or None if the column is not dates.
+
+    The cells are text, and an empty one gets NaN. An InputError's message has no subject: the caller
+    puts the column's name before it.
+    """
     cells = [cell for cell in column.unique() if cell]
     readings = _readings(cells, date_format)
-    ranks = [pd.Series(dates, cells, dtype=object).rank(method="dense") for dates in readings]
+    ranks = [pd.Series(dates, index=cells, dtype=object).rank(method="dense") for dates in readings]
     if any(not other.equals(ranks[0]) for other in ranks):
         raise InputError(
             f"has dates such as {cells[0]!r}, whose order depends on whether the day comes first. "

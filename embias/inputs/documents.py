@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
 import regex
@@ -44,6 +44,7 @@ from .headings import MESSAGE, Part, chat_messages, split_at
 from .nexis import articles, is_nexis
 
 # %% ../../nbs/inputs/documents.ipynb #70a3279b
+# The elements of Word's XML that stand for a character. "p" is a paragraph.
 _WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "p": "\n", "noBreakHyphen": "-"}
 # Settings, a moved passage's old place, and a text box's copy.
 _UNSEEN = ("pPr", "moveFrom", "Fallback")
@@ -58,27 +59,33 @@ def _main_member(archive: zipfile.ZipFile) -> str:
     raise ValueError("it names no document")
 
 
+def _xml_text(document: IO[bytes]) -> str:
+    """The text that a reader would see in Word's XML, which is read as a stream."""
+    text = io.StringIO()
+    unseen_depth = 0  # how many of the open elements hide their text
+    for event, node in ElementTree.iterparse(document, ("start", "end")):
+        tag = node.tag.rpartition("}")[2]  # without its {namespace}
+        if tag in _UNSEEN:
+            unseen_depth += 1 if event == "start" else -1
+        if event == "start":
+            continue
+        if unseen_depth == 0:
+            if tag == "t" and node.text:  # a run of text
+                text.write(node.text)
+            elif tag in _WORD_MARKS:
+                text.write(_WORD_MARKS[tag])
+        node.clear()  # to free its memory
+    return text.getvalue()
+
+
 def _word_text(path: Path) -> str:
     """The text of a .docx file."""
-    text = io.StringIO()
     with open_seekable(path) as stream, zipfile.ZipFile(stream) as archive:
+        # Pictures, in media/, are never unpacked, so their size does not matter.
         sizes = [each.file_size for each in archive.infolist() if "media/" not in each.filename]
         if max(sizes) > _XML_BYTES * MAX_RECORD_CHARACTERS:
             raise too_large(str(path))
-        unseen_depth = 0
-        main = archive.open(_main_member(archive))
-        for event, node in ElementTree.iterparse(main, ("start", "end")):
-            tag = node.tag.rpartition("}")[2]  # without its {namespace}; "t" is a run of text
-            if tag in _UNSEEN:
-                unseen_depth += 1 if event == "start" else -1
-            if event == "start":
-                continue
-            if unseen_depth == 0 and tag == "t":
-                text.write(node.text or "")
-            elif unseen_depth == 0:
-                text.write(_WORD_MARKS.get(tag, ""))
-            node.clear()
-    return text.getvalue()
+        return _xml_text(archive.open(_main_member(archive)))
 
 
 def file_text(path: Path, options: ReadOptions) -> str:
@@ -93,8 +100,9 @@ def file_text(path: Path, options: ReadOptions) -> str:
     return text
 
 # %% ../../nbs/inputs/documents.ipynb #b48b5429
+# WebVTT opens with its name, and SubRip with a caption's number above its timing.
 _SUBTITLES = re.compile(r"\s*(?:(?P<vtt>WEBVTT)|(?P<srt>\d+ *\n(?=\d+:\d\d:\d\d[,.]\d{3} +-->)))")
-_CUE_WITH_TEXT = re.compile(CUE.pattern + r".*\n.*\S")
+_CUE_WITH_TEXT = re.compile(CUE.pattern + r".*\n.*\S")  # a timing, and a line that is not blank
 
 
 def is_subtitles(text: str) -> bool:
@@ -102,8 +110,13 @@ def is_subtitles(text: str) -> bool:
     return bool(_SUBTITLES.match(text))
 
 
+def _filled_lines(text: str) -> list[str]:
+    """The lines of `text` that are not blank, without their outer spaces."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
 def _captions(text: str, name: str) -> list[list[str]]:
-    """The lines of each caption."""
+    """The lines of each caption that has any, in a `text` that `is_subtitles`. `name` is the file's."""
     import webvtt
 
     opening = _SUBTITLES.match(text)
@@ -116,7 +129,7 @@ def _captions(text: str, name: str) -> list[list[str]]:
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise InputError(f"{name} cannot be read as subtitles ({error}). Save it again.") from error
     texts = [caption.text for caption in read.captions]
-    lines = [[line.strip() for line in each.splitlines() if line.strip()] for each in texts]
+    lines = [_filled_lines(each) for each in texts]
     expected = len(_CUE_WITH_TEXT.findall(text))
     if len(lines) < expected:  # the library passes over what it cannot read
         raise InputError(
@@ -151,6 +164,7 @@ class Splitter(NamedTuple):
     is_spoken: bool = False  # whether its texts have a transcriber's notes in brackets
 
 
+# The start of a row of ParlaMint: an id, perhaps quoted or padded, and a tab.
 _UTTERANCE = regex.compile(r"(?m)(?:\A|\n) {0,9}\"?(?P<ID>[^\s\"]{1,200})\"? {0,9}\t")
 _IDENTIFIER = regex.compile(r"\pL.*[._-].*\d")  # such as ParlaMint-GB_2020-01-07.u12
 SPLITTERS = {
@@ -182,11 +196,14 @@ def _is_chat(text: str) -> bool:
 
 
 def kind_of(text: str, split: str | None) -> str | None:
-    """How a file with this text is split: a key of `SPLITTERS`, a regular expression, or None."""
+    """How a file with this text is split: a key of `SPLITTERS`, a regular expression, or None.
+
+    `split` is the user's setting: such a key or expression, "no", or None to go by the text.
+    """
     asked = (split or "").lower()
     if asked == "no":
         return None
-    if asked in ("", "speakers") and _is_chat(text):
+    if asked in ("", "speakers") and _is_chat(text):  # a chat's speakers follow its dates
         return "whatsapp"
     if split:
         return asked if asked in SPLITTERS else split
@@ -207,7 +224,7 @@ def _splitter(kind: str) -> Splitter:
 
 
 def split_text(text: str, kind: str) -> list[Part]:
-    """The documents of a text."""
+    """The documents of a text. `kind` is a key of `SPLITTERS`, or the pattern of a heading."""
     try:
         return list(_splitter(kind).split(text))
     except (regex.error, TimeoutError) as error:
@@ -222,29 +239,30 @@ METADATA = ("-meta.tsv", "-meta-en.tsv")
 
 def metadata_beside(path: Path) -> list[Path]:
     """The tables that describe the speeches in a .txt file, which may be compressed."""
-    stem, suffix, _ = path.name.rpartition(".txt")
-    if not suffix:
+    if ".txt" not in path.name:
         return []
+    stem, _, _ = path.name.rpartition(".txt")
     tables = [path.with_name(stem + ending) for ending in METADATA]
     return [table for table in tables if table.is_file()]
 
 
 def _metadata(path: Path, options: ReadOptions) -> dict[str, dict[str, str]]:
-    """Each speech's fields, by its id."""
+    """Each speech's fields, by its id, from the first of ParlaMint's tables that is beside `path`."""
     tables = metadata_beside(path)
     if not tables:
         return {}
-    grid = read_delimited(tables[0], ReadOptions(options.encoding, "tab", quoted=False), ["ID"])
+    layout = ReadOptions(encoding=options.encoding, separator="tab", quoted=False)
+    grid = read_delimited(tables[0], layout, wanted=["ID"])
     key = find_column(grid.names, "ID", tables[0].name)
     rows = (dict(zip(grid.names, row, strict=True)) for row in grid.rows if row)
     return {row[key]: row for row in rows}
 
 # %% ../../nbs/inputs/documents.ipynb #beb0fba0
 # Columns of our own. No user's column has such a name.
-FILE = "\0file"
-ROW = "\0row"
-OFFSET = "\0offset"
-SPOKEN = "\0spoken"  # 1 or 0
+FILE = "\0file"  # the file's place among the corpus's, from 0
+ROW = "\0row"  # the document's place in its file, from 0
+OFFSET = "\0offset"  # the characters before it in its file
+SPOKEN = "\0spoken"  # 1 if it is speech, whose notes in brackets are to go, and otherwise 0
 LEFT_OUT = "\0left out"  # a number of words
 LEFT_OUT_AS = "\0left out as"  # and what they were
 PLACE = (FILE, ROW, OFFSET, SPOKEN, LEFT_OUT, LEFT_OUT_AS)
@@ -258,7 +276,7 @@ def _document(
     left_out: int = 0,
     left_out_as: str = "",
 ) -> dict[str, Any]:
-    """A document's text, with our own columns."""
+    """A document as a row of a table: its text, and the columns of our own that are listed above."""
     return {
         "text": text,
         ROW: row,
@@ -276,13 +294,18 @@ def _subtitles_document(text: str, name: str) -> dict[str, Any]:
     what = "the subtitles' timings and repeated lines"
     return _document(said, is_spoken=True, left_out=others, left_out_as=what)
 
-
+# %% ../../nbs/inputs/documents.ipynb #73bd0dfc
 def _split_documents(
     text: str, kind: str, licences: list[str], metadata: dict[str, dict[str, str]]
 ) -> Iterator[dict[str, Any]]:
-    """The documents of a file's `text`, from which these `licences` have been blanked."""
+    """The documents of a file's `text`, from which these `licences` have been blanked.
+
+    `kind` is a key of `SPLITTERS` or a heading's pattern. `metadata` has more fields, by speech id.
+    """
     splitter = _splitter(kind)
-    parts = split_text(with_plain_spaces(text), kind) or [Part(0, 0, {})]  # so that it is counted
+    parts = split_text(with_plain_spaces(text), kind)
+    if not parts:  # an empty document carries the count of the words that were left out
+        parts = [Part(start=0, end=0, fields={})]
     what = f"{splitter.leaves_out}, with {LICENCE}" if licences else splitter.leaves_out
     # The licences, and what follows the last document, are counted with the first.
     passed_over = [*licences, text[parts[-1].end :]]
@@ -298,7 +321,8 @@ def _split_documents(
             left_out=word_count(passed_over),
             left_out_as=what,
         )
-        yield part.fields | metadata.get(part.fields.get("ID", ""), {}) | document
+        speech_id = part.fields.get("ID", "")
+        yield part.fields | metadata.get(speech_id, {}) | document
         passed_over = []
         previous_end = part.end
 
@@ -313,6 +337,8 @@ def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterabl
     text = without_licence(text, licences)
     kind = kind_of(with_plain_spaces(text), split)
     if not kind:
-        return [_document(whole)]
+        return [
+            _document(whole)
+        ]  # as it was saved: a licence is blanked when the text is tokenised
     metadata = _metadata(path, options) if kind == "parlamint" else {}
     return _split_documents(text, kind, licences, metadata)

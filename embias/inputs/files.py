@@ -33,8 +33,8 @@ from ..core.errors import InputError, nearest
 from ..core.settings.reading import ReadOptions
 
 # %% ../../nbs/inputs/files.ipynb #8c6be1eb
-MAX_RECORD_CHARACTERS = 50_000_000
-MAX_NESTING = 200
+MAX_RECORD_CHARACTERS = 50_000_000  # our choice: over ten times War and Peace
+MAX_NESTING = 200  # levels of JSON, which is also where pydantic's parser stops
 
 
 def too_large(where: str) -> InputError:
@@ -54,13 +54,15 @@ _STREAMS: dict[str, Callable[[Any], Any]] = {
 }
 PACKED_SUFFIXES = (*_STREAMS, ".zip")
 _ENCRYPTED = 0b1  # among the flags of a zip archive's member
+# A Mac's own folder, hidden files, documents about the data, and folders' own entries.
 _NOT_DATA = re.compile(r"__MACOSX/|(.*/)?(\.|readme|licen[cs]e|meta\.json)|.*/$", re.IGNORECASE)
 
 # %% ../../nbs/inputs/files.ipynb #49b78475
 def _data_members(archive: zipfile.ZipFile) -> list[str]:
-    """The files of an archive that could be its data."""
+    """The files of an archive that could be its data, or all its members if none looks so."""
     names = archive.namelist()
-    return [name for name in names if not _NOT_DATA.match(name)] or names
+    data = [name for name in names if not _NOT_DATA.match(name)]
+    return data if data else names
 
 
 def _choose_member(archive: zipfile.ZipFile, member: str | None, name: str) -> str:
@@ -86,15 +88,18 @@ def _name_within(path: Path) -> Path:
             suppress(OSError, zipfile.BadZipFile, NotImplementedError),
             zipfile.ZipFile(path) as archive,
         ):
-            members = [Path(name) for name in _data_members(archive)]
-            if len(members) == 1 and members[0].suffix.lower() in _STREAMS:
-                return Path(members[0].stem)
-            if len(members) == 1 and members[0].suffix:
-                return members[0]
+            members = _data_members(archive)
+            if len(members) == 1:
+                member = Path(members[0])
+                if member.suffix.lower() in _STREAMS:  # compressed once more, within the archive
+                    return Path(member.stem)
+                if member.suffix:
+                    return member
     return Path(path.stem)
 
 
 _OPENING_BYTES = 99  # enough to reach a JSON object's first key
+_JSON_OPENING = re.compile(rb'\W{0,9}\{\s*"')  # perhaps after a byte-order mark or a bracket
 
 
 def format_suffix(path: Path) -> str:
@@ -102,14 +107,27 @@ def format_suffix(path: Path) -> str:
     if path.suffix.lower() not in PACKED_SUFFIXES:
         return path.suffix.lower()
     suffix = _name_within(path).suffix.lower()
-    names_a_format = suffix.removeprefix(".")[:1].isalpha()  # and is no date, as in posts.2020.gz
+    names_a_format = len(suffix) > 1 and suffix[1].isalpha()  # unlike the .2020 of posts.2020.gz
     if not names_a_format and path.suffix.lower() in _STREAMS and path.is_file():
         with open_bytes(path) as stream:
-            if re.match(rb'\W{0,9}\{\s*"', stream.read(_OPENING_BYTES)):
+            if _JSON_OPENING.match(stream.read(_OPENING_BYTES)):
                 return ".jsonl"
     return suffix
 
 # %% ../../nbs/inputs/files.ipynb #5c6af13d
+def _decompressed(stream: Any, path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
+    """The content of the open file `path`, or of its `member`. `stack` closes what this opens."""
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        member = _choose_member(archive, member, path.name)
+        stream = stack.enter_context(archive.open(member))
+        suffix = Path(member).suffix.lower()
+    if suffix in _STREAMS:
+        stream = stack.enter_context(_STREAMS[suffix](stream))
+    return stream
+
+
 @contextmanager
 def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Iterator[IO[bytes]]:
     """A file's content, decompressed. A failure while it is read becomes an `InputError`.
@@ -124,15 +142,7 @@ def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Ite
                 stream = stack.enter_context(
                     tqdm.wrapattr(stream, "read", path.stat().st_size, **bar)
                 )
-            suffix = path.suffix.lower()
-            if suffix == ".zip":
-                archive = stack.enter_context(zipfile.ZipFile(stream))
-                member = _choose_member(archive, member, path.name)
-                stream = stack.enter_context(archive.open(member))
-                suffix = Path(member).suffix.lower()
-            if suffix in _STREAMS:
-                stream = stack.enter_context(_STREAMS[suffix](stream))
-            yield stream
+            yield _decompressed(stream, path, member, stack)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {path}. Check its name and folder.") from error
     except (PermissionError, IsADirectoryError) as error:
@@ -155,6 +165,7 @@ def open_bytes(path: Path, member: str | None = None, progress: str = "") -> Ite
 
 # %% ../../nbs/inputs/files.ipynb #e8ca01a4
 _BYTES_IN_MEMORY = 2**24  # a larger file is unpacked to disk
+_LONGEST_CAUSE = 200  # characters of a library's own message, which may quote the file
 
 
 @contextmanager
@@ -170,9 +181,11 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
         except (InputError, MemoryError):
             raise
         except Exception as error:
+            cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
+            if not cause:
+                cause = type(error).__name__
             raise InputError(
-                f"{path.name} cannot be read as a {format_suffix(path)} file "
-                f"({' '.join(str(error).split())[:200] or type(error).__name__}). It may be "
+                f"{path.name} cannot be read as a {format_suffix(path)} file ({cause}). It may be "
                 "incomplete or misnamed, or hold more than plain data: download or save it again."
             ) from error
 
@@ -186,11 +199,11 @@ def open_text(path: Path, options: ReadOptions) -> Iterator[IO[str]]:
         "".encode(encoding)  # refuses codecs that are not for text
     except LookupError as error:
         raise InputError(f"{setting} = {options.encoding} is unknown. Try cp1252.") from error
+    if encoding == "utf-8":
+        encoding = "utf-8-sig"  # the same, but it drops a byte-order mark
     with open_bytes(path) as stream:
         try:
-            yield io.TextIOWrapper(
-                stream, "utf-8-sig" if encoding == "utf-8" else encoding, options.errors, newline=""
-            )
+            yield io.TextIOWrapper(stream, encoding, options.errors, newline="")
         except UnicodeError as error:
             raise InputError(
                 f"{path.name} is not {options.encoding} text. Save it as UTF-8, or name its "
@@ -201,6 +214,7 @@ def open_text(path: Path, options: ReadOptions) -> Iterator[IO[str]]:
 def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
     """A file's lines, none of them past the limit."""
     with open_text(path, options) as stream:
+        # One character past the limit shows that a line is too long. "" is the end of the file.
         for line in iter(lambda: stream.readline(MAX_RECORD_CHARACTERS + 1), ""):
             if len(line) > MAX_RECORD_CHARACTERS:
                 raise too_large(f"A line of {path.name}")
@@ -208,13 +222,15 @@ def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
 
 # %% ../../nbs/inputs/files.ipynb #da0a191a
 def _too_deep(value: Any) -> bool:
-    """Whether lists and objects are nested past the limit."""
-    level = [value]
+    """Whether a JSON value has `MAX_NESTING` levels of lists and objects, or more."""
+    items = [value]  # all the values at one depth
     for _ in range(MAX_NESTING):
-        inner = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [item for items in inner for item in items if isinstance(item, dict | list)]
-        if not level:
+        containers = [item for item in items if isinstance(item, dict | list)]
+        if not containers:
             return False
+        items = []
+        for container in containers:
+            items += container.values() if isinstance(container, dict) else container
     return True
 
 # %% ../../nbs/inputs/files.ipynb #d5092d7b
@@ -224,16 +240,19 @@ def _parse(text: str, path: Path, number: int) -> Any:
         return from_json(text)  # quicker than `json`, and has the same limit on nesting as we do
     try:
         value = json.loads(text, strict=False)  # accepts the half emoji of truncated tweets
-        if _too_deep([value]):
+        if _too_deep(value):
             raise RecursionError
     except RecursionError as error:
         raise InputError(
             f"{path.name}, line {number:,}, is nested past the limit of {MAX_NESTING}. Flatten it."
         ) from error
     except ValueError as error:
+        # A JSONDecodeError counts lines within `text`, from 1. A number too long to read has no line.
+        line = number + getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", error)
         raise InputError(
-            f"{path.name}, line {number + getattr(error, 'lineno', 1) - 1:,}, is not complete JSON "
-            f"({getattr(error, 'msg', error)}). Each line must hold one whole object. If a "
+            f"{path.name}, line {line:,}, is not complete JSON "
+            f"({cause}). Each line must hold one whole object. If a "
             "download was cut short, fetch it again or delete that line."
         ) from error
     return value
@@ -254,15 +273,19 @@ def _whole_value(opening: str, lines: Iterator[tuple[int, str]], name: str) -> s
 
 
 def _json_texts(path: Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
-    """Each value's first line number and its text. The file's first line shows if they span lines."""
+    """Each JSON value's first line number, from 1, and its text, which is empty for a blank line.
+
+    A value spans several lines only if the file begins with an unclosed array, or with a lone brace.
+    """
     lines = enumerate(read_lines(path, options), start=1)
-    first = ""
+    first_text = ""  # of the first line that is not blank
     for number, line in lines:
-        text = line.strip().removeprefix("\ufeff")  # joined files keep their marks
-        opens_array = not first and text.startswith("[") and not text.endswith("]")
-        if not first:
-            first = text
-        opens_object = text == "{" and first == "{"
+        text = line.strip().removeprefix("\ufeff")  # joined files keep their byte-order marks
+        is_first = first_text == ""
+        if is_first:
+            first_text = text
+        opens_array = is_first and text.startswith("[") and not text.endswith("]")
+        opens_object = text == "{" and first_text == "{"
         if opens_array or opens_object:
             text = _whole_value(text, lines, path.name)
         yield number, text
@@ -271,10 +294,15 @@ def _json_texts(path: Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
 def read_records(
     path: Path, options: ReadOptions, on_damage: Callable[[InputError], None] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """The objects of a JSON or JSON Lines file. `on_damage` may forgive a bad line."""
+    """The objects of a JSON or JSON Lines file.
+
+    If there is an `on_damage`, it is called with the error of a bad line, and reading goes on.
+    """
     for number, line in _json_texts(path, options):
+        if not line:
+            continue
         try:
-            value = _parse(line, path, number) if line else []
+            value = _parse(line, path, number)
             records = value if isinstance(value, list) else [value]
             if not all(isinstance(record, dict) for record in records):
                 example = '{"text": "…"}'

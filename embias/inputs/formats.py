@@ -35,20 +35,30 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _is_records(value: Any) -> bool:
+    """Whether a JSON value is a list of objects, or an empty list."""
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _list_of_rows(record: dict[str, Any], dotted: Sequence[str]) -> str | None:
+    """The first key of `record` that holds records and begins one of these folded, dotted names."""
+    if not dotted:
+        return None
+    for key, value in record.items():
+        if _is_records(value) and any(name.startswith(f"{fold_name(key)}.") for name in dotted):
+            return key
+    return None
 
 
 def _json_rows(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Iterator[dict[str, Any]]:
     """A row for each record or, if a `wanted` name leads into a list of records, for each of those."""
-    dotted = tuple(fold_name(name) for name in wanted if "." in name)
+    dotted = [fold_name(name) for name in wanted if "." in name]
     for record in map(_flatten, read_records(path, options)):
-        lists = [key for key, value in record.items() if _is_records(value)] if dotted else []
-        named = [key for key in lists if any(n.startswith(fold_name(key) + ".") for n in dotted)]
-        if not named:
+        key = _list_of_rows(record, dotted)
+        if key is None:
             yield record
             continue
-        for item in record.pop(named[0]):
-            yield record | _flatten(item, f"{named[0]}.")
+        for item in record.pop(key):
+            yield record | _flatten(item, f"{key}.")
 
 
 def _field(record: dict[str, Any], name: str) -> Any:
@@ -60,10 +70,14 @@ def _field(record: dict[str, Any], name: str) -> Any:
 
 
 def _refuse_nested(record: dict[str, Any], unseen: set[str], name: str) -> None:
-    """If a field that was not found lies in a list within `record`, say what to call it."""
+    """If a field that was not found lies in a list within `record`, say what to call it.
+
+    `unseen` has the folded names of those fields, and `name` is the file's.
+    """
     for key, value in record.items():
-        inner = _flatten(value[0]) if value and _is_records(value) else {}
-        for field in inner:
+        if not value or not _is_records(value):
+            continue
+        for field in _flatten(value[0]):
             if fold_name(field) in unseen:
                 raise InputError(
                     f"{name} has no column {field!r}, but the records under {key!r} have one. "
@@ -72,9 +86,9 @@ def _refuse_nested(record: dict[str, Any], unseen: set[str], name: str) -> None:
 
 # %% ../../nbs/inputs/formats.ipynb #5a461b36
 def _read_json(path: Path, options: ReadOptions, wanted: Sequence[str], only: bool) -> Grid:
-    """A JSON or JSON Lines file."""
+    """A JSON or JSON Lines file as a table. With `only`, it may have just the `wanted` columns."""
     # A first pass learns the fields. With `only`, it ends once the wanted ones have been seen.
-    names: dict[str, None] = {}
+    names: dict[str, None] = {}  # a set that keeps its order
     unseen = {fold_name(name) for name in wanted}
     for record in _json_rows(path, options, wanted):
         for key in [key for key in record if key not in names]:
@@ -107,20 +121,29 @@ def arrow_cells(column: Any) -> list[Any]:
     return column.to_pylist()
 
 
+def _block_rows(blocks: Iterator[Any]) -> Iterator[Sequence[Any]]:
+    """The rows of Arrow's record batches."""
+    for block in blocks:
+        columns = [arrow_cells(column) for column in block.columns]
+        yield from zip(*columns, strict=True)
+
+
 def _block_grid(reader: Iterator[Any]) -> Grid:
     """The table of a generator that gives its column names, and then its record batches."""
     names = next(reader)
-    rows = (row for block in reader for row in zip(*map(arrow_cells, block.columns), strict=True))
-    return Grid(names, rows, blocks=reader)
+    # Both draw on the one reader, so a caller uses either the rows or the blocks.
+    return Grid(names, rows=_block_rows(reader), blocks=reader)
 
 # %% ../../nbs/inputs/formats.ipynb #04c80301
+# Our choices, which keep a few megabytes of a file in memory.
 _ROWS_AT_ONCE = 1024
 _BYTES_AT_ONCE = 2**22
+_BUFFER_BYTES = 2**20
 
 
 def _rows_at_once(file: pq.ParquetFile) -> int:
     """How many rows to take at a time, so that long texts do not fill memory."""
-    row_bytes = 1
+    row_bytes = 1  # the mean size of a row, in the row group where that is greatest
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
         row_bytes = max(row_bytes, group.total_byte_size // max(group.num_rows, 1))
@@ -128,33 +151,40 @@ def _rows_at_once(file: pq.ParquetFile) -> int:
 
 
 def _parquet_blocks(path: Path, wanted: Sequence[str], only: bool) -> Iterator[Any]:
-    """A Parquet file's column names, and then its record batches."""
+    """A Parquet file's column names, and then its record batches. `_narrow` picks the columns."""
     with open_seekable(path) as stream:
-        file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+        file = pq.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
         stored = file.schema_arrow.names
-        # Partitioned data sets keep a column in a folder's name, as in state=TX/part-0.parquet.
-        parts = (part.partition("=") for part in path.parent.parts if "=" in part)
-        constants = {key: _partition_value(value) for key, _, value in parts if key not in stored}
+        constants = {name: value for name, value in _partition(path).items() if name not in stored}
         names = _narrow([*stored, *constants], wanted, only)
         yield names
-        columns = [name for name in names if name not in constants]
-        for block in file.iter_batches(_rows_at_once(file), columns=columns, use_threads=False):
+        to_read = [name for name in names if name not in constants]
+        to_add = [name for name in names if name in constants]
+        for block in file.iter_batches(_rows_at_once(file), columns=to_read, use_threads=False):
             block.validate(full=True)  # that its texts are UTF-8
-            for name in names[len(columns) :]:
+            for name in to_add:
                 block = block.append_column(name, pa.repeat(constants[name], len(block)))
             yield block
 
 # %% ../../nbs/inputs/formats.ipynb #0fb45b51
-def _partition_value(text: str) -> str:
-    """A value from a folder's name, as Hive escapes it. Its mark of a missing value becomes ""."""
-    return "" if text == "__HIVE_DEFAULT_PARTITION__" else unquote(text)
+_HIVE_MISSING = "__HIVE_DEFAULT_PARTITION__"
+
+
+def _partition(path: Path) -> dict[str, str]:
+    """The columns that a partitioned data set keeps in folders' names, as in state=TX/0.parquet."""
+    columns = {}
+    for folder in path.parent.parts:
+        if "=" in folder:
+            name, _, value = folder.partition("=")
+            columns[name] = "" if value == _HIVE_MISSING else unquote(value)
+    return columns
 
 # %% ../../nbs/inputs/formats.ipynb #791f42b5
 _ARROW_MARK = b"ARROW1"  # opens Arrow's format for files, and not that for streams
 
 
 def _arrow_blocks(path: Path, wanted: Sequence[str], only: bool) -> Iterator[Any]:
-    """An Arrow file's or stream's column names, and then its record batches."""
+    """An Arrow file's or stream's column names, and then its record batches, as for Parquet."""
     with open_seekable(path) as stream:
         is_file = stream.read(len(_ARROW_MARK)) == _ARROW_MARK
         stream.seek(0)
@@ -167,12 +197,13 @@ def _arrow_blocks(path: Path, wanted: Sequence[str], only: bool) -> Iterator[Any
         names = _narrow(reader.schema.names, wanted, only)
         yield names
         for batch in batches:
-            batch.validate(full=True)
+            batch.validate(full=True)  # that its texts are UTF-8
             for start in range(0, len(batch), _ROWS_AT_ONCE):
                 yield batch.slice(start, _ROWS_AT_ONCE).select(names)
 
 
 def _read_excel(path: Path, options: ReadOptions, wanted: Sequence[str], only: bool) -> Grid:
+    """The sheet that has the `wanted` columns. A workbook is read whole, so `only` has no effect."""
     with open_seekable(path) as stream:
         return read_workbook(stream, path, options, wanted)
 
@@ -207,8 +238,13 @@ def source_name(source: Path | pd.DataFrame) -> str:
 def read_grid(
     source: Path | pd.DataFrame, options: ReadOptions, wanted: Sequence[str], only: bool = False
 ) -> Grid:
-    """Any table. `wanted` names lead to its header; with `only`, others may be left out."""
+    """A file in any format of table, or a DataFrame, as column names and a stream of rows.
+
+    `wanted` names the columns that the caller needs, by which the header or the sheet is found. With
+    `only`, the other columns may be left out.
+    """
     if isinstance(source, pd.DataFrame):
+        # A named index counts as a column.
         levels = [name for name in source.index.names if name is not None and name not in source]
         frame = source.reset_index(levels) if levels else source
         return Grid([str(name) for name in frame.columns], frame_rows(frame))

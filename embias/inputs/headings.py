@@ -29,21 +29,27 @@ _CHARACTERS_A_SECOND = 100_000
 
 
 def split_at(heading: regex.Pattern[str], text: str) -> Iterator[Part]:
-    """What follows each `heading`, with its named groups for fields."""
+    """What follows each `heading`, with its named groups for fields.
+
+    Any text before the first heading is a part too, with empty fields.
+    """
     seconds = _SECONDS + len(text) / _CHARACTERS_A_SECOND
     headings = list(heading.finditer(text, timeout=seconds))
     edges = [found.start() for found in headings] + [len(text)]
     if text[: edges[0]].strip():
         yield Part(0, edges[0], dict.fromkeys(heading.groupindex, ""))
     for found, end in zip(headings, edges[1:], strict=True):
-        fields = {name: " ".join(value.split()) for name, value in found.groupdict("").items()}
+        groups = found.groupdict(default="")
+        fields = {name: " ".join(value.split()) for name, value in groups.items()}
         yield Part(found.end(), end, fields)
 
 # %% ../../nbs/inputs/headings.ipynb #673c8d37
 _DAY = r"(?P<date>\d{1,4}[./-]\d\d?[./-]\d{2,4})"
 _CLOCK = r"(?P<time>\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
 MESSAGE = regex.compile(
-    rf"""(?m)^\u200e?\[?{_DAY},? {_CLOCK}(?:\] | [-–] )(?:(?P<speaker>[^:\n"“]{{1,80}}):(?: |$))?"""
+    rf"(?m)^\u200e?\[?{_DAY},? {_CLOCK}"  # in brackets from an iPhone, and before a dash from Android
+    r"(?:\] | [-–] )"
+    r"""(?:(?P<speaker>[^:\n"“]{1,80}):(?: |$))?"""  # a notice has no speaker
 )
 # An iPhone puts a left-to-right mark before the app's words, and Android puts most in angle brackets.
 _BY_THE_APP = regex.compile(
@@ -59,7 +65,8 @@ def chat_messages(text: str) -> Iterator[Part]:
     replaced by five digits of its hash.
     """
     for start, end, fields in split_at(MESSAGE, text):
-        if fields["date"] and not fields["speaker"]:
+        is_notice = fields["date"] != "" and fields["speaker"] == ""
+        if is_notice:
             continue
         by_the_app = _BY_THE_APP.search(text, start, end)
         if by_the_app:

@@ -14,24 +14,28 @@ import regex
 from .headings import Part, split_at
 
 # %% ../../nbs/inputs/nexis.ipynb #19b50e0f
+# Nexis writes its labels in the language of the user's account, so each has several spellings.
 _OF = "(?:of|von|de|sur|van|di)"
 _DOCUMENT = "(?i:do[ck]ument(?:s|e|en|os?|i)?)"
-_BOUNDARIES = [
-    regex.compile(rf"(?m)^[^\w\n]{{0,200}}(?:{line}) *$")
-    for line in (
+_LINE = r"(?m)^[^\w\n]{{0,200}}(?:{}) *$"  # a line of its own, which may be centred
+_NAMED_BOUNDARY = regex.compile(
+    _LINE.format(
         rf"End of Document|Fin du document|Ende des Dokuments"
-        rf"|\d+ {_OF} \d+ {_DOCUMENT}|{_DOCUMENT} \d+ {_OF} \d+",
-        rf"\d+ {_OF} \d+",
+        rf"|\d+ {_OF} \d+ {_DOCUMENT}|{_DOCUMENT} \d+ {_OF} \d+"
     )
-]
+)
+_BARE_BOUNDARY = regex.compile(_LINE.format(rf"\d+ {_OF} \d+"))  # such as "3 of 5"
 _LENGTH = "LENGTH|LÄNGE|LONGUEUR|LENGTE|LONGITUD|EXTENSIÓN|LUNGHEZZA"
 _LOADED = "LOAD-DATE|DATE-CHARGEMENT|FECHA-CARGA"
 _CERTAIN_FIELD = regex.compile(rf"(?mi)^(?:{_LENGTH}|{_LOADED}) ?:")
 
 
 def _boundary(text: str) -> regex.Pattern[str] | None:
-    """The first of the patterns for a line between articles that `text` has, if any."""
-    return next((boundary for boundary in _BOUNDARIES if boundary.search(text)), None)
+    """The pattern of the lines between the articles of `text`, or None if it has no such line."""
+    for boundary in (_NAMED_BOUNDARY, _BARE_BOUNDARY):
+        if boundary.search(text):
+            return boundary
+    return None
 
 
 def is_nexis(text: str) -> bool:
@@ -42,18 +46,22 @@ def is_nexis(text: str) -> bool:
 _BYLINE = "BYLINE|AUTOR|AUTEUR"
 _SECTION = "SECTION|RUBRIK|RUBRIQUE|SECCIÓN"
 _LEADING = f"{_LENGTH}|{_BYLINE}|{_SECTION}|DATELINE|HIGHLIGHT|HEADLINE|ORIGINE-DEPECHE|ENCART"
+# A run of fields. A classic one lasts until an empty line, and a newer one is a single line.
 _CLASSIC_FIELDS = regex.compile(rf"(?m)(?:^(?:{_LEADING}) ?:(?:[^\n]|\n(?=[^\n]))*+\s*)+(?:BODY:)?")
 _NEWER_FIELDS = regex.compile(rf"(?mi)(?:^(?:{_LEADING}) ?:.*\s*)+")
 _BODY = regex.compile(r"(?m)^(?:Body|Text|Texte|Texto|Testo|Tekst|Corps|Cuerpo) *$")
 _DATE = regex.compile(
-    r"(?:\p{L}+ \d\d?,|\d\d?(?:\.|er)? (?:de )?\p{L}+(?: de)?|\p{L}+,?) (?:19|20)\d\d"
+    r"(?:\p{L}+ \d\d?,"  # March 3,
+    r"|\d\d?(?:\.|er)? (?:de )?\p{L}+(?: de)?"  # 3. März, 1er mars or 3 de marzo de
+    r"|\p{L}+,?)"  # a month alone
+    r" (?:19|20)\d\d"
 )
 
 
 class _Head(NamedTuple):
     """An article's opening: the source, the date and the headline, and then the labelled fields."""
 
-    fields_start: int
+    fields_start: int  # in characters from the article's start
     body_start: int
     is_classic: bool
 
@@ -73,7 +81,7 @@ def _head(article: str) -> _Head | None:
         return _Head(newer.start(), newer.end(), is_classic=False)
     return None
 
-
+# %% ../../nbs/inputs/nexis.ipynb #644f8ce8
 def _last_paragraph(lines: list[str]) -> str:
     """The last run of lines with text in them, joined. An entry of a cover page's list ends it too."""
     paragraph: list[str] = []
@@ -86,27 +94,36 @@ def _last_paragraph(lines: list[str]) -> str:
 
 
 def _date_lines(lines: list[str]) -> list[int]:
-    """The places of the lines that open with a date."""
+    """The places of the lines that open with a date. "Copyright 2004" only looks like one."""
     return [n for n, line in enumerate(lines) if _DATE.match(line) and "Copyright" not in line]
 
 
+def _unlabelled_fields(lines: list[str], is_classic: bool) -> dict[str, str]:
+    """Whichever of the date, the source and the headline an article's first `lines` have.
+
+    The source stands above the date. The headline is below both if classic, and above both if newer.
+    """
+    dated = _date_lines(lines)
+    if not dated:
+        return {"headline": _last_paragraph(lines)} if is_classic else {}
+    date_line = dated[0] if is_classic else dated[-1]  # a cover page has dates of its own
+    fields = {"date": _DATE.findall(lines[date_line])[0]}
+    filled_above = [number for number in range(date_line) if lines[number]]
+    if filled_above:
+        source_line = filled_above[-1]
+        fields["source"] = lines[source_line]
+        if not is_classic:
+            fields["headline"] = _last_paragraph(lines[:source_line])
+    if is_classic:
+        fields["headline"] = _last_paragraph(lines[date_line + 1 :])
+    return fields
+
+
 def _fields(article: str, head: _Head) -> dict[str, str]:
-    """The source stands above the date. The headline is below both if classic, and above both if newer."""
+    """An article's source, date, headline, byline and section. One that it lacks is empty."""
     fields = dict.fromkeys(["source", "date", "headline", "byline", "section"], "")
     lines = [line.strip() for line in article[: head.fields_start].split("\n")]
-    dated = _date_lines(lines)
-    if dated:
-        day = dated[0] if head.is_classic else dated[-1]  # a cover page has dates of its own
-        fields["date"] = _DATE.findall(lines[day])[0]
-        filled_above = [number for number in range(day) if lines[number]]
-        source = filled_above[-1] if filled_above else 0
-        if filled_above:
-            fields["source"] = lines[source]
-        fields["headline"] = _last_paragraph(
-            lines[day + 1 :] if head.is_classic else lines[:source]
-        )
-    elif head.is_classic:
-        fields["headline"] = _last_paragraph(lines)
+    fields |= _unlabelled_fields(lines, head.is_classic)
     labelled = article[head.fields_start : head.body_start]
     for name, labels in {"byline": _BYLINE, "section": _SECTION}.items():
         found = regex.search(rf"(?mi)^(?:{labels}) ?:(.*)", labelled)
@@ -116,16 +133,17 @@ def _fields(article: str, head: _Head) -> dict[str, str]:
 
 
 def _head_without_fields(article: str) -> _Head | None:
-    """An article with no labelled field opens with its source and its date."""
+    """The opening of an article with no labelled field: all up to its first date, if it has one."""
     lines = article.split("\n")
     dated = _date_lines([line.strip() for line in lines])
     if not dated:
         return None
     end = len("\n".join(lines[: dated[0] + 1]))
-    return _Head(end, end, is_classic=True)
+    return _Head(fields_start=end, body_start=end, is_classic=True)
 
 # %% ../../nbs/inputs/nexis.ipynb #5881aae5
 _PARAGRAPH = regex.compile(r"(?m)^.*\S.*(?:\n.*\S.*)*")
+# A label in capitals, or a notice of copyright.
 _ANY_FIELD = regex.compile(r"\p{Lu}[\p{Lu} -]{2,30}:|\s*(?:Copyright|All Rights Reserved|©)")
 _CLOSING_FIELD = regex.compile(
     r"""(?mx)^(?:
@@ -136,6 +154,7 @@ _CLOSING_FIELD = regex.compile(
       | [ ]+Copyright[ ]\d
     )"""
 )
+# The date of loading, or the newer layout's heading of a caption or of the index terms.
 _SURE_CLOSING = regex.compile(
     rf"(?m)^(?:(?i:{_LOADED}) ?:|Graphic *$|Classification *\n\s*[\p{{L}}-]+ ?:)"
 )
@@ -161,7 +180,10 @@ def _body_end(article: str, head: _Head) -> int:
 
 def articles(text: str) -> Iterator[Part]:
     """The body of each article, with its `source`, `date`, `headline`, `byline` and `section`."""
-    for start, end, _ in split_at(_boundary(text) or _BOUNDARIES[0], text):
+    boundary = _boundary(text)
+    if boundary is None:
+        boundary = _NAMED_BOUNDARY  # which matches nowhere, so the text is one article
+    for start, end, _ in split_at(boundary, text):
         article = text[start:end]
         head = _head(article)
         if not head and start > 0:  # what comes first and has no fields is the cover page

@@ -17,7 +17,7 @@ from ..core.errors import InputError
 from .files import PACKED_SUFFIXES
 
 # %% ../../nbs/inputs/paths.ipynb #ef0b7170
-MOST_PARTS = 10
+MOST_PARTS = 10  # our choice: each more multiplies the ways in which a name can be cut
 
 
 def _column_name(braces: str) -> str:
@@ -30,15 +30,17 @@ def _expression(pattern: str, repeat: str) -> regex.Pattern[str]:
     """`pattern` as a regular expression. `repeat` is "+" for the longest parts, or "+?" for the shortest."""
     # Plain text alternates with stars and names in braces.
     parts = re.split(r"(\{[^{}]*\}|\*+)", pattern.replace("\\", "/").removeprefix("./"))
+    opening = parts[0]
     variable = parts[1::2]
+    plain_after = parts[2::2]  # the text that follows each variable part
     names = [_column_name(part) for part in variable if part.startswith("{")]
     if not names or len(variable) > MOST_PARTS or not all(map(str.isidentifier, names)):
         raise InputError(
             f"filename = {pattern} should name from 1 to {MOST_PARTS} columns in braces, each one "
             "word, as in {country}_{session}_{year}.txt."
         )
-    expression = re.escape(parts[0])
-    for part, following in zip(variable, parts[2::2], strict=True):
+    expression = re.escape(opening)
+    for part, following in zip(variable, plain_after, strict=True):
         name = _column_name(part)
         if part.startswith("*"):
             expression += "[^/]*"
@@ -55,16 +57,24 @@ def _expression(pattern: str, repeat: str) -> regex.Pattern[str]:
 _SECONDS = 2  # for one name, which normally takes microseconds
 
 
+def _end_of_path(path: Path, pattern: str) -> str:
+    """As many of a path's last parts as `pattern` has, without any suffix that `pattern` leaves out."""
+    depth = len(re.split(r"[/\\]", pattern.removeprefix("./")))
+    # A Mac stores an accent apart from its letter, and NFC joins them as they are typed.
+    end = unicodedata.normalize("NFC", "/".join(path.absolute().parts[-depth:]))
+    if path.suffix.lower() in PACKED_SUFFIXES and not pattern.lower().endswith(path.suffix.lower()):
+        end = end.removesuffix(path.suffix)
+    pattern_has_suffix = re.search(r"\.[^/]*$", pattern)
+    if not pattern_has_suffix:
+        end = re.sub(r"\.[A-Za-z]+$", "", end)
+    return end
+
+
 def path_columns(path: Path, pattern: str | None) -> dict[str, str]:
     """The values that the end of `path` gives to the columns that `pattern` names."""
     if not pattern:
         return {}
-    depth = len(re.split(r"[/\\]", pattern.removeprefix("./")))
-    end = unicodedata.normalize("NFC", "/".join(path.absolute().parts[-depth:]))
-    if path.suffix.lower() in PACKED_SUFFIXES and not pattern.lower().endswith(path.suffix.lower()):
-        end = end.removesuffix(path.suffix)
-    if not re.search(r"\.[^/]*$", pattern):  # the suffix need not be spelt out
-        end = re.sub(r"\.[A-Za-z]+$", "", end)
+    end = _end_of_path(path, pattern)
     try:  # a name of many separators can be cut in billions of ways
         # Matched with the shortest parts and with the longest, which differ if it is ambiguous.
         short = _expression(pattern, "+?").fullmatch(end, timeout=_SECONDS)

@@ -16,6 +16,7 @@ from ..core.errors import InputError, nearest
 from .cells import SPREADSHEET_ERRORS, fold_name, text_of
 
 # %% ../../nbs/inputs/units.ipynb #cedc5419
+# A whole number, which a spreadsheet may have given thousands marks or zero decimals.
 _CODE = re.compile(r"(?P<digits>[0-9]+|[1-9][0-9]{0,2}(?:[,. ][0-9]{3})+)(?:[.,]0{1,2})?")
 
 
@@ -25,11 +26,15 @@ def unit_key(name: str) -> str:
     code = _CODE.fullmatch(key)
     if not code:
         return key
-    return re.sub("[,. ]", "", code["digits"]).lstrip("0") or "0"
+    significant = re.sub("[,. ]", "", code["digits"]).lstrip("0")
+    return significant if significant else "0"
 
 # %% ../../nbs/inputs/units.ipynb #780112de
 def match_units(units: Sequence[str], keys: Sequence[str], source: object) -> dict[str, int]:
-    """The position in `keys`, a table's unit column, of each of `units` that is there."""
+    """The position in `keys`, a table's unit column, of each of `units` that is there.
+
+    A unit that is listed twice is refused. Blank cells and a spreadsheet's errors may repeat.
+    """
     names = list(keys)
     rows: dict[str, int] = {}
     for row, name in enumerate(names):
@@ -39,7 +44,7 @@ def match_units(units: Sequence[str], keys: Sequence[str], source: object) -> di
                 f"{source} lists the unit {names[first]!r} twice, in data rows {first + 1} and "
                 f"{row + 1}. Keep one row a unit or, for a panel, name the second unit column too."
             )
-    rows.pop("", None)
+    rows.pop("", None)  # a blank cell names no unit
     return {unit: rows[unit_key(unit)] for unit in units if unit_key(unit) in rows}
 
 # %% ../../nbs/inputs/units.ipynb #468ebfe8
@@ -48,15 +53,16 @@ def check_key_column(
 ) -> None:
     """Refuse `keys` that match none of `units`, if another column of `table` would."""
     wanted = set(map(unit_key, units))
-    # A unit that several columns name has " | " between its parts.
-    parts = {part for unit in wanted for part in unit.split(" | ")}
     if not keys or not wanted.isdisjoint(map(unit_key, keys)):
         return
+    # A unit that several columns name has " | " between its parts.
+    parts = {part for unit in wanted for part in unit.split(" | ")}
     used = {unit_key(part) for key in keys for part in key.split(" | ")}
     unmatched = parts - used
     for name, column in table.items():
         found = unmatched & set(map(unit_key, text_of(column)))
-        if len(found) <= len(unmatched) / 2:
+        has_most = len(found) > len(unmatched) / 2
+        if not has_most:
             continue
         problem = (
             f"{source} was joined on values such as {keys[0]!r}, which are not the corpus's units."
@@ -69,11 +75,14 @@ def check_key_column(
         )
 
 # %% ../../nbs/inputs/units.ipynb #199eac50
-_PERIOD_TITLE = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_PERIOD_TITLE = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")  # a year from 1500 to 2099
 
 
 def reshape_advice(table: pd.DataFrame, name: str) -> str:
-    """For a table that has a column for each period in place of the column `name`, or else ""."""
+    """Advice to reshape a table that has a column for each period and not the column `name`.
+
+    It is "" if the table has no such columns, or if `name` is not that of a time.
+    """
     periods = [str(title) for title in table.columns if _PERIOD_TITLE.search(str(title))]
     if len(periods) >= 2 and re.search("year|date|time|period|wave", fold_name(name)):
         return (
@@ -89,6 +98,6 @@ def missing_key_advice(table: pd.DataFrame, name: str) -> str:
     advice = reshape_advice(table, name)
     if advice:
         return advice
-    if "rowname" in table:
+    if "rowname" in table:  # `read_table`'s name for a first column with no title
         return f"Its row names have no title. If they are the units, call that column {name!r}."
     return nearest(name, table.columns)

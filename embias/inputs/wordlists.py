@@ -16,14 +16,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from ..core.errors import InputError, nearest
-from embias.inputs.list_files import (
-    may_be_title,
-    pair_columns,
-    parse_tree,
-    read_list_text,
-    read_words,
-    split_words,
-)
+from .list_files import may_be_title, pair_columns, read_words
+from .list_formats.dictionaries import parse_tree
+from .list_formats.plain import read_list_text, split_words
 from ..methods.association import Groups
 
 # %% ../../nbs/inputs/wordlists.ipynb #b44bdaf2

@@ -28,7 +28,8 @@ from ..core.settings.combined import Settings, make_settings
 from ..core.settings.files import anchor_paths
 from ..core.workers import run_tasks
 from ..core.workspace import Study, input_hash
-from ..inputs.texts import BATCH_CHARACTERS, corpus_files
+from ..inputs.batches import BATCH_CHARACTERS
+from ..inputs.texts import corpus_files
 from ..inputs.tweets import Post, anonymous_text
 from .areas import load_counties, load_metros
 from .gazetteer import LONGEST_LOCATION, load_geography, place_key

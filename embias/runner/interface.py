@@ -28,8 +28,8 @@ from ..core.workspace import Study
 from ..estimators.labels.functions import enter_function
 from ..estimators.profiles.vectors import holds_vectors
 from ..inputs.cells import fold_name
+from ..inputs.frames import save_corpus, save_table
 from ..inputs.spans import SPAN_COLUMNS, read_spans
-from ..inputs.texts import save_corpus, save_table
 from ..inputs.vectors import load_vectors, save_vectors
 from ..inputs.wordlists import WordTest, load_test
 from .folders import outside_reports

@@ -22,9 +22,9 @@ from ..estimators.labels.reader import open_reader, save_readings
 from ..estimators.labels.returned import read_returned
 from ..estimators.profiles.lists import read_attributes, read_groups
 from ..inputs.cells import fold_name
+from ..inputs.frames import save_table
 from ..inputs.spans import read_spans
 from ..inputs.tables import read_table
-from ..inputs.texts import save_table
 from ..inputs.wordlists import load_test
 from ..study.run import Run
 from ..study.sources import save_test

@@ -19,7 +19,9 @@ import pandas as pd
 
 from ...core.errors import InputError, nearest
 from ...core.settings.combined import Settings
-from ...inputs.list_files import parse_tree, read_list_text, read_lists
+from ...inputs.list_files import read_lists
+from ...inputs.list_formats.dictionaries import parse_tree
+from ...inputs.list_formats.plain import read_list_text
 from ...inputs.matching import expand_all
 from ...inputs.wordlists import WordList, built_in_tests, load_test, parse_list
 

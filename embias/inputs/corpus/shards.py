@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 
 from ...core.settings.combined import Settings
 from ...core.workers import process_count, run_tasks
+from ..batches import LONGEST_LABEL
 from ..cells import DELETED, SPREADSHEET_ERRORS, as_text, fold_name, text_of
 from embias.inputs.cleaning import (
     OPENING_FOR_MARKUP,
@@ -32,7 +33,7 @@ from embias.inputs.cleaning import (
 from ..conditions import Lookup, parse_condition, wanted_rows
 from ..documents import FILE, LEFT_OUT, LEFT_OUT_AS, OFFSET, PLACE, ROW, SPOKEN
 from ..numbering import Encoded, encode_texts
-from ..texts import LONGEST_LABEL, corpus_files, holds_documents, read_texts
+from ..texts import corpus_files, holds_documents, read_texts
 from ...methods.vectors import Array
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #f3d47a46
