@@ -172,7 +172,7 @@ def test_negating_the_weights_in_a_saved_stage_flips_all_that_follows(root, text
     folder = before.folder / "notebooks"
     notebook = nbformat.read(folder / "03_weat.ipynb", as_version=4)
     (cell,) = (each for each in notebook.cells if "= weighing.word_weights" in each.source)
-    cell.source = cell.source.replace("= weighing.word_weights", "= -weighing.word_weights")
+    cell.source = cell.source.replace("(meanings, attributes)", "(meanings, attributes[::-1])")
     saving = "import pickle, pathlib, embias.confounds\n"
     saving += "pathlib.Path('after').write_bytes(pickle.dumps(embias.confounds.result_of(run)))"
     notebook.cells.append(nbformat.v4.new_code_cell(saving))

@@ -83,7 +83,7 @@ class Model:
         if self.errors is None:
             missing = np.full(scores.shape[1:], np.nan)
             return CoefficientEstimates(missing, missing)
-        responses = self.table.pooling @ scores
+        responses = self.table.responses(scores)
         return CoefficientEstimates(
             self.pooled_loadings @ responses, self.errors.variance(responses)
         )
@@ -193,7 +193,7 @@ def with_kernel(
         regressors = np.column_stack([ones, regressors])
     if near.pattern != "wanders":
         regressors = np.column_stack([regressors, values])
-        values = effects.residuals(rows.places.associations(table.pooling @ scores))
+        values = effects.residuals(rows.places.associations(table.responses(scores)))
     if len(values) < regressors.shape[1] + SPARE_ROWS:
         return structure
     kernel = best_kernel(

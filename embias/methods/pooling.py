@@ -7,6 +7,7 @@ __all__ = ['PooledRows', 'pool_rows']
 
 # %% ../../nbs/methods/pooling.ipynb #74f68220
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,16 @@ class PooledRows:
     intercepts: list[Effect]
     slopes: list[Effect]  # the effects that the association has
     redundant: tuple[str, ...]  # the controls that were left out
+
+    @cached_property
+    def _single_precision(self) -> sparse.csr_array:
+        return self.pooling.astype(np.float32)
+
+    def responses(self, scores: Array) -> Array:
+        """The pooled rows' weighted responses, from scores of shape (rows,) or (rows, columns)."""
+        # A large table in single precision is pooled as it is, and not first copied into double.
+        pooling = self._single_precision if scores.dtype == np.float32 else self.pooling
+        return (pooling @ scores).astype(float, copy=False)
 
     def codes(self, codes: Array) -> Array:
         """The pooled rows' own codes, from codes of the rows."""

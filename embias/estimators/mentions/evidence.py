@@ -87,7 +87,7 @@ def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFram
     contributions = leans.contributions(claim.model.loadings)
     ids = contributions.index.to_numpy()
     table = pd.DataFrame(
-        {"word": measured.corpus.words["word"].iloc[ids], "weight": leans.weights["weight"]}
+        {"word": measured.corpus.words["word"].iloc[ids], "weight": leans.weights.by_id}
     )
     is_first = measured.mentions.side == 0
     for name, rows in ("near_first", is_first), ("near_second", ~is_first):
@@ -139,7 +139,7 @@ def _commonest(measured: Measurement, lists: Sequence[Array], most: int) -> list
 def _leans_without(measured: Measurement, leans: Leans, meanings: Meanings, word: int) -> Array:
     """Each mention's lean, with the word that has this token id left out of its attribute."""
     lists = [meanings.vocabulary.row_of[ids[ids != word]] for ids in measured.attributes]
-    sums = leans.contexts @ axes_of(meanings, lists).weights(meanings).ravel()
+    sums = leans.contexts @ axes_of(meanings, lists).weights(meanings)
     return scale_of(sums).standardised(sums)
 
 

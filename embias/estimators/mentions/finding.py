@@ -56,7 +56,7 @@ class Search:
 def thinned_search(corpus: Corpus, ids: Array, fewest: int) -> Search:
     """The search for each of these words, thinned to between `fewest` uses and twice as many."""
     # A word is thinned by a power of two. A search has one stride a side, so each power is a side.
-    powers = np.log2(corpus.words["count"].to_numpy()[ids] / fewest).clip(min=0).astype(int)
+    powers = np.log2(corpus.word_counts[ids] / fewest).clip(min=0).astype(int)
     strides, side_of_word = np.unique(2**powers, return_inverse=True)
     not_sought = len(strides)
     sides = np.full(len(corpus.words), not_sought, np.int8)

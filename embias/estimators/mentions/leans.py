@@ -6,7 +6,6 @@
 __all__ = ['nearness', 'contexts_of', 'Scale', 'scale_of', 'Leans']
 
 # %% ../../../nbs/estimators/mentions/leans.ipynb #d1e7b812
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .weights import Vocabulary
+from .weights import Vocabulary, WordWeights
 from ...methods.vectors import Array
 from ...methods.word_sampling import Scores
 
@@ -73,14 +72,14 @@ def scale_of(sums: Array) -> Scale:
 
 @dataclass(frozen=True, eq=False)
 class Leans:
-    """Mentions' `contexts`, and the table that `word_weights` gives."""
+    """Mentions' `contexts`, and the `weights` of the words in them."""
 
     contexts: sparse.csr_array
-    weights: pd.DataFrame
+    weights: WordWeights
 
     def _sums(self, contexts: sparse.csr_array) -> Array:
         """Each context's summed weights."""
-        return contexts @ self.weights["weight"].to_numpy()
+        return contexts @ self.weights.values
 
     @cached_property
     def sums(self) -> Array:
@@ -99,16 +98,11 @@ class Leans:
         return factors
 
     def scores_of(self, contexts: sparse.csr_array) -> Scores:
-        """The leans of any contexts, on the scale of these, with their deviations.
-
-        The first column of `weights` gives the leans. The columns a0, a1… and b0, b1… give the
-        deviations of each attribute's list.
-        """
+        """The leans of any contexts, on the scale of these, with their deviations."""
         sums = self.sums if contexts is self.contexts else self._sums(contexts)
-        deviations = (contexts @ self.weights.to_numpy()[:, 1:]).astype(float)
-        deviations *= self._factors(sums)[:, None]
-        parts_by_list = Counter(name[0] for name in self.weights.columns.tolist()[1:])
-        return Scores(self.scale.standardised(sums), deviations, tuple(parts_by_list.values()))
+        deviations = contexts @ self.weights.deviations
+        deviations *= self._factors(sums).astype(deviations.dtype)[:, None]
+        return Scores(self.scale.standardised(sums), deviations, self.weights.parts)
 
     def values_of(self, contexts: sparse.csr_array) -> Array:
         """The same leans as `scores_of` gives, without their deviations."""
@@ -128,4 +122,4 @@ class Leans:
 
         loadings: each mention's multiplier in the result, which is `loadings @ leans`.
         """
-        return self.weights["weight"] * (self.contexts.T @ (loadings * self._factors(self.sums)))
+        return self.weights.by_id * (self.contexts.T @ (loadings * self._factors(self.sums)))

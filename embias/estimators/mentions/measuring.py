@@ -21,7 +21,7 @@ from .counting import Sample, ids_of_lists
 from .finding import Mentions
 from .leans import Leans, contexts_of
 from .reference import Reference
-from .weights import Meanings, meanings_of, vocabulary_of
+from .weights import Meanings, WordWeights, meanings_of, vocabulary_of
 from ...inputs.corpus.store import Corpus
 from ...inputs.matching import Match
 from ...methods.fits import Fit
@@ -263,7 +263,7 @@ class Measurement:
 
 
 def measure_leans(
-    columns: Columns, match: Match, sample: Sample, meanings: Meanings, weights: pd.DataFrame
+    columns: Columns, match: Match, sample: Sample, meanings: Meanings, weights: WordWeights
 ) -> Measurement:
     """The measurement in which each mention's score is its lean."""
     leans = Leans(contexts_of(meanings.vocabulary, sample.mentions.window), weights)

@@ -172,7 +172,7 @@ def _chooser_for(found: Found, measured: Measurement | None) -> _Chooser:
     cues = {}
     if measured.leans:
         counts = found.corpus.words["count"].to_numpy()
-        weights = measured.leans.weights["weight"]
+        weights = measured.leans.weights.by_id
         cues = cues_by_kind(weights, measured.attributes, counts, negations_in(found.corpus))
     return _Chooser(found, np.flatnonzero(measured.sample.copies.counted), cues)
 

@@ -4,12 +4,12 @@
 
 # %% auto #0
 __all__ = ['LISTED', 'Vocabulary', 'vocabulary_of', 'Meanings', 'unblinded_meanings', 'blinded', 'meanings_of', 'Pole', 'pole_of',
-           'ordinary_pole', 'Axes', 'axes_between', 'axes_of', 'word_weights']
+           'ordinary_pole', 'Axes', 'axes_between', 'axes_of', 'WordWeights', 'word_weights']
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #ad483651
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -196,9 +196,10 @@ class Axes(NamedTuple):
     scale: Array  # what the difference of the ends was divided by. Infinite if there is no axis.
 
     def weights(self, meanings: Meanings) -> Array:
-        """Shape (words, versions)."""
-        bonus = self.bonus.toarray().astype(np.float32)
-        return meanings.projections @ self.axes.astype(np.float32) + bonus
+        """Each word's weight, where there is only one version."""
+        weights = meanings.projections @ self.axes.ravel().astype(np.float32)
+        np.add.at(weights, self.bonus.indices, self.bonus.data)
+        return weights
 
 
 def _own_weights(meanings: Meanings, lists: Array, axes: Array) -> Array:
@@ -275,31 +276,37 @@ def _parts_of(meanings: Meanings, listed: Array) -> _Parts:
     return _Parts(directions.T @ mixture, rows, LISTED * size * mixture)
 
 
-@cache
-def _column_names(parts_of_a: int, parts_of_b: int = 0) -> pd.Index:
-    """The columns of `word_weights`. Making an index takes longer than filling the table."""
-    first = [f"a{part}" for part in range(parts_of_a)]
-    second = [f"b{part}" for part in range(parts_of_b)]
-    return pd.Index(["weight", *first, *second])
+@dataclass(frozen=True, eq=False)
+class WordWeights:
+    """The weight of each word of a vocabulary, and how it depends on the choice of listed words.
 
-
-def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> pd.DataFrame:
-    """By token id: each word's `weight`, and its deviations a0, a1… and b0, b1….
-
-    attributes: one or two lists of token ids, which are called a and b.
-    A deviation is the weight that one part of a list would give, less the whole list's.
+    ids, values: each word's token id and weight.
+    deviations: shape (words, parts): the weight that one part of a list would give, less `values`.
+    parts: how many of those columns each list has, in order.
     """
+
+    ids: Array
+    values: Array
+    deviations: Array
+    parts: tuple[int, ...]
+
+    @cached_property
+    def by_id(self) -> pd.Series:
+        """The weights, indexed by token id."""
+        return pd.Series(self.values, self.ids, name="weight")
+
+
+def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> WordWeights:
+    """The weights for one or two lists of token ids."""
     lists = [np.sort(meanings.vocabulary.row_of[ids]) for ids in attributes]
     whole = axes_of(meanings, lists)
     parts = [_parts_of(meanings, rows) for rows in lists]
-    axes = np.hstack([whole.axes, *(each.axes / whole.scale for each in parts)])
-    table = meanings.projections @ axes.astype(np.float32)
-    table[:, 0] += whole.bonus.toarray().ravel()
-    table[np.concatenate(lists), 1:] = 0  # the listed words' weights do not follow the axis
-    first = 1  # of a list's columns
-    for each in parts:
-        count = each.axes.shape[1]
-        table[each.rows, first : first + count] = each.bonus
+    axes = np.hstack([each.axes for each in parts]) / whole.scale
+    deviations = meanings.projections @ axes.astype(np.float32)
+    deviations[np.concatenate(lists)] = 0  # the listed words' weights do not follow the axis
+    counts = tuple(each.axes.shape[1] for each in parts)
+    first = 0  # of a list's columns
+    for each, count in zip(parts, counts, strict=True):
+        deviations[each.rows, first : first + count] = each.bonus
         first += count
-    names = _column_names(*(each.axes.shape[1] for each in parts))
-    return pd.DataFrame(table, meanings.vocabulary.ids, names, copy=False)
+    return WordWeights(meanings.vocabulary.ids, whole.weights(meanings), deviations, counts)

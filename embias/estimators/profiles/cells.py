@@ -14,16 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ...core.errors import InputError
 from ...core.workers import progress
 from ..base import Row
 from embias.estimators.mentions.counting import (
     Sample,
-    background_of,
     background_stride,
     find_copies,
     is_a_sample,
+    is_background,
     ordinary_places,
 )
 from embias.estimators.mentions.finding import (
@@ -101,7 +102,8 @@ class _Searched:
 
     named: Mentions  # of every group
     places: Mentions  # as many as the commonest group needs
-    counts: pd.DataFrame  # of each group word in each unit
+    listed: Array  # the token ids of the groups' words, in order
+    counts: pd.DataFrame  # of each of those in each unit
     observations: Observations  # a row for each document that has a mention or a place
     row_of_document: Array  # by a document's number: its row in those
 
@@ -109,7 +111,7 @@ class _Searched:
 def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     """Find the mentions of the `groups`, each of which is an array of token ids."""
     corpus = columns.corpus
-    totals = corpus.words["count"].to_numpy()
+    totals = corpus.word_counts
     sizes = [totals[ids].sum() for ids in groups]
     # A side here is no group: side 0 is read whole, and side 1 at a stride. The smallest groups
     # come last, so that a word which they share with a common one is read whole.
@@ -126,6 +128,7 @@ def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     return _Searched(
         named=found[~is_place],
         places=found[is_place],
+        listed=listed,
         counts=counts,
         observations=observations_of(columns, np.flatnonzero(is_used)),
         row_of_document=is_used.cumsum() - 1,
@@ -151,6 +154,20 @@ class ProfileTables(NamedTuple):
     design: Design  # the one that most groups have
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #bb746c89
+class _Places(NamedTuple):
+    """A sample of ordinary text, which groups of about the same frequency share."""
+
+    mentions: Mentions
+    contexts: sparse.csr_array
+
+
+class _GroupSample(NamedTuple):
+    """A group's sample, and the contexts of its `mentions`."""
+
+    sample: Sample
+    contexts: sparse.csr_array
+
+
 @dataclass(eq=False)
 class Profiler:
     """A corpus's mentions of many groups, ready to be put to each attribute."""
@@ -170,7 +187,7 @@ class Profiler:
         self.vocabulary = vocabulary_of(self.reference, self.corpus.words, self._ids_of(words))
         self.meanings = unblinded_meanings(self.reference, self.vocabulary)
         self.searched = _search(self.columns, list(self.groups.values()))
-        self._places: dict[int, Mentions] = {}
+        self._places: dict[int, _Places] = {}  # by stride
 
     def _ids_of(self, words: Sequence[str]) -> Array:
         return np.array([self.ids[word] for word in words])
@@ -211,36 +228,48 @@ class Profiler:
         mentions = self.searched.named[np.concatenate(list(self.rows.values()))]
         return Found(self.corpus, mentions, pd.Categorical.from_codes(codes, list(self.rows)))
 
-    def places_for(self, mentions: int) -> Mentions:
+    def _places_for(self, mentions: int) -> _Places:
         """The ordinary places that `measure` would sample for a group of so many mentions."""
         stride = background_stride(self.corpus, mentions)
         if stride not in self._places:
             every = self.searched.places
             hashes = self.corpus.documents()["text"][every.document]
             sampled = every[is_sampled(hashes, every.offset, stride)]
-            self._places[stride] = ordinary_places(self.corpus, sampled)
+            places = ordinary_places(self.corpus, sampled)
+            self._places[stride] = _Places(places, contexts_of(self.vocabulary, places.window))
         return self._places[stride]
 
-    def sample_of(self, group: str) -> Sample:
+    def _counts_of(self, group: str) -> pd.DataFrame:
+        """How often each unit uses each of a group's words, but 0 for a unit that is the group."""
+        searched = self.searched
+        columns = searched.listed.searchsorted(self.groups[group])
+        counts = searched.counts.take(columns, axis=1)
+        if self.selves[group].any():
+            counts.loc[self.selves[group]] = 0
+        return counts
+
+    def _sample_of(self, group: str) -> _GroupSample:
+        """A group's mentions and its background, as `measure` would find them."""
         ids = self.groups[group]
         named = self.searched.named[self.rows[group]]
         # In the search, a side stood for a stride. From here on it is the group, and 0 is the only
         # one.
         named = replace(named, side=np.zeros_like(named.side))
-        places = self.places_for(self.corpus.words["count"].to_numpy()[ids].sum())
-        counts = self.searched.counts[self.matched.groups[group]]
-        counts.loc[self.selves[group]] = 0
+        places = self._places_for(self.corpus.word_counts[ids].sum())
+        counts = self._counts_of(group)
         listed = next(each for each in self.lists if each.label == group)
         # The sides whose list is only a sample of the group's words.
         sampled = (0,) if is_a_sample(self.corpus, listed, ids) else ()
         copies = find_copies(self.columns, named, ids)
-        return Sample(
-            [ids], named, copies, background_of(self.corpus, places, named), counts, sampled
-        )
+        is_kept = is_background(self.corpus, places.mentions, named)
+        sample = Sample([ids], named, copies, places.mentions[is_kept], counts, sampled)
+        own_contexts = contexts_of(self.vocabulary, sample.counted.window)
+        contexts = sparse.vstack([own_contexts, places.contexts[is_kept]], format="csr")
+        return _GroupSample(sample, contexts)
 
-    def _leans_of(self, group: str, sample: Sample) -> dict[str, Leans]:
+    def _leans_of(self, group: str, contexts: sparse.csr_array) -> dict[str, Leans]:
+        """By attribute, but for one that has no words besides the group's own."""
         meanings = blinded(self.meanings, self.reference, self.groups[group])
-        contexts = contexts_of(self.vocabulary, sample.mentions.window)
         leans = {}
         for attribute in self.matched.attributes:
             poles = self.matched.poles(attribute, group)
@@ -257,9 +286,7 @@ class Profiler:
         for attribute, leans in cells.leans.items():
             listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
             # The mentions' scores come first, and then those of the ordinary places.
-            passages.add(
-                attribute, rows, leans.values[: len(rows)], leans.weights["weight"], listed
-            )
+            passages.add(attribute, rows, leans.values[: len(rows)], leans.weights.by_id, listed)
 
     def _rows_of(self, sample: Sample, leans: Sequence[Leans]) -> Observations:
         """The rows of a group's regression, with a column of scores for each of the `leans`."""
@@ -284,8 +311,8 @@ class Profiler:
 
     def cells_of(self, group: str) -> GroupCells:
         """One group's association with each attribute, in the whole corpus and in each unit."""
-        sample = self.sample_of(group)
-        leans = self._leans_of(group, sample)
+        sample, contexts = self._sample_of(group)
+        leans = self._leans_of(group, contexts)
         design, rows = whole_design(self._rows_of(sample, list(leans.values())))
         model = linear_model(structure_of(design, rows))
         sizes = {"mentions": sample.counts.to_numpy().sum(), "distinct": len(sample.counted)}
@@ -308,8 +335,10 @@ class Profiler:
             for name, poles in self.matched.attributes.items()
         }
         counts = overall.groupby("group")["mentions"].first()
-        # For no mentions, `places_for` gives its smallest sample of ordinary text.
-        return ordinary_words(self.columns, self.meanings, attributes, counts, self.places_for(0))
+        # For no mentions, `_places_for` gives its smallest sample of ordinary text.
+        return ordinary_words(
+            self.columns, self.meanings, attributes, counts, self._places_for(0).mentions
+        )
 
     def tables(self) -> ProfileTables:
         """The cells of the whole corpus, those of each unit, and the passages behind them."""

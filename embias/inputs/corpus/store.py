@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,33 @@ from ...methods.vectors import Array
 # %% ../../../nbs/inputs/corpus/store.ipynb #ff0289e4
 BLOCK_TOKENS = 2_000_000  # 8 MB of codes
 _OWN_COLUMNS = ["start", "length", "text", "file", "row"]  # `text` is the text's hash
+
+
+class _Header(NamedTuple):
+    """What the start of a .npy file says of its array."""
+
+    dtype: np.dtype
+    offset: int  # in bytes
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _StoredArray:
+    """An array in a .npy file, which may be larger than the memory."""
+
+    path: Path
+
+    @cached_property
+    def _header(self) -> _Header:
+        """Kept, since reading it takes ten times as long as mapping the file."""
+        array = np.load(self.path, mmap_mode="r")
+        return _Header(array.dtype, array.offset, array.shape)
+
+    def mapped(self) -> Array:
+        """The array, mapped afresh, so that the pages that were read do not pile up in memory."""
+        header = self._header
+        with self.path.open("rb") as file:
+            return np.asarray(np.memmap(file, header.dtype, "r", header.offset, header.shape))
 
 
 @dataclass(frozen=True)
@@ -150,12 +177,17 @@ class Texts:
         frames = [self._as_frame(pa.concat_tables(tables), typed=False) for _, tables in alike]
         return pd.concat(frames).set_index("start").loc[starts].reset_index()
 
+    @cached_property
+    def _codes(self) -> _StoredArray:
+        """Every token's code. A rewriting that changed no code has the base's."""
+        path = self.folder / "tokens.npy"
+        if self.base and not path.exists():
+            return self.base._codes
+        return _StoredArray(path)
+
     def codes_at(self, positions: Array | slice) -> Array:
         """The codes of the tokens at these positions."""
-        if self.base and not (self.folder / "tokens.npy").exists():
-            return self.base.codes_at(positions)
-        # Mapped afresh each time, so that the pages that were read do not pile up in memory.
-        return np.asarray(np.load(self.folder / "tokens.npy", mmap_mode="r"))[positions]
+        return self._codes.mapped()[positions]
 
     def code_blocks(self, overlap: int = 0) -> Iterator[tuple[int, Array]]:
         """All the codes: each block's first position, and its codes with `overlap` of the next."""
@@ -219,6 +251,16 @@ class Corpus:
     def words(self) -> pd.DataFrame:
         """By id: `word`, `count` and `capitals`."""
         return self.texts.words
+
+    @cached_property
+    def word_counts(self) -> Array:
+        """By id: how often each word is used."""
+        return self.words["count"].to_numpy()
+
+    @cached_property
+    def token_count(self) -> int:
+        """Of all the texts, whether or not a unit holds them."""
+        return int(self.word_counts.sum())
 
     @cached_property
     def is_english(self) -> bool:
@@ -298,12 +340,20 @@ class Corpus:
         """The words with these ids, with spaces between."""
         return " ".join(self.words["word"].iloc[tokens])
 
+    @cached_property
+    def _documents(self) -> _StoredArray:
+        return _StoredArray(self.folder / "documents.npy")
+
+    @cached_property
+    def _document_count(self) -> int:
+        return int(self.units["documents"].sum())
+
     def documents(self, unit: str | None = None) -> Array:
         """A unit's documents, or a map of all, in an order that the order of the rows cannot change."""
-        every = np.asarray(np.load(self.folder / "documents.npy", mmap_mode="r"))
+        every = self._documents.mapped()
         if unit is None:
             # The author cap can leave unused records at the file's end.
-            return every[: self.units["documents"].sum()]
+            return every[: self._document_count]
         first = self.units.at[unit, "first"]
         return np.array(every[first : first + self.units.at[unit, "documents"]])
 
