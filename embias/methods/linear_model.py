@@ -33,7 +33,7 @@ from embias.methods.least_squares import (
     is_nested,
     span_of,
 )
-from .pooling import PooledRows, pool_rows
+from .pooling import PooledRows, bits_of, pool_rows
 from .sandwich import Errors, multiway
 from .structure import Places, Structure, centred
 from .vectors import Array
@@ -69,6 +69,7 @@ class Model:
 
     @property
     def df(self) -> float:
+        """The degrees of freedom of its variance. NaN if it was not fitted."""
         return self.errors.df if self.errors else math.nan
 
     @property
@@ -79,7 +80,7 @@ class Model:
         return self.table.pooling.T @ self.pooled_loadings
 
     def estimate(self, scores: Array) -> CoefficientEstimates:
-        """For scores of shape (rows,) or (rows, columns)."""
+        """The coefficient and its variance, for scores of shape (rows,) or (rows, columns)."""
         if self.errors is None:
             missing = np.full(scores.shape[1:], np.nan)
             return CoefficientEstimates(missing, missing)
@@ -131,6 +132,8 @@ def _clustered(model: Model, structure: Structure) -> Model:
 
 # %% ../../nbs/methods/linear_model.ipynb #13d56741
 class _PlaceTable(NamedTuple):
+    """The regression with one row for each period, place or unit."""
+
     places: ByPlace
     codes: Array  # the place of each pooled row
     source: Array  # for each place, one of the original rows
@@ -142,19 +145,20 @@ def _place_table(table: PooledRows, structure: Structure) -> _PlaceTable:
     """The table with a row for each period or place, or for each unit if the user's errors need that."""
     near = structure.places
     if near:
-        # Equal positions have equal bits, which serve as codes.
-        codes = crossed(*near.positions[table.source].T.astype(float).view(np.uint64))
+        coordinates = near.positions[table.source].T
+        codes = crossed(*map(bits_of, coordinates))
     else:
         assert structure.asked and structure.asked.units is not None
         codes = table.codes(structure.asked.units)
-    places = by_place(table, codes, structure.contrast is not None)
+    places = by_place(table, codes, compares_groups=structure.contrast is not None)
     if len(places.rows) <= SPARE_ROWS:
         raise NotFittedError(f"{len(places.rows)} rows are too few for the coefficients")
     source = table.source[places.rows]
     controls = places.constant
     # Any two series that drift will seem related, so a steady trend is a control.
     if near and near.in_time and near.pattern == "wanders":
-        controls = np.column_stack([controls, near.positions[source, 0]])
+        time = near.positions[source, 0]  # in time, a position has only this coordinate
+        controls = np.column_stack([controls, time])
     return _PlaceTable(places, codes, source, places.associations(table.regressor), controls)
 
 
@@ -237,31 +241,41 @@ def _within_places(
 def _errors_across(
     structure: Structure, rows: _PlaceTable, x: Array, span: Span, holding: list[Array]
 ) -> Errors:
-    """The errors of the regression across places. The clusters in `holding` hold whole places."""
-    alone = np.arange(len(x))
+    """The errors of the regression across places.
+
+    x, span: its regressor less the controls, and the controls.
+    holding: each place's code in each kind of cluster that holds whole places, the main kind first.
+    """
+    alone = np.arange(len(x))  # each place is its own cluster
     if structure.asked:
         clusters = holding[0] if holding else alone
         return as_asked(x, span, structure.asked, clusters, rows.source)
-    # The kinds with fewer clusters than there are places. Codes count from 0.
-    wider = [codes for codes in holding if codes.max() + 1 < len(x)]
+    wider = [codes for codes in holding if len(np.unique(codes)) < len(x)]
     if structure.places and structure.places.pattern == "wanders":
-        return multiway(x, span, wider or [alone])
-    # For a step or a trend, the kernel has modelled the errors, so the surprises are independent.
+        return multiway(x, span, wider if wider else [alone])
+    # For a step or a trend, the kernel has modelled the errors, so the whitened rows are independent.
     return larger_of([classical(x, span), *(multiway(x, span, [codes]) for codes in wider)])
 
 
-def _weighted_whitening(near: Places | None, rows: _PlaceTable) -> tuple[sparse.csr_array, Array]:
-    """The matrix from the places' values to their weighted surprises, and those weights.
+class _Whitening(NamedTuple):
+    matrix: sparse.csr_array  # shape (places, places)
+    weights: Array
 
-    With no neighbours it only weighs. For a step or a trend, the kernel has done the weighing.
+
+def _weighted_whitening(near: Places | None, rows: _PlaceTable) -> _Whitening:
+    """The matrix that whitens and weighs the places' values, and those weights.
+
+    Whitening takes from each value what its neighbours predict. With no neighbours the matrix only
+    weighs. For a step or a trend, the kernel has done the weighing.
     """
-    whitening = dummies(np.arange(len(rows.source)), np.ones(len(rows.source)))  # the identity
+    whitening = sparse.eye_array(len(rows.source), format="csr")
     if near:
         whitening = _whitener(near, rows).matrix(near.kernel or Kernel())
     weights = np.ones(len(rows.source))
     if not near or near.pattern == "wanders":
+        # The inverse of each whitened value's variance.
         weights = 1 / (whitening.power(2) @ (1 / rows.places.information))
-    return whitening * np.sqrt(weights)[:, None], weights
+    return _Whitening(whitening * np.sqrt(weights)[:, None], weights)
 
 
 def _across_places(model: Model, structure: Structure) -> Model:
@@ -295,7 +309,9 @@ def _across_places(model: Model, structure: Structure) -> Model:
     return replace(model, fitted=fitted, pooled_loadings=loadings, errors=Errors(variance, df))
 
 # %% ../../nbs/methods/linear_model.ipynb #37ef8a68
-OURS = "\0"  # begins the name of a control that the user did not ask for, and is not told of
+# This begins the name of a control that the user did not ask for, and is not told of. No column
+# of a user's begins with the null character.
+OURS = "\0"
 
 
 _ROUNDING = 1e-9  # a smaller contrast is none
@@ -303,7 +319,7 @@ _ROUNDING = 1e-9  # a smaller contrast is none
 
 def _informative_clusters(table: PooledRows, structure: Structure) -> int:
     """The main clusters that have a row in a stratum which holds both groups."""
-    # The first intercepts are the strata's. `roots` are the square roots of the rows' weights.
+    # The table's columns are multiplied by `roots`, and its first intercepts are the strata's.
     contrast = table.contrast / table.roots
     if table.intercepts:
         contrast = centred(contrast, table.intercepts[0].codes, table.roots**2)
@@ -325,14 +341,14 @@ def linear_model(
     if controls is None:
         controls = pd.DataFrame(index=range(len(structure.weights)))
     asked = structure.asked
-    if asked:  # statsmodels counts the rows
+    if asked:  # statsmodels' errors count the rows, so each row, or each unit, must stay one
         apart = np.arange(len(controls)) if asked.units is None else asked.units
     table = pool_rows(structure, outcome, controls, apart)
     redundant = [name for name in table.redundant if not name.startswith(OURS)]
     note = f"Redundant, so left out: {', '.join(redundant)}." if redundant else ""
     model = Model(table, _informative_clusters(table, structure), note)
     try:
-        if not model.n:
+        if model.n == 0:
             raise NotFittedError("no mentions can be compared")
         if structure.places or (asked and asked.units is not None):
             return _across_places(model, structure)

@@ -20,6 +20,8 @@ from .vectors import Array
 
 # %% ../../nbs/methods/sandwich.ipynb #34f50ee2
 class _Blocks(NamedTuple):
+    """A basis in which each cluster has its own copy of every column."""
+
     matrix: sparse.csr_array  # shape (rows, pairs of a cluster and a column of the basis)
     cluster: Array  # of each pair
     column: Array
@@ -32,6 +34,7 @@ def _blocks_of(basis: sparse.csr_array, clusters: Array) -> _Blocks:
     """
     width = basis.shape[1]
     cluster_of_entry = np.repeat(clusters.astype(np.int64), np.diff(basis.indptr))
+    # A pair is numbered cluster × width + column.
     pair_of_entry, pairs = pd.factorize(cluster_of_entry * width + basis.indices)
     matrix = sparse.csr_array((basis.data, pair_of_entry, basis.indptr))
     return _Blocks(matrix, pairs // width, pairs % width)
@@ -129,7 +132,12 @@ class Errors(NamedTuple):
 
 
 def multiway(x: Array, span: Span, kinds: Sequence[Array]) -> Errors:
-    """CR2 under the first of the `kinds` of cluster, with what each further kind adds to it."""
+    """CR2 under the first of the `kinds` of cluster, with what each further kind adds to it.
+
+    A further kind adds its own variance less that of its overlap with the first (Cameron, Gelbach
+    and Miller 2011). The total never falls below any one kind's.
+    x, span: as for `cr2`. kinds: for each, a code for each row.
+    """
     main, *others = (cr2(x, span, codes) for codes in kinds)
     overlaps = [cr2(x, span, crossed(kinds[0], codes)) for codes in kinds[1:]]
 

@@ -29,11 +29,11 @@ class Clusters:
 
     @classmethod
     def of(cls, values: Any, name: str) -> Self:
-        """One cluster for each value. A row with none is a cluster of its own."""
+        """One cluster for each value. A row with none is a cluster of its own, with no label."""
         if not isinstance(values, pd.Series):
             values = np.asarray(values)
         codes, labels = pd.factorize(values)
-        blank = codes < 0
+        blank = codes < 0  # which is how `factorize` marks a missing value
         if not blank.any():
             return cls(codes, name, np.asarray(labels))
         codes[blank] = len(labels) + np.arange(blank.sum())
@@ -45,6 +45,7 @@ class Clusters:
         return int(self.codes.max(initial=-1)) + 1
 
     def __getitem__(self, rows: Array) -> Self:
+        """The clusters of these rows, numbered afresh from 0."""
         codes, kept = pd.factorize(self.codes[rows])
         labels = None if self.labels is None else self.labels[kept]
         return type(self)(codes, self.name, labels)
@@ -66,13 +67,17 @@ NEARLY_ALL = 0.9  # our choice, which allows for a speaker who moves to another 
 def lies_within(inner: Clusters, outer: Clusters) -> bool:
     """Whether nine rows in ten belong to the `outer` cluster that is usual for their `inner` one."""
     pairs = crossed(inner.codes, outer.codes)
+    # For each inner cluster: its most rows that share one outer cluster.
     usual = np.zeros(inner.count, int)
     np.maximum.at(usual, inner.codes[first_rows(pairs)], np.bincount(pairs))
     return bool(usual.sum() >= NEARLY_ALL * len(pairs))
 
 
 def widest(kinds: Iterable[Clusters]) -> list[Clusters]:
-    """The one or two `kinds` that hold the others, in the order given."""
+    """The one or two `kinds` with fewest clusters, of which neither lies within the other.
+
+    They are in the order given. Errors are clustered in at most two ways.
+    """
     kinds = list(kinds)
     kept: list[Clusters] = []
     for each in sorted(kinds, key=lambda each: each.count):

@@ -21,6 +21,7 @@ from ..methods.verdict import FEWEST_MEASURED
 from .design import Grouping, Why
 from .layout import is_dated, names_people
 from .observations import Observations
+from .variables import is_numeric
 
 # %% ../../nbs/study/found_clusters.ipynb #652e3c40
 class Residuals(NamedTuple):
@@ -41,20 +42,20 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
     assert rows.scores is not None
     ones = np.ones(len(rows))
     contrast = ones if rows.contrast is None else rows.contrast
-    terms = [ones]
+    terms = [ones]  # every product of the factors that are numbers
+    categories = []
+    for _, factor in rows.factors.items():
+        if is_numeric(factor):
+            centred_factor = (factor - factor.mean()).fillna(0).to_numpy()
+            terms += [term * centred_factor for term in terms]
+        else:
+            categories.append(pd.factorize(factor, use_na_sentinel=False)[0])
+    regressors = [term * each for term in terms for each in (ones, contrast)]
     effects = [] if rows.contrast is None else [Effect(strata, ones)]
-    numbers = rows.factors.select_dtypes(float)
-    for _, column in numbers.items():
-        centred_column = (column - column.mean()).fillna(0).to_numpy()
-        terms += [term * centred_column for term in terms]
-    # `compared` has each factor's codes. With no outcome it has the group's, which zip drops.
-    categories = [
-        c for c, name in zip(rows.compared, rows.factors, strict=False) if name not in numbers
-    ]
     if categories:
         codes = crossed(*categories)
-        effects += [Effect(codes, term * each) for term in terms for each in (ones, contrast)]
-    columns = np.column_stack([term * each for term in terms for each in (ones, contrast)])
+        effects += [Effect(codes, regressor) for regressor in regressors]
+    columns = np.column_stack(regressors)
     residuals = span_of(columns, effects).residuals(rows.scores)
     if rows.contrast is None:
         return Residuals(residuals, ones)
@@ -78,8 +79,9 @@ def _leaves_a_test(compared: Array, clusters: Array) -> bool:
     compared, clusters: a code for each row. A cluster is on the side that most of its rows have.
     """
     pairs = crossed(compared, clusters)
-    usual = np.bincount(pairs) > np.bincount(clusters)[clusters[first_rows(pairs)]] / 2
-    counts = np.bincount(compared[first_rows(pairs)][usual])  # of clusters, on each side
+    firsts = first_rows(pairs)
+    is_majority = np.bincount(pairs) > np.bincount(clusters)[clusters[firsts]] / 2
+    counts = np.bincount(compared[firsts][is_majority])  # of clusters, on each side
     if np.count_nonzero(counts) >= _MANY_SIDES:
         return True
     return bool(np.count_nonzero(counts >= 2) >= 2)
@@ -87,7 +89,7 @@ def _leaves_a_test(compared: Array, clusters: Array) -> bool:
 
 def _as_numbers(column: pd.Series) -> Array:
     """Shape (rows, columns): a number's ranks, or a dummy for each category and for none."""
-    if column.dtype.kind == "f":
+    if is_numeric(column):
         middle_rank = 0.5  # for a missing value
         return column.rank(pct=True).fillna(middle_rank).to_numpy()[:, None]
     return pd.get_dummies(column, dummy_na=column.hasnans, dtype=np.float32).to_numpy()
@@ -105,6 +107,19 @@ class FoundGrouping(NamedTuple):
     testable: bool
 
 # %% ../../nbs/study/found_clusters.ipynb #5fdb26d5
+class _Compared(NamedTuple):
+    """One of the things that are compared: a factor of the outcome, or the group."""
+
+    why: Why  # what to say if it is alike within a column, and not constant
+    codes: Array
+    numbers: Array  # shape (rows, columns): one column, or a dummy for each category
+
+    @property
+    def coefficients(self) -> int:
+        """How many a regression on it alone has: an intercept and a slope, or one a category."""
+        return max(2, self.numbers.shape[1])
+
+
 class _Likeness(NamedTuple):
     """How the things compared are alike within a column."""
 
@@ -119,23 +134,24 @@ class Examiner:
 
     rows: Observations
     strata: Array
-    says_who_speaks: bool = False  # whether any column that was examined does
+    says_who_speaks: bool = False  # whether any column examined so far seems to name speakers
 
     @cached_property
     def residuals(self) -> Residuals:
         return residuals_of(self.rows, self.strata)
 
     @cached_property
-    def _things(self) -> list[tuple[Why, Array, Array]]:
-        """Each thing compared: its reason, its codes, and its values as numbers."""
+    def _compared(self) -> list[_Compared]:
+        """Each factor of the outcome, and then the group."""
         rows = self.rows
-        things: list[tuple[Why, Array, Array]] = []
-        # With no outcome there are no factors, and zip drops the group's codes, which come below.
-        for (_, column), codes in zip(rows.factors.items(), rows.compared, strict=False):
-            things.append(("similar", codes, _as_numbers(column)))
+        compared = []
+        if rows.outcome:
+            for (_, factor), codes in zip(rows.factors.items(), rows.compared, strict=True):
+                compared.append(_Compared("similar", codes, _as_numbers(factor)))
         if rows.contrast is not None:
-            things.append(("group", (rows.contrast > 0).astype(int), rows.contrast[:, None]))
-        return things
+            groups = np.where(rows.contrast > 0, 1, 0)
+            compared.append(_Compared("group", groups, rows.contrast[:, None]))
+        return compared
 
     def scores_p(self, cells: Array, clusters: Array, fitted: int = 1) -> float:
         """The p-value for the scores' being no more alike within `clusters` than within their `cells`.
@@ -150,24 +166,22 @@ class Examiner:
     def _likeness(self, column: Clusters, cells: Array) -> _Likeness:
         """Which of the things compared are constant, or clearly alike, within `column`."""
         firsts = first_rows(cells)
-        per_row = 1 / np.bincount(cells)[cells]
+        per_row = 1 / np.bincount(cells)[cells]  # so that each cell weighs 1
         many = column.count >= FEWEST_MEASURED
         reasons: list[Why] = []
-        fitted = (
-            1  # the mean. A constant number or group doubles it, and k categories multiply it by k.
-        )
+        fitted = 1  # the mean
         testable = True
-        for why, codes, numbers in self._things:
-            if why != "group" and is_constant(codes[firsts], column.codes[firsts]):
-                reasons.append("constant")
-                fitted *= 2 if numbers.shape[1] == 1 else numbers.shape[1]
-                testable &= _leaves_a_test(codes, column.codes)
-            elif why == "group" and is_constant(codes, column.codes):
-                reasons.append(why)
-                fitted *= 2
-                testable &= _leaves_a_test(codes, column.codes)
-            elif many and anova_p(numbers, per_row, cells, column.codes) < _CLEARLY:
-                reasons.append(why)
+        for each in self._compared:
+            if each.why == "group":
+                constant = is_constant(each.codes, column.codes)
+            else:  # an outcome is judged by one row of each cell, since it repeats within those
+                constant = is_constant(each.codes[firsts], column.codes[firsts])
+            if constant:
+                reasons.append("group" if each.why == "group" else "constant")
+                fitted *= each.coefficients
+                testable = testable and _leaves_a_test(each.codes, column.codes)
+            elif many and anova_p(each.numbers, per_row, cells, column.codes) < _CLEARLY:
+                reasons.append(each.why)
         return _Likeness(reasons, fitted, testable)
 
     def examine(self, column: Clusters, cells: Array) -> FoundGrouping | None:
@@ -182,7 +196,8 @@ class Examiner:
             if many and not self.says_who_speaks and self.rows.scores is not None:
                 self.says_who_speaks = self.scores_p(cells, column.codes) < _CLEARLY
             return None
-        self.says_who_speaks |= many
+        if many:
+            self.says_who_speaks = True
         if column.count <= fitted or (self.rows.scores is None and not testable):
             return None
         if not testable:
@@ -210,7 +225,10 @@ def _is_a_measurement(column: Clusters) -> bool:
 
 
 def _cells_within(column: Clusters, kinds: list[Clusters], documents: Clusters) -> Array:
-    """The parts of a column's clusters that are already known to hang together."""
+    """A code for each part of a column's clusters that is already known to hang together.
+
+    kinds: the kinds of cluster found so far. The last that lies within the column gives the parts.
+    """
     inner = [each for each in kinds if lies_within(each, column)]
     if inner:
         return crossed(column.codes, inner[-1].codes)
@@ -229,7 +247,8 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     kinds = list(known)
     found = []
     for column in sorted(rows.columns.values(), key=lambda c: (-c.count, _is_a_measurement(c))):
-        examiner.says_who_speaks |= column.count >= FEWEST_MEASURED and names_people(column)
+        if column.count >= FEWEST_MEASURED and names_people(column):
+            examiner.says_who_speaks = True
         if column.count >= documents.count or any(lies_within(column, each) for each in kinds):
             continue
         # For post:treated, the periods' shocks are shared by both sides, and cancel.
@@ -256,7 +275,7 @@ def find_runs(examiner: Examiner) -> Grouping | None:
     if not rows.compared or rows.scores is None:
         return None
     # The code of the first thing compared, for each document in the order of the files.
-    values = rows.compared[0][rows.documents_in_order[0]]
+    values = rows.compared[0][rows.documents_in_order.firsts]
     if not comes_in_runs(values):
         return None
     runs = rows.clusters(Grouping("run", "runs", ours=True))
@@ -264,7 +283,8 @@ def find_runs(examiner: Examiner) -> Grouping | None:
         return None
     documents = rows.ours["document"].codes
     # Below, `fitted=2` allows for the mean and for the thing compared.
-    if runs.count >= max(2 * len(np.unique(values)), FEWEST_MEASURED):
+    two_for_each_value = 2 * len(np.unique(values))
+    if runs.count >= max(two_for_each_value, FEWEST_MEASURED):
         alike = examiner.scores_p(crossed(runs.codes, documents), runs.codes, fitted=2) < _SOMEWHAT
         return Grouping("run", "runs", ours=True, count=runs.count) if alike else None
     blocks = rows.clusters(Grouping("block", "blocks", ours=True))

@@ -7,6 +7,7 @@ __all__ = ['FEWEST_NAMES', 'turns_of', 'Copies', 'find_copies', 'ordinary_places
            'background_stride', 'search_for', 'is_a_sample', 'Sample', 'ids_of_lists', 'find_sample']
 
 # %% ../../../nbs/estimators/mentions/counting.ipynb #8cfffd98
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,7 @@ import pandas as pd
 from ...core.errors import InputError
 from embias.estimators.mentions.finding import (
     BACKGROUND,
+    FIRST,
     MOST_MENTIONS,
     Mentions,
     Search,
@@ -63,9 +65,9 @@ _MOST_GARBLED_USES = 2  # our choice: a word this rare may be a misprint
 
 
 def _families(corpus: Corpus, mentions: Mentions, order: Array, masked: Array) -> Families:
-    """Each mention's family, as the row that comes first in `order`. The `masked` ids are all alike.
+    """Each mention's family of copies, as the member's row that comes first in `order`.
 
-    `mentions.wording` has the token ids around each mention, and −1 beyond its document's ends.
+    masked: token ids that all count as one word.
     """
     garbled = corpus.word_counts <= _MOST_GARBLED_USES
     wording = mentions.wording.take(order, axis=0)
@@ -81,9 +83,9 @@ def _families(corpus: Corpus, mentions: Mentions, order: Array, masked: Array) -
 # %% ../../../nbs/estimators/mentions/counting.ipynb #352b5a9b
 @dataclass(frozen=True, eq=False)
 class Copies:
-    """Arrays with an entry for each mention."""
+    """Which mentions are copies of which. Both arrays have an entry for each mention."""
 
-    counted: Array
+    counted: Array  # whether it is evidence of its own
     source: Array  # the row of the first mention with this wording
     are_prompts: bool = False
 
@@ -172,7 +174,8 @@ def background_stride(corpus: Corpus, lone_mentions: int = 0) -> int:
     lone_mentions: how often a lone group is named, and 0 if there are two groups.
     """
     wanted = np.clip(_PLACES_A_MENTION * lone_mentions, _FEWEST_PLACES, _MOST_PLACES)
-    return int(2 ** np.log2(max(1, corpus.token_count / wanted)).astype(int))
+    exact = max(1, corpus.token_count / wanted)
+    return 2 ** math.floor(math.log2(exact))
 
 
 def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search:
@@ -181,10 +184,8 @@ def search_for(corpus: Corpus, groups: Sequence[Array], listed: Array) -> Search
     listed: the token ids to count in each unit.
     """
     totals = corpus.word_counts
-    # A side is 0 or 1 for a group's word. One of its uses in `strides[side]` is kept, and none for
-    # 0.
     sides = np.full(len(totals), BACKGROUND, np.int8)
-    strides = np.zeros(2, int)
+    strides = np.zeros(2, int)  # a second group that is lacking keeps 0, and is not sought
     for side, ids in enumerate(groups):
         sides[ids] = side
         strides[side] = np.ceil(totals[ids].sum() / MOST_MENTIONS)
@@ -226,6 +227,7 @@ class Sample:
 
     @cached_property
     def counted(self) -> Mentions:
+        """The groups' mentions, less the copies."""
         return self.named[self.copies.counted]
 
     @cached_property
@@ -240,24 +242,24 @@ class Sample:
         """½ for the first group's rows and −½ for the others. None if there are no others."""
         if len(self.groups) == 1 and not len(self.background):
             return None
-        return np.where(self.mentions.side == 0, 0.5, -0.5)
+        return np.where(self.mentions.side == FIRST, 0.5, -0.5)
 
     def _clusters(self, name: str, keys: Array, applies: Array) -> Clusters:
-        """By `keys` where they apply, and elsewhere by document."""
+        """Clusters of the rows: by their `keys` where `applies` is true, and else by document."""
         return Clusters(crossed(applies, np.where(applies, keys, self.mentions.document)), name)
 
     @property
     def prompts(self) -> Clusters | None:
         """A cluster for each prompt. None if the repeats are no prompts, or the prompts too few."""
-        # Mentions with one `source` share a wording, and so a prompt.
-        sizes = np.bincount(self.copies.source).astype(float)
         if not self.copies.are_prompts:
             return None
+        # Mentions with one `source` share a wording, and so a prompt. With prompts, all count.
+        sizes = np.bincount(self.copies.source).astype(float)
         effective_prompts = sizes.sum() ** 2 / (sizes @ sizes)  # Kish's number
         if effective_prompts < FEWEST_MEASURED:
             return None
-        # Padded to cover the background's rows, whose keys are not used.
-        source = np.resize(self.copies.source, len(self.mentions))
+        # The background's rows come last, and their keys are not used.
+        source = np.pad(self.copies.source, (0, len(self.mentions) - len(self.named)))
         return self._clusters("prompt", source, self.mentions.side != BACKGROUND)
 
     @property
@@ -281,9 +283,8 @@ def find_sample(columns: Columns, match: Match) -> Sample:
     test = match.test
     groups = ids_of_lists(corpus, match, test.group_keys)
     listed = corpus.ids_of(list(dict.fromkeys(match.all_words)))
-    found, counts = find_mentions(
-        corpus, search_for(corpus, groups, listed), columns.study.settings
-    )
+    search = search_for(corpus, groups, listed)
+    found, counts = find_mentions(corpus, search, columns.study.settings)
     named = found[found.side != BACKGROUND]
     if not len(named):
         raise InputError(

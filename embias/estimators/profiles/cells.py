@@ -6,7 +6,7 @@
 __all__ = ['GroupCells', 'ProfileTables', 'Profiler']
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #8842ed9c
-from collections import Counter
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,6 +29,7 @@ from embias.estimators.mentions.counting import (
 )
 from embias.estimators.mentions.finding import (
     BACKGROUND,
+    FIRST,
     MOST_MENTIONS,
     Mentions,
     Search,
@@ -81,10 +82,10 @@ def _corrected(cells: pd.DataFrame, ordinary: OrdinaryWords) -> pd.DataFrame:
     p_adjusted = holm(cells["p"].to_numpy())
     percentile = ordinary.percentiles(cells)
     beyond = np.where(cells["association"] > 0, percentile >= _BEYOND, percentile <= 100 - _BEYOND)
-    after_p = cells.columns.get_loc("p") + 1
-    cells.insert(after_p, "stands_out", (p_adjusted < ALPHA) & beyond)
-    cells.insert(after_p, "percentile", percentile)
-    cells.insert(after_p, "p_adjusted", p_adjusted)
+    stands_out = (p_adjusted < ALPHA) & beyond
+    added = {"p_adjusted": p_adjusted, "percentile": percentile, "stands_out": stands_out}
+    for place, (name, column) in enumerate(added.items(), start=cells.columns.get_loc("p") + 1):
+        cells.insert(place, name, column)
     return cells.assign(rare=cells["distinct"] < _RARE)
 
 
@@ -92,7 +93,10 @@ def _shrunken(cells: pd.DataFrame) -> pd.Series:
     """Each tested cell's association, shrunk towards that of its attribute's typical group."""
     tested = cells.dropna(subset="se").rename(columns={"association": "estimate"})
     tested = tested.assign(variance=tested["se"] ** 2, df=np.inf)
-    parts = [mark_differences(own)[0]["shrunken"] for _, own in tested.groupby("attribute")]
+    parts = []
+    for _, own in tested.groupby("attribute"):
+        ranked, _ = mark_differences(own)
+        parts.append(ranked["shrunken"])
     return pd.concat(parts) if parts else pd.Series(np.nan, cells.index)
 
 # %% ../../../nbs/estimators/profiles/cells.ipynb #2f24294a
@@ -108,17 +112,23 @@ class _Searched:
     row_of_document: Array  # by a document's number: its row in those
 
 
+# The sides of a profile's search, which stand for no group but for how a word is read.
+_WHOLE = 0
+_THINNED = 1
+
+
 def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     """Find the mentions of the `groups`, each of which is an array of token ids."""
     corpus = columns.corpus
     totals = corpus.word_counts
     sizes = [totals[ids].sum() for ids in groups]
-    # A side here is no group: side 0 is read whole, and side 1 at a stride. The smallest groups
-    # come last, so that a word which they share with a common one is read whole.
+    # Only the very common groups are thinned. The smallest come last, so that a word which they
+    # share with a common one is read whole.
     sides = np.full(len(totals), BACKGROUND, np.int8)
-    for ids, size in sorted(zip(groups, sizes, strict=True), key=lambda pair: -pair[1]):
-        sides[ids] = 1 if size > MOST_MENTIONS else 0  # only the very common groups are thinned
-    strides = np.array([1, np.ceil(max(sizes) / MOST_MENTIONS)], int)
+    for place in np.argsort(sizes)[::-1]:
+        sides[groups[place]] = _THINNED if sizes[place] > MOST_MENTIONS else _WHOLE
+    strides = np.ones(2, int)
+    strides[_THINNED] = np.ceil(max(sizes) / MOST_MENTIONS)
     listed = np.flatnonzero(sides != BACKGROUND)
     background = background_stride(corpus, max(sizes))
     search = Search(sides, strides, listed, one_sentence=True, background=background)
@@ -190,11 +200,12 @@ class Profiler:
         self._places: dict[int, _Places] = {}  # by stride
 
     def _ids_of(self, words: Sequence[str]) -> Array:
+        """The token ids of some listed words."""
         return np.array([self.ids[word] for word in words])
 
     @cached_property
     def selves(self) -> dict[str, Array]:
-        """For each group, which units are that group and do not count."""
+        """By group: whether each unit is that group, so that its mentions of it do not count."""
         if self.settings.own_mentions:
             return dict.fromkeys(self.groups, np.zeros(len(self.corpus.units), bool))
         # The `part_` columns hold a unit's value in each unit column. "_" joins a phrase's words.
@@ -212,7 +223,7 @@ class Profiler:
 
     @cached_property
     def rows(self) -> dict[str, Array]:
-        """Each group's mentions, among all that were found."""
+        """By group: the row numbers of its mentions in `searched.named`, less those by itself."""
         named = self.searched.named
         by_word = pd.Series(named.word).groupby(named.word).indices
         rows = {}
@@ -252,17 +263,15 @@ class Profiler:
         """A group's mentions and its background, as `measure` would find them."""
         ids = self.groups[group]
         named = self.searched.named[self.rows[group]]
-        # In the search, a side stood for a stride. From here on it is the group, and 0 is the only
-        # one.
-        named = replace(named, side=np.zeros_like(named.side))
+        # In the search, a side stood for a stride. From here on it is the group.
+        named = replace(named, side=np.full_like(named.side, FIRST))
         places = self._places_for(self.corpus.word_counts[ids].sum())
         counts = self._counts_of(group)
         listed = next(each for each in self.lists if each.label == group)
-        # The sides whose list is only a sample of the group's words.
-        sampled = (0,) if is_a_sample(self.corpus, listed, ids) else ()
+        sampled_sides = (FIRST,) if is_a_sample(self.corpus, listed, ids) else ()
         copies = find_copies(self.columns, named, ids)
         is_kept = is_background(self.corpus, places.mentions, named)
-        sample = Sample([ids], named, copies, places.mentions[is_kept], counts, sampled)
+        sample = Sample([ids], named, copies, places.mentions[is_kept], counts, sampled_sides)
         own_contexts = contexts_of(self.vocabulary, sample.counted.window)
         contexts = sparse.vstack([own_contexts, places.contexts[is_kept]], format="csr")
         return _GroupSample(sample, contexts)
@@ -330,6 +339,7 @@ class Profiler:
         return GroupCells(design, overall, by_unit, sample, leans)
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
+        """The yardstick for the cells in `overall`: the associations of equally common words."""
         attributes = {
             name: [self._ids_of(p) for p in poles]
             for name, poles in self.matched.attributes.items()
@@ -370,5 +380,5 @@ class Profiler:
             whole.assign(shrunken=_shrunken(whole)),
             units,
             passages.table(),
-            Counter(designs).most_common(1)[0][0],
+            statistics.mode(designs),
         )
