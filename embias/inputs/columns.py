@@ -85,7 +85,7 @@ def _as_figures(cells: pd.Series) -> pd.Series:
         return cells.map(lambda cell: _TRUTH.get(cell.lower(), ""))
     return cells.map(lambda cell: _FLAGGED.sub("", cell))
 
-
+# %% ../../nbs/inputs/columns.ipynb #f94d729a
 @dataclass
 class Converter:
     """Turns columns from `source` into variables, in which a missing value is NaN.

@@ -194,7 +194,7 @@ def _is_chat(text: str) -> bool:
     lines = [line for line in top.split("\n") if line.strip()]
     return bool(MESSAGE.match(lines[0])) or len(messages) > len(lines) / 2
 
-
+# %% ../../nbs/inputs/documents.ipynb #49970c3a
 def kind_of(text: str, split: str | None) -> str | None:
     """How a file with this text is split: a key of `SPLITTERS`, a regular expression, or None.
 

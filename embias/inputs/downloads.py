@@ -26,7 +26,7 @@ from ..methods.vectors import Vectors
 class Pin(NamedTuple):
     """One file that we know how to get."""
 
-    what: str
+    what: str  # its description, for a message
     url: str
     sha256: str
 
@@ -82,10 +82,18 @@ PINS["geojson-counties-fips.json"] = Pin(
 # %% ../../nbs/inputs/downloads.ipynb #57ea0cfb
 def cache_folder() -> Path:
     """Where downloads and converted vectors are kept."""
-    return Path(os.environ.get("EMBIAS_CACHE") or pooch.os_cache("embias")).expanduser()
+    chosen = os.environ.get("EMBIAS_CACHE")
+    return Path(chosen if chosen else pooch.os_cache("embias")).expanduser()
 
 # %% ../../nbs/inputs/downloads.ipynb #d39692a6
+# Our choices, so that a machine with no network fails soon.
+_SECONDS_TO_CONNECT = 4
+_SECONDS_WITHOUT_DATA = 20
+_CHUNK_BYTES = 2**20
+
+
 def _unavailable(name: str, cause: str) -> DownloadError:
+    """The error for a pinned file that cannot be had, with how to get it by hand."""
     return DownloadError(
         f"Could not get {name}, {PINS[name].what}: {cause}. Save {PINS[name].url} as {name} in a "
         "folder, and set the environment variable EMBIAS_DOWNLOADS to that folder."
@@ -93,17 +101,21 @@ def _unavailable(name: str, cause: str) -> DownloadError:
 
 
 def _download(name: str, url: str) -> Path:
-    """Fetch a pinned file into the cache. It gives up after 4 s with no answer, or 20 s with no data."""
+    """The path of a pinned file in the cache, fetched from `url` unless a sound copy is there."""
     pooch.get_logger().setLevel(logging.WARNING)
-    is_large = name.endswith(".zip")
-    downloader = pooch.HTTPDownloader(progressbar=is_large, chunk_size=1 << 20, timeout=(4, 20))
+    is_large = name.endswith(".zip")  # only GloVe's vectors are
+    downloader = pooch.HTTPDownloader(
+        progressbar=is_large,
+        chunk_size=_CHUNK_BYTES,
+        timeout=(_SECONDS_TO_CONNECT, _SECONDS_WITHOUT_DATA),
+    )
     try:
         folder = cache_folder() / "downloads"
         return Path(pooch.retrieve(url, PINS[name].sha256, name, folder, downloader=downloader))
     except OSError as error:  # which the errors of requests are too
         cause = error.strerror or type(error).__name__
         raise _unavailable(name, f"the download failed ({cause})") from error
-    except ValueError as error:
+    except ValueError as error:  # which pooch raises for a wrong hash
         raise _unavailable(name, "what arrived is incomplete or another file") from error
 
 # %% ../../nbs/inputs/downloads.ipynb #f5cb78cd
@@ -125,7 +137,10 @@ def fetch(name: str) -> Path:
 
 # %% ../../nbs/inputs/downloads.ipynb #79cc6fcd
 def _store(folder: Path, convert: Callable[[IO[bytes]], Vectors]) -> None:
-    """Write the vectors that `convert` gives into `folder`."""
+    """Write the vectors that `convert` gives into `folder`.
+
+    `convert` is handed the matrix's file. If it writes nothing there, its matrix is written for it.
+    """
     with (folder / "matrix.f32").open("w+b") as sink:
         vectors = convert(sink)
         was_streamed = sink.tell() > 0
@@ -143,7 +158,8 @@ def _store(folder: Path, convert: Callable[[IO[bytes]], Vectors]) -> None:
 def _open(folder: Path) -> Vectors:
     """The vectors that `_store` wrote, with their matrix left on disk."""
     listed = json.loads((folder / "words.json").read_bytes())
-    matrix = np.memmap(folder / "matrix.f32", "<f4", "r").reshape(len(listed["words"]), -1)
+    numbers = np.memmap(folder / "matrix.f32", dtype="<f4", mode="r")
+    matrix = numbers.reshape(len(listed["words"]), -1)
     counts = None if listed["counts"] is None else np.array(listed["counts"])
     return Vectors(listed["words"], matrix, counts, listed["ordered"], tuple(listed["notes"]))
 
@@ -158,6 +174,7 @@ def converted(source: str, stamp: str, convert: Callable[[IO[bytes]], Vectors]) 
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(home.with_suffix(".lock")):
+            # Copies take gigabytes, so a source keeps only its newest.
             for outdated in set(entry.parent.iterdir()) - {entry}:
                 shutil.rmtree(outdated, ignore_errors=True)
             return _open(cached(entry, lambda folder: _store(folder, convert)))

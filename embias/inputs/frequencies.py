@@ -28,7 +28,11 @@ _LEAST_KNOWN = 0.2  # of the words; with fewer, the vectors are probably not Eng
 
 
 def word_frequencies(vectors: Vectors) -> Frequencies:
-    """The best available account of how common the words of `vectors` are."""
+    """The log frequency of each word of `vectors`, in their order.
+
+    It comes from their counts if they have any, or else from their order if that is by frequency, or
+    else from wordfreq's list for English.
+    """
     if vectors.counts is not None:
         logs = np.log10(np.where(vectors.counts > 0, vectors.counts, np.nan))
         return Frequencies(logs, "Log count (base 10)", "the counts in the training text")
@@ -52,11 +56,15 @@ def word_frequencies(vectors: Vectors) -> Frequencies:
 
 # %% ../../nbs/inputs/frequencies.ipynb #3487da0e
 def common_words(vectors: Vectors, most: int = 50_000) -> list[str]:
-    """Up to `most` of the commonest lower-case words, in the order that `vectors` has them."""
+    """Up to `most` of the commonest lower-case words, in the order that `vectors` has them.
+
+    The default is the size of the vocabulary in Gonen and Goldberg's (2019) tests.
+    """
     words = vectors.words
     rows = [row for row, word in enumerate(words) if word.islower() and word.isalpha()]
     if len(rows) > most:
         logs = word_frequencies(vectors).logs
         known = (row for row, log in zip(rows, logs[rows], strict=True) if np.isfinite(log))
-        rows = sorted(heapq.nlargest(most, known, key=logs.__getitem__))
+        commonest = heapq.nlargest(most, known, key=lambda row: logs[row])
+        rows = sorted(commonest)
     return [words[row] for row in rows]

@@ -15,31 +15,37 @@ import regex
 from ..core.errors import InputError
 
 # %% ../../nbs/inputs/languages.ipynb #36d935b9
-_STEM = r"(?<=\p{L}{2})"
-_END = r"(?![\p{L}\p{M}])"
-_ARABIC = (r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]", "")
-_ROMANCE = [(rf"{_STEM}(?:/-?|\()([aeo]s?)\)?{_END}", r"*\1"), (rf"{_STEM}@(s?){_END}", r"*a\1")]
-_GAP = r"(?:\\?[*_]|[:·•‧⋅∗'.|]|[/(\[]-?)"
-_FEMININE = "e|[nltsfv]e|ère|t?rice|euse|esse"
+_STEM = r"(?<=\p{L}{2})"  # looks back for the word that an ending is joined to
+_END = r"(?![\p{L}\p{M}])"  # of a word
+# Each rule is a pattern and what replaces it.
+_ARABIC = (r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]", "")  # vowels and stretching
+_ROMANCE = [
+    (rf"{_STEM}(?:/-?|\()([aeo]s?)\)?{_END}", r"*\1"),  # amigos/as, amigo(a)
+    (rf"{_STEM}@(s?){_END}", r"*a\1"),  # amig@s
+]
+_GAP = r"(?:\\?[*_]|[:·•‧⋅∗'.|]|[/(\[]-?)"  # any mark that sets off a German feminine ending
+_FEMININE = "e|[nltsfv]e|ère|t?rice|euse|esse"  # the French endings
 _REWRITES: dict[str | None, list[tuple[str, str]]] = {
     "de": [
         (rf"{_STEM}{_GAP}(?i:inn)[/)\]]-?(?i:en)", "*innen"),  # Kolleg(inn)en
-        (rf"{_STEM}{_GAP}((?i:innen|in{_END}))[)\]]?", r"*\1"),
-        (rf"(?<=\p{{Ll}}{{2}})(?:[Iï!](?=n{_END}|nnen)|I(?=N{_END}|NNEN))", "*i"),
-        (rf"{_STEM}-(?=innen{_END})", "*"),
+        (rf"{_STEM}{_GAP}((?i:innen|in{_END}))[)\]]?", r"*\1"),  # Lehrer:innen
+        (rf"(?<=\p{{Ll}}{{2}})(?:[Iï!](?=n{_END}|nnen)|I(?=N{_END}|NNEN))", "*i"),  # LehrerInnen
+        (rf"{_STEM}-(?=innen{_END})", "*"),  # Lehrer-innen
         (rf"{_STEM}(?:[*:_·]|[/(]-?)(e[mnrs]?|[mnrs]){_END}\)?", r"*\1"),  # jede:r
     ],
-    "fr": [(rf"{_STEM}[·•‧⋅.(/]({_FEMININE})\)?(?:[·•‧⋅./]?(s))?{_END}", r"*\1\2")],
+    "fr": [
+        (rf"{_STEM}[·•‧⋅.(/]({_FEMININE})\)?(?:[·•‧⋅./]?(s))?{_END}", r"*\1\2"),  # étudiant·e·s
+    ],
     "es": _ROMANCE,
     "it": _ROMANCE,
     "pt": _ROMANCE,
     "ar": [_ARABIC],
     "ur": [_ARABIC],
     "fa": [_ARABIC, ("ي", "ی"), ("ك", "ک")],  # as typed on an Arabic keyboard
-    "he": [(r"\p{Mn}", "")],
+    "he": [(r"\p{Mn}", "")],  # vowel points
     "ru": [("\u0301", "")],  # a mark of stress
     "th": [("\u0e4d\u0e32", "\u0e33")],  # one vowel, which Unicode's normal form has split
-    "lo": [("\u0ecd\u0eb2", "\u0eb3")],
+    "lo": [("\u0ecd\u0eb2", "\u0eb3")],  # the same
 }
 _COMPILED = {
     language: [(regex.compile(pattern), new) for pattern, new in rules]
@@ -48,6 +54,7 @@ _COMPILED = {
 
 # %% ../../nbs/inputs/languages.ipynb #a67d52f9
 _TYPOGRAPHY = str.maketrans({"’": "'", "‐": "-", "\N{SOFT HYPHEN}": None})
+# Typed for an apostrophe. The last is what cp1252's becomes when it is read as Latin-1.
 _APOSTROPHES = str.maketrans(dict.fromkeys("ʼ‘´`\x92", "'"))
 
 
@@ -76,9 +83,11 @@ def lower(word: str, language: str | None = None) -> str:
     return dotless.lower().replace("i\u0307", "i")
 
 # %% ../../nbs/inputs/languages.ipynb #f872d4c6
+# A run of letters, and their marks, in scripts that are written without spaces.
 UNSPACED = regex.compile(
     r"(?V1)[[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]+"
 )
+# The Chinese plural ending, except in pronouns such as 他们, "they", which are words of their own.
 _PLURAL = regex.compile("(?<![我你他她它咱您妳])[们們]")
 
 
@@ -88,8 +97,12 @@ def segment(text: str, language: str) -> str:
         return text
     from icu4py.breakers import WordBreaker
 
-    spaced = _PLURAL.sub(r" \g<0> ", text)
-    return UNSPACED.sub(lambda run: f" {' '.join(WordBreaker(run[0], language))} ", spaced)
+    def with_spaces(run: regex.Match[str]) -> str:
+        words = WordBreaker(run[0], language)
+        return f" {' '.join(words)} "
+
+    # The plural ending is set apart first, or ICU would cut 男人们, "men", into 男 and 人们.
+    return UNSPACED.sub(with_spaces, _PLURAL.sub(r" \g<0> ", text))
 
 # %% ../../nbs/inputs/languages.ipynb #2e3cb61d
 _ENGLISH = "the and that with this you have from they she he his her him it not are but what were"
@@ -121,7 +134,7 @@ class _Shares(NamedTuple):
 
 
 def _shares(words: pd.DataFrame) -> _Shares:
-    """The shares in a corpus with these `word`s and `count`s."""
+    """The shares of a corpus's tokens that show its language. `words` has a `word` and its `count`."""
     spelt = words["word"].str.lower()
     share = words["count"] / words["count"].sum()
     not_ascii = ~spelt.str.isascii()
@@ -141,21 +154,27 @@ def is_english_text(words: pd.DataFrame, language: str | None) -> bool:
     if language:
         return language == "en"
     shares = _shares(words)
-    return bool(shares.foreign + shares.not_ascii <= max(shares.english, _LEAST_FOREIGN))
+    # It is English until it shows more of other languages than of English, and more than a trace.
+    other_languages = shares.foreign + shares.not_ascii
+    return bool(other_languages <= max(shares.english, _LEAST_FOREIGN))
 
 # %% ../../nbs/inputs/languages.ipynb #f21333f5
 _LEAST_ENGLISH = 0.02  # of the tokens, which is a fifth of what ordinary English has
 # Longer than nearly any word. Thai and its neighbours are alphabets, so their words are longer.
 _CLAUSE = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{6}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{16}"
-_MOST_IN_CLAUSES = 0.3  # of the letters
+_MOST_IN_CLAUSES = 0.3  # of the letters: our choice
 
 
 def language_notes(words: pd.DataFrame, language: str | None, tokenised: bool) -> list[str]:
-    """A warning, if a corpus with these `word`s and `count`s needs a language and has none."""
+    """A warning, if a corpus with these `word`s and `count`s needs a language and has none.
+
+    The list has that one warning, or is empty. Text in a script without spaces is refused.
+    """
     if language or tokenised:
         return []
     letters = words["count"] * words["word"].str.len()
-    if letters[words["word"].str.contains(_CLAUSE)].sum() > _MOST_IN_CLAUSES * letters.sum():
+    letters_in_clauses = letters[words["word"].str.contains(_CLAUSE)]
+    if letters_in_clauses.sum() > _MOST_IN_CLAUSES * letters.sum():
         raise InputError(
             "The corpus is in a script without spaces, so whole clauses would count as words. Set "
             "language = zh, ja or th to segment it or, if that has been done, tokenised = yes."

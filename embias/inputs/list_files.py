@@ -217,7 +217,7 @@ def _labels_filled_down(body: Rows, place: int) -> list[str]:
         labels.append(label)
     return labels
 
-
+# %% ../../nbs/inputs/list_files.ipynb #1326535a
 def _table_lists(rows: Rows, path: Path) -> Iterable[tuple[str, str]]:
     """Each cell of words in a table, as a pair of its list's label, which may be empty, and itself.
 
@@ -247,7 +247,7 @@ def _table_lists(rows: Rows, path: Path) -> Iterable[tuple[str, str]]:
     word_place = titled_words[0] if titled_words else text_columns[0]
     return [("", row[word_place]) for row in body]
 
-
+# %% ../../nbs/inputs/list_files.ipynb #19b6cf13
 def _labelled_cells(path: Path) -> Iterable[tuple[str, str]]:
     """Each run of words in a file, after the label of its list, which may be empty."""
     dictionary = _file_dictionary(path)

@@ -7,6 +7,7 @@ __all__ = ['R_SUFFIXES', 'read_stata', 'read_spss', 'r_objects', 'read_r_table']
 
 # %% ../../nbs/inputs/packages.ipynb #9e3e29a9
 import codecs
+import math
 import re
 import warnings
 from collections import Counter
@@ -23,12 +24,12 @@ from backports import zstd
 from ..core.errors import InputError, nearest
 from ..core.formatting import listing
 from ..core.settings.reading import ReadOptions
-from .cells import as_text, fold_name
+from .cells import as_text, fold_name, holds_numbers
 from .files import open_seekable
 from .grids import Grid, frame_rows
 
 # %% ../../nbs/inputs/packages.ipynb #2d8d2758
-_LEAST_LABELLED = 0.9  # of a column's distinct values
+_LEAST_LABELLED = 0.9  # of a column's distinct values: our choice, which allows a few stray codes
 
 
 def _distinct_labels(labels: dict[Any, str]) -> dict[Any, str]:
@@ -40,17 +41,25 @@ def _distinct_labels(labels: dict[Any, str]) -> dict[Any, str]:
     }
 
 
+def _values_seen(frames: Iterable[pd.DataFrame], columns: Iterable[str]) -> dict[str, set[Any]]:
+    """The distinct values of each of these columns, in a table that comes in chunks."""
+    seen: dict[str, set[Any]] = {name: set() for name in columns}
+    for frame in frames:
+        for name, values in seen.items():
+            values.update(frame[name].dropna().unique().tolist())
+    return seen
+
+# %% ../../nbs/inputs/packages.ipynb #5b67bd38
 def _labelled(
     frames: Callable[[], Iterable[pd.DataFrame]],
     columns: list[str],
     labels: dict[str, dict[Any, str]],
 ) -> Grid:
-    """A table with labels for its codes. `frames` reads it, and `labels` has them by column and code."""
-    seen: dict[str, set[Any]] = {name: set() for name in labels}
-    if labels:
-        for frame in frames():
-            for name, values in seen.items():
-                values.update(frame[name].dropna().unique().tolist())
+    """A table in which codes are replaced by their labels, in columns where nearly all have one.
+
+    `frames` reads the table afresh, in chunks. `labels` has the labels by column and then by code.
+    """
+    seen = _values_seen(frames(), labels) if labels else {}
     wholly_labelled = {}
     partly_labelled = {}
     for name, values in seen.items():
@@ -63,9 +72,9 @@ def _labelled(
 
     def rows() -> Iterator[Sequence[Any]]:
         for frame in frames():
-            for name, own in wholly_labelled.items():
-                cells = [own.get(code, code) for code in frame[name]]
-                frame[name] = pd.Series(cells, frame.index, object)
+            for name, label_of in wholly_labelled.items():
+                cells = [label_of.get(code, code) for code in frame[name]]
+                frame[name] = pd.Series(cells, index=frame.index, dtype=object)
             yield from frame_rows(frame)
 
     return Grid(columns, rows(), labels=partly_labelled)
@@ -80,10 +89,14 @@ _SPSS_EPOCH = np.datetime64("1582-10-14")
 
 def _without_leap_seconds(milliseconds: int) -> int:
     """A time in Stata's %tC, which counts leap seconds, as one in %tc, which does not."""
-    leaps = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]") - _STATA_EPOCH
-    # Each leap second comes later by those before it.
-    counted_at = leaps.astype(int) + 1000 * np.arange(len(leaps))
-    return milliseconds - 1000 * int(np.count_nonzero(counted_at <= milliseconds))
+    leap_times = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]")
+    uncounted = (leap_times - _STATA_EPOCH).astype(
+        int
+    )  # in milliseconds from 1960, as %tc has them
+    # In %tC, each leap second comes later by the 1,000 milliseconds of each one before it.
+    counted = uncounted + 1000 * np.arange(len(uncounted))
+    n_passed = int(np.count_nonzero(counted <= milliseconds))
+    return milliseconds - 1000 * n_passed
 
 
 def _stata_date(count: int, kind: str) -> str:
@@ -95,47 +108,60 @@ def _stata_date(count: int, kind: str) -> str:
     if kind == "y":
         return str(count)
     if kind == "h":
-        return f"{1960 + count // 2}-{6 * (count % 2) + 1:02}"
+        years, half = divmod(count, 2)
+        first_month = "01" if half == 0 else "07"
+        return f"{1960 + years}-{first_month}"
     if kind == "q":
-        return f"{1960 + count // 4}-Q{count % 4 + 1}"
+        years, quarters = divmod(count, 4)
+        return f"{1960 + years}-Q{quarters + 1}"
     if kind == "m":
-        return f"{1960 + count // 12}-{count % 12 + 1:02}"
-    if kind == "w":  # every year has 52
-        return str(np.datetime64(f"{1960 + count // 52:04}-01-01") + 7 * (count % 52))
+        years, months = divmod(count, 12)
+        return f"{1960 + years}-{months + 1:02}"
+    if kind == "w":
+        years, weeks = divmod(count, 52)  # in Stata, every year has 52
+        return str(np.datetime64(f"{1960 + years:04}-01-01") + np.timedelta64(7 * weeks, "D"))
     if kind == "d":
         return str(_STATA_EPOCH + count)
     milliseconds = _without_leap_seconds(count) if kind == "C" else count
     return str(_STATA_EPOCH + np.timedelta64(milliseconds // 1000, "s")).removesuffix("T00:00:00")
 
-
+# %% ../../nbs/inputs/packages.ipynb #05eab5d8
 _SECONDS_A_DAY = 86_400
 
 
 def _spss_date(seconds: int, kind: str) -> str:
-    """The date that `seconds` is under SPSS's format `kind`."""
+    """The date that `seconds` is under SPSS's format `kind`: MOYR, a month, QYR, a quarter, or a day."""
     day = str(_SPSS_EPOCH + seconds // _SECONDS_A_DAY)
     year, month, _ = day.split("-")
     if kind == "MOYR":
         return f"{year}-{month}"
     if kind == "QYR":
-        return f"{year}-Q{(int(month) + 2) // 3}"
+        return f"{year}-Q{math.ceil(int(month) / 3)}"
     return day
 
 
 def _dated(
     frame: pd.DataFrame, formats: Iterable[Any], pattern: str, spell: Callable[[int, str], str]
 ) -> pd.DataFrame:
-    """`frame` with dates in the columns whose format fits `pattern`. Its group is the kind of date."""
+    """`frame`, with dates as text in the columns whose display format fits `pattern`.
+
+    `formats` has one for each column. `spell` gives a date from a whole count and the kind of date,
+    which is the group of `pattern`.
+    """
     for name, shown in zip(frame.columns, formats, strict=True):
-        kind = re.match(pattern, str(shown))
-        if kind and frame[name].dtype.kind in "fiu":
+        found = re.match(pattern, str(shown))
+        if found and holds_numbers(frame[name]):
+            kind = found[1]
             counts = frame[name].dropna().unique()
-            frame[name] = frame[name].map({n: spell(int(n // 1), kind[1]) for n in counts})
+            frame[name] = frame[name].map({each: spell(int(each // 1), kind) for each in counts})
     return frame
 
 # %% ../../nbs/inputs/packages.ipynb #effb1ccb
 def _decoded(cell: Any, encoding: str | None) -> Any:
-    """A cell that was read as Latin-1, in its real `encoding`. None means that it was read rightly."""
+    """A cell that was read as Latin-1, in its real `encoding`. None means that it was read rightly.
+
+    UTF-8 is only the setting's default, so text that is not UTF-8 is taken for Western Windows's.
+    """
     if encoding is None or not isinstance(cell, str) or cell.isascii():
         return cell
     raw = cell.encode("latin-1")
@@ -147,6 +173,7 @@ def _decoded(cell: Any, encoding: str | None) -> Any:
 
 
 _HEADER_BYTES = 40  # which reach the number of the format's release
+_UNICODE_RELEASE = re.compile(rb"<release>1(1[89]|2)")  # 118 and up, from Stata 14 on
 _ROWS_AT_ONCE = 2000  # to bound memory: our choice
 _STATA_DATE_FORMAT = r"%-?(?:t|(?=d))([cCdwmqhy])"  # %td, %tm and so on, or the older %d
 
@@ -156,10 +183,9 @@ def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
     import pyreadstat
 
     with open_seekable(path) as stream:
-        is_unicode = re.search(
-            rb"<release>1(1[89]|2)", stream.read(_HEADER_BYTES)
-        )  # Stata 14 and later
+        is_unicode = _UNICODE_RELEASE.search(stream.read(_HEADER_BYTES))
         stream.seek(0)
+        # An older file is read as Latin-1, which keeps every byte, and is then decoded again.
         _, meta = pyreadstat.read_dta(
             cast(Any, stream), metadataonly=True, encoding=None if is_unicode else "ISO-8859-1"
         )
@@ -191,6 +217,7 @@ def read_spss(path: Path, encoding: str = "utf-8") -> Grid:
     import pyreadstat
 
     with open_seekable(path) as stream:
+        # UTF-8 is only the setting's default, so it leaves the file to name its own encoding.
         given = None if encoding == "utf-8" else codecs.lookup(encoding).name
         frame, meta = pyreadstat.read_sav(cast(Any, stream), encoding=given)
     frame = _dated(frame, meta.original_variable_types.values(), "(MOYR|QYR|WKYR)", _spss_date)
@@ -212,7 +239,8 @@ def _days(days: Any, attributes: Mapping[str, Any]) -> Any:
 
 def _moments(seconds: Any, attributes: Mapping[str, Any]) -> Any:
     """R's POSIXct, which counts seconds from 1970, as clock times in its own zone or else in UTC."""
-    zone = next(iter(attributes.get("tzone", ())), "") or "UTC"
+    zones = list(attributes.get("tzone", ()))  # the zone's name, and perhaps its abbreviations
+    zone = zones[0] if zones and zones[0] else "UTC"
     moments = pd.to_datetime(_floats(seconds), unit="s", utc=True)
     return moments.tz_convert(zone).tz_localize(None).to_numpy()
 
@@ -227,19 +255,21 @@ def _clock_times(parts: dict[str, Any], attributes: Mapping[str, Any]) -> Any:
         "minute": _floats(parts["min"]),
         "second": _floats(parts["sec"]),
     }
-    table = pd.DataFrame(dict(zip(fields, np.broadcast_arrays(*fields.values()), strict=True)))
+    # R may store one value for a field that is the same in every row.
+    columns = np.broadcast_arrays(*fields.values())
+    table = pd.DataFrame(dict(zip(fields, columns, strict=True)))
     return pd.to_datetime(table, errors="coerce").to_numpy()
 
 
 def _long_integers(bits: Any, attributes: Mapping[str, Any]) -> Any:
     """bit64's integers, among which the least is NA."""
-    numbers = np.asarray(bits).view(np.int64).tolist()
-    # R stores their bits as if they were floats.
-    return np.array([None if number == -(2**63) else number for number in numbers], object)
+    numbers = np.asarray(bits).view(np.int64).tolist()  # R stores their bits as if they were floats
+    missing = np.iinfo(np.int64).min
+    return np.array([None if number == missing else number for number in numbers], object)
 
-
+# %% ../../nbs/inputs/packages.ipynb #e7153a81
 class _Codes(NamedTuple):
-    """A column of haven's."""
+    """A column's codes and their labels, as R's haven package keeps them from Stata or SPSS."""
 
     values: Any
     labels: dict[Any, str]
@@ -251,27 +281,31 @@ def _haven(values: Any, attributes: Mapping[str, Any]) -> Any:
         return values
     named = attributes["labels"].to_series()
     labels = {code: str(label) for label, code in named.items()}
-    if values.dtype.kind in "fiu":
+    if holds_numbers(values):
         values = _floats(values)
-        low, high = attributes.get("na_range", (np.nan, np.nan))
-        declared = np.isin(values, attributes.get("na_values", [])) | (
-            (low <= values) & (values <= high)
-        )
-        values = np.where(declared, np.nan, values)
+        low, high = attributes.get("na_range", (np.nan, np.nan))  # no value lies between NaNs
+        in_missing_range = (low <= values) & (values <= high)
+        is_missing_code = np.isin(values, attributes.get("na_values", []))
+        values = np.where(is_missing_code | in_missing_range, np.nan, values)
     return _Codes(values, labels)
 
 
+def _spelt_tokens(numbers: Iterable[int], types: Sequence[Any]) -> list[str]:
+    """quanteda's tokens as words. Each is a place in `types`, from 1, or 0 for a removed token."""
+    return [str(types[number - 1]) for number in numbers if number != 0]
+
+
 def _quanteda(texts: Any, attributes: Mapping[str, Any]) -> Any:
-    """A corpus, or its tokens, with their document variables."""
+    """quanteda's corpus, or its tokens, as a table of its document variables and `text`."""
     if "docvars" not in attributes:  # before version 2, a list that holds a data frame
         return texts
     cells = list(texts.values() if isinstance(texts, dict) else texts)
-    # Tokens are stored as numbers, from 1, into the list of `types`.
-    if "types" in attributes:  # 0 is the gap that a removed token left
-        cells = [[str(attributes["types"][n - 1]) for n in numbers if n] for numbers in cells]
+    if "types" in attributes:
+        cells = [_spelt_tokens(numbers, attributes["types"]) for numbers in cells]
     return attributes["docvars"].assign(text=pd.Series(cells, dtype=object).array)
 
 
+# The converter for each of R's classes. rdata calls it with an object's values and attributes.
 _CLASSES: dict[Any, Any] = {
     "corpus": _quanteda,
     "tokens": _quanteda,
@@ -285,7 +319,7 @@ _CLASSES: dict[Any, Any] = {
 
 # %% ../../nbs/inputs/packages.ipynb #7164973f
 def _data_frame(columns: dict[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
-    """R's data frame. The labels of its codes are in its `attrs`."""
+    """R's data frame. The labels of its codes are in `attrs["codes"]`, by column."""
     from rdata.conversion import dataframe_constructor
 
     if len(columns) < len(attributes["names"]):  # the library would keep only the last
@@ -305,7 +339,7 @@ def _data_frame(columns: dict[str, Any], attributes: Mapping[str, Any]) -> pd.Da
     frame.attrs["codes"] = labels
     return frame
 
-
+# %% ../../nbs/inputs/packages.ipynb #720c36fd
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"  # how such a stream begins; R can write one from version 4.5
 
 
@@ -318,7 +352,7 @@ def r_objects(path: Path, encoding: str = "utf-8") -> dict[str, Any]:
 
         def _convert_next(self, data: Any) -> Any:
             is_object = isinstance(data, rdata.parser.RObject)
-            if is_object and data.info.type == rdata.parser.RObjectType.CLO:
+            if is_object and data.info.type == rdata.parser.RObjectType.CLO:  # a closure
                 return None
             return super()._convert_next(data)
 
@@ -343,31 +377,43 @@ def _r_tables(objects: dict[str, Any]) -> dict[str, pd.DataFrame]:
     return {
         name: pd.DataFrame({"text": each.ravel()})
         for name, each in objects.items()
-        if isinstance(each, np.ndarray) and each.dtype.kind in "UO"
+        if isinstance(each, np.ndarray) and (each.dtype.type is np.str_ or each.dtype == object)
     }
 
 
-def read_r_table(path: Path, options: ReadOptions, wanted: Sequence[str], _: bool = False) -> Grid:
-    """A data frame that R saved. Its row names, if they are words, are the column `rowname`."""
-    frames = _r_tables(r_objects(path, options.encoding))
-    if not frames:
-        raise InputError(
-            f"{path.name} holds no data frame. In R, make one and save it with saveRDS."
-        )
+def _chosen_table(
+    frames: dict[str, pd.DataFrame], path: Path, options: ReadOptions, wanted: Sequence[str]
+) -> pd.DataFrame:
+    """The data frame that the setting `sheet` names, or else the one with most `wanted` columns."""
     if options.sheet is not None:
         if options.sheet not in frames:
             hint = nearest(options.sheet, frames)
             raise InputError(f"{path.name} has no table {options.sheet!r}. {hint}")
-        frames = {options.sheet: frames[options.sheet]}
+        return frames[options.sheet]
     names = set(map(fold_name, wanted))
-    fit = {name: len(names & set(map(fold_name, frame))) for name, frame in frames.items()}
-    best = [name for name in fit if fit[name] == max(fit.values())]
+    n_wanted = {name: len(names & set(map(fold_name, frame))) for name, frame in frames.items()}
+    best = [name for name, count in n_wanted.items() if count == max(n_wanted.values())]
     if len(best) > 1:
         raise InputError(
             f"The tables {listing(map(repr, best))} of {path.name} all fit. "
             f"Choose one: {options.prefix}sheet = {best[0]}"
         )
-    frame = frames[best[0]]
+    return frames[best[0]]
+
+
+def read_r_table(
+    path: Path, options: ReadOptions, wanted: Sequence[str], only: bool = False
+) -> Grid:
+    """A data frame that R saved. Its row names, if they are words, are the column `rowname`.
+
+    The file is read whole, so `only`, which lets a reader leave out unwanted columns, has no effect.
+    """
+    frames = _r_tables(r_objects(path, options.encoding))
+    if not frames:
+        raise InputError(
+            f"{path.name} holds no data frame. In R, make one and save it with saveRDS."
+        )
+    frame = _chosen_table(frames, path, options, wanted)
     labels = frame.attrs.pop("codes", {})
     if frame.index.inferred_type == "string" and "rowname" not in frame:
         frame = frame.reset_index(names="rowname")

@@ -11,9 +11,14 @@ import re
 import regex
 
 # %% ../../nbs/inputs/privacy.ipynb #ff90fb89
+# A link runs to the next space, less any punctuation that closes its sentence.
 _LINK = r"\b(?i:https?://|www\.|(?:twitter|x|instagram|facebook)\.com/)\S*[^\s.,;:!?)\]\"”’']"
+# Only the part before the @, since the domain names nobody.
 _EMAIL_NAME = r"(?<![\w.+'’%-])\w[\w.+'’%-]*(?=[@＠][\w-]+\.\w)"
-_HANDLE = r"(?<!\w)(?:[@＠]\w+(?:\.\w+)*|/?u/[\w-]{3,})|[@＠][A-Za-z0-9_]{3,}+(?![\w-]*\.\w)"
+_HANDLE = (
+    r"(?<!\w)(?:[@＠]\w+(?:\.\w+)*|/?u/[\w-]{3,})"  # @name, or Reddit's u/name
+    r"|[@＠][A-Za-z0-9_]{3,}+(?![\w-]*\.\w)"  # joined to the word before, unless it is a domain
+)
 _ACCOUNT = regex.compile(f"(?P<link>{_LINK})|(?P<name>{_EMAIL_NAME})|(?P<handle>{_HANDLE})")
 _ACCOUNT_SIGN = re.compile(r"[@＠/]|(?i:www)")  # far quicker to rule out
 
@@ -25,6 +30,7 @@ def find_accounts(text: str) -> list[regex.Match[str]]:
     return list(_ACCOUNT.finditer(text))
 
 # %% ../../nbs/inputs/privacy.ipynb #6a3ef8f8
+# Looks back for words such as "call me at" or "phone:".
 _AFTER_CALL = (
     r"(?<=\b(?i:call|phone|tel|telephone|fax|mobile|cell|whatsapp)\W{1,3}"
     r"(?:(?i:me|us|at|on|is|number)\W{1,3}){0,3})"
@@ -36,9 +42,11 @@ _LAYOUTS = [
     r"(?!\d\d[./-]\d\d[./-]\d{4})\(?0\d{2,}(?:[ .\-/)]{0,3}\d){7,11}",  # after a trunk 0
     r"0\d(?:[ .\-]\d\d){4}|\(?0\d\)? \d{4} \d{4}",  # French and Australian
     r"[2-9]\d\d-(?!1\d{3}|20\d\d|\d\d00|(?<=0-)\d{3}0)\d{4}",  # local, unless it could be a range
+    # After such words, any seven digits or more, unless they are two years.
     _AFTER_CALL + r"(?!(?:1\d|20)\d\d\W(?:1\d|20)\d\d\b)\(?\d(?:[ .\-/)]{0,2}\d){6,13}",
 ]
 _NOT_AFTER_A_SUM = r"(?<![\d$€£]|\d[.,-]|[$€£] )"
+# Any of the layouts, if it is not part of a longer number, a sum of money or a percentage.
 _PHONE = rf"(?=[\d+(]){_NOT_AFTER_A_SUM}(?:{'|'.join(_LAYOUTS)})(?!\d|[.,]\d|%)"
 _PHONE_ALONE = regex.compile(_PHONE)
 FEWEST_PHONE_DIGITS = 7  # a local number in North America
@@ -49,7 +57,7 @@ _PLAIN_GAPS = str.maketrans("\u00a0\u2009\u202f\u2010\u2011\u2012", "   ---")
 
 
 def find_phones(text: str) -> list[regex.Match[str]]:
-    """Each telephone number in `text`."""
+    """Each telephone number in `text`. A match's span holds for `text`, though its spaces are plain."""
     return list(_PHONE_ALONE.finditer(_with_plain_gaps(text)))
 
 
@@ -63,7 +71,10 @@ _PRIVATE_SIGN = re.compile(f"{_ACCOUNT_SIGN.pattern}|{PHONE_SIGN}")
 
 
 def find_private(text: str) -> list[regex.Match[str]]:
-    """All that is private in `text`. A match's `lastgroup` is link, handle, name or phone."""
+    """Each link, handle, email name and telephone number in `text`.
+
+    A match's `lastgroup` says which: link, handle, name or phone.
+    """
     if not _PRIVATE_SIGN.search(text):
         return []
     return list(_PRIVATE.finditer(_with_plain_gaps(text)))

@@ -83,7 +83,7 @@ def _stripped_rows(rows: list[Sequence[Any]], places: Sequence[int]) -> list[lis
             kept.append(cells)
     return kept
 
-
+# %% ../../nbs/inputs/tables.ipynb #7eb597ce
 def read_table(
     source: Path | pd.DataFrame, options: ReadOptions | None = None, wanted: Sequence[str] = ()
 ) -> pd.DataFrame:

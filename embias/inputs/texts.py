@@ -206,7 +206,7 @@ def _bare_name(path: Path) -> str:
         path = path.with_suffix("")
     return path.stem if path.suffix.lower() == suffix else path.name
 
-
+# %% ../../nbs/inputs/texts.ipynb #206bad6a
 def _documents(
     source: Path, options: ReadOptions, filename: str | None, split: str | None
 ) -> Iterator[dict[str, Any]]:

@@ -33,12 +33,14 @@ class Post(NamedTuple):
 _LINK = re.compile(
     r"https?://\S+|\b(?:www\.|(?:twitter|x|instagram|facebook)\.com/)\S+", re.IGNORECASE
 )
+# An email address, or else a handle.
 _HANDLE = re.compile(r"(?<![\w.+-])\w[\w.+-]*@[\w-]+(?:\.\w+)+|[@＠][A-Za-z0-9_]+")
 
 
 def anonymous_text(text: str) -> str:
     """A tweet's text as it was typed, without handles or links."""
     text = unescape(text)
+    # Each test is far quicker than its pattern, and rules out most texts.
     if "/" in text or "www." in text:
         text = _LINK.sub("https://link", text)
     if "@" in text or "＠" in text:
@@ -89,8 +91,21 @@ def _objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in items if isinstance(item, dict)]
 
 # %% ../../nbs/inputs/tweets.ipynb #0b70a27e
+def _is_repost(tweet: dict[str, Any]) -> bool:
+    """Whether a tweet's metadata marks it as a retweet or a quote."""
+    if any(map(tweet.get, ("retweeted_status", "quoted_status", "is_quote_status"))):
+        return True
+    # Version 2 marks one by the type of its reference to another tweet.
+    references = tweet.get("referenced_tweets") or tweet.get("referenced_posts")
+    kinds = {fold_name(each.get("type")).rstrip(".") for each in _objects(references)}
+    return not kinds.isdisjoint({"retweeted", "reposted", "quoted"})
+
+
 def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
-    """A tweet as a post, or None if it has no text. `users` are the profiles beside it, by id."""
+    """A tweet as a post, or None if it has no text. `users` are the profiles beside it, by id.
+
+    Each value comes from the first of the fields that hold it in some version of Twitter's format.
+    """
     text = (
         _inside(tweet, "extended_tweet", "full_text")
         or _inside(tweet, "note_tweet", "text")
@@ -102,12 +117,6 @@ def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
         return None
     user = tweet.get("user") or tweet.get("author") or users.get(str(tweet.get("author_id")))
     location = _inside(user, "location")
-    references = _objects(tweet.get("referenced_tweets") or tweet.get("referenced_posts") or [])
-    repost = (
-        tweet.get("retweeted_status") or tweet.get("quoted_status") or tweet.get("is_quote_status")
-    )
-    # Version 2 marks a retweet or a quote by the type of its reference.
-    kinds = {fold_name(each.get("type")).rstrip(".") for each in references}
     author = _inside(user, "id_str") or _inside(user, "id") or _inside(user, "screen_name")
     return Post(
         text=text,
@@ -115,7 +124,7 @@ def _post(tweet: dict[str, Any], users: dict[str, Any]) -> Post | None:
         location=location if isinstance(location, str) else "",
         id=str(tweet.get("id_str") or tweet.get("id") or ""),
         author=str(author or ""),
-        repost=bool(repost or kinds & {"retweeted", "reposted", "quoted"}),
+        repost=_is_repost(tweet),
     )
 
 # %% ../../nbs/inputs/tweets.ipynb #ff7a7dbd
@@ -123,10 +132,12 @@ def posts_in(record: dict[str, Any]) -> list[Post]:
     """The tweets of one line: one, a page of search results, or none in a notice."""
     users = {str(user.get("id")): user for user in _objects(_inside(record, "includes", "users"))}
     pages = [record[key] for key in ("data", "tweet", "statuses", "results") if record.get(key)]
-    posts = [_post(tweet, users) for tweet in _objects(pages[0] if pages else record)]
-    return [post for post in posts if post]
+    tweets = _objects(pages[0]) if pages else [record]
+    posts = [_post(tweet, users) for tweet in tweets]
+    return [post for post in posts if post is not None]
 
 # %% ../../nbs/inputs/tweets.ipynb #702dac9b
+# Keys that mark a line as Twitter's own message, or as a page of results that has no tweets.
 _NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect"}
 _NOTICES |= {"warning", "errors", "meta", "info", "search_metadata", "requestParameters"}
 
@@ -142,7 +153,8 @@ def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iter
     def note_damage(error: InputError) -> None:
         nonlocal first_damage
         lines["damaged line"] += 1
-        first_damage = first_damage or error
+        if first_damage is None:
+            first_damage = error
 
     for record in read_records(path, options, note_damage):
         posts = posts_in(record)
@@ -153,7 +165,7 @@ def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iter
         else:
             lines["notice"] += 1
         yield from posts
-    sound = lines.pop("tweets", 0) + lines["notice"]
+    sound = lines["tweets"] + lines["notice"]
     if first_damage and lines["damaged line"] > sound:
         raise first_damage
     if lines["not a tweet"] > sound:
@@ -161,4 +173,5 @@ def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iter
             f"{path.name} does not hold tweets. For other texts, name their columns: "
             "--text, with --location or with --latitude and --longitude."
         )
+    del lines["tweets"]  # the rest were skipped
     skipped.update(lines)

@@ -37,6 +37,7 @@ class WordList(BaseModel):
     @field_validator("words")
     @classmethod
     def _not_empty(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+        """The words without any empty ones. A list with no other is refused."""
         if not any(words):
             raise ValueError("the list is empty")
         return tuple(word for word in words if word)
@@ -72,6 +73,7 @@ class WordTest(BaseModel):
 
     @model_validator(mode="after")
     def _has_x(self) -> "WordTest":
+        """Only a test of attributes alone, whose groups are the user's own mentions, may lack x."""
         if not self.x and (self.y or self.groups == "attributes"):
             # The same error as pydantic gives for any other list that is missing.
             missing: Any = {"type": "missing", "loc": ("x",), "input": None}
@@ -95,7 +97,10 @@ class WordTest(BaseModel):
 
     @property
     def labels(self) -> dict[str, str]:
-        """The labels by part: `first` and `second` are the groups, `a` and `b` their attributes."""
+        """The labels by part: `first` and `second` are the groups, `a` and `b` their attributes.
+
+        A list that the test lacks is labelled by what stands in for it.
+        """
         keys = self.group_keys + self.attribute_keys
         parts = zip(("first", "second", "a", "b"), keys, strict=True)
         absent = {"first": "the group", "second": "the rest of the text", "b": "other words"}
@@ -105,8 +110,30 @@ class WordTest(BaseModel):
         }
 
 # %% ../../nbs/inputs/wordlists.ipynb #288afc14
+def _with_file_read(entry: dict[str, Any], folder: Path, notes: list[str]) -> dict[str, Any]:
+    """A list's keys, with its `words` in the place of its `file`, `column` and `category`.
+
+    Any doubt about the file's first row goes to `notes`.
+    """
+    rest = dict(entry)
+    path = _path(rest.pop("file"), folder)
+    column = rest.pop("column", None)
+    category = rest.pop("category", None)
+    words = read_words(path, column, category)
+    if words and not column and may_be_title(words[0], path):
+        notes.append(
+            f"“{words[0]}”, in the first row of {path.name}, is taken for a word. "
+            f'If it is a title, set column = "{words[0]}"; if not, to a number.'
+        )
+    return rest | {"words": words}
+
+
 def _entry(given: Any, label: str, folder: Path, notes: list[str]) -> dict[str, Any]:
-    """A list as `WordList` takes it. Any doubt about a file's first row goes to `notes`."""
+    """The keys of a `WordList`, from a dict, some words, or one text of words.
+
+    `label` serves unless the dict has its own. A file is read from `folder`, and any doubt about it
+    goes to `notes`.
+    """
     entry: dict[str, Any] = {"label": label}
     if isinstance(given, Mapping):
         entry |= given
@@ -115,15 +142,7 @@ def _entry(given: Any, label: str, folder: Path, notes: list[str]) -> dict[str, 
     else:
         entry["words"] = given
     if "file" in entry and "words" not in entry:
-        path = _path(entry.pop("file"), folder)
-        column = entry.pop("column", None)
-        words = read_words(path, column, entry.pop("category", None))
-        entry["words"] = words
-        if words and not column and may_be_title(words[0], path):
-            notes.append(
-                f"“{words[0]}”, in the first row of {path.name}, is taken for a word. "
-                f'If it is a title, set column = "{words[0]}"; if not, to a number.'
-            )
+        entry = _with_file_read(entry, folder, notes)
     for part in ("words", "exclude"):
         if isinstance(entry.get(part), str):
             entry[part] = split_words(entry[part])
@@ -139,7 +158,7 @@ def _refusal(error: ValidationError, source: object, above: tuple[str, ...] = ()
     """The message for a faulty test or list. `above` is the place in `source` that was validated."""
     # A misspelt key is also a missing one, and the misspelling is the cause.
     unknown_keys = [fault for fault in error.errors() if fault["type"] == "extra_forbidden"]
-    fault = (unknown_keys or error.errors())[0]
+    fault = unknown_keys[0] if unknown_keys else error.errors()[0]
     place = [*above, *map(str, fault["loc"])]
     within_list = len(place) > 1
     cause = fault["msg"].removeprefix("Value error, ")
@@ -160,7 +179,7 @@ def parse_list(entry: Any, label: str, folder: Path = Path()) -> WordList:
     try:
         return WordList(**_entry(entry, label, folder, notes=[]))
     except ValidationError as error:
-        raise _refusal(error, "The lists", (label,)) from error
+        raise _refusal(error, "The lists", above=(label,)) from error
 
 # %% ../../nbs/inputs/wordlists.ipynb #99acf205
 def built_in_tests() -> list[str]:
@@ -168,19 +187,26 @@ def built_in_tests() -> list[str]:
 
     Caliskan's come first. Shorter names come before longer, so weat2 is before weat10.
     """
-    names = (path.stem for path in _BUILT_IN.glob("*.toml"))
-    return sorted(names, key=lambda name: (not name.startswith("weat"), len(name), name))
+    names = [path.stem for path in _BUILT_IN.glob("*.toml")]
+    names.sort(key=lambda name: (len(name), name))
+    caliskan = [name for name in names if name.startswith("weat")]
+    return caliskan + [name for name in names if name not in caliskan]
 
 # %% ../../nbs/inputs/wordlists.ipynb #22773c03
 def _whole_file(entry: Any, folder: Path) -> Path | None:
     """The file that a list names, if it chooses no column or category of it."""
-    if isinstance(entry, dict) and "file" in entry and set(entry) <= {"file", "label", "exclude"}:
+    if not isinstance(entry, dict) or "file" not in entry:
+        return None
+    if set(entry).issubset({"file", "label", "exclude"}):
         return _path(entry["file"], folder)
     return None
 
 
 def _share_columns(content: dict[str, Any], first: str, second: str, folder: Path) -> None:
-    """If these two lists of a test name one whole file, give each its column of it."""
+    """If the lists under the keys `first` and `second` name one whole file, give each its column.
+
+    `content`, the test's keys and values, is changed in place.
+    """
     file = _whole_file(content.get(first), folder)
     if file is None or file != _whole_file(content.get(second), folder):
         return
@@ -200,7 +226,7 @@ def _parse_test(content: dict[str, Any], path: Path) -> WordTest:
     if notes:
         content["note"] = " ".join([str(content.get("note", "")), *notes]).strip()
     if "x" not in given and "y" not in given and "a" in given:
-        content.setdefault("groups", "targets")
+        content.setdefault("groups", "targets")  # a and b can only be the attributes
     if "groups" not in content:
         raise InputError(
             f"{path} does not say which pair names the social groups. "
@@ -236,7 +262,8 @@ def _content(text: str, path: Path) -> dict[str, Any]:
     if text.lstrip().startswith("{"):
         return _json_content(text, path)
     lines = [line for line in text.splitlines() if line.strip()]
-    if lines and all(re.fullmatch(r"[^:=#]+:[^=]+", line) for line in lines):
+    all_labelled = all(re.fullmatch(r"[^:=#]+:[^=]+", line) for line in lines)  # and none is TOML
+    if lines and all_labelled:
         label, _, words = lines[0].partition(":")
         raise InputError(
             f"{path} has lines of 'Label: word, word', which do not say what each list is for. Start "
@@ -270,6 +297,7 @@ def load_test(test: str | Path | Mapping[str, Any] | WordTest) -> WordTest:
         return test
     if isinstance(test, Mapping):
         content = {"name": "custom", "title": "Association test"} | dict(test)
+        # The stand-in path names the test in messages, and its files lie in the working directory.
         return _parse_test(content, Path("The test"))
     name = str(test).strip().lower()
     path = _BUILT_IN / f"{name}.toml" if name in built_in_tests() else Path(test)

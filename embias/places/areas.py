@@ -35,15 +35,20 @@ _STATES = """
 
 
 class State(NamedTuple):
+    """A state, the District of Columbia or Puerto Rico."""
+
     fips: str  # the first two digits of its counties' codes
-    code: str
-    names: list[str]
+    code: str  # its postal code
+    names: list[str]  # its name in full, and then any abbreviations
 
 
-STATES = [
-    State(fips, code, names.split("/"))
-    for fips, code, names in (entry.split(maxsplit=2) for entry in _STATES.strip().split(";"))
-]
+def _parse_state(entry: str) -> State:
+    """A state from an entry of the table above, such as "01 AL Alabama/Ala"."""
+    fips, code, names = entry.split(maxsplit=2)
+    return State(fips, code, names.split("/"))
+
+
+STATES = [_parse_state(entry) for entry in _STATES.strip().split(";")]
 
 # %% ../../nbs/places/areas.ipynb #cecf98c8
 Ring = Sequence[Sequence[float]]  # longitude and latitude
@@ -54,7 +59,12 @@ class County(NamedTuple):
     polygons: list[list[Ring]]  # each an outer ring and its holes
 
 
-_RENUMBERED = {"02270": "02158", "46113": "46102", "51515": "51019"}
+# From a county's code in the outlines of 2010 to its code in 2020.
+_RENUMBERED = {
+    "02270": "02158",  # Wade Hampton, Alaska, became Kusilvak
+    "46113": "46102",  # Shannon, South Dakota, became Oglala Lakota
+    "51515": "51019",  # the city of Bedford, Virginia, rejoined its county
+}
 
 # %% ../../nbs/places/areas.ipynb #e7f3be46
 @cache
@@ -65,9 +75,11 @@ def load_counties() -> dict[str, County]:
     for feature in sorted(features, key=lambda each: each["id"]):
         about = feature["properties"]
         shape = feature["geometry"]
-        county = County(f"{about['NAME']} {about['LSAD']}".strip(), [])
-        # A county whose code has changed, or that was merged, goes under its present code.
-        county = counties.setdefault(_RENUMBERED.get(feature["id"], feature["id"]), county)
+        name = (
+            f"{about['NAME']} {about['LSAD']}".strip()
+        )  # LSAD is its kind, such as County or Parish
+        code = _RENUMBERED.get(feature["id"], feature["id"])
+        county = counties.setdefault(code, County(name, polygons=[]))
         if shape["type"] == "Polygon":
             county.polygons.append(shape["coordinates"])
         else:
@@ -86,7 +98,7 @@ def load_metros() -> dict[str, Metro]:
     kind = "Metropolitan/Micropolitan Statistical Area"
     table = read_table(fetch("list1_2020.xls"), wanted=["CBSA Code", kind])
     table = table[table[kind] == "Metropolitan Statistical Area"]
-    counties = table["FIPS State Code"] + table["FIPS County Code"]
+    counties = table["FIPS State Code"] + table["FIPS County Code"]  # texts of two and three digits
     return dict(zip(counties, map(Metro, table["CBSA Code"], table["CBSA Title"]), strict=True))
 
 # %% ../../nbs/places/areas.ipynb #ac623fbc
@@ -95,22 +107,28 @@ BORDER_DEGREES = 0.3  # about 30 km from the centre of a foreign town
 
 
 class CountyIndex:
-    """Finds the counties that points lie in."""
+    """Finds the counties that points lie in.
+
+    `counties` are keyed by FIPS code. `foreign_towns` are the longitudes and latitudes of towns across
+    a border, near which no point is drawn to the nearest county.
+    """
 
     def __init__(self, counties: Mapping[str, County], foreign_towns: Ring = ()) -> None:
         shapely = require_extra("shapely", "geo")
         self._shapely = shapely
         parts = [(code, rings) for code, county in counties.items() for rings in county.polygons]
-        self._codes = np.array([code for code, _ in parts], dtype=object)
-        self._outlines = shapely.STRtree(
-            [shapely.Polygon(rings[0], rings[1:]) for _, rings in parts]
-        )
+        self._codes = np.array(
+            [code for code, _ in parts], dtype=object
+        )  # of each outline's county
+        polygons = [shapely.Polygon(shell, holes) for _, (shell, *holes) in parts]
+        self._outlines = shapely.STRtree(polygons)
         self._foreign = shapely.STRtree(shapely.points(np.reshape(foreign_towns, (-1, 2))))
 
     def at(self, longitudes: Any, latitudes: Any) -> list[str]:
         """Each point's county, or "" if it is in none."""
         points = self._shapely.points(np.asarray(longitudes, float), np.asarray(latitudes, float))
         codes = np.full(len(points), "", dtype=object)
+        # Each query gives two arrays: the places of the points that match, and of what they match.
         inside, outline = self._outlines.query(points, predicate="intersects")
         codes[inside] = self._codes[outline]
         # A point just off an outline takes the nearest county, unless it is near a foreign town.
@@ -124,7 +142,10 @@ class CountyIndex:
         return codes.tolist()
 
     def in_state(self, longitude: float, latitude: float, state_fips: str) -> str:
-        """The nearest county of a state, for a town that an outline leaves across a river."""
+        """A state's nearest county to a point, or "" if none is within `SHORE_DEGREES`.
+
+        It serves for a town that a simplified outline leaves across a river, in another state.
+        """
         point = self._shapely.Point(longitude, latitude)
         near = self._outlines.query(point, "dwithin", SHORE_DEGREES)
         distances = self._shapely.distance(self._outlines.geometries[near], point)

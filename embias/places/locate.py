@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ from ..core.workspace import Study, input_hash
 from ..inputs.batches import BATCH_CHARACTERS
 from ..inputs.texts import corpus_files
 from ..inputs.tweets import Post, anonymous_text
-from .areas import load_counties, load_metros
+from .areas import CountyIndex, load_counties, load_metros
 from .gazetteer import LONGEST_LOCATION, load_geography, place_key
 from .posts import read_overrides, read_posts
 from .unplaced import LocateResult, Unplaced
@@ -55,8 +55,11 @@ def _look_up(location: str) -> tuple[str, str]:
 
 
 def _place(post: Post, county_at_point: str, overrides: Mapping[str, str]) -> _Placing:
-    """Where a text was written, given the county at its point if it has one."""
-    if post.repost or "RT @" in post.text:
+    """Where a text was written, given the county at its point if it has one.
+
+    `overrides` has the user's county for a location's `place_key`, or "" to leave it unplaced.
+    """
+    if post.repost or "RT @" in post.text:  # the second is van Loon et al.'s rule
         return _Placing("", "retweet or quote")
     if not post.text.strip():
         return _Placing("", "no text")
@@ -80,7 +83,7 @@ def _schema(*extra: str) -> Any:
     return pa.schema([(name, pa.string()) for name in [*_COLUMNS, *extra]])
 
 
-_POST_BYTES = 200  # what a post takes in memory beside its text and its location
+_POST_BYTES = 200  # what a post takes in memory beside its text and its location: a rough figure
 
 
 def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
@@ -101,27 +104,36 @@ def _batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
 _MOST_BY_CHANCE = 2  # points abroad whose mirror images lie in the US: our choice
 
 
+def _refuse_swapped(
+    index: CountyIndex, longitudes: list[float], latitudes: list[float], path: Path
+) -> None:
+    """Refuse points of which most would lie in the US if their two numbers changed places."""
+    swapped = index.at(longitudes=latitudes, latitudes=longitudes)
+    n_placed = len(swapped) - swapped.count("")
+    if n_placed > max(len(swapped) / 2, _MOST_BY_CHANCE):
+        raise InputError(f"{path.name} has latitude and longitude the wrong way round. Swap them.")
+
+
 def _counties_at(posts: list[Post], path: Path) -> list[str]:
     """The county at each post's point. It is "" if there is no point, or no county there."""
-    points = [post.point for post in posts if post.point]
-    longitudes = [longitude for longitude, _ in points]
-    latitudes = [latitude for _, latitude in points]
+    points = {number: post.point for number, post in enumerate(posts) if post.point}
+    longitudes = [longitude for longitude, _ in points.values()]
+    latitudes = [latitude for _, latitude in points.values()]
     index, _ = load_geography()
     found = index.at(longitudes, latitudes)
     if not any(found):
-        if_swapped = [county for county in index.at(latitudes, longitudes) if county]
-        if len(if_swapped) > max(len(points) / 2, _MOST_BY_CHANCE):
-            raise InputError(
-                f"{path.name} has latitude and longitude the wrong way round. Swap them."
-            )
-    in_order = iter(found)
-    return [next(in_order) if post.point else "" for post in posts]
+        _refuse_swapped(index, longitudes, latitudes, path)
+    by_post = dict(zip(points, found, strict=True))
+    return [by_post.get(number, "") for number in range(len(posts))]
 
 # %% ../../nbs/places/locate.ipynb #fe440859
 def locate_file(
     path: Path, part: Path, settings: Settings, overrides: Mapping[str, str]
 ) -> tuple[Counter[str], Unplaced]:
-    """Write one file's placed texts to `part`, and account for the others."""
+    """Write one file's placed texts to `part`, with their ids.
+
+    It returns the number left out for each reason, and the locations that were not recognised.
+    """
     left_out: Counter[str] = Counter()
     unplaced = Unplaced()
     metros = load_metros()
@@ -143,19 +155,30 @@ def locate_file(
                 if how == "location not recognised":
                     unplaced.add(post.location, post.author)
             if rows:
-                writer.write_table(pa.table(list(zip(*rows, strict=True)), schema=_schema("id")))
+                columns = list(zip(*rows, strict=True))  # in the order of the schema
+                writer.write_table(pa.table(columns, schema=_schema("id")))
     return left_out, unplaced
 
 # %% ../../nbs/places/locate.ipynb #97952e67
 def _is_new(tweet_id: str, seen: sqlite3.Connection) -> bool:
-    """Whether a text has no id, or one that was not `seen` before. It has been now."""
+    """Whether a text has no id, or one that is not yet in the database `seen`. It is then added."""
     if not tweet_id:
         return True
     return seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", [tweet_id]).rowcount > 0
 
 
-def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
-    """Write the parts as one file, without repeated tweets and without ids."""
+@dataclass
+class _Joined:
+    """Counts of the placed texts, taken as their files are joined."""
+
+    by_route: Counter[str] = field(default_factory=Counter)
+    outside_metro: int = 0
+    repeats: int = 0  # which are left out, and are in neither count above
+
+
+def _join(parts: Sequence[Path], joined: Path) -> _Joined:
+    """Write the parts as one file, without repeated tweets and without ids. The parts are deleted."""
+    counts = _Joined()
     with (
         closing(sqlite3.connect(joined.with_suffix(".ids"))) as seen,
         pq.ParquetWriter(joined, _schema()) as writer,
@@ -169,14 +192,37 @@ def _join(parts: Sequence[Path], joined: Path, counts: Counter[str]) -> None:
             with pq.ParquetFile(part) as file:
                 for batch in map(file.read_row_group, range(file.num_row_groups)):
                     new = batch.filter([_is_new(each, seen) for each in batch["id"].to_pylist()])
-                    counts["repeat of a placed tweet"] += len(batch) - len(new)
-                    counts.update(new["located_by"].to_pylist())
-                    counts["outside a metro area"] += new["metro"].to_pylist().count("")
+                    counts.repeats += len(batch) - len(new)
+                    counts.by_route.update(new["located_by"].to_pylist())
+                    counts.outside_metro += new["metro"].to_pylist().count("")
                     writer.write_table(new.select(_COLUMNS))
             part.unlink()
+    return counts
 
 # %% ../../nbs/places/locate.ipynb #0d188709
 _FILES_AT_ONCE = 500  # so that their accounts do not pile up in memory
+
+
+def _locate_each(
+    paths: Sequence[Path], parts: Sequence[Path], settings: Settings, overrides: Mapping[str, str]
+) -> tuple[Counter[str], Unplaced]:
+    """Place each file's texts in its part, in parallel.
+
+    It returns the number left out for each reason, and the locations that were not recognised.
+    """
+    tasks = [
+        (path.absolute(), part.absolute(), settings, overrides)
+        for path, part in zip(paths, parts, strict=True)
+    ]
+    left_out: Counter[str] = Counter()
+    unplaced = Unplaced()
+    for start in range(0, len(tasks), _FILES_AT_ONCE):
+        description = "Locating" if start == 0 else f"Locating ({start:,} files done)"
+        some = tasks[start : start + _FILES_AT_ONCE]
+        for file_left_out, file_unplaced in run_tasks(locate_file, some, settings, description):
+            left_out.update(file_left_out)
+            unplaced.merge(file_unplaced)
+    return left_out, unplaced
 
 
 def locate_files(paths: Sequence[Path], output: Path, settings: Settings) -> LocateResult:
@@ -184,30 +230,23 @@ def locate_files(paths: Sequence[Path], output: Path, settings: Settings) -> Loc
     require_extra("shapely", "geo")
     load_metros()  # fetched once, before the workers ask
     overrides = read_overrides(settings.location_overrides, load_counties())
-    counts: Counter[str] = Counter()
-    unplaced = Unplaced()
     with tempfile.TemporaryDirectory(prefix=".building-", dir=output.parent) as scratch:
         parts = [Path(scratch, f"{number}.parquet") for number in range(len(paths))]
-        tasks = [
-            (path.absolute(), part.absolute(), settings, overrides)
-            for path, part in zip(paths, parts, strict=True)
-        ]
-        for start in range(0, len(tasks), _FILES_AT_ONCE):
-            description = f"Locating ({start:,} files done)" if start else "Locating"
-            some = tasks[start : start + _FILES_AT_ONCE]
-            for left_out, places in run_tasks(locate_file, some, settings, description):
-                counts.update(left_out)
-                unplaced.merge(places)
+        left_out, unplaced = _locate_each(paths, parts, settings, overrides)
         try:
-            _join(parts, Path(scratch, "joined"), counts)
+            joined = _join(parts, Path(scratch, "joined"))
         except sqlite3.OperationalError as error:
             raise InputError(
                 f"Could not write in {output.parent}: {error}. Free some space."
             ) from error
-        placed = {route: counts.pop(route, 0) for route in ROUTES}
-        rural = counts.pop("outside a metro area", 0)
-        result = LocateResult(placed, rural, dict((+counts).most_common()), unplaced.commonest())
-        if not any(placed.values()):
+        left_out["repeat of a placed tweet"] = joined.repeats
+        result = LocateResult(
+            placed={route: joined.by_route[route] for route in ROUTES},
+            outside_metro=joined.outside_metro,
+            left_out={reason: count for reason, count in left_out.most_common() if count > 0},
+            unplaced=unplaced.commonest(),
+        )
+        if joined.by_route.total() == 0:
             raise InputError(
                 f"No text of {paths[0].name} could be placed in the United States. If these are not "
                 f"tweets, name their columns with --location, or --latitude and --longitude.\n{result}"
@@ -246,7 +285,8 @@ def locate(
         raise InputError("locate reads whole files, so it takes neither where nor filename.")
     sources = [files] if isinstance(files, str | Path) else files
     found = itertools.chain.from_iterable(corpus_files(Path(source)) for source in sources)
-    paths = list({path.resolve(): path for path in found}.values())
+    by_real_path = {path.resolve(): path for path in found}  # so that no file is read twice
+    paths = list(by_real_path.values())
     output = Path(output)
     _check_files(paths, output, chosen)
     output.parent.mkdir(parents=True, exist_ok=True)

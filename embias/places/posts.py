@@ -26,16 +26,17 @@ from .gazetteer import place_key
 def _points(
     longitudes: pd.Series, latitudes: pd.Series, options: ReadOptions, name: str
 ) -> list[tuple[float, float] | None]:
-    """Each row's longitude and latitude, or None if it has none."""
-    columns = [to_numbers(column, options, name) for column in (longitudes, latitudes)]
-    for column, limit in zip(columns, (180, 90), strict=True):
+    """Each row's longitude and latitude, or None if it has none. `name` is the file's."""
+    east = to_numbers(longitudes, options, name)
+    north = to_numbers(latitudes, options, name)
+    for column, limit in ((east, 180), (north, 90)):
         wrong = column[column.abs() > limit]
-        if len(wrong):
+        if len(wrong) > 0:
             raise InputError(
                 f"{name}: the column {column.name!r} has {wrong.iloc[0]:g}, but must lie between "
                 f"−{limit} and {limit} degrees. Are latitude and longitude the wrong way round?"
             )
-    return list(map(as_point, *columns))
+    return [as_point(longitude, latitude) for longitude, latitude in zip(east, north, strict=True)]
 
 
 def _as_line(cell: object) -> str:
@@ -50,7 +51,11 @@ def read_posts(
     options: ReadOptions,
     skipped: Counter[str],
 ) -> Iterator[Post]:
-    """A file's texts. `place_columns` are those of latitude, longitude and location, if it is a table."""
+    """A file's texts, with their places.
+
+    For a table, `text` and `place_columns` name its columns: those of latitude, longitude and location.
+    If none of the three is named, the file is tweets, and its other lines are counted in `skipped`.
+    """
     latitude, longitude, location = place_columns
     if bool(latitude) != bool(longitude):
         raise InputError("Name both columns of coordinates, with --latitude and --longitude.")
@@ -62,7 +67,8 @@ def read_posts(
             )
         yield from read_tweets(path, options, skipped)
         return
-    for batch in read_texts(path, [*filter(None, place_columns), text], options):
+    named = [column for column in place_columns if column]
+    for batch in read_texts(path, [*named, text], options):  # which takes the last for the text
         batch.index -= 1  # batches count rows from 1, and `to_numbers` expects them from 0
         points: list[tuple[float, float] | None] = [None] * len(batch)
         if latitude:
@@ -93,6 +99,7 @@ def read_overrides(source: str | None, counties: Container[str]) -> dict[str, st
             raise InputError(
                 f"{path.name} has the location {location!r}. It needs a letter or digit."
             )
-        if overrides.setdefault(place_key(location), county) != county:
+        first_given = overrides.setdefault(place_key(location), county)
+        if first_given != county:
             raise InputError(f"{path.name} puts {location!r} in two counties. Keep one row.")
     return overrides

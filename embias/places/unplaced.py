@@ -15,8 +15,9 @@ from ..inputs.privacy import find_private
 from ..inputs.tweets import anonymous_text
 
 # %% ../../nbs/places/unplaced.ipynb #8bceef1f
-FEWEST_AUTHORS = 3
-MOST_LOCATIONS = 100_000
+# These are our choices.
+FEWEST_AUTHORS = 3  # who must give a location before it is shown, since it may name a person
+MOST_LOCATIONS = 100_000  # that are tallied, to bound memory
 _KEPT_CHARACTERS = 100  # of a location, to bound memory
 
 
@@ -25,12 +26,15 @@ class Unplaced:
     """Counts of unrecognised locations. The rarest are forgotten when there are too many."""
 
     texts: Counter[str] = field(default_factory=Counter)
+    # Of each location, only until it has `FEWEST_AUTHORS`.
     authors: dict[str, set[str]] = field(default_factory=dict)
 
     def add(self, location: str, author: str) -> None:
         """Count one text. Texts with no known author count as written by different people."""
         key = " ".join(location[:_KEPT_CHARACTERS].casefold().split())
-        self._count(key, 1, {author or f"text {self.texts[key]}"})
+        if not author:
+            author = f"text {self.texts[key]}"  # a new name each time, since the count grows
+        self._count(key, texts=1, authors={author})
 
     def merge(self, other: "Unplaced") -> None:
         """Add another file's counts to these."""
@@ -40,8 +44,9 @@ class Unplaced:
     def _count(self, key: str, texts: int, authors: set[str]) -> None:
         """Add to one location's counts. Past the limit, only the commonest tenth of locations is kept."""
         self.texts[key] += texts
-        if len(self.authors.setdefault(key, set())) < FEWEST_AUTHORS:
-            self.authors[key] |= authors
+        known = self.authors.setdefault(key, set())
+        if len(known) < FEWEST_AUTHORS:
+            known.update(authors)
         if len(self.texts) > MOST_LOCATIONS:
             self.texts = Counter(dict(self.texts.most_common(MOST_LOCATIONS // 10)))
             self.authors = {kept: self.authors[kept] for kept in self.texts}

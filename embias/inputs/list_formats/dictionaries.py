@@ -49,7 +49,7 @@ def _paths_called(name: str, paths: Sequence[tuple[str, ...]], file: Path) -> li
         raise InputError(f"{file.name} has {problem} {name!r}. {hint}")
     return fits
 
-
+# %% ../../../nbs/inputs/list_formats/dictionaries.ipynb #d0b1314e
 def _all_paths(dictionary: Categories) -> list[tuple[str, ...]]:
     """The path of every category, with those that only hold other categories, each once."""
     paths = []

@@ -24,21 +24,28 @@ from ..grids import find_delimited_header, split_lines
 from .text import NUMBER
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #815ea373
-SNIFFED_BYTES = 1 << 20
+SNIFFED_BYTES = 2**20  # of a file's start, by which its format is told: as much as the longest line
+# What a column of words may be titled. It may have no title, too.
 _WORD_TITLES = re.compile(rb"(?i)|words?|terms?|tokens?|index|key|vocab\w*|unnamed: 0")
 
 
-_NUMBER_OR_GAP = re.compile(NUMBER.pattern + b"|NA|", re.IGNORECASE)
+_NUMBER_OR_GAP = re.compile(NUMBER.pattern + b"|NA|", re.IGNORECASE)  # a gap is NA or empty
 
 
 def _unquoted(field: bytes) -> bytes:
     """A field without its quotation marks, whether those within it were doubled or escaped."""
-    quoted = re.fullmatch(rb'"(.*)"', field.strip())
-    return re.sub(rb'["\\]"', b'"', quoted[1]) if quoted else field.strip()
+    stripped = field.strip()
+    quoted = re.fullmatch(rb'"(.*)"', stripped)
+    if not quoted:
+        return stripped
+    return re.sub(rb'["\\]"', b'"', quoted[1])
 
 
 def _trailing_numbers(line: bytes, separator: bytes | None) -> int:
-    """How many numbers a line ends in. Its first field is never one."""
+    """How many numbers or gaps a line ends in. Its first field is never one.
+
+    A `separator` of None means white space.
+    """
     fields = [field.strip(b'" ').replace(b",", b".") for field in line.split(separator)[1:]]
     return len(list(takewhile(_NUMBER_OR_GAP.fullmatch, reversed(fields))))
 
@@ -53,14 +60,16 @@ class ExportedTable(NamedTuple):
 
     def plain(self, line: bytes) -> bytes:
         """A row as a word and its numbers, with spaces between."""
-        if not line.strip().rstrip(self.separator):
+        row = line.strip().rstrip(self.separator)  # a spreadsheet may add empty cells at the end
+        if not row:
             return b""
-        head, *fields = line.strip().rstrip(self.separator).rsplit(self.separator, self.dimensions)
+        head, *fields = row.rsplit(self.separator, self.dimensions)
         if self.is_numbered:
-            head = head.split(self.separator, 1)[-1]
-        # A gap or a space in a number is left for the plain reader to name.
-        numbers = [field.strip(b'" ').replace(b" ", b"_") or b"NA" for field in fields]
-        return _unquoted(head) + b" " + b" ".join(numbers).replace(b",", b".")
+            head = head.split(self.separator, maxsplit=1)[-1]
+        # A gap becomes NA, and a space in a number an underscore, for the plain reader to refuse.
+        cells = [field.strip(b'" ').replace(b" ", b"_") for field in fields]
+        numbers = b" ".join([cell if cell else b"NA" for cell in cells])
+        return _unquoted(head) + b" " + numbers.replace(b",", b".")
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #4670ade2
 def check_titles(titles: list[str]) -> None:
@@ -70,7 +79,8 @@ def check_titles(titles: list[str]) -> None:
     # With every number written 0, the dimensions' titles are all alike.
     stems = [re.sub(r"\d+", "0", title) for title in titles]
     [(usual, times)] = Counter(stems).most_common(1)
-    if 1 < times < len(stems):
+    has_usual_stem = times > 1
+    if has_usual_stem and times < len(stems):
         stray = next(title for title, stem in zip(titles, stems, strict=True) if stem != usual)
         raise InputError(f"its column {stray[:40]!r} does not look like a dimension. Remove it.")
 
@@ -85,8 +95,10 @@ def _is_titles(line: bytes, separator: bytes | None, dimensions: int) -> bool:
     titles = fields[-dimensions:]
     if len(titles) < dimensions or len(leading) > 2:
         return False
-    numbers = [b"%d" % number for number in range(dimensions + 1)]
-    if titles in (numbers[:-1], numbers[1:]):  # they count the columns, from 0 or from 1
+    from_zero = [b"%d" % number for number in range(dimensions)]
+    from_one = [b"%d" % number for number in range(1, dimensions + 1)]
+    if titles in (from_zero, from_one):
+        # They count the columns, unless they could as well be a short vector in GloVe's format.
         above_words = all(map(_WORD_TITLES.fullmatch, leading))
         return dimensions > _FEW_DIMENSIONS or separator == b"," or above_words
     if any(NUMBER.fullmatch(title.replace(b",", b".")) for title in titles):
@@ -104,40 +116,60 @@ def _count_numbers(cells: Sequence[str]) -> int:
 _INSPECTED_BYTES = 2000  # of a line: enough to show its separator
 
 
+def _opening(line: bytes) -> str:
+    """The start of a line as text, without quotation marks. Latin-1 is used since it never fails."""
+    return line[:_INSPECTED_BYTES].decode("latin-1").replace('"', "")
+
+
 def separator_of(lines: Sequence[bytes]) -> str:
     """The mark that sets off most numbers in these lines."""
-    top = [line[:_INSPECTED_BYTES].decode("latin-1").replace('"', "") for line in lines]
+    top = [_opening(line) for line in lines]
+    # The search for a header serves, with numbers for the cells that it expects.
     return find_delimited_header(top, _count_numbers, ";,\t ").separator
 
+# %% ../../../nbs/inputs/vector_formats/exports.ipynb #cf4f6e44
+_SAMPLED_LINES = 20  # our choice
+_NUMBERED_WORD = re.compile(rb'"?\d+"?[\s,;]+[^\s,;]')  # a row's number, and then a word
 
-_SAMPLED_LINES = 20
+
+def _sampled_lines(start: bytes) -> list[bytes]:
+    """The first whole lines of a file that begins with `start`, without empty cells at their ends."""
+    # `start` is at most SNIFFED_BYTES long, less any byte-order mark that was taken off.
+    is_cut_short = len(start) >= SNIFFED_BYTES - len(codecs.BOM_UTF8)
+    if is_cut_short:
+        start, _, _ = start.rpartition(b"\n")
+    lines = start.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
+    return [line.rstrip(b",; \t\r") for line in lines]
+
+
+def _first_is_for_words(titles: list[bytes]) -> bool:
+    """Whether the first of several titles is one such as "word". An empty one does not count."""
+    if len(titles) < 2 or titles[0].strip(b'"') == b"":
+        return False
+    return _WORD_TITLES.fullmatch(_unquoted(titles[0])) is not None
 
 
 def exported_table(start: bytes) -> ExportedTable | None:
     """The layout of a file that begins with `start`, or None if its lines are plain already."""
-    # `start` is at most SNIFFED_BYTES long, less any byte-order mark that was taken off.
-    is_cut_short = len(start) >= SNIFFED_BYTES - len(codecs.BOM_UTF8)
-    whole_lines = start.rpartition(b"\n")[0] if is_cut_short else start
-    lines = whole_lines.split(b"\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
-    first, *rest = (line.rstrip(b",; \t\r") for line in lines)
+    first, *rest = _sampled_lines(start)
     rows = [line.strip() for line in rest if line.strip()]
     if not rows:
         return None
     mark = separator_of(rows)
     separator = None if mark == " " else mark.encode()
     [(dimensions, _)] = Counter(_trailing_numbers(row, separator) for row in rows).most_common(1)
-    if not dimensions:
+    if dimensions == 0:
         return None
     # A sorted vocabulary starts with words such as "1990", which only their title tells from numbers.
-    above = first.split(separator)[-dimensions:]
-    if len(above) > 1 and above[0].strip(b'"') and _WORD_TITLES.fullmatch(_unquoted(above[0])):
+    above_numbers = first.split(separator)[-dimensions:]
+    if _first_is_for_words(above_numbers):
         dimensions -= 1
     is_titled = _is_titles(first, separator, dimensions)
-    heads = [row.rsplit(separator, dimensions)[0] for row in rows]
+    heads = [row.rsplit(separator, dimensions)[0] for row in rows]  # all that is before the numbers
     is_quoted = all(re.fullmatch(b'".+"', head) for head in heads)
     if not (is_titled or is_quoted or separator in (b",", b";")):
         return None
-    is_numbered = all(re.match(rb'"?\d+"?[\s,;]+[^\s,;]', head) for head in heads)
+    is_numbered = all(_NUMBERED_WORD.match(head) for head in heads)
     return ExportedTable(is_titled, separator, dimensions, is_numbered)
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #d95aca1e
@@ -151,7 +183,9 @@ def is_on_its_side(rows: Sequence[object], columns: Sequence[object]) -> bool:
     # A stem has 0 for each number, so V1, V2 and V3 have one stem between them.
     row_stems = list(_stems(rows))
     rows_are_dimensions = len(row_stems) == 1 and "0" in row_stems[0]
-    columns_are_words = len(_stems(columns) - {"0"}) > max(1, len(columns) / 2)
+    # Words mostly differ by more than a number.
+    column_stems = _stems(columns) - {"0"}
+    columns_are_words = len(column_stems) > max(1, len(columns) / 2)
     return rows_are_dimensions and columns_are_words
 
 
@@ -165,7 +199,7 @@ def _turned(stream: IO[bytes], mark: str) -> pd.DataFrame:
     if extra_cells not in ({0}, {1}):  # every row has a name, or none has
         raise ValueError("its rows differ in length")
     cells = [[cell.replace(",", ".") for cell in row[-len(words) :]] for row in rows]
-    return pd.DataFrame(np.array(cells, np.float32).T, pd.Index(words, "str"))
+    return pd.DataFrame(np.array(cells, np.float32).T, index=pd.Index(words, dtype="str"))
 
 
 _TOP_LINES = 6  # the titles and five rows: our choice
@@ -175,10 +209,7 @@ def table_on_its_side(start: bytes, stream: IO[bytes]) -> pd.DataFrame | None:
     """The table in `stream`, which begins with `start`, if it has a word in each column."""
     top = start.split(b"\n", _TOP_LINES)[:_TOP_LINES]
     mark = separator_of(top[1:])
-    titles, *below = (
-        line[:_INSPECTED_BYTES].decode("latin-1").replace('"', "").strip().split(mark)
-        for line in top
-    )
+    titles, *below = [_opening(line).strip().split(mark) for line in top]
     row_names = [row[0] for row in below if len(row) > 1]
     if not is_on_its_side(row_names, [title for title in titles if title]):
         return None

@@ -25,8 +25,15 @@ from ..packages import R_SUFFIXES, r_objects
 from . import libraries
 from .exports import SNIFFED_BYTES, exported_table, table_on_its_side
 from .matrices import read_numpy, table_vectors
-from .text import CUT, Batch, parse_header, read_binary, read_text
-from ...methods.vectors import Vectors
+from embias.inputs.vector_formats.text import (
+    CUT,
+    FLOAT_BYTES,
+    Batch,
+    parse_header,
+    read_binary,
+    read_text,
+)
+from ...methods.vectors import Array, Vectors
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #2e271986
 LARGE_BYTES = 2**25  # a smaller file is parsed in under a second
@@ -37,7 +44,7 @@ def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
 
     A repeated word keeps its first row, and a word that was cut inside a character is left out.
     """
-    seen: dict[str, None] = {}
+    seen: dict[str, None] = {}  # a set that keeps its order
     repeated: list[str] = []
     cut: list[str] = []
     for words, matrix in batches:
@@ -53,14 +60,21 @@ def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
         sink.write(matrix[first_rows].astype("<f4", copy=False).tobytes())
     if not seen:
         raise InputError("it holds no vectors. Check that it is the file you meant, and whole.")
+    kept = list(seen)
+    return Vectors(
+        kept,
+        _numbers_in(sink).reshape(len(kept), -1),
+        frequency_ordered=libraries.looks_frequency_ordered(kept),
+        notes=_loss_notes(repeated, cut),
+    )
+
+
+def _numbers_in(sink: IO[bytes]) -> Array:
+    """The single-precision numbers that were written to a buffer or a file, without copying them."""
     sink.flush()
     if isinstance(sink, io.BytesIO):
-        flat = np.frombuffer(sink.getbuffer(), "<f4")
-    else:
-        flat = np.memmap(sink.name, "<f4", "r")
-    words = list(seen)
-    ordered = libraries.looks_frequency_ordered(words)
-    return Vectors(words, flat.reshape(len(words), -1), None, ordered, _loss_notes(repeated, cut))
+        return np.frombuffer(sink.getbuffer(), dtype="<f4")
+    return np.memmap(sink.name, dtype="<f4", mode="r")
 
 
 def _loss_notes(repeated: list[str], cut: list[str]) -> tuple[str, ...]:
@@ -69,27 +83,36 @@ def _loss_notes(repeated: list[str], cut: list[str]) -> tuple[str, ...]:
         "Repeated words keep their first vector": repeated,
         "Some words end in half a character": cut,
     }
-    return tuple(
-        f"{why}. Rows left out: {len(lost):,} ({', '.join(repr(word[:40]) for word in lost[:10])})."
-        for why, lost in reasons.items()
-        if lost
-    )
+    notes = []
+    for why, lost in reasons.items():
+        if lost:
+            examples = ", ".join(repr(word[:40]) for word in lost[:10])
+            notes.append(f"{why}. Rows left out: {len(lost):,} ({examples}).")
+    return tuple(notes)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #b589c7e9
+# A number in text, with the space or tab before it.
+_PRINTED_NUMBER = re.compile(rb"[ \t](?:[-+.,\d]+(?:e[-+]?\d+)?|nan|-?inf)(?=\s|$)", re.IGNORECASE)
+_UNPRINTABLE = re.compile(rb"[^ -~\s]")
+
+
 def _is_binary(body: bytes, dimensions: int) -> bool:
     """Whether what follows a word2vec header is in the binary format."""
-    line = body.lstrip().partition(b"\n")[0]
-    printed = re.findall(rb"[ \t](?:[-+.,\d]+(?:e[-+]?\d+)?|nan|-?inf)(?=\s|$)", line, re.I)
+    line, _, _ = body.lstrip().partition(b"\n")
+    printed = _PRINTED_NUMBER.findall(line)
     # Half is enough, so that a short first row is still reported as a line of text.
-    if 2 * len(printed) >= dimensions and line.rstrip().endswith(printed[-1]):
+    if len(printed) >= dimensions / 2 and line.rstrip().endswith(printed[-1]):
         return False
     _, _, after_word = body.partition(b" ")
-    first_vector = after_word[: 4 * dimensions]  # a float takes four bytes
-    return re.search(rb"[^ -~\s]", first_vector) is not None  # a byte that does not print
+    first_vector = after_word[: FLOAT_BYTES * dimensions]
+    return _UNPRINTABLE.search(first_vector) is not None
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #6c69feb6
 def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batch]:
-    """The rows of a file in text or in word2vec's binary format. `stream` begins with `start`."""
+    """The rows of a file in text or in word2vec's binary format.
+
+    `start` is a copy of the first bytes of `stream`, which has not been read. Doubts go to `notes`.
+    """
     content = start.removeprefix(codecs.BOM_UTF8)
     first_line, newline, body = content.partition(b"\n")
     # pandas titles two columns "0 1", which would pass for a header of no words.
@@ -99,7 +122,7 @@ def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batc
         turned = table_on_its_side(content, stream)
         if turned is not None:
             return iter([table_vectors({"table": turned})])
-    stream.read(len(start) - len(content))  # the byte-order mark
+    stream.read(len(start) - len(content))  # to pass any byte-order mark
     if header and _is_binary(body, header.dimensions):
         stream.read(len(first_line + newline))
         return read_binary(stream, header)
@@ -107,7 +130,8 @@ def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batc
     is_titled = table is not None and table.is_titled
     if header or is_titled:
         stream.read(len(first_line + newline))
-    return read_text(stream, header, notes, table.plain if table else None, is_titled)
+    rewrite = table.plain if table else None
+    return read_text(stream, header, notes, rewrite, is_titled)
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #48f88df0
 def _read_fasttext(path: Path, member: str | None) -> Vectors:
@@ -133,7 +157,11 @@ _NUMPY_MARK = b"\x93NUMPY"
 
 
 def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes]) -> Vectors:
-    """The vectors in a file of any format that we know, or in one `member` of a zip archive."""
+    """The vectors in a file of any format that we know, or in one `member` of a zip archive.
+
+    `sink` is an empty buffer or file. Most formats stream their matrix into it, and the result shares
+    its bytes. gensim's and fastText's keep their own, and leave it empty.
+    """
     if format_suffix(path) in R_SUFFIXES:
         return from_tables(r_objects(path), sink)
     with open_bytes(path, member) as stream:
@@ -153,6 +181,6 @@ def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes
         vectors = _collect(read_numpy(path, trust_pickle, notes), sink)
     else:
         title = "Converting, once" if path.stat().st_size >= LARGE_BYTES else ""
-        with open_bytes(path, member, title) as stream:
+        with open_bytes(path, member, progress=title) as stream:
             vectors = _collect(_batches(stream, start, notes), sink)
     return replace(vectors, notes=(*vectors.notes, *notes))

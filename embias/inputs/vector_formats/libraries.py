@@ -20,7 +20,7 @@ from ...methods.vectors import Vectors
 # %% ../../../nbs/inputs/vector_formats/libraries.ipynb #2ca52ea1
 def from_gensim(model: Any) -> Vectors:
     """The vectors of a gensim model or `KeyedVectors`, sharing its matrix."""
-    keyed = getattr(model, "wv", model)
+    keyed = getattr(model, "wv", model)  # a model keeps its KeyedVectors there
     if not hasattr(keyed, "index_to_key"):
         raise InputError(
             f"A {type(model).__name__} is not word vectors. Give a path, a model's name, "
@@ -29,16 +29,17 @@ def from_gensim(model: Any) -> Vectors:
     # Room that gensim reserved and never filled has no key.
     words = [str(key) for key in keyed.index_to_key if key is not None]
     matrix = keyed.vectors[: len(words)]
+    # A row's sum is finite only if all of it is, and needs no copy of the matrix.
     not_finite = np.flatnonzero(~np.isfinite(matrix.sum(axis=1, dtype=np.float64)))
     if len(not_finite):
         raise InputError(f"The vector of {words[not_finite[0]]!r} has a NaN or an infinite value.")
-    if "count" not in keyed.expandos:
+    if "count" not in keyed.expandos:  # where gensim keeps each word's attributes
         return Vectors(words, matrix)
     counts = keyed.expandos["count"][: len(words)]
-    if (counts == 0).any():
+    if (counts == 0).any():  # some words were added without a count
         return Vectors(words, matrix)
     steps = np.diff(counts.astype(np.int64))
-    if (steps == -1).all():  # gensim makes up such counts for a file that has none
+    if (steps == -1).all():  # gensim makes up counts of n, n − 1 and so on for a file with none
         return Vectors(words, matrix, frequency_ordered=looks_frequency_ordered(words))
     return Vectors(words, matrix, np.array(counts), frequency_ordered=bool((steps <= 0).all()))
 
@@ -105,8 +106,8 @@ def spacy_vocabulary(folder: Path) -> Path | None:
 def read_spacy(folder: Path) -> Vectors:
     """The vectors in a spaCy `vocab` folder. None of the model's own code is run."""
     vocabulary = require_extra("spacy", "spacy").vocab.Vocab().from_disk(folder)
-    # Several words may share one row. It goes to the first of them.
-    first_keys: dict[int, str] = {}
+    # Several keys may share one row. It goes to the first of them.
+    first_keys: dict[int, str] = {}  # by row
     for key, row in vocabulary.vectors.key2row.items():
         first_keys.setdefault(row, vocabulary.strings[key])
     if not first_keys:

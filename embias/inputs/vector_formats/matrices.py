@@ -19,14 +19,17 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.formatting import listing
 from ...core.settings.reading import ReadOptions
-from ..cells import as_text
+from ..cells import as_text, holds_numbers
 from ..files import open_seekable, read_lines
 from .exports import check_titles, is_on_its_side
 from .text import Batch, check_dimensions
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #9ee38c7d
 def _checked(words: Sequence[Any], matrix: Any) -> Batch:
-    """Words and their rows in single precision, all of which are finite."""
+    """Words and their rows in single precision, all of which are finite.
+
+    `matrix` has the shape (words, dimensions).
+    """
     check_dimensions(matrix.shape[1])
     with np.errstate(over="ignore"):
         rows = np.asarray(matrix, np.float32)
@@ -40,7 +43,7 @@ def _checked(words: Sequence[Any], matrix: Any) -> Batch:
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #80965708
 def _named_rows(saved: Any) -> pd.DataFrame | None:
     """A saved object as a table of numbers with words for its index, or None if it is no such thing."""
-    if hasattr(saved, "dims") and saved.ndim == 2:  # a matrix with names
+    if hasattr(saved, "dims") and saved.ndim == 2:  # rdata gives R's named matrix as an xarray
         saved = saved.to_pandas()
     if not isinstance(saved, pd.DataFrame):
         return None
@@ -48,7 +51,7 @@ def _named_rows(saved: Any) -> pd.DataFrame | None:
     if len(text_columns) == 1:
         return saved.set_index(text_columns[0])
     if len(text_columns) > 1:
-        return None
+        return None  # any of them could be the words
     if is_on_its_side(saved.index, saved.columns):
         return saved.T
     return saved if saved.index.inferred_type == "string" else None
@@ -75,22 +78,28 @@ _PICKLES = (".pkl", ".pickle")
 
 
 def vocabularies_of(path: Path) -> list[Path]:
-    """The files that could hold the words of a .npy matrix. Any other is preferred to a pickle."""
+    """The files beside a .npy matrix that could hold its words. For any other `path`, there are none.
+
+    They are those whose names fit best. Any other is preferred to a pickle.
+    """
     if path.suffix.lower() != ".npy":
         return []
     beside = [file for file in sorted(path.parent.iterdir()) if file != path]
     whole_name = re.escape(path.stem)
     start_of_name = re.escape(re.sub(r"[-_.][A-Za-z]+$", "", path.stem))
-    patterns = [
-        whole_name + _VOCABULARY,
-        start_of_name + _VOCABULARY,
-        _VOCABULARY,
-        whole_name + r"\.(txt|json|pkl)",
+    patterns = [  # for 1900-w.npy, these find:
+        whole_name + _VOCABULARY,  # 1900-w-vocab.txt
+        start_of_name + _VOCABULARY,  # 1900-vocab.pkl
+        _VOCABULARY,  # vocab.txt
+        whole_name + r"\.(txt|json|pkl)",  # 1900-w.txt
     ]
     for pattern in patterns:
         found = [file for file in beside if re.fullmatch(pattern, file.name, re.IGNORECASE)]
+        safe = [file for file in found if file.suffix not in _PICKLES]
+        if safe:
+            return safe
         if found:
-            return [file for file in found if file.suffix not in _PICKLES] or found
+            return found
     return []
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #331f2492
@@ -103,7 +112,8 @@ def _listed_words(path: Path) -> list[str] | dict[str, int]:
     """The words of a text file: in their order, or each with its row."""
     stripped = (line.strip(" \r\n") for line in read_lines(path, ReadOptions()))
     lines = [line for line in stripped if line]
-    if not all(re.fullmatch(r"\S+[ \t]\d{1,18}", line) for line in lines):
+    all_have_number = all(re.fullmatch(r"\S+[ \t]\d{1,18}", line) for line in lines)
+    if not all_have_number:
         return lines
     pairs = [line.split() for line in lines]
     numbers = {word: int(number) for word, number in pairs}
@@ -130,23 +140,23 @@ def _read_vocabulary(path: Path, trusted: bool) -> list[Any]:
         if path.suffix == ".npy":
             saved = np.load(stream, allow_pickle=trusted).tolist()
         elif is_pickle:
-            saved = pickle.load(stream, encoding="bytes")
+            saved = pickle.load(stream, encoding="bytes")  # as Python 2 saved HistWords's
         elif path.suffix == ".json":
             saved = json.load(stream)
         else:
             saved = _listed_words(path)
         if isinstance(saved, dict) and _numbers_rows(saved):
-            return sorted(saved, key=saved.__getitem__)
+            return sorted(saved, key=lambda word: saved[word])
         if isinstance(saved, dict | set | str):
             raise InputError(f"{path.name} should list the words, or map each to its row, from 0.")
         return list(saved)
 
 # %% ../../../nbs/inputs/vector_formats/matrices.ipynb #738b9fa1
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 10_000  # to bound memory: our choice
 
 
-def read_numpy(path: Path, trusted: bool, notes: list[str]) -> Iterator[Batch]:
-    """The rows of a .npy matrix, under the words of the vocabulary beside it."""
+def _only_vocabulary(path: Path) -> Path:
+    """The one file that has the words of a .npy matrix. None, or several, is refused."""
     found = vocabularies_of(path)
     if len(found) != 1:
         problem = (
@@ -156,14 +166,24 @@ def read_numpy(path: Path, trusted: bool, notes: list[str]) -> Iterator[Batch]:
             f"it is a NumPy matrix, and its words {problem}. Keep it unpacked, with one list, a word "
             f"a line, in {path.stem}-vocab.txt."
         )
-    words = _read_vocabulary(found[0], trusted)
+    return found[0]
+
+
+def read_numpy(path: Path, trusted: bool, notes: list[str]) -> Iterator[Batch]:
+    """The rows of a .npy matrix, under the words of the vocabulary beside it.
+
+    That may be a pickle only if it is `trusted`. A row of zeros is how HistWords marks a word that is
+    absent, so such rows are left out, and counted in `notes`.
+    """
+    vocabulary = _only_vocabulary(path)
+    words = _read_vocabulary(vocabulary, trusted)
     try:
         matrix = np.load(path, mmap_mode="r")
     except (ValueError, EOFError) as error:
         raise InputError(f"it is cut off, or is not a matrix of numbers ({error}).") from error
-    if matrix.ndim != 2 or len(matrix) != len(words) or matrix.dtype.kind not in "fiu":
+    if matrix.ndim != 2 or len(matrix) != len(words) or not holds_numbers(matrix):
         raise InputError(
-            f"{found[0].name} lists {len(words):,} words, so the matrix needs as many rows of "
+            f"{vocabulary.name} lists {len(words):,} words, so the matrix needs as many rows of "
             f"numbers, but it has the shape {matrix.shape} and the type {matrix.dtype}."
         )
     absent = 0
