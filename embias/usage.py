@@ -22,19 +22,20 @@ from .estimators.usage.describing import candidates_of
 from embias.estimators.usage.effects import (
     Comparison,
     compare_uses,
-    ordinary_scores,
     ranked_effects,
+    term_scores,
 )
 from .estimators.usage.style import Contexts, contexts_of
 from .estimators.usage.targets import Targets, find_targets
 from .estimators.usage.uses import LeftOut, UsageQuestion, question_of
+from .study.columns import Columns
 from .study.design import Design
 from .study.results import Result, table
 from .study.run import Run, once
 from .training import ReferenceFacts, columns_of, reference_facts, reference_for
 
 # %% ../nbs/08_usage.ipynb #b9c6f76d
-_LEAST_KNOWN = 0.2  # of the mentions: any vectors of the right language know far more
+_LEAST_KNOWN = 0.2  # our choice of a share of the mentions, far below what the right language gives
 
 
 @once
@@ -44,18 +45,21 @@ def asked_of(run: Run) -> UsageQuestion:
 
 
 def _reference(run: Run) -> Reference:
+    """The word vectors of stage 2."""
     reference = reference_for(run)
-    assert reference, "only a study can do without one"
+    assert reference is not None, "only a study can do without one"
     return reference
 
 
 @once
 def contexts_for(run: Run) -> Contexts:
+    """The vectors that turn a mention's window into a vector."""
     return contexts_of(asked_of(run), _reference(run))
 
 
 @once
 def targets_of(run: Run) -> Targets:
+    """The mentions of the word."""
     return find_targets(corpus_of(run), run.settings)
 
 
@@ -67,8 +71,9 @@ def comparison_of(run: Run) -> Comparison:
     contexts = contexts_for(run)
     known = contexts.are_known(mentions)
     if known.mean() < _LEAST_KNOWN:
+        unknown = np.count_nonzero(~known)
         raise InputError(
-            f"The reference vectors know no word near {(~known).sum():,} of {len(known):,} mentions. "
+            f"The reference vectors know no word near {unknown:,} of {len(known):,} mentions. "
             "Choose vectors that cover more of the corpus, or leave reference empty to fit them on it."
         )
     return compare_uses(question, contexts, mentions)
@@ -93,6 +98,8 @@ class CompareResult(Result, Read):
         effects_by_period: The effects within each period, if there is a time. `groups`,
             `neighbours`, `contrasts` and `passages` have such a table too.
         mentions: A row for each use of the word.
+        design: What counted as one piece of evidence, and why. It prints as a sentence.
+        left_out: How many mentions were not compared, by reason.
 
     Example:
         >>> result = embias.compare("example:sotu", word="liberty", by="year")  # doctest: +SKIP
@@ -118,7 +125,7 @@ class CompareResult(Result, Read):
     design: Design
     reference: ReferenceFacts | None = None
     count: int = 0  # of the word's mentions, before any were left out
-    thinned_to: int = 0
+    thinned_to: int = 0  # how many of those were looked at
     left_out: LeftOut = field(default_factory=LeftOut)
     absent: tuple[str, ...] = ()  # terms that the corpus never uses
     matched: dict[str, list[str]] = field(default_factory=dict)  # by pattern
@@ -128,7 +135,7 @@ class CompareResult(Result, Read):
     has_speakers: bool = False
     owned: int = 0  # words that were dropped for belonging to one speaker
     style: float = 0.0  # the share of the speakers' style that was subtracted
-    time_column: str = ""
+    time_column: str = ""  # in a panel, the unit column that holds the periods
     found: Found | None = None
 
     @cached_property
@@ -139,12 +146,22 @@ class CompareResult(Result, Read):
 # %% ../nbs/08_usage.ipynb #afe0f1f6
 def _found(question: UsageQuestion, targets: Targets) -> Found:
     """Every mention of the word, grouped by the first covariate. NaN where that is missing."""
-    values = question.values.iloc[targets.mentions.document, 0].reset_index(drop=True)
+    first_covariate = question.values.iloc[:, 0]
+    values = first_covariate.iloc[targets.mentions.document].reset_index(drop=True)
     known = values.dropna()
     # Each mention is its own cluster here, so a number is cut at the mentions' median.
     groups = groups_of_column(known, np.arange(len(known)), question.settings)
     group = pd.Categorical(pd.Series(groups, known.index).reindex(values.index))
     return Found(question.columns.corpus, targets.mentions, group)
+
+
+def _time_column(columns: Columns) -> str:
+    """In a panel, the user's name for the unit column that holds the periods. Otherwise empty."""
+    wave = columns.layout.wave
+    if wave is None:
+        return ""
+    # The layout calls binned dates by their period, as "decade". The two lists are in one order.
+    return columns.study.settings.unit[columns.unit_names.index(wave.name)]
 
 
 @once
@@ -156,22 +173,21 @@ def result_of(run: Run) -> CompareResult:
     question = asked_of(run)
     contexts = contexts_for(run)
     columns = columns_of(run)
-    scores = ordinary_scores(question, contexts, targets, own)
-    # The target's own rows have no word.
-    ordinary = scores[scores["word"] != ""].reset_index(drop=True)
+    scores = term_scores(question, contexts, targets, own)
     present = (contexts.counts(own.uses.mentions) > 0).astype(np.float32)
-    words = np.unique(targets.mentions.word[targets.mentions.width == 1])
-    candidates, rows, lacking = candidates_of(_reference(run), present, words, settings)
-    usage = Usage(own.uses, own.vectors, present[:, rows], candidates)
+    is_one_word = targets.mentions.width == 1  # and no phrase
+    target_ids = np.unique(targets.mentions.word[is_one_word])
+    shortlist = candidates_of(_reference(run), present, target_ids, settings)
+    usage = Usage(own.uses, own.vectors, present[:, shortlist.rows], shortlist.candidates)
     tables = describe_groups(question, usage)
     tables |= describe_periods(question, usage, tables.get("markers", pd.DataFrame()))
-    wave = columns.layout.wave
     return CompareResult(
-        **vars(read_of(run)) | tables,
+        **vars(read_of(run)),
+        **tables,
         name=run.name,
         settings=settings,
         effects=ranked_effects(question, own, scores),
-        ordinary=ordinary if settings.quote_text else ordinary.assign(word=""),
+        ordinary=scores.ordinary if settings.quote_text else scores.ordinary.assign(word=""),
         design=question.design,
         reference=reference_facts(run),
         count=targets.count,
@@ -180,11 +196,11 @@ def result_of(run: Run) -> CompareResult:
         absent=tuple(targets.absent),
         matched=targets.matched,
         redundant=tuple(own.redundant),
-        no_cosine=tuple(lacking),
+        no_cosine=tuple(shortlist.without_vector),
         assumed=tuple(columns.notes),
         has_speakers=question.has_speakers,
         owned=contexts.owned,
         style=own.style,
-        time_column="" if wave is None else settings.unit[columns.unit_names.index(wave.name)],
+        time_column=_time_column(columns),
         found=_found(question, targets),
     )

@@ -18,7 +18,7 @@ from ...core.cache import Tables
 from ..base import stacked
 from ..mentions.quotations import Request, passages_for
 from ..mentions.table import Found
-from .covariates import Term, groupings, groups_of_column
+from .covariates import Term, groupings, groups_of_column, is_interaction
 from embias.estimators.usage.describing import (
     Candidates,
     UseGroup,
@@ -28,7 +28,7 @@ from embias.estimators.usage.describing import (
     split_groups,
 )
 from .effects import effects_of
-from .uses import FEWEST_CLUSTERS, UsageQuestion, Uses
+from .uses import FEWEST_TO_COMPARE, UsageQuestion, Uses
 from ...methods.structure import Clusters
 from ...methods.vectors import Array, unit_length
 
@@ -43,23 +43,24 @@ class Usage:
     """Uses of the word, with a vector for each, and which of the `candidates` are `present` near each."""
 
     uses: Uses
-    vectors: Array
-    present: sparse.csr_array
+    vectors: Array  # shape (uses, dimensions)
+    present: sparse.csr_array  # shape (uses, candidates)
     candidates: Candidates
 
     def __getitem__(self, rows: Array) -> "Usage":
         return Usage(self.uses[rows], self.vectors[rows], self.present[rows], self.candidates)
 
     def split(self, groups: pd.Categorical) -> list[UseGroup]:
+        """Each group that has enough clusters to be described. `groups` gives each use's."""
         return split_groups(self.vectors, self.present, self.uses.clusters.codes, groups)
 
     def describe(self, covariate: str, groups: list[UseGroup], most: int) -> Tables:
-        """`groups`, `neighbours` and `contrasts`, the last against the first of `groups`.
+        """The tables `groups`, `neighbours` and `contrasts`. The first group is the reference.
 
         covariate: a column's name. An interaction, such as "party:year", gets no contrasts.
         most: the neighbours listed for each group. Contrasts are drawn from twice as many.
         """
-        parts = list[Tables]()
+        parts: list[Tables] = []
         for group in groups:
             size = {
                 "group": [group.name],
@@ -67,59 +68,70 @@ class Usage:
                 "clusters": len(group.clusters),
             }
             near = neighbours_of(group, self.candidates, most)
-            parts.append({"groups": pd.DataFrame(size), "neighbours": near})
-            if group is not groups[0] and ":" not in covariate:
-                parts[-1]["contrasts"] = contrasts_of(group, groups[0], self.candidates, 2 * most)
+            tables = {"groups": pd.DataFrame(size), "neighbours": near}
+            if group is not groups[0] and not is_interaction(covariate):
+                tables["contrasts"] = contrasts_of(group, groups[0], self.candidates, 2 * most)
+            parts.append(tables)
         return _labelled(stacked(parts), covariate=covariate)
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #0a3245f0
+# Our choices.
 _TRIES = 4  # mentions for one passage, in case a sentence has been quoted already
 _TYPICAL = 5  # passages of each group
-_NEIGHBOURS = 25  # our choice: the nearest words that are listed for each group
+_NEIGHBOURS = 25  # the nearest words that are listed for each group
 _SHOWN_WORDS = 5  # of those that mark a group, as many as a figure holds
+_CLOSE_ENOUGH = 2  # words from the mention, within which one place is as good as another
+_TINY_LENGTH = 1e-12  # so that a vector of zeros has the cosine 0
 
 
-def _spread(usage: Usage, rows: Array, costs: Array, count: int) -> list[Array]:
-    """For each of `count` passages, a few of `rows` to try, with no cluster twice.
+def _deal_out(usage: Usage, rows: Array, costs: Array, count: int) -> list[Array]:
+    """For each of `count` passages, a few of the mentions `rows` to try, with no cluster twice.
 
-    costs: one for each of `rows`. The lowest are dealt out first.
+    costs: one for each of `rows`. They are dealt out like cards, the lowest first.
     """
     ranked = rows[np.argsort(costs, kind="stable")]
-    ranked = ranked[~pd.Series(usage.uses.clusters.codes[ranked]).duplicated().to_numpy()]
-    return [ranked[start::count][:_TRIES] for start in range(count)]
+    repeats_a_cluster = pd.Series(usage.uses.clusters.codes[ranked]).duplicated().to_numpy()
+    best_of_clusters = ranked[~repeats_a_cluster]
+    return [best_of_clusters[passage::count][:_TRIES] for passage in range(count)]
 
 
 def _typical(usage: Usage, group: UseGroup, count: int) -> list[Array]:
-    """The mentions whose vectors point most nearly the group's way, for `count` passages."""
-    own = usage.vectors[group.rows]
-    cosines = own @ group.direction.astype(own.dtype) / np.linalg.norm(own, axis=1).clip(1e-12)
-    return _spread(usage, group.rows, -cosines, count)
+    """For each of `count` passages, a few mentions whose vectors point most nearly the group's way."""
+    vectors = usage.vectors[group.rows]
+    lengths = np.linalg.norm(vectors, axis=1).clip(min=_TINY_LENGTH)
+    cosines = vectors @ group.direction.astype(vectors.dtype) / lengths
+    return _deal_out(usage, group.rows, -cosines, count)
 
 
 def _holding(usage: Usage, group: UseGroup, token: int) -> list[Array]:
-    """The mentions that have the word `token` nearest, for two passages."""
-    holds = usage.uses.mentions.window[group.rows] == token
-    # The mention stands at the middle of its window.
-    distances = np.abs(np.arange(holds.shape[1]) - (holds.shape[1] - 1) / 2)
-    rows = holds.any(axis=1)
-    nearest = np.where(holds, distances, np.inf).min(axis=1)
-    # Within two words, one place is as good as another.
-    return _spread(usage, group.rows[rows], np.maximum(nearest[rows], 2), count=2)
+    """For each of two passages, a few of the group's mentions that have the word `token` nearest."""
+    is_token = usage.uses.mentions.window[group.rows] == token  # shape (mentions, window's width)
+    # A window holds the words before the mention and then as many after, so it lies at the middle.
+    width = is_token.shape[1]
+    distances = np.abs(np.arange(width) - (width - 1) / 2)
+    nearest = np.where(is_token, distances, np.inf).min(axis=1)
+    has_token = is_token.any(axis=1)
+    costs = np.maximum(nearest[has_token], _CLOSE_ENOUGH)
+    return _deal_out(usage, group.rows[has_token], costs, count=2)
 
-
+# %% ../../../nbs/estimators/usage/comparison.ipynb #511c82d8
 class _Wanted(NamedTuple):
     """A passage to quote, with the `labels` that its row is to carry."""
 
     labels: dict[str, Any]
     direction: Array  # of the group's use
-    rows: Array  # the mentions to try
-    token: int = -1  # a word to mark in place of the target, or −1 for none
+    rows: Array  # the mentions to try, best first
+    token: int | None = None  # the id of a word to mark in place of the target
 
     def request(self) -> Request:
-        if self.token < 0:
-            return Request("group", "", "typical", self.rows, order="short_first")
+        """This as a request to `passages_for`. Its name and kind are not shown here."""
+        if self.token is None:
+            return Request(
+                about="group", name="", kind="typical", rows=self.rows, order="short_first"
+            )
+        cues = np.array([self.token])
         return Request(
-            "word", "", "typical", self.rows, np.array([self.token]), order="short_first"
+            about="word", name="", kind="typical", rows=self.rows, cues=cues, order="short_first"
         )
 
 
@@ -129,72 +141,76 @@ def _quote(question: UsageQuestion, usage: Usage, wanted: list[_Wanted]) -> pd.D
         return pd.DataFrame()
     columns = question.columns
     mentions = usage.uses.mentions
-    found = Found(columns.corpus, mentions, pd.Categorical([""] * len(mentions)))
+    no_groups = pd.Categorical([""] * len(mentions))  # here each row carries `labels` instead
+    found = Found(columns.corpus, mentions, no_groups)
     requests = [each.request() for each in wanted]
     # Its index is each met request's place in `requests`, and `mention` is a row of `mentions`.
     table = passages_for(found, requests, columns, [usage.uses.clusters.name])
     granted = [wanted[number] for number in table.index]
-    cosines = unit_length(usage.vectors[table["mention"]]) * [each.direction for each in granted]
+    directions = [each.direction for each in granted]
+    cosines = (unit_length(usage.vectors[table["mention"]]) * directions).sum(axis=1)
     labels = pd.DataFrame([each.labels for each in granted], table.index).assign(
-        cosine=cosines.sum(axis=1), document=table["file"] + ", row " + table["row"].astype("str")
+        cosine=cosines, document=table["file"] + ", row " + table["row"].astype("str")
     )
+    # From `unit` on, the columns give the passage and its source. The earlier ones repeat the request.
     return labels.join(table.loc[:, "unit":]).reset_index(drop=True)
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #c9028f0a
 def _pairs(groups: list[UseGroup]) -> Iterator[tuple[UseGroup, UseGroup]]:
     """Each group with the first, which is the reference, in both orders."""
     for group in groups[1:]:
-        yield from ((group, groups[0]), (groups[0], group))
+        yield group, groups[0]
+        yield groups[0], group
+
+
+def _typical_passages(usage: Usage, covariate: str, group: UseGroup) -> list[_Wanted]:
+    """The passages that show a group's usual use. They are about no other word."""
+    labels = {"covariate": covariate, "group": group.name, "word": ""}
+    return [_Wanted(labels, group.direction, rows) for rows in _typical(usage, group, _TYPICAL)]
 
 
 def _marked_passages(
-    question: UsageQuestion, usage: Usage, covariate: str, group: UseGroup, words: list[str]
+    usage: Usage, covariate: str, group: UseGroup, word: str, token: int
 ) -> list[_Wanted]:
-    """Two passages, one after the other, for each of the `words` that mark `group`."""
-    wanted = []
-    for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):
-        labels = {"covariate": covariate, "group": group.name, "word": word}
-        for rows in _holding(usage, group, token):
-            wanted.append(_Wanted(labels, group.direction, rows, token))
-    return wanted
+    """Two passages that hold a `word` which marks `group`, the better first. `token` is its id."""
+    labels = {"covariate": covariate, "group": group.name, "word": word}
+    return [_Wanted(labels, group.direction, rows, token) for rows in _holding(usage, group, token)]
 
 
 def describe_groups(question: UsageQuestion, usage: Usage) -> Tables:
-    """`groups`, `neighbours`, `contrasts`, `markers` and `passages`."""
+    """The tables `groups`, `neighbours`, `contrasts`, `markers` and `passages`, for every covariate."""
     uses = usage.uses
     parts: list[Tables] = []
-    marked: list[_Wanted] = []
     typical: list[_Wanted] = []
+    marked: dict[tuple[str, str, str], list[_Wanted]] = {}  # by covariate, group and word
     for covariate, codes in groupings(uses.values, uses.clusters.codes, question.settings).items():
         groups = usage.split(codes)
         parts.append(usage.describe(covariate, groups, most=_NEIGHBOURS))
         for group in groups:
-            labels = {"covariate": covariate, "group": group.name, "word": ""}
-            typical += [
-                _Wanted(labels, group.direction, rows) for rows in _typical(usage, group, _TYPICAL)
-            ]
-        if ":" in covariate:  # an interaction's parts have their own marking words
+            typical += _typical_passages(usage, covariate, group)
+        if is_interaction(covariate):  # its parts have their own marking words
             continue
         for group, against in _pairs(groups):
             markers = markers_of(group, against, usage.candidates, uses.weights)
             parts.append(_labelled({"markers": markers}, covariate=covariate))
             words = markers["word"].head(_SHOWN_WORDS).tolist()
-            passages = _marked_passages(question, usage, covariate, group, words)
-            taken = [each.labels for each in marked]
-            marked += [each for each in passages if each.labels not in taken]
-    # Each word gets its first passage before any gets a second.
-    firsts = marked[::2]
-    seconds = marked[1::2]
+            for word, token in zip(words, question.columns.corpus.ids_of(words), strict=True):
+                passages = _marked_passages(usage, covariate, group, word, token)
+                marked[covariate, group.name, word] = passages
+    # No sentence is quoted twice, so each word asks for its first passage before anything else.
+    firsts = [first for first, _ in marked.values()]
+    seconds = [second for _, second in marked.values()]
     return stacked(parts) | {"passages": _quote(question, usage, firsts + typical + seconds)}
 
 # %% ../../../nbs/estimators/usage/comparison.ipynb #a2ce83f4
 def _gaps(usage: Usage, covariate: str, groups: list[UseGroup]) -> Iterator[Tables]:
     """The `effects` row of each group against the first, from those two groups' uses alone."""
-    for group in groups[1:]:
-        pair = usage[np.r_[groups[0].rows, group.rows]]
-        column = np.repeat([0.0, 1.0], [len(groups[0].rows), len(group.rows)])
-        term = Term(group.name, covariate, group.name, groups[0].name)
-        table = effects_of({term: column}, pair.vectors, pair.uses.clusters, pair.uses.weights)
+    reference, *others = groups
+    for group in others:
+        pair = usage[np.concatenate([reference.rows, group.rows])]
+        dummy = np.repeat([0.0, 1.0], [len(reference.rows), len(group.rows)])
+        term = Term(group.name, covariate, level=group.name, against=reference.name)
+        table = effects_of({term: dummy}, pair.vectors, pair.uses.clusters, pair.uses.weights)
         yield {"effects": table.drop(columns=["term", "step", "given"])}
 
 
@@ -207,7 +223,7 @@ _MOST_FOLLOWED = 4
 def _with_enough_clusters(question: UsageQuestion, usage: Usage, times: Array) -> Usage:
     """`usage`, clustered by document if the typical period has too few clusters for two groups."""
     uses = usage.uses
-    if uses.sizes(times).median() < 2 * FEWEST_CLUSTERS:
+    if uses.sizes(times).median() < FEWEST_TO_COMPARE:
         # `text` is a hash, so documents with the same text are one cluster.
         texts = question.columns.corpus.documents()["text"][uses.mentions.document]
         return replace(usage, uses=Uses(uses.mentions, uses.values, Clusters.of(texts, "document")))
@@ -224,51 +240,61 @@ def _grouping_within_periods(
     varies = uses.values.groupby(times).nunique().max() > 1
     if not varies.any():
         return "", pd.Categorical(["all"] * len(times))
-    name = str(varies.idxmax())
+    name = str(varies.index[varies][0])
     return name, groups_of_column(uses.values[name], uses.clusters.codes, question.settings)
 
 
 def _with_followed_words(usage: Usage, markers: pd.DataFrame, covariate: str) -> Usage:
-    """Unless the user named words to follow, name the clearest `markers` of `covariate`.
+    """`usage`, with the clearest `markers` of `covariate` as named words, which every period shows.
 
-    If `covariate` is empty, the first one in `markers` is taken.
+    If the user named any words, it is unchanged. An empty `covariate` means the first in `markers`.
     """
     if usage.candidates.named.any() or len(markers) == 0:
         return usage
-    own = markers[markers["covariate"] == (covariate or markers["covariate"].iloc[0])]
+    chosen = covariate if covariate else markers["covariate"].iloc[0]
+    own = markers[markers["covariate"] == chosen]
     followed = own.groupby("group").head(_FOLLOWED_A_GROUP)["word"].head(_MOST_FOLLOWED)
     named = np.isin(usage.candidates.words, followed)
     return replace(usage, candidates=replace(usage.candidates, named=named))
 
+# %% ../../../nbs/estimators/usage/comparison.ipynb #13d54730
+def _describe_period(
+    period: Usage, covariate: str, groups: list[UseGroup], reference: str
+) -> Tables:
+    """One period's tables. It has `effects` only if the `reference` level is among its `groups`."""
+    tables = period.describe(covariate, groups, _PERIOD_NEIGHBOURS)
+    if groups and groups[0].name == reference:  # the reference always comes first
+        tables |= stacked(_gaps(period, covariate, groups))
+    return tables
+
 
 def describe_periods(question: UsageQuestion, usage: Usage, markers: pd.DataFrame) -> Tables:
-    """`groups`, `neighbours`, `contrasts`, `effects` and `passages` within each period, if there are any."""
-    columns = question.columns
-    corpus = columns.corpus
-    time = columns.layout.time
-    if time is None:
+    """The tables `groups`, `neighbours`, `contrasts`, `effects` and `passages`, each `_by_period`.
+
+    markers: that table of `describe_groups`. There are no tables if the units have no time.
+    """
+    layout = question.columns.layout
+    if layout.time is None:
         return {}
     # In a panel, `wave` names each unit's period. Otherwise the units are the periods.
-    names = corpus.units.index.to_series() if columns.layout.wave is None else columns.layout.wave
-    times = time.to_numpy()[usage.uses.mentions.unit]
-    periods = names.to_numpy()[usage.uses.mentions.unit]
+    period_names = question.columns.corpus.units.index if layout.wave is None else layout.wave
+    units = usage.uses.mentions.unit
+    times = layout.time.to_numpy()[units]
+    periods = period_names.to_numpy()[units]
     usage = _with_enough_clusters(question, usage, times)
     covariate, codes = _grouping_within_periods(question, usage.uses, times)
     usage = _with_followed_words(usage, markers, covariate)
     parts: list[Tables] = []
     wanted = []
-    for moment, rows in pd.Series(times).groupby(times).indices.items():
+    for time, rows in pd.Series(times).groupby(times).indices.items():
         period = usage[rows]
-        labels = {"period": periods[rows[0]], "time": moment}
+        labels = {"period": periods[rows[0]], "time": time}
         groups = period.split(codes[rows])
-        gaps = []
-        if groups and groups[0].name == codes.categories[0]:  # the reference level spoke
-            gaps = list(_gaps(period, covariate, groups))
-        described = period.describe(covariate, groups, _PERIOD_NEIGHBOURS)
-        parts.append(_labelled(described | stacked(gaps), **labels))
+        described = _describe_period(period, covariate, groups, reference=codes.categories[0])
+        parts.append(_labelled(described, **labels))
         for group in groups:
             about = labels | {"covariate": covariate, "group": group.name}
-            to_try = _typical(period, group, count=1)[0]
+            [to_try] = _typical(period, group, count=1)  # as rows of `period`
             wanted.append(_Wanted(about, group.direction, rows[to_try]))
     tables = stacked(parts) | {"passages": _quote(question, usage, wanted)}
     return {f"{name}_by_period": table for name, table in tables.items()}

@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,9 @@ from ...inputs.matching import expand_all, is_wildcard
 from ...inputs.tokens import SENTENCE, tokenise
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #0694b353
-MOST_COMPARED = 200_000  # mentions: beyond this, it is the speakers that limit precision
+MOST_COMPARED = (
+    200_000  # mentions; our choice. Beyond this, it is the speakers that limit precision
+)
 _SUGGESTED_FROM = 20_000  # commonest words, so that a misprint is seldom suggested
 _LEAST_LIKENESS = 0.75  # difflib's ratio, which one wrong letter in four gives
 
@@ -59,42 +62,62 @@ def _is_phrase(term: str, settings: Settings) -> bool:
 
 
 def _places(corpus: Corpus, settings: Settings) -> pd.DataFrame:
-    """The `start`, `width`, `phrase` (its term) and `document` of each use of each term."""
+    """A row for each use of each term of `settings.word`.
+
+    `start` is its first token's place in the corpus, and `width` its number of tokens. `phrase` is
+    the term as the user wrote it, and `document` a number among `corpus.documents()`.
+    """
     matched = expand_all(settings.word, set(corpus.words["word"]), settings.language)
+    # Each form is a run of one token.
     forms = [[word] for words in matched.values() for word in words]
     term_of_form = np.array([term for term, words in matched.items() for _ in words], object)
-    words = find_runs(corpus.texts, forms, SENTENCE)
-    words["phrase"] = term_of_form[words.pop("form")]
+    words = find_runs(corpus.texts, forms, SENTENCE)  # a run may not cross a sentence's end
+    words["phrase"] = term_of_form[words.pop("form")]  # `form` is a place in `forms`
     phrases = [term for term in matched if _is_phrase(term, settings)]
     places = pd.concat([words, find_phrases(corpus.texts, phrases, settings)], ignore_index=True)
     places["document"] = corpus.documents_at(places["start"].to_numpy())
     return places[places["document"] >= 0]  # −1 is text that the study leaves out
 
+# %% ../../../nbs/estimators/usage/targets.ipynb #f7f05244
+def _refuse_absent(corpus: Corpus, terms: Sequence[str]) -> NoReturn:
+    """Refuse terms that the corpus never uses, and suggest a common word that is like the first."""
+    commonest = corpus.words.nlargest(_SUGGESTED_FROM, "count")["word"].tolist()
+    close = get_close_matches(terms[0], commonest, n=1, cutoff=_LEAST_LIKENESS)
+    hint = f"Did you mean “{close[0]}”?" if close else "Choose a word that it has."
+    raise InputError(f"The corpus never uses {quoted(terms, 'or')}. {hint}")
 
-def find_targets(corpus: Corpus, settings: Settings) -> Targets:
-    """Every mention of `settings.word`. It is refused if the corpus has none."""
-    places = _places(corpus, settings)
-    if places.empty:
-        commonest = corpus.words.nlargest(_SUGGESTED_FROM, "count")["word"].tolist()
-        close = get_close_matches(settings.word[0], commonest, n=1, cutoff=_LEAST_LIKENESS)
-        hint = f"Did you mean “{close[0]}”?" if close else "Choose a word that it has."
-        raise InputError(f"The corpus never uses {quoted(settings.word, 'or')}. {hint}")
+
+def _forms_of_patterns(corpus: Corpus, places: pd.DataFrame) -> dict[str, list[str]]:
+    """For each pattern among the terms of `places`, what it matched, commonest first."""
     matched = {}
     for term, own in places.groupby("phrase"):
         if is_wildcard(str(term)):
             forms = corpus.texts.spell(own["start"].to_numpy(), own["width"].to_numpy(), "word")
+            # Sorted first, so that equally common forms come in alphabetical order.
             matched[str(term)] = forms.sort_values().value_counts().index.tolist()
-    absent = [term for term in settings.word if not places["phrase"].eq(term).any()]
-    places = places.sort_values(["width", "start"], ascending=[False, True])
-    places = without_overlaps(places.drop_duplicates("start")).sort_values(["document", "start"])
-    stride = math.ceil(len(places) / MOST_COMPARED)
-    kept = places.iloc[::stride]
+    return matched
+
+
+def find_targets(corpus: Corpus, settings: Settings) -> Targets:
+    """Every mention of `settings.word`, thinned evenly if need be. It is refused if there is none."""
+    places = _places(corpus, settings)
+    if places.empty:
+        _refuse_absent(corpus, settings.word)
+    # Where terms overlap, the one that comes first in this order stays.
+    longest_first = places.sort_values(["width", "start"], ascending=[False, True])
+    distinct = without_overlaps(longest_first.drop_duplicates("start"))
+    stride = math.ceil(len(distinct) / MOST_COMPARED)
+    kept = distinct.sort_values(["document", "start"]).iloc[::stride]
     documents = kept["document"].to_numpy()
     offsets = kept["start"].to_numpy() - corpus.documents()["start"][documents]
     widths = kept["width"].to_numpy()
     sides = np.zeros(len(kept), np.int8)  # all the terms are one group
-    mentions = mentions_at(corpus, documents, offsets, widths, sides, settings.window)
-    return Targets(mentions, len(places), absent, matched)
+    return Targets(
+        mentions=mentions_at(corpus, documents, offsets, widths, sides, settings.window),
+        count=len(distinct),
+        absent=[term for term in settings.word if not places["phrase"].eq(term).any()],
+        matched=_forms_of_patterns(corpus, places),
+    )
 
 # %% ../../../nbs/estimators/usage/targets.ipynb #84cc7609
 ORDINARY_WORDS = 100  # so that a percentile is known to a point
@@ -103,23 +126,30 @@ _FREQUENCY_FACTOR = 4  # our choice: how much commoner or rarer an ordinary word
 
 
 def _ordinary_words(corpus: Corpus, targets: Targets) -> pd.DataFrame:
-    """The rows of the corpus's words that are nearest to the targets in frequency."""
-    # The index is the token id. Leave out the targets, and what does not start with a letter.
+    """The rows of `corpus.words` that are nearest to the targets in frequency, nearest first.
+
+    The targets themselves are left out, and so is whatever does not start with a letter.
+    """
+    # The index is the token id.
     words = corpus.words.drop(np.unique(targets.mentions.word)).sort_values("word")
     words = words[words["word"].str[:1].str.isalpha()]
-    gaps = (words["count"] / targets.count).map(np.log).abs().nsmallest(ORDINARY_WORDS)
-    near_enough = (gaps <= np.log(_FREQUENCY_FACTOR)).sum()
+    log_ratios = (words["count"] / targets.count).map(np.log)
+    gaps = log_ratios.abs().nsmallest(ORDINARY_WORDS)
+    near_enough = np.count_nonzero(gaps <= np.log(_FREQUENCY_FACTOR))
     return words.loc[gaps.index[: max(_FEWEST_CHOSEN, near_enough)]]
 
 
 def ordinary_mentions(
-    corpus: Corpus, targets: Targets, settings: Settings, most: int
+    corpus: Corpus, targets: Targets, settings: Settings, least: int
 ) -> Iterator[tuple[str, Mentions]]:
-    """Each word that is about as common as the targets, with its mentions, or `most` and more."""
+    """Each word that is about as common as the targets, with its mentions.
+
+    least: a word with many more mentions than this is thinned, to between once and twice as many.
+    """
     chosen = _ordinary_words(corpus, targets)
     if chosen.empty:
         return
-    search = thinned_search(corpus, chosen.index.to_numpy(), most)
+    search = thinned_search(corpus, chosen.index.to_numpy(), least)
     found = find_mentions(corpus, search, settings).mentions
-    for word, rows in pd.Series(found.word).groupby(found.word).indices.items():
-        yield chosen["word"][word], found[rows]
+    for token_id, rows in pd.Series(found.word).groupby(found.word).indices.items():
+        yield chosen["word"][token_id], found[rows]
