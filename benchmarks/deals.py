@@ -59,6 +59,6 @@ def main():
         np.random.default_rng(2),
     )
     releases = releases[releases["text"].str.contains(r"(?i)\b(?:republicans?|democrats?|gop)\b")]
-    dealt(releases, 400, random)
-    dealt(releases, 100, random, author="senator", unit="date", period="month")
+    dealt(releases, 1000, random)
+    dealt(releases, 1000, random, author="senator", unit="date", period="month")
     own_vectors(releases, 200, random)
