@@ -422,3 +422,52 @@ def test_words_that_pandas_quoted_far_down_a_file(tmp_path):
     for separator in " \t":
         frame.to_csv(path := tmp_path / "a.txt", sep=separator, header=False)
         assert list(load_vectors(path).words) == words
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"header": False}, {"sep": "\t", "header": False}, {"sep": ";", "decimal": ","}],
+    ids=["titled", "bare", "tabs", "decimal commas"],
+)
+def test_a_matrix_saved_without_its_words_is_refused(tmp_path, options):
+    FROM_R.to_csv(tmp_path / "a.txt", index=False, **options)
+    with pytest.raises(InputError, match="numbers but no words"):
+        load_vectors(tmp_path / "a.txt")
+
+
+def test_words_that_are_numbers_stay_words(tmp_path):
+    assert load(tmp_path, b"1990 0.5 1\n1991 2 0.5\n").words == ["1990", "1991"]
+    assert load(tmp_path, b"0.5 0.5 1\n1.5 2 0.5\nhalf 1 1\n").words == ["0.5", "1.5", "half"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b",he ,ice cream ,she \n1,1,2,3\n2,4,5,6\n",
+        b",he,ice cream,she,,\n1,1,2,3,,\n2,4,5,6,,\n",
+        b",he,ice cream,she\n1,1,2,3\n  \n2,4,5,6\n,,,\n,,,\n",
+    ],
+    ids=["padded words", "empty columns", "empty rows"],
+)
+def test_a_spreadsheets_litter_around_a_matrix_on_its_side(tmp_path, content):
+    vectors = load(tmp_path, content)
+    assert vectors.words == ["he", "ice cream", "she"]
+    assert vectors.matrix.tolist() == [[1, 4], [2, 5], [3, 6]]
+
+
+def test_a_matrix_on_its_side_may_have_no_row_of_counts_and_no_word_without_numbers(tmp_path):
+    rows = b"".join(b"V%d,1,2,3\n" % number for number in range(1, 7))
+    with pytest.raises(InputError, match="row 'count' does not look like a dimension"):
+        load(tmp_path, b",he,she,it\n" + rows + b"count,900,700,50\n")
+    with pytest.raises(InputError, match="a word in each column, but"):
+        load(tmp_path, b",he,she,it\n1,0.5,2,\n2,4,0.5,\n")
+
+
+def test_old_mac_line_endings_are_named_in_a_table_too(tmp_path):
+    with pytest.raises(InputError, match="carriage return"):
+        load(tmp_path, FRAME.to_csv(lineterminator="\r").encode())
+
+
+def test_a_vocabularys_suffix_may_be_in_capitals(tmp_path):
+    beside_matrix("VOCAB.JSON", lines_of([json.dumps(list(FRAME.index))]))(tmp_path / "a.npy")
+    assert load_vectors(tmp_path / "a.npy").words == list(FRAME.index)

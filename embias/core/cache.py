@@ -111,7 +111,7 @@ VERSIONS = {
     "hashes": 1,
     "example": 1,
     "located": 2,
-    "vectors": 2,
+    "vectors": 3,
     "texts": 4,
     "names": 1,
     "units": 1,

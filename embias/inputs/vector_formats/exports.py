@@ -72,8 +72,11 @@ class ExportedTable(NamedTuple):
         return _unquoted(head) + b" " + numbers.replace(b",", b".")
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #4670ade2
-def check_titles(titles: list[str]) -> None:
-    """Refuse a column such as `count` among V1, V2 and V3, which would pass for a dimension."""
+def check_titles(titles: list[str], titled: str = "column") -> None:
+    """Refuse a title such as `count` among V1, V2 and V3, which would pass for a dimension.
+
+    `titled` is what the titles are of, for the message: "column" or "row".
+    """
     if not titles:
         return
     # With every number written 0, the dimensions' titles are all alike.
@@ -82,7 +85,7 @@ def check_titles(titles: list[str]) -> None:
     has_usual_stem = times > 1
     if has_usual_stem and times < len(stems):
         stray = next(title for title, stem in zip(titles, stems, strict=True) if stem != usual)
-        raise InputError(f"its column {stray[:40]!r} does not look like a dimension. Remove it.")
+        raise InputError(f"its {titled} {stray[:40]!r} does not look like a dimension. Remove it.")
 
 # %% ../../../nbs/inputs/vector_formats/exports.ipynb #4b0391d1
 _FEW_DIMENSIONS = 5  # with no more, "1 2 3" may well be a vector
@@ -188,18 +191,33 @@ def is_on_its_side(rows: Sequence[object], columns: Sequence[object]) -> bool:
     columns_are_words = len(column_stems) > max(1, len(columns) / 2)
     return rows_are_dimensions and columns_are_words
 
+# %% ../../../nbs/inputs/vector_formats/exports.ipynb #4ae6e753
+def _filled_rows(stream: IO[bytes], mark: str) -> list[list[str]]:
+    """A table's cells, without blank rows, and without columns at its end that are wholly blank."""
+    lines = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+    rows = [row for row in split_lines(lines, mark) if any(map(str.strip, row))]
+    while rows and all(row[-1].strip() == "" for row in rows):
+        for row in rows:
+            row.pop()
+    return rows
+
 
 def _turned(stream: IO[bytes], mark: str) -> pd.DataFrame:
-    """A table with a word in each column, read so that it has one in each row."""
-    lines = io.TextIOWrapper(stream, "utf-8-sig", newline="")
-    words, *rows = [row for row in split_lines(lines, mark) if row]
+    """A table with a word in each column, read so that it has one in each row.
+
+    The names of the dimensions, if it has them, become the columns.
+    """
+    titles, *rows = _filled_rows(stream, mark)
+    words = [title.strip(" ") for title in titles]
     if words[0] == "":  # above the rows' names
         words = words[1:]
     extra_cells = {len(row) - len(words) for row in rows}
     if extra_cells not in ({0}, {1}):  # every row has a name, or none has
         raise ValueError("its rows differ in length")
+    names = [row[0].strip() for row in rows] if extra_cells == {1} else None
     cells = [[cell.replace(",", ".") for cell in row[-len(words) :]] for row in rows]
-    return pd.DataFrame(np.array(cells, np.float32).T, index=pd.Index(words, dtype="str"))
+    matrix = np.array(cells, np.float32).T
+    return pd.DataFrame(matrix, index=pd.Index(words, dtype="str"), columns=names)
 
 
 _TOP_LINES = 6  # the titles and five rows: our choice
@@ -210,12 +228,14 @@ def table_on_its_side(start: bytes, stream: IO[bytes]) -> pd.DataFrame | None:
     top = start.split(b"\n", _TOP_LINES)[:_TOP_LINES]
     mark = separator_of(top[1:])
     titles, *below = [_opening(line).strip().split(mark) for line in top]
-    row_names = [row[0] for row in below if len(row) > 1]
+    row_names = [row[0] for row in below if len(row) > 1 and any(row)]
     if not is_on_its_side(row_names, [title for title in titles if title]):
         return None
     try:
-        return _turned(stream, mark)
+        turned = _turned(stream, mark)
     except (ValueError, csv.Error) as error:
         raise InputError(
             f"it has a word in each column, but {error}. Save it with a word in each row."
         ) from error
+    check_titles([str(name) for name in turned.columns], titled="row")
+    return turned

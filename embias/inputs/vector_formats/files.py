@@ -11,7 +11,7 @@ import io
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -28,6 +28,7 @@ from .matrices import read_numpy, table_vectors
 from embias.inputs.vector_formats.text import (
     CUT,
     FLOAT_BYTES,
+    NUMBER,
     Batch,
     parse_header,
     read_binary,
@@ -37,6 +38,19 @@ from ...methods.vectors import Array, Vectors
 
 # %% ../../../nbs/inputs/vector_formats/files.ipynb #2e271986
 LARGE_BYTES = 2**25  # a smaller file is parsed in under a second
+
+
+def _refuse_numbers_as_words(words: Sequence[str]) -> None:
+    """Refuse a matrix that was saved without its words, whose first dimension has passed for them.
+
+    Whole numbers alone are allowed, since they may be years or codes.
+    """
+    all_numbers = all(NUMBER.fullmatch(word.replace(",", ".").encode()) for word in words)
+    if len(words) > 1 and all_numbers and any("." in word or "," in word for word in words):
+        raise InputError(
+            f"its rows have numbers but no words: the first begins with {words[0][:40]}. "
+            "Save it again with each word before its vector."
+        )
 
 
 def _collect(batches: Iterable[Batch], sink: IO[bytes]) -> Vectors:
@@ -115,6 +129,10 @@ def _batches(stream: IO[bytes], start: bytes, notes: list[str]) -> Iterator[Batc
     """
     content = start.removeprefix(codecs.BOM_UTF8)
     first_line, newline, body = content.partition(b"\n")
+    if not newline and b"\r" in first_line.strip():
+        raise InputError(
+            "line 1 holds a carriage return. Save the file with LF or CRLF line endings."
+        )
     # pandas titles two columns "0 1", which would pass for a header of no words.
     is_pandas_titles = first_line.split() == [b"0", b"1"]
     header = None if is_pandas_titles else parse_header(first_line)
@@ -183,4 +201,5 @@ def read_file(path: Path, member: str | None, trust_pickle: bool, sink: IO[bytes
         title = "Converting, once" if path.stat().st_size >= LARGE_BYTES else ""
         with open_bytes(path, member, progress=title) as stream:
             vectors = _collect(_batches(stream, start, notes), sink)
+        _refuse_numbers_as_words(vectors.words)
     return replace(vectors, notes=(*vectors.notes, *notes))

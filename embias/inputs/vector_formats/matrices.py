@@ -95,7 +95,7 @@ def vocabularies_of(path: Path) -> list[Path]:
     ]
     for pattern in patterns:
         found = [file for file in beside if re.fullmatch(pattern, file.name, re.IGNORECASE)]
-        safe = [file for file in found if file.suffix not in _PICKLES]
+        safe = [file for file in found if file.suffix.lower() not in _PICKLES]
         if safe:
             return safe
         if found:
@@ -128,20 +128,21 @@ _HEADER_BYTES = 99  # enough to reach the type
 
 def _read_vocabulary(path: Path, trusted: bool) -> list[Any]:
     """The words in a vocabulary's file, in the order of their rows."""
+    suffix = path.suffix.lower()
     with open_seekable(path) as stream:
-        holds_objects = path.suffix == ".npy" and _OBJECT_TYPE in stream.read(_HEADER_BYTES)
-        is_pickle = path.suffix in _PICKLES or holds_objects
+        holds_objects = suffix == ".npy" and _OBJECT_TYPE in stream.read(_HEADER_BYTES)
+        is_pickle = suffix in _PICKLES or holds_objects
         if is_pickle and not trusted:
             raise InputError(
                 f"its words are in {path.name}, a pickle, and opening one can run any code. If you "
                 "trust its author, set trust_pickle to true."
             )
         stream.seek(0)
-        if path.suffix == ".npy":
+        if suffix == ".npy":
             saved = np.load(stream, allow_pickle=trusted).tolist()
         elif is_pickle:
             saved = pickle.load(stream, encoding="bytes")  # as Python 2 saved HistWords's
-        elif path.suffix == ".json":
+        elif suffix == ".json":
             saved = json.load(stream)
         else:
             saved = _listed_words(path)
