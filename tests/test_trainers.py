@@ -226,10 +226,11 @@ def test_glove_steps_down_the_numerical_gradient(neutral, one, other, count):
         return total
 
     vectors, biases = padded(values[:, :20]), values[:, 20].astype(np.float32)
-    model = vectors, biases, np.full_like(vectors, 4), np.full_like(biases, 4)
+    model = glove.Parameters(vectors, biases, np.full_like(vectors, 4), np.full_like(biases, 4))
     gender = glove.gender_rows(final, np.array([[0, 1]]), 2)[: 2 * neutral]
     cells = np.array([(one, other, count)], CELL)
-    glove.fit_cells(cells, model, sides, gender, (0.5, 10.0, np.log(2)), layout_of(vectors))
+    settings = gn_glove.StepSettings(rate=0.5, x_max=10.0, log_scale=np.log(2))
+    glove.fit_cells(cells, model, sides, gender, settings, layout_of(vectors))
     step = 0.5 * slopes(loss, values)
     expected, touched = values - step / 2, step.any(axis=1) & neutral
     expected[touched, 18:20] = expected[touched, 18:20].clip(-1, 1)
@@ -271,9 +272,9 @@ def test_as_published_takes_a_plain_step_then_pushes_and_clips():
     assert np.abs(expected[:, :3]).max() > 1
     vectors, biases = values[:, :4].astype(np.float32), values[:, 4].astype(np.float32)
     cells, recipe = np.array([(1, 2, 3.0)], CELL), RECIPES["gn-glove as published"]
-    gn_glove.published_epoch(
-        [cells], vectors, biases, np.array([[0, 1]]), recipe, (0.5, 10.0, 0.0), False
-    )
+    settings = gn_glove.StepSettings(rate=0.5, x_max=10.0, log_scale=0.0)
+    pairs = np.array([[0, 1]])
+    gn_glove.published_epoch([cells], vectors, biases, pairs, recipe, settings, first=False)
     np.testing.assert_allclose(vectors, expected[:, :4].clip(-1, 1), atol=1e-5)
     np.testing.assert_allclose(biases, expected[:, 4], atol=1e-5)
     assert recipe.key() == RECIPES["gn-glove"].key() | {"as_published": True}

@@ -19,48 +19,61 @@ import pandas as pd
 from scipy.special import expit
 
 import embias
-from .scenarios import Scenario
+from .scenarios import WORD_CHOICE, Scenario
+from ..inputs.suitability import is_mostly_missing
 from ..inputs.wordlists import WordTest
+from ..methods.vectors import Array
 from ..methods.verdict import ALPHA
 from ..study.simulation import Chooser, simulate, write_corpus
 
 # %% ../../nbs/calibration/mentions.ipynb #4dbff381
-def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Chooser:
-    """The rule that names a unit's documents, if half of the first group's names are the kinder.
+def _list_probabilities(way: str, unit: Any, tone: int) -> Array:
+    """The probabilities of a kinder name, a harsher name, and a name of the second group.
 
     way: "kept" if each name keeps its own company in every unit. "picked" if the group keeps the
         same company everywhere, and the name is picked to suit the sentence.
     unit: a row with `mix`, the kinder half's share of the first group's names in neutral text, and
         `true_share`, the second group's share of all names.
-    names: each group's names.
+    tone: 1 for a pleasant document, −1 for an unpleasant one, and 0 for a neutral one.
+    """
+    first_group = np.array([unit.mix * math.exp(tone), (1 - unit.mix) * math.exp(-tone)])
+    if way == "picked":
+        first_group = first_group / first_group.sum()
+    odds = np.append(first_group * (1 - unit.true_share), unit.true_share)
+    return odds / odds.sum()
+
+
+def _by_word_choice(way: str, unit: Any, names: Sequence[Sequence[str]]) -> Chooser:
+    """The simulator's rule for naming a unit's documents, if half of the first group is the kinder.
+
+    way, unit: as for `_list_probabilities`. names: each group's names.
     """
     first_names, second_names = names
     half = len(first_names) // 2
     lists = (first_names[:half], first_names[half:], second_names)
-    limits = {}  # by lean: the two draws at which one of the lists gives way to the next
-    for lean in (-1, 0, 1):
-        first = np.array([unit.mix * math.exp(lean), (1 - unit.mix) * math.exp(-lean)])
-        if way == "picked":
-            first = first / first.sum()
-        odds = np.append(first * (1 - unit.true_share), unit.true_share)
-        limits[lean] = (odds.cumsum() / odds.sum())[:-1].tolist()
+    limits = {}  # by tone: the two uniform draws at which one of the lists gives way to the next
+    for tone in (-1, 0, 1):
+        kinder, harsher, _second = _list_probabilities(way, unit, tone).tolist()
+        limits[tone] = [kinder, kinder + harsher]
 
-    def choose(lean: int, group_draw: float, name_draw: float) -> str:
-        words = lists[bisect(limits[lean], group_draw)]
+    def choose(tone: int, list_draw: float, name_draw: float) -> str:
+        """A document's name, given two draws that are uniform between 0 and 1."""
+        words = lists[bisect(limits[tone], list_draw)]
         return words[int(name_draw * len(words))]
 
     return choose
 
-# %% ../../nbs/calibration/mentions.ipynb #a316a06a
+# %% ../../nbs/calibration/mentions.ipynb #f4b21f0e
 # Our choices, for units that differ widely in their names and an outcome that follows them closely.
 _MIX_SPREAD = 1.5  # the standard deviation of the log odds of `mix`
 _OUTCOME_NOISE = 0.75  # a standard deviation, where the taste in names has 1
 _SECOND_GROUP_SHARE = 0.35
+_TRUTH_STREAM = 0  # a second part of the seed, which `write_corpus` sets to 1 for the texts
 
 
 def _word_choice_truth(units: int, seed: int) -> pd.DataFrame:
     """A row for each unit, whose outcome follows its `mix` of names and nothing else."""
-    random = np.random.default_rng([seed, 0])  # a stream apart from that of the texts
+    random = np.random.default_rng([seed, _TRUTH_STREAM])
     taste, noise = random.standard_normal((2, units))
     return pd.DataFrame(
         {
@@ -72,14 +85,17 @@ def _word_choice_truth(units: int, seed: int) -> pd.DataFrame:
     )
 
 
+_WORD = re.compile(r"[\w'-]+")  # letters and digits, with any apostrophes and hyphens
+
+
 def _with_words_of(corpus: pd.DataFrame, test: WordTest) -> WordTest:
     """The test, with any attribute that `measure` would refuse as mostly missing cut to what occurs."""
-    occurring = set(re.findall(r"[\w'-]+", " ".join(corpus["text"]).lower()))
+    occurring = set(_WORD.findall(" ".join(corpus["text"]).lower()))
     changes = {}
     for key in test.attribute_keys:
         listed = test.lists[key]
         found = tuple(word for word in listed.words if word.lower() in occurring)
-        if 0 < len(found) < len(listed.words) / 2:
+        if is_mostly_missing(len(found), len(listed.words)):
             changes[key] = listed.model_copy(update={"words": found})
     return test.model_copy(update=changes)
 
@@ -87,9 +103,10 @@ def _with_words_of(corpus: pd.DataFrame, test: WordTest) -> WordTest:
 def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataFrame:
     """What `measure` finds in one corpus of this scenario."""
     design = scenario.simulation
-    if scenario.kind in ("kept", "picked"):  # the two ways of `_by_word_choice`
+    if scenario.kind in WORD_CHOICE:
         truth = _word_choice_truth(design["units"], seed)
         chooser = partial(_by_word_choice, scenario.kind)
+        # "both": a document's tone counts the attributes' listed words and unlisted ones like them.
         corpus = write_corpus(
             truth, test, seed, design["passages"], through="both", chooser=chooser
         )
@@ -100,29 +117,38 @@ def run_mention_trial(scenario: Scenario, seed: int, test: WordTest) -> pd.DataF
     outcome = {"outcomes": truth[["unit", "outcome"]], "outcome": "outcome"}
     return measure_trial(corpus, {"test": _with_words_of(corpus, test)} | outcome)
 
-# %% ../../nbs/calibration/mentions.ipynb #f4b21f0e
-def measure_trial(corpus: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:
-    """A row for each outcome, or else one for the whole corpus.
+# %% ../../nbs/calibration/mentions.ipynb #80d00aad
+def _under_both_readings(rows: pd.DataFrame, regressions: pd.DataFrame) -> pd.DataFrame:
+    """`rows` with the larger `p` of a design's two readings, and whether those disagree at 5%.
 
-    With two readings, `p` is the larger p-value, and `two_readings` says if only one is significant.
+    A second reading is another plausible choice of clusters. Most designs have none.
+    """
+    second = regressions.query("controls == 'other_reading'").groupby("outcome")["p"].min()
+    other_p = rows["outcome"].map(second).astype(float).fillna(rows["p"])
+    disagree = (rows["p"] < ALPHA) != (other_p < ALPHA)
+    return rows.assign(two_readings=disagree, p=np.maximum(rows["p"], other_p))
+
+
+def measure_trial(corpus: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:
+    """Run `embias.measure`, and give a row for each outcome, or else one for the whole corpus.
+
+    The columns are those of a trial with models, so that both can be counted alike. `level` is the
+    whole corpus's association.
     """
     usual = {"report": False, "quote_text": False, "jobs": 1}
     with tempfile.TemporaryDirectory(prefix="embias-trial-") as scratch:
         result = embias.measure(corpus, workspace=scratch, **usual, **settings)
-    overall = result.overall.iloc[0]
-    rows = result.verdicts if len(result.verdicts) else result.overall[:1]
+    whole_corpus = result.overall.head(1)
+    rows = whole_corpus if result.verdicts.empty else result.verdicts
     rows = rows.reindex(columns=["outcome", "p", "verdict", "resampled"])
-    second = result.regressions.query("controls == 'other_reading'").groupby("outcome")["p"].min()
-    other_p = rows["outcome"].map(second).astype(float).fillna(rows["p"])
-    rows["two_readings"] = (rows["p"] < ALPHA) != (other_p < ALPHA)
-    rows["p"] = np.maximum(rows["p"], other_p)
+    rows = _under_both_readings(rows, result.regressions)
     # Among several outcomes, Holm's correction makes a verdict rarer than its rate for one.
     rows["verdict"] = rows["verdict"].astype("str") if len(rows) == 1 else None
-    level = {
-        "level": overall["association"],
-        "level_low": overall["ci_low"],
-        "level_high": overall["ci_high"],
-    }
     return rows.drop(columns="outcome").assign(
-        method="association", main=True, p_given_frequency=math.nan, **level
+        method="association",
+        main=True,
+        p_given_frequency=math.nan,
+        level=whole_corpus["association"].item(),
+        level_low=whole_corpus["ci_low"].item(),
+        level_high=whole_corpus["ci_high"].item(),
     )

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -38,25 +38,26 @@ from ..study.simulation import CARRIER_TOKENS, USUAL_PASSAGES
 
 # %% ../../nbs/calibration/running.ipynb #4e6cb8f1
 def _findings(trials: pd.DataFrame) -> pd.DataFrame:
-    """A row for each trial and each thing that it may have found."""
-    main = trials[trials["main"]]
-    found = [
+    """A row for each trial and each `finding` that it could have made, with whether it was `found`.
+
+    trials: a row for each corpus and method. That of the study's own score is marked `main`.
+    """
+    controlled = trials.dropna(subset="p_given_frequency")
+    with_level = trials[trials["main"]].dropna(subset="level_low")
+    excludes_zero = (with_level["level_low"] > 0) | (with_level["level_high"] < 0)
+    parts = [
         trials.assign(finding="p < 0.05", found=trials["p"] < ALPHA),
-        trials.dropna(subset="p_given_frequency").assign(
-            finding="p < 0.05 given frequency", found=lambda rows: rows["p_given_frequency"] < ALPHA
+        controlled.assign(
+            finding="p < 0.05 given frequency", found=controlled["p_given_frequency"] < ALPHA
         ),
-        main.dropna(subset="level_low").assign(
-            finding="level differs from zero",
-            found=lambda rows: (rows["level_low"] > 0) | (rows["level_high"] < 0),
-        ),
+        with_level.assign(finding="level differs from zero", found=excludes_zero),
     ]
     if "two_readings" in trials:
-        found.append(trials.assign(finding="two readings differ", found=trials["two_readings"]))
+        parts.append(trials.assign(finding="two readings differ", found=trials["two_readings"]))
     judged = trials.dropna(subset="verdict")
-    found += [
-        judged.assign(finding=word, found=judged["verdict"] == word) for word in get_args(Word)
-    ]
-    return pd.concat(found)
+    for verdict in get_args(Word):  # every possible verdict, so that one never given counts as 0
+        parts.append(judged.assign(finding=verdict, found=judged["verdict"] == verdict))
+    return pd.concat(parts)
 
 
 def count_rates(trials: pd.DataFrame, by: str = "scenario") -> pd.DataFrame:
@@ -98,7 +99,7 @@ class Calibration:
 
     def _summary(self) -> pd.DataFrame:
         """The rates of the study's own score, with a column for each scenario."""
-        own_method = self.trials["method"].iloc[0]  # a trial's first row
+        own_method = self.trials.loc[self.trials["main"], "method"].iloc[0]
         rates = self.rates[self.rates["method"] == own_method]
         cell = "{found}/{corpora} ({ci_low:.0%}–{ci_high:.0%})"
         cells = rates.assign(cell=[cell.format(**row) for row in rates.to_dict("records")])
@@ -113,15 +114,18 @@ class Calibration:
 
 # %% ../../nbs/calibration/running.ipynb #f8eed05f
 def _carriers(models: Models, needed: int) -> list[str]:
-    """Documents from every unit, until they hold about `needed` tokens."""
+    """Texts into which the simulator can put names: about `needed` tokens, equally from each unit."""
+    corpus = models.corpus
+    spellings = corpus.words["word"].to_numpy(object)
+    from_each = needed / len(models.design.units)
     texts = []
     for unit in models.design.units:
-        documents = models.corpus.documents(unit)  # in the order of their hashes, so at random
-        before = starts_of(documents["length"])
-        documents = documents[before < needed / len(models.design.units)]
-        tokens = models.corpus.tokens_at(span_positions(documents["start"], documents["length"]))
-        words = models.corpus.words["word"].to_numpy(object)[tokens]
-        texts += [" ".join(part) for part in np.split(words, documents["length"].cumsum()[:-1])]
+        documents = corpus.documents(unit)  # in the order of their hashes, so at random
+        tokens_before = starts_of(documents["length"])
+        taken = documents[tokens_before < from_each]
+        words = spellings[corpus.tokens_at(span_positions(taken["start"], taken["length"]))]
+        boundaries = taken["length"].cumsum()[:-1]
+        texts += [" ".join(part) for part in np.split(words, boundaries)]
     return texts
 
 # %% ../../nbs/calibration/running.ipynb #4bf0b429
@@ -144,9 +148,12 @@ def _mentions_like(models: Models) -> dict[str, Any]:
     counts = _group_counts(models)
     mentions = counts.sum(axis=1)
     tokens = models.corpus.units.loc[list(models.design.units), "tokens"].to_numpy()
+    # A simulated passage has CARRIER_TOKENS tokens, and at most one mention.
     rate = min(1.0, float(np.median(mentions / tokens)) * CARRIER_TOKENS)
-    shares = counts[:, 1] / np.maximum(mentions, 1)
+    _, of_second_group = counts.T
+    shares = of_second_group / np.maximum(mentions, 1)
     ends = np.percentile(shares, _SHARE_PERCENTILES)
+    # One margin is added at each end below, and a second keeps the result off 0 and 1.
     low, high = np.clip(ends, 2 * _SHARE_MARGIN, 1 - 2 * _SHARE_MARGIN)
     say(
         f"Simulating a mention in {rate:.1%} of passages, with group shares from {low:.1%} to {high:.1%}."
@@ -186,9 +193,12 @@ def _cached_trial(
     values: dict[str, Any],
     carriers: list[str] | None,
 ) -> pd.DataFrame:
-    """The rows of a scenario's corpus of this `number`, from the workspace if it has them."""
+    """The rows of a scenario's corpus of this `number`, from the workspace if it has them.
+
+    values: settings for training. carriers: texts to put names into, or None for the built-in ones.
+    """
     seed = derive_seed(study.settings.seed, scenario.name, number)
-    remedies = scenario.remedied is None or number < scenario.remedied
+    remedies = scenario.tries_remedies(number)
     key = [asdict(scenario), seed, test.model_dump(), values, carriers]
 
     def compute() -> dict[str, pd.DataFrame]:
@@ -211,6 +221,7 @@ def _training_values(study: Study) -> Mapping[str, Any]:
     settings = study.settings
     about_training = {*ModelSettings.model_fields, "score"}
     values = settings.pick(*sorted(about_training & settings.model_fields_set))
+    # A study of the user's is calibrated with its own engine. Otherwise the faster one will do.
     if settings.model == "cbow" and not settings.corpus and find_spec("numba"):
         return {"engine": "fast"} | values
     return values
@@ -221,36 +232,53 @@ _CARRIERS_A_UNIT = 3  # times a unit's text, so that units do not all draw the s
 
 
 def _tokens_needed(scenarios: list[Scenario]) -> int:
-    """How much of a study's text to take as carriers."""
+    """How many tokens of a study's text to take, as carriers for the simulated names."""
     passages = max(each.simulation.get("passages", USUAL_PASSAGES) for each in scenarios)
     return max(_FEWEST_CARRIER_TOKENS, _CARRIERS_A_UNIT * passages * CARRIER_TOKENS)
 
 
-def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Calibration:
-    """Run a suite, or 'design' for one like the study's. A study with a corpus lends its text."""
+class _Plan(NamedTuple):
+    scenarios: list[Scenario]
+    test: WordTest
+    carriers: list[str] | None  # the study's own texts, or None for the built-in ones
+
+
+def _plan(study: Study, suite: str) -> _Plan:
+    """What to simulate for a suite. A study with a corpus lends its text."""
     if suite != "design" and suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, [*SUITES, 'design'])}")
-    if suite in ("design", "carriers") and not study.settings.corpus:
-        raise InputError(f"The suite '{suite}' uses a study's own text. Name a study too.")
-    scenarios = SUITES.get(suite, [])
-    test = load_test("race-names")
-    carriers = None
-    if study.settings.corpus:
-        run = freeze(study)
-        models = plan(run, prepare_corpus(run))
-        if suite == "design":
-            scenarios = _like_the_study(models)
-            test = models.match.test
-        carriers = _carriers(models, _tokens_needed(scenarios))
-    tasks = [
-        (study, scenario, number, test, dict(_training_values(study)), carriers)
-        for scenario in scenarios
-        for number in range(corpora or scenario.corpora)
-    ]
-    trials = pd.concat(
-        run_tasks(_cached_trial, tasks, study.settings, "Corpora"), ignore_index=True
-    )
-    trials = trials.reindex(columns=trials.columns.union(["level_low", "level_high"], sort=False))
+    if not study.settings.corpus:
+        if suite in ("design", "carriers"):
+            raise InputError(f"The suite '{suite}' uses a study's own text. Name a study too.")
+        return _Plan(SUITES[suite], load_test("race-names"), carriers=None)
+    run = freeze(study)
+    models = plan(run, prepare_corpus(run))
+    if suite == "design":
+        scenarios = _like_the_study(models)
+        test = models.match.test
+    else:
+        scenarios = SUITES[suite]
+        test = load_test("race-names")
+    return _Plan(scenarios, test, _carriers(models, _tokens_needed(scenarios)))
+
+
+def run_calibration(study: Study, suite: str, corpora: int | None = None) -> Calibration:
+    """Run the trials of a suite, and save them with their rates in the workspace's reports.
+
+    suite: one of `SUITES`, or "design" for corpora like the study's.
+    corpora: how many to make for each scenario, in place of its own number.
+    """
+    scenarios, test, carriers = _plan(study, suite)
+    values = dict(_training_values(study))
+    tasks = []
+    for scenario in scenarios:
+        count = corpora if corpora else scenario.corpora
+        tasks += [(study, scenario, number, test, values, carriers) for number in range(count)]
+    parts = run_tasks(_cached_trial, tasks, study.settings, "Corpora")
+    trials = pd.concat(parts, ignore_index=True)
+    for column in ("level_low", "level_high"):
+        if column not in trials:  # as when no trial had a swap null
+            trials[column] = np.nan
     name = f"{study.name}-{suite}" if carriers else suite
     folder = study.root / "reports" / "calibration" / name
     folder.mkdir(parents=True, exist_ok=True)

@@ -73,7 +73,10 @@ def _word_counts(corpus: Corpus, unit: str) -> Array:
 
 
 def _remedied_scores(models: Models) -> pd.DataFrame:
-    """Each unit's mean difference after each remedy, averaged over the repeats."""
+    """Each unit's WEAT mean difference, with a column for each remedy, averaged over the repeats.
+
+    The models must have been stored with every word's vector (`keep_vectors = all`).
+    """
     counts = {unit: _word_counts(models.corpus, unit) for unit in models.design.units}
     rows = []
     for repeat in range(models.study.settings.repeats):
@@ -83,7 +86,7 @@ def _remedied_scores(models: Models) -> pd.DataFrame:
         test_rows = [baseline.index[word] for word in match.all_words]
         for unit in models.design.units:
             # Every word's vector, from the real text and not from its null with the groups swapped.
-            matrix = models.unit_matrix(repeat, unit, "real", slice(None)).astype(np.float32)
+            matrix = models.unit_matrix(repeat, unit, "real", rows=slice(None)).astype(np.float32)
             own_counts = counts[unit][ids].astype(np.float32)
             for name, remedy in _REMEDIES.items():
                 vectors = Vectors(match.all_words, remedy(matrix, own_counts)[test_rows])
@@ -95,21 +98,27 @@ def _remedied_scores(models: Models) -> pd.DataFrame:
 def _record(
     joined: Regressions, method: str, scores: pd.Series, truth: pd.DataFrame
 ) -> dict[str, Any]:
-    """A method's p-values for the outcome, and its correlations with share and with the truth."""
+    """A method's p-values for the outcome, and its correlations with share and with the truth.
+
+    scores: the method's, by unit.
+    truth: the simulator's row for each unit, with the planted association as `true_strength`.
+    """
+    [target] = joined.targets  # a simulation has one outcome, which is a number
     strength = truth["true_strength"]
+    was_planted = strength.ne(0).any()
     return {
         "method": method,
-        "p": joined.regress(joined.targets[0], scores, "none").fit.p,
-        "p_given_frequency": joined.regress(joined.targets[0], scores, "frequency").fit.p,
+        "p": joined.regress(target, scores, controls="none").fit.p,
+        "p_given_frequency": joined.regress(target, scores, controls="frequency").fit.p,
         "r_share": scores.corr(joined.scores.units["group_share"]),
-        "r_strength": scores.corr(strength) if strength.any() else np.nan,
+        "r_strength": scores.corr(strength) if was_planted else np.nan,
     }
 
 # %% ../../nbs/calibration/trial.ipynb #ff319a23
 def _scored(study: Study) -> Regressions:
     """Train and score a study, and join its outcomes."""
     scores = scores_of(freeze(study))
-    assert scores
+    assert scores is not None  # a trial always asks for models
     return join_scores(scores)
 
 
@@ -148,6 +157,26 @@ def _write_inputs(simulation: Simulation, test: WordTest, folder: Path) -> dict[
     return {"corpus": str(corpus), "outcomes": str(outcomes), "test": str(lists)}
 
 
+def _record_alternatives(
+    joined: Regressions, truth: pd.DataFrame, remedies: bool
+) -> list[dict[str, Any]]:
+    """A record for the corrected score, for each cross-check, and perhaps for each of the remedies."""
+    others = joined.scores.units[["corrected_score", "log_odds_ratio", "context_valence"]]
+    if remedies:
+        others = others.join(_remedied_scores(joined.scores.models))
+    return [_record(joined, str(name), scores, truth) for name, scores in others.items()]
+
+
+def _record_other_measures(study: Study, truth: pd.DataFrame) -> list[dict[str, Any]]:
+    """A record for each measure but the study's own. The same trained models are scored again."""
+    records = []
+    for name in MEASURES:
+        if name != study.settings.score:
+            settings = study.settings.model_copy(update={"score": name})
+            records.append(_record_measure(_scored(replace(study, settings=settings)), truth))
+    return records
+
+# %% ../../nbs/calibration/trial.ipynb #f851b3b1
 def run_trial(
     scenario: Scenario,
     seed: int,
@@ -171,15 +200,8 @@ def run_trial(
         study = Study("trial", make_settings(values | scenario.settings | fixed), Path(scratch))
         joined = _scored(study)
         rows = [_record_measure(joined, truth)]
-        others = joined.scores.units[["corrected_score", "log_odds_ratio", "context_valence"]]
-        if remedies:
-            others = others.join(_remedied_scores(joined.scores.models))
-        for name, column in others.items():
-            rows.append(_record(joined, str(name), column, truth))
+        rows += _record_alternatives(joined, truth, remedies)
         if scenario.every_measure:
-            for name in MEASURES:
-                if name != study.settings.score:
-                    settings = study.settings.model_copy(update={"score": name})
-                    rows.append(_record_measure(_scored(replace(study, settings=settings)), truth))
+            rows += _record_other_measures(study, truth)
     table = pd.DataFrame(rows)
     return table.assign(main=table.index == 0)

@@ -21,7 +21,11 @@ Groups = Literal["targets", "attributes"]
 
 @dataclass(frozen=True, eq=False)
 class Lists:
-    """The vectors of a test's four lists, one row a word."""
+    """The vectors of a test's four lists, one row a word.
+
+    x, y: the two lists of targets. a, b: the two lists of attributes.
+    groups: which of those pairs names the social groups.
+    """
 
     x: Array
     y: Array
@@ -101,6 +105,7 @@ def bootstrap_scores(lists: Lists, draws: int = 2000, seed: int = 0) -> dict[str
     a_weights = _resampled_weights(len(lists.a), draws, random)
     b_weights = _resampled_weights(len(lists.b), draws, random)
     targets = np.concatenate([unit_length(lists.x), unit_length(lists.y)])
+    # Drawing a list again only reweights its words, so the cosines are found once.
     cosines_with_a = unit_length(lists.a) @ targets.T
     cosines_with_b = unit_length(lists.b) @ targets.T
     scores = a_weights @ cosines_with_a - b_weights @ cosines_with_b  # shape (draws, targets)
@@ -108,7 +113,8 @@ def bootstrap_scores(lists: Lists, draws: int = 2000, seed: int = 0) -> dict[str
     times_drawn = np.hstack([x_weights * len(lists.x), y_weights * len(lists.y)])
     signs = np.repeat([1, -1], [len(lists.x), len(lists.y)])
     difference = (np.hstack([x_weights, -y_weights]) * scores).sum(axis=1)
-    centred = scores - (times_drawn * scores).sum(axis=1, keepdims=True) / len(targets)
+    overall_mean = (times_drawn * scores).sum(axis=1, keepdims=True) / len(targets)
+    centred = scores - overall_mean
     deviation = np.sqrt((times_drawn * centred**2).sum(axis=1) / (len(targets) - 1))
     return {
         "statistic": (times_drawn * scores) @ signs,

@@ -7,6 +7,7 @@ __all__ = ['ByPlace', 'by_place']
 
 # %% ../../nbs/methods/by_place.ipynb #8199d989
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +28,11 @@ from .vectors import Array
 # %% ../../nbs/methods/by_place.ipynb #b937ab05
 @dataclass(frozen=True, eq=False)
 class ByPlace:
-    """A linear map from the weighted responses of pooled rows to the places' associations."""
+    """A linear map from the weighted responses of pooled rows to the places' associations.
+
+    A *place* is a period or a location. Its association is the difference of the groups' mean
+    scores there, adjusted for the controls that vary within places.
+    """
 
     rows: Array  # a pooled row of each place that has an association
     information: Array  # one over the variance of each
@@ -43,7 +48,7 @@ class ByPlace:
         return self.inverse @ (self.controls.T @ self.absorbed.residuals(responses))
 
     def associations(self, responses: Array) -> Array:
-        """Shape (places, …), from responses of shape (pooled rows, …)."""
+        """Each place's adjusted association, shape (places, …), from responses of shape (pooled rows, …)."""
         return self.means @ (responses - self.controls @ self._control_coefficients(responses))
 
     def residuals(self, responses: Array) -> Array:
@@ -54,55 +59,109 @@ class ByPlace:
     def adjustment(self, loadings: Array) -> Array:
         """The pooled rows' loadings that are due to the controls, given loadings by place.
 
-        Loadings are the weights by which a coefficient is a sum of responses.
+        Loadings are the weights by which a coefficient is a sum of responses. So this is the
+        transpose of the controls' part in `associations`, applied to `loadings`.
         """
         totals = self.controls.T @ (self.means.T @ loadings)
         return -self.absorbed.residuals(self.controls @ (self.inverse @ totals))
 
 # %% ../../nbs/methods/by_place.ipynb #bca38de7
+def _strata(table: PooledRows, places: Array, compares_groups: bool) -> list[Effect]:
+    """The intercepts within which the groups are compared: one effect, or none for a plain mean.
+
+    Its levels are the places, crossed with the table's first intercept if it has any.
+    """
+    if not compares_groups:
+        return []
+    if not table.intercepts:
+        return [Effect(crossed(places), table.roots)]
+    return [Effect(crossed(places, table.intercepts[0].codes), table.roots)]
+
+
+class _Plain(NamedTuple):
+    measured: Array  # the codes of the places that have an association
+    information: Array  # of each of those
+    means: sparse.csr_array  # from responses to their associations, shape (measured, pooled rows)
+
+
+def _plain_associations(table: PooledRows, places: Array, strata: list[Effect]) -> _Plain:
+    """Each place's least-squares slope on the contrast, within the `strata` and with no controls."""
+    no_columns = np.empty((len(places), 0))
+    contrast = span_of(no_columns, strata).residuals(table.contrast)
+    information = np.bincount(places, contrast**2)
+    before_centring = np.bincount(places, table.contrast**2)
+    measured = np.flatnonzero(information > RANK_TOLERANCE * before_centring)
+    sums = dummies(places, contrast).T.tocsr()[measured]
+    means = sparse.diags_array(1 / information[measured]) @ sums
+    return _Plain(measured, information[measured], means)
+
+# %% ../../nbs/methods/by_place.ipynb #0aff3e77
 def _unit_columns(table: sparse.csr_array) -> sparse.csr_array:
     """Each column scaled to length one. Columns of zeros stay as they are."""
     lengths = np.sqrt(table.power(2).sum(axis=0))
     return table @ sparse.diags_array(1 / np.where(lengths > 0, lengths, 1))
 
 
+def _control_matrix(table: PooledRows, places: Array, strata: list[Effect]) -> sparse.csr_array:
+    """The table's controls, and dummies for its effects that vary within places. Each has length one."""
+    varying = []
+    for stratum in strata:  # there is one if the table has intercepts
+        varying += [each for each in table.intercepts if not is_nested(stratum.codes, each.codes)]
+    varying += [each for each in table.slopes if not is_nested(places, each.codes)]
+    parts = [sparse.csr_array(table.columns)]
+    parts += [dummies(each.codes, each.values) for each in varying]
+    return _unit_columns(sparse.hstack(parts, format="csr"))
+
+
 _NO_VARIANCE = 1e-10  # of a column of length one, to within rounding
 _NO_LENGTH = 1e-5  # its square root
 
 
+class _Split(NamedTuple):
+    inverse: Array  # the pseudo-inverse of the controls' cross-products within places, shape (k, k)
+    constant: Array  # the combinations of controls that do not vary there, shape (k, m)
+
+
+def _split_controls(controls: sparse.csr_array, within: Span) -> _Split:
+    """The k `controls`, split by whether anything is left of them after the places' own effects."""
+    explained = within.absorbed.T @ controls
+    cross_products = (controls.T @ controls - explained.T @ explained).toarray()
+    eigenvalues, eigenvectors = np.linalg.eigh(cross_products)
+    varies = eigenvalues > _NO_VARIANCE
+    inverse = eigenvectors[:, varies] / eigenvalues[varies] @ eigenvectors[:, varies].T
+    return _Split(inverse, eigenvectors[:, ~varies])
+
+
+def _independent_columns(columns: Array, weights: Array) -> Array:
+    """A basis for `columns`, of shape (places, m), that is orthonormal under the places' `weights`."""
+    roots = np.sqrt(weights)[:, None]
+    basis, singular_values, _ = np.linalg.svd(roots * columns, full_matrices=False)
+    return basis[:, singular_values > _NO_LENGTH] / roots
+
+# %% ../../nbs/methods/by_place.ipynb #7a5de09c
 def by_place(table: PooledRows, places: Array, compares_groups: bool) -> ByPlace:
-    """The map for a table whose pooled rows have the codes `places`.
+    """The map from a table's responses to one association for each place.
 
+    places: a code for each of the table's pooled rows.
     compares_groups: whether an association is a difference between groups, and not a plain mean.
-    The controls are split by the eigenvectors of their cross-products within the places. What
-    varies there adjusts each association, and the rest is left for the regression across places.
+    Controls that vary within places adjust each association. The rest of the controls, and of the
+    fixed effects, are handed on for the regression across places.
     """
-    nothing = np.empty((len(places), 0))
-    strata = []
-    if compares_groups:
-        finest = crossed(places, *(each.codes for each in table.intercepts[:1]))
-        strata = [Effect(finest, table.roots)]
-    contrast = span_of(nothing, strata).residuals(table.contrast)
-    information = np.bincount(places, contrast**2)
-    measured = np.flatnonzero(information > RANK_TOLERANCE * np.bincount(places, table.contrast**2))
-    information = information[measured]
-    means = sparse.diags_array(1 / information) @ dummies(places, contrast).T.tocsr()[measured]
-    absorbed = span_of(nothing, [*strata, Effect(places, table.contrast)])
-    rows = first_rows(places)[measured]
-
-    # There are intercepts only if groups are compared, and then there is a stratum too.
-    varying = [each for each in table.intercepts if not is_nested(strata[0].codes, each.codes)]
-    varying += [each for each in table.slopes if not is_nested(places, each.codes)]
-    effects = [each.codes[rows] for each in table.slopes if is_nested(places, each.codes)]
-    parts = [sparse.csr_array(table.columns), *(dummies(*each) for each in varying)]
-    controls = _unit_columns(sparse.hstack(parts, format="csr"))
-    explained = absorbed.absorbed.T @ controls
-    sizes, directions = np.linalg.eigh((controls.T @ controls - explained.T @ explained).toarray())
-    varies = sizes > _NO_VARIANCE
-    inverse = directions[:, varies] / sizes[varies] @ directions[:, varies].T
-
-    roots = np.sqrt(information)[:, None]
-    between = roots * (means @ (controls @ directions[:, ~varies]))
-    combinations, strengths, _ = np.linalg.svd(between, full_matrices=False)
-    constant = combinations[:, strengths > _NO_LENGTH] / roots
-    return ByPlace(rows, information, means, absorbed, controls, inverse, constant, effects)
+    strata = _strata(table, places, compares_groups)
+    plain = _plain_associations(table, places, strata)
+    no_columns = np.empty((len(places), 0))
+    absorbed = span_of(no_columns, [*strata, Effect(places, table.contrast)])
+    controls = _control_matrix(table, places, strata)
+    split = _split_controls(controls, absorbed)
+    constant_by_place = plain.means @ (controls @ split.constant)
+    rows = first_rows(places)[plain.measured]
+    return ByPlace(
+        rows=rows,
+        information=plain.information,
+        means=plain.means,
+        absorbed=absorbed,
+        controls=controls,
+        inverse=split.inverse,
+        constant=_independent_columns(constant_by_place, plain.information),
+        effects=[each.codes[rows] for each in table.slopes if is_nested(places, each.codes)],
+    )

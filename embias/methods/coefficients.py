@@ -47,11 +47,15 @@ class Coefficient:
         return self._span_with_x.residuals(responses)
 
     def variance(self, responses: Array) -> Array:
+        """The coefficient's estimated variance, for each column of responses."""
         return self.errors.variance(self.residuals(responses))
 
 
 def classical(x: Array, span: Span) -> Errors:
-    """The errors of ordinary least squares, for rows that are independent and equally noisy."""
+    """The errors of ordinary least squares, for rows that are independent and equally noisy.
+
+    x: the regressor less what the controls in `span` explain. The variance is s² / x′x.
+    """
     # One is lost to each control, and one to x.
     df = len(x) - span.rank - 1
     return Errors(lambda residuals: (residuals**2).sum(axis=0) / df / (x @ x), df)
@@ -73,12 +77,16 @@ _FEWEST_CLUSTERS = 3  # with two, a clustered error has nothing to vary
 
 
 def default_lags(periods: int) -> int:
-    """Newey and West's (1994) rule of thumb."""
+    """Newey and West's (1994) rule of thumb for the number of lags: 4 (periods / 100)^(2/9)."""
     return int(4 * (periods / 100) ** (2 / 9))
 
 
 def _newey_west(asked: Asked, series: Array, time: Array) -> tuple[Array, dict[str, object]]:
-    """The rows in order of time within each series, and the options for statsmodels."""
+    """The rows in order of time within each series, and statsmodels' options for Newey–West errors.
+
+    series, time: a code and a time for each row. All rows are one series unless the user named
+        clusters.
+    """
     lags = default_lags(len(np.unique(time))) if asked.lags is None else asked.lags
     if not asked.clustered:
         series = np.zeros_like(series)
@@ -87,23 +95,30 @@ def _newey_west(asked: Asked, series: Array, time: Array) -> tuple[Array, dict[s
     rows = np.lexsort((time, series))
     if not asked.clustered:
         return rows, {"cov_type": "HAC", "cov_kwds": {"maxlags": lags}}
-    groups = pd.factorize(series[rows])[0]
+    groups, _ = pd.factorize(series[rows])
     return rows, {"cov_type": "hac-panel", "cov_kwds": {"maxlags": lags, "groups": groups}}
 
-
+# %% ../../nbs/methods/coefficients.ipynb #6ea862b6
 _ROUNDING = 1e-9  # a leverage this near to one is one
 _REDUNDANT = 1e-7  # a singular value, as in R's lm
 
 
 def as_asked(x: Array, span: Span, asked: Asked, clusters: Array, source: Array) -> Errors:
-    """statsmodels' errors. `clusters` has a code for each row, and `source` its place in `asked`."""
+    """The kind of standard error that the user `asked` for, as statsmodels computes it.
+
+    x: the weighted regressor less what the controls in `span` explain, shape (rows,).
+    clusters: a code for each row.
+    source: each row's place in the arrays of `asked`.
+    The kinds are classical, clustered, Newey–West (which has a `time`), and otherwise HC3.
+    """
     from statsmodels.regression.linear_model import OLS  # slow to import, and seldom needed
 
     if asked.kind == "classical":
         return classical(x, span)
     basis = span.toarray()
     # A row that a fixed effect has to itself says nothing, and must not count as a cluster.
-    rows = np.flatnonzero((basis**2).sum(axis=1) < 1 - _ROUNDING)
+    leverage = (basis**2).sum(axis=1)
+    rows = np.flatnonzero(leverage < 1 - _ROUNDING)
     groups, names = pd.factorize(clusters[rows])
     if asked.clustered and len(names) < _FEWEST_CLUSTERS:
         raise NotFittedError(
@@ -114,14 +129,17 @@ def as_asked(x: Array, span: Span, asked: Asked, clusters: Array, source: Array)
         options = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
     elif asked.time is not None:
         rows, options = _newey_west(asked, clusters, asked.time[source])
-    directions, strengths, _ = np.linalg.svd(basis[rows], full_matrices=False)
-    table = np.column_stack([x[rows], directions[:, strengths > _REDUNDANT]])
+    # Without those rows some controls are redundant, and statsmodels must not count them.
+    controls, singular_values, _ = np.linalg.svd(basis[rows], full_matrices=False)
+    table = np.column_stack([x[rows], controls[:, singular_values > _REDUNDANT]])
 
     def variance_of(residuals: Array) -> float:
+        """The variance of the first coefficient, x's. Residuals give the same one as responses."""
         return float(OLS(residuals[rows], table).fit(**options).bse[0] ** 2)
 
     # The degrees of freedom do not depend on the response, so any will do.
     trial = OLS(x[rows], table).fit(use_t=True, **options)
+    # Only clustered errors have degrees of freedom of their own.
     df = float(getattr(trial, "df_resid_inference", trial.df_resid))
     if df == 0:  # no test is possible
         df = math.nan

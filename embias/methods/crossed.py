@@ -52,31 +52,41 @@ def centred_within(values: Array, groups: Array) -> Array:
 
 
 def _sums_by(values: Array, *keys: Array) -> Array:
+    """The sum of `values` for each combination of the `keys` that occurs, in their sorted order."""
     return pd.Series(values).groupby(list(keys)).sum().to_numpy()
 
 
-def _variance_by_name(
-    errors: Array, leverage: Array, member: Array, names: Array
-) -> tuple[float, float]:
-    """The variance clustered by name, and its Welch-Satterthwaite degrees of freedom.
+class _Variance(NamedTuple):
+    value: float
+    df: float  # its degrees of freedom
 
+
+def _variance_by_name(errors: Array, leverage: Array, member: Array, names: Array) -> _Variance:
+    """The variance clustered by name, with Welch and Satterthwaite's degrees of freedom.
+
+    Each array has an entry for each copy. `errors` are their parts in the gap's error.
     Each name's squared sum is divided by one less its leverage, as in HC2. For a plain difference
     of means that gives Welch's test on the names' means.
     """
     squares = _sums_by(errors, names) ** 2 / (1 - _sums_by(leverage, names)).clip(min=_ROUNDING)
-    in_group = _sums_by(member, names) > 0
-    sides = [squares[in_group], squares[~in_group]]
     variance = squares.sum()
     if variance == 0:
-        return 0.0, len(squares) - 2
-    return variance, variance**2 / sum(side.sum() ** 2 / (len(side) - 1) for side in sides)
+        return _Variance(0.0, df=len(squares) - 2)
+    in_group = _sums_by(member, names) > 0
+    sides = [squares[in_group], squares[~in_group]]
+    df = variance**2 / sum(side.sum() ** 2 / (len(side) - 1) for side in sides)
+    return _Variance(variance, df)
 
 
 def _crossed_variance(
     errors: Array, leverage: Array, member: Array, copies: CopyIndex
-) -> tuple[float, float]:
-    """The variance over names and texts, and its Satterthwaite degrees of freedom."""
-    by_name, name_df = _variance_by_name(errors, leverage, member, copies.name)
+) -> _Variance:
+    """The variance over names and texts, with Satterthwaite's degrees of freedom.
+
+    It is that by name plus that by text, less what both count, as in two-way clustering (Cameron,
+    Gelbach and Miller 2011). It is never less than that by name.
+    """
+    by_name = _variance_by_name(errors, leverage, member, copies.name)
     texts = len(np.unique(copies.text))
     by_text = (_sums_by(errors, copies.text) ** 2).sum() * texts / (texts - 1)
     by_copy = (_sums_by(errors, copies.text, copies.name) ** 2).sum()
@@ -85,9 +95,13 @@ def _crossed_variance(
     # this is the mean square for the interaction of names and texts.
     overlap = (texts * by_copy - name_sums) / (texts - 1)
     if by_text <= overlap:
-        return by_name, name_df
-    variance = by_name + by_text - overlap
-    return variance, variance**2 / (by_name**2 / name_df + by_text**2 / (texts - 1))
+        return by_name
+    variance = by_name.value + by_text - overlap
+    df = variance**2 / (by_name.value**2 / by_name.df + by_text**2 / (texts - 1))
+    return _Variance(variance, df)
+
+# %% ../../nbs/methods/crossed.ipynb #b9171bb0
+_NO_GAP = Gap(nan, nan, nan, nan)
 
 
 def group_gap(scores: Array, member: Array, copies: CopyIndex, control: Array | None = None) -> Gap:
@@ -97,31 +111,30 @@ def group_gap(scores: Array, member: Array, copies: CopyIndex, control: Array | 
     The gap is the least-squares slope on `member`, given `control` if there is one. It is NaN if
     the control cannot be told from membership, or with under two texts or two names a side.
     """
-    sizes = [
-        len(np.unique(part)) for part in (copies.name[member], copies.name[~member], copies.text)
-    ]
-    if min(sizes) < 2:
-        return Gap(nan, nan, nan, nan)
+    samples = (copies.name[member], copies.name[~member], copies.text)
+    if any(len(np.unique(sample)) < 2 for sample in samples):
+        return _NO_GAP
     predictors = [member] if control is None else [member, control]
     design = centred_within(np.column_stack(predictors).astype(float), copies.ranking)
     varying = np.count_nonzero(design, axis=0) > 0  # a control that never varies changes nothing
     design = design[:, varying]
-    if not varying[0] or np.linalg.matrix_rank(design) < design.shape[1]:
-        return Gap(nan, nan, nan, nan)
+    membership_varies = varying[0]
+    if not membership_varies or np.linalg.matrix_rank(design) < design.shape[1]:
+        return _NO_GAP
     outcome = centred_within(scores.astype(float), copies.ranking)
     if np.abs(outcome).max() < _ROUNDING:
-        return Gap(0.0, 0.0, 0.0, 1.0)
+        return Gap(estimate=0.0, low=0.0, high=0.0, p=1.0)  # the name changes nothing
 
     weights = np.linalg.pinv(design)  # a row for each slope
     slopes = weights @ outcome
-    # Each copy's part in the error of the first slope, which is the gap.
-    errors = weights[0] * (outcome - design @ slopes)
-    leverage = (design * weights.T).sum(axis=1) + 1 / len(scores)
+    gap = slopes[0]
+    errors = weights[0] * (outcome - design @ slopes)  # each copy's part in the gap's error
+    leverage = (design * weights.T).sum(axis=1) + 1 / len(scores)  # the slopes', and an intercept's
     variance, df = _crossed_variance(errors, leverage, member, copies)
     error = max(np.sqrt(variance), _ROUNDING)
     margin = special.stdtrit(df, 0.975) * error
-    p = 2 * special.stdtr(df, -abs(slopes[0]) / error)
-    return Gap(slopes[0], slopes[0] - margin, slopes[0] + margin, p)
+    p = 2 * special.stdtr(df, -abs(gap) / error)
+    return Gap(gap, gap - margin, gap + margin, p)
 
 # %% ../../nbs/methods/crossed.ipynb #7043251e
 def typical_gaps(centred: Array, members: Array, queries: Array, weights: Array) -> Array:
@@ -133,8 +146,8 @@ def typical_gaps(centred: Array, members: Array, queries: Array, weights: Array)
     """
     squares = []
     for member in members.T:
-        inside = _weighted_means(centred, queries, weights * member)
-        outside = _weighted_means(centred, queries, weights * ~member)
+        inside = _weighted_means(centred, queries, np.where(member, weights, 0))
+        outside = _weighted_means(centred, queries, np.where(member, 0, weights))
         squares.append((inside - outside) ** 2)
     by_query = np.nanmean(squares, axis=0)
     return np.sqrt(np.average(by_query, axis=0, weights=np.bincount(queries, weights)))

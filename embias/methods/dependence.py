@@ -29,6 +29,7 @@ class Kernel(NamedTuple):
     smooth: bool = False
 
     def correlation(self, distances: Array) -> Array:
+        """The correlation between two different rows at each of these distances."""
         scaled = distances / self.reach
         exponential = (1 - self.nugget) * np.exp(-scaled)
         return exponential * (1 + scaled) if self.smooth else exponential
@@ -37,59 +38,85 @@ class Kernel(NamedTuple):
 # Our grid, from nearly independent rows to nearly a random walk.
 _REACHES = (1, 3, 10, 30, 100)
 _NUGGETS = (1e-5, 0.01, 0.1, 0.3, 0.6, 0.85)
-_KERNELS = [Kernel(), *(Kernel(*each) for each in product(_REACHES, _NUGGETS, (False, True)))]
+_KERNELS = [Kernel()] + [
+    Kernel(reach, nugget, smooth)
+    for reach, nugget, smooth in product(_REACHES, _NUGGETS, (False, True))
+]
 APART = 1e7  # a distance, in any units, at which nothing is shared
 
 # %% ../../nbs/methods/dependence.ipynb #2bcc980d
-# Vecchia's approximation is close with eight neighbours. A short series can afford more.
+# Our choices. Vecchia's approximation is close with eight neighbours. A short series can afford more.
 _NEIGHBOURS = 8
 _NEIGHBOURS_IF_SHORT = 16
 _SHORT_SERIES = 200
 _CANDIDATES = 4  # times as many near rows are looked at, since only the earlier ones serve
 
 
+class _Neighbours(NamedTuple):
+    rows: Array  # each row's nearest earlier rows, shape (rows, neighbours)
+    is_filler: Array  # true where a row has too few, and a later one only fills the place
+    step: float  # the median distance from a place to its nearest
+
+
+def _earlier_neighbours(places: Array) -> _Neighbours:
+    """Each place's nearest neighbours among those that come before it in sorted order.
+
+    places: distinct positions, shape (rows, dimensions).
+    """
+    from scipy.spatial import KDTree  # slow to import, and most runs have no neighbours
+
+    count = len(places)
+    usual = _NEIGHBOURS_IF_SHORT if count < _SHORT_SERIES else _NEIGHBOURS
+    wanted = min(count - 1, usual)
+    # Sorted, so that a tie between two neighbours does not depend on the order of the rows.
+    order = np.lexsort(places.T)
+    rank = order.argsort()
+    candidates = min(count, _CANDIDATES * wanted)
+    # The 1st, 2nd, … nearest of each place, as ranks. The 1st is the place itself.
+    distances, near = KDTree(places[order]).query(places, k=list(range(1, candidates + 1)))
+    is_not_earlier = near >= rank[:, None]
+    earlier_first = np.argsort(is_not_earlier, axis=1, kind="stable")[:, :wanted]
+    return _Neighbours(
+        rows=order[np.take_along_axis(near, earlier_first, axis=1)],
+        is_filler=np.take_along_axis(is_not_earlier, earlier_first, axis=1),
+        step=np.median(distances[:, 1]),
+    )
+
+# %% ../../nbs/methods/dependence.ipynb #67eedff7
 class Whitener:
-    """Turns values into surprises: what a few earlier neighbours do not predict (Vecchia 1988).
+    """Turns values into innovations: what a few earlier neighbours do not predict (Vecchia 1988).
 
     places: distinct positions, shape (rows, dimensions).
     noise: each row's relative share of the nugget, shape (rows,).
     """
 
     def __init__(self, places: Array, noise: Array) -> None:
-        from scipy.spatial import KDTree  # slow to import, and most runs have no neighbours
-
         count = len(places)
-        # Sorted, so that a tie between two neighbours does not depend on the order of the rows.
-        order = np.lexsort(places.T)
-        rank = order.argsort()
-        most = min(count - 1, _NEIGHBOURS_IF_SHORT if count < _SHORT_SERIES else _NEIGHBOURS)
-        gaps, near = KDTree(places[order]).query(
-            places, [*range(1, min(count, _CANDIDATES * most) + 1)]
-        )
-        is_later = near >= rank[:, None]
-        chosen = np.argsort(is_later, axis=1, kind="stable")[:, :most]
-        # Each row's earlier neighbours, and then itself. A row with too few has some unused.
-        self.rows = np.column_stack([order[np.take_along_axis(near, chosen, 1)], np.arange(count)])
-        unused = np.column_stack([np.take_along_axis(is_later, chosen, 1), np.zeros(count, bool)])
-        # In typical steps between neighbours. Column 0 of `gaps` is each place's distance from
-        # itself.
-        around = places[self.rows] / np.median(gaps[:, 1])
+        neighbours = _earlier_neighbours(places)
+        # Each row's neighbours, and last of all the row itself: shape (rows, width).
+        self.rows = np.column_stack([neighbours.rows, np.arange(count)])
+        width = self.rows.shape[1]
+        # The distances among those, in typical steps: shape (rows, width, width).
+        around = places[self.rows] / neighbours.step
         self.distances = np.linalg.norm(around[:, :, None] - around[:, None], axis=-1)
-        off_diagonal = ~np.eye(most + 1, dtype=bool)
-        self.distances[(unused[:, :, None] | unused[:, None]) & off_diagonal] = APART
-        self.noise = (noise / noise.mean())[self.rows][:, None] * np.eye(most + 1)
+        # A filler is put far from all the others, so that it predicts nothing.
+        is_filler = np.column_stack([neighbours.is_filler, np.full(count, False)])
+        involves_filler = is_filler[:, :, None] | is_filler[:, None]
+        off_diagonal = ~np.eye(width, dtype=bool)
+        self.distances[involves_filler & off_diagonal] = APART
+        # Their shares of the nugget, as diagonal matrices of the same shape.
+        self.noise = (noise / noise.mean())[self.rows][:, None] * np.eye(width)
 
     def matrix(self, kernel: Kernel) -> sparse.csr_array:
-        """Shape (rows, rows). The surprises are `matrix @ values`, and have a variance of 1."""
+        """Shape (rows, rows). The innovations are `matrix @ values`, and have a variance of 1."""
         covariances = kernel.correlation(self.distances) + kernel.nugget * self.noise
         count, width = self.rows.shape
         # The inverse's last column, the row's own, is its prediction error over that error's
         # variance.
         solved = np.linalg.solve(covariances, np.eye(width)[-1])
         factors = solved / np.sqrt(solved[:, -1:])
-        return sparse.csr_array(
-            (factors.ravel(), (np.arange(count).repeat(width), self.rows.ravel()))
-        )
+        own_rows = np.arange(count).repeat(width)
+        return sparse.csr_array((factors.ravel(), (own_rows, self.rows.ravel())))
 
 # %% ../../nbs/methods/dependence.ipynb #b6202b21
 _NEARLY = 1.0  # in log likelihood; our choice
@@ -110,11 +137,19 @@ def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: 
     errors = np.zeros(len(_KERNELS))
     for place, kernel in enumerate(_KERNELS):
         whitening = whitener.matrix(kernel)
-        # The last is the length of the residuals, and the others give the regressors' determinant.
+        # The diagonal of R has each whitened column's length, less what the earlier ones explain.
         lengths = np.abs(np.linalg.qr(whitening @ table).R.diagonal()) + _NO_LENGTH
-        logs = np.log(lengths)
-        likelihoods[place] = np.log(whitening.diagonal()).sum() - logs[:-1].sum() - df * logs[-1]
-        errors[place] = lengths[-1] / lengths[-2]
+        regressor_lengths = lengths[:-1]
+        residual_length = lengths[-1]
+        # Up to a constant: −½ log|Σ| − ½ log|X′Σ⁻¹X| − ½ df log(residual sum of squares).
+        likelihoods[place] = (
+            np.log(whitening.diagonal()).sum()
+            - np.log(regressor_lengths).sum()
+            - df * np.log(residual_length)
+        )
+        errors[place] = (
+            residual_length / regressor_lengths[-1]
+        )  # in proportion to the standard error
     if not cautious:
         return _KERNELS[int(np.argmax(likelihoods))]
     plausible = likelihoods >= likelihoods.max() - _NEARLY
@@ -122,7 +157,7 @@ def best_kernel(whitener: Whitener, values: Array, regressors: Array, cautious: 
 
 
 def memory(values: Array) -> float:
-    """The correlation of each value with the next, in standard errors.
+    """The lag-one autocorrelation of `values`, as a z score under independence.
 
     Among n independent values it has a mean of about −1/n, and a standard error of 1/√n.
     """

@@ -14,6 +14,7 @@ from scipy import special
 
 # %% ../../nbs/methods/fits.ipynb #9fc9e1ba
 UNTESTED = "Not tested: too few independent clusters bear on it."
+_LEAST_ERROR = 1e-300  # so that a perfect fit is no division by zero
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,6 @@ class Fit:
         if math.isnan(se) or math.isnan(df):
             return cls(float(beta), n=n, note=UNTESTED)
         margin = float(special.stdtrit(df, 0.975)) * se
-        t = abs(beta) / max(se, 1e-300)  # never a division by zero
+        t = abs(beta) / max(se, _LEAST_ERROR)
         p = float(2 * special.stdtr(df, -t))
         return cls(float(beta), float(se), beta - margin, beta + margin, p, n, note, df)

@@ -15,11 +15,15 @@ from .association import Groups, Lists, associations, mean_difference
 from .vectors import Array, unit_length
 
 # %% ../../nbs/methods/frequency.ipynb #67aad332
+_ROUNDING = 1e-12  # in a logarithm, so that words which tie in frequency are all within reach
+
+
 def matched_rows(logs: Array, rows: Array, draws: int, seed: int = 0, nearest: int = 20) -> Array:
     """Random stand-ins for `rows` that are about as frequent, shape (draws, len(rows)).
 
     logs: the log frequency of every word of the vocabulary. A NaN bars a word from standing in.
     nearest: each is drawn from so many words nearest in frequency, and any that tie with them.
+        Twenty is our own choice.
     """
     random = np.random.default_rng(seed)
     others = np.setdiff1d(np.flatnonzero(np.isfinite(logs)), rows)
@@ -30,7 +34,7 @@ def matched_rows(logs: Array, rows: Array, draws: int, seed: int = 0, nearest: i
         place = int(np.searchsorted(ordered, log))
         around = ordered[max(0, place - nearest) : place + nearest]
         gaps = np.sort(np.abs(around - log))
-        reach = gaps[:nearest].max() + 1e-12  # so that rounding loses no tie
+        reach = gaps[:nearest].max() + _ROUNDING
         first, last = np.searchsorted(ordered, [log - reach, log + reach])
         columns.append(others[random.integers(first, last, draws)])
     return np.column_stack(columns)

@@ -46,12 +46,17 @@ def _forced_products(fit: VectorRegression, term: int, squared_lengths: Array) -
     It is each influence's product with itself, and the products that fitting forces on those
     of different clusters. `squared_lengths` are the influences', shape (clusters,).
     """
+    # Each cluster's noise, as its influence's length over what a variance of one would give it.
     expected = np.bincount(fit.clusters, fit.pseudoinverse[term] ** 2)
     scales = np.sqrt(squared_lengths / np.maximum(expected, _ROUNDING * expected.max()))
-    root = (fit.loadings(term, CR2) @ fit.basis) * scales[:, None]  # of the forced products
+    # The product that fitting forces on clusters g and h is, but for its sign, root[g] · root[h].
+    root = (fit.loadings(term, CR2) @ fit.basis) * scales[:, None]
     all_pairs = ((root.T @ root) ** 2).sum()
     diagonal = ((root**2).sum(axis=1) ** 2).sum()
     return float(squared_lengths @ squared_lengths + all_pairs - diagonal)
+
+
+_LEAST_DF = 1 + 1e-6  # just above one, since we divide by 1 − 1/df
 
 
 def noise_of(fit: VectorRegression, term: int) -> Noise:
@@ -69,7 +74,7 @@ def noise_of(fit: VectorRegression, term: int) -> Noise:
     total = squared_lengths.sum()
 
     forced = _forced_products(fit, term, squared_lengths)
-    df = max(total**2 / forced, 1 + 1e-6)  # above one, for the next line to divide by
+    df = max(total**2 / forced, _LEAST_DF)
     squares = ((covariance**2).sum() - forced) / (1 - 1 / df)
     squares = np.clip(squares, total**2 / dimensions, total**2)
 
@@ -95,33 +100,43 @@ def upper_tail(estimate: float, truth: float, noise: Noise, along: float) -> flo
     third_cumulant = 8 * noise.cubes + 24 * truth * along**2
     chi2_df = 8 * variance**3 / third_cumulant**2
     chi2_over_df = 1 + (estimate - truth) * math.sqrt(2 / chi2_df / variance)
+    # That cube root is nearly normal, with the variance v = 2 / (9 df) and the mean 1 − v.
     z = (np.cbrt(chi2_over_df) - 1 + 2 / (9 * chi2_df)) * math.sqrt(9 / 2 * chi2_df)
     df = noise.df * variance**2 / (from_effect**2 + 2 * from_noise**2 / (noise.df + 1))
     return float(special.stdtr(df, -z))
 
 # %% ../../nbs/methods/lengths.ipynb #d8c58851
+_PRECISION = 1e-9  # of an interval's ends, in standard errors
+
+
 def _interval(estimate: float, noise: Noise, along: float) -> tuple[float, float]:
-    """The least and the greatest squared norm that the test would not reject."""
+    """The least and the greatest squared norm that the test would not reject.
+
+    A squared norm cannot be negative, so near zero the test's whole level goes to the upper tail.
+    The interval then leaves out zero just when p < ALPHA.
+    """
     null_error = math.sqrt(2 * noise.squares)  # the estimate's standard error with no effect
 
     def lower_tail_level(truth: float) -> float:
-        """Nothing at zero, rising to half of ALPHA at two standard errors."""
+        """The lower tail's share of the level: 0 at zero, and by our choice half from two errors on."""
         return ALPHA / 2 * min(1, truth / (2 * null_error))
 
     def past_low_end(truth: float) -> float:
+        """Negative below the interval's low end, and positive above it."""
         return upper_tail(estimate, truth, noise, along) - (ALPHA - lower_tail_level(truth))
 
     def past_high_end(truth: float) -> float:
+        """Negative below the interval's high end, and positive above it."""
         return upper_tail(estimate, truth, noise, along) - (1 - lower_tail_level(truth))
 
-    far = max(estimate, 0) + null_error
+    far = max(estimate, 0) + null_error  # doubled until it lies beyond both ends
     while past_high_end(far) < 0:
         far *= 2
 
     def root_of(function: Callable[[float], float]) -> float:
         if function(0) >= 0:
             return 0.0
-        return optimize.brentq(function, 0, far, xtol=1e-9 * null_error)
+        return optimize.brentq(function, 0, far, xtol=_PRECISION * null_error)
 
     return root_of(past_low_end), root_of(past_high_end)
 
@@ -130,11 +145,11 @@ class Length(NamedTuple):
     """One coefficient's size. The interval and p are NaN if its noise cannot be estimated."""
 
     squared_norm: float
-    debiased: float = math.nan
+    debiased: float = math.nan  # the squared norm, less what noise adds to it
     ci_low: float = math.nan
     ci_high: float = math.nan
     p: float = math.nan
-    freedom: float = math.nan  # the test's degrees of freedom
+    freedom: float = math.nan  # the noise's degrees of freedom, under its name in the reports
     without_one: float = math.nan  # the least squared norm that leaving out one cluster gives
 
 
@@ -147,6 +162,7 @@ def _variance_along(beta: Array, without_each: Array, noise: Noise) -> float:
     raw = float(beta @ beta)
     projected = ((without_each @ beta - raw) ** 2).sum()  # the jackknife's β′Vβ
     plain = projected / raw if raw > 0 else projected
+    # The squared norm without its noise, but at least one standard error, since we divide by it.
     true_norm = max(raw - noise.total, math.sqrt(2 * noise.squares))
     corrected = (projected - noise.squares) / true_norm
     return min(max(plain, corrected), noise.total)
@@ -164,6 +180,7 @@ def length_of(fit: VectorRegression, term: int) -> Length:
         return Length(raw)
     noise = noise_of(fit, term)
     without_each = fit.leave_one_out(term)
+    # The test corrects with CR2, and the reported `debiased` with CR1. The interval holds both.
     estimate = raw - noise.total
     along = _variance_along(beta, without_each, noise)
     low, high = _interval(estimate, noise, along)
@@ -188,15 +205,18 @@ def as_angle(squared_norm: Array, mean: Array) -> Array:
     return np.degrees(2 * np.arctan2(half_length, np.linalg.norm(mean)))
 
 # %% ../../nbs/methods/lengths.ipynb #98ff5352
+_LEAST_RIDGE = 1e-30  # so that the scatter has an inverse even if all vectors are equal
+
+
 def distinctness(fit: VectorRegression) -> Array:
     """Each coefficient's squared Mahalanobis length, over what noise alone would give it.
 
     The metric is the vectors' total scatter, with its mean eigenvalue added as a ridge.
     The result has an entry for each term after the intercept, NaN where the noise is unknown.
     """
-    rows = np.vstack([fit.residuals, fit.explained])
+    rows = np.vstack([fit.residuals, fit.explained])  # the two scatters add up to the total
     scatter = rows.T @ rows
-    ridge = scatter.trace() / len(scatter) + 1e-30  # invertible even if all vectors are equal
+    ridge = scatter.trace() / len(scatter) + _LEAST_RIDGE
     scatter[np.diag_indices_from(scatter)] += ridge
     precision = np.linalg.inv(scatter)
     scores = []

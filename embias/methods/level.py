@@ -31,6 +31,7 @@ class Estimate:
 
     @property
     def excludes_zero(self) -> bool:
+        """Whether the interval lies wholly on one side of zero. False if there is none."""
         return self.low > 0 or self.high < 0
 
 # %% ../../nbs/methods/level.ipynb #d44b78d4

@@ -20,7 +20,11 @@ _CONSTANT = 0.9  # Cohen's κ; our choice, which lets a senator change party onc
 
 
 def agreement(values: Array, clusters: Array) -> float:
-    """Cohen's κ for the codes `values`, between the rows of one cluster."""
+    """Cohen's κ for how often two rows of one cluster have the same value.
+
+    values, clusters: a code for each row. The result is 0 if too few rows share a cluster, or if
+    all have one value.
+    """
     sizes = np.bincount(clusters)
     if len(values) - np.count_nonzero(sizes) < _FEWEST_REPEATS:
         return 0.0
@@ -44,8 +48,12 @@ _MOST_UNBINNED = 10  # different numbers, which can each stand as a category; ou
 
 
 def in_fifths(values: pd.Series) -> pd.Series:
-    """Many different numbers as their fifths, by rank, so that a mass of zeros is one of its own."""
-    if values.dtype.kind == "f" and values.nunique() > _MOST_UNBINNED:
+    """A column of many different numbers as its quintiles, 1 to 5. Any other column is unchanged.
+
+    Ranks decide, so equal values, such as a mass of zeros, always fall in the same fifth.
+    """
+    is_numeric = pd.api.types.is_float_dtype(values)  # a user's numbers are always read as floats
+    if is_numeric and values.nunique() > _MOST_UNBINNED:
         return np.ceil(5 * values.rank(pct=True))
     return values
 
@@ -108,17 +116,24 @@ def comes_in_runs(values: Array) -> bool:
     chance = (np.bincount(values) ** 2).sum() / len(values) ** 2
     pairs = len(values) - 1
     error = np.sqrt(pairs * chance * (1 - chance))
-    return bool(agreeing - chance * pairs > _BEYOND_CHANCE * error + 1)  # and by one whole pair
+    # One whole pair more is asked for, since the error is tiny when nearly all codes differ.
+    return bool(agreeing - chance * pairs > _BEYOND_CHANCE * error + 1)
 
 
 def runs_of(values: Array) -> Array:
     """A code for each run of equal values."""
-    return np.append(0, np.cumsum(values[1:] != values[:-1]))
+    starts_a_run = values[1:] != values[:-1]
+    return np.append(0, np.cumsum(np.where(starts_a_run, 1, 0)))
 
 
 def blocks_of(runs: Array) -> Array:
-    """A code for each of about twenty blocks of rows. Each run is cut into three or more."""
+    """A code for each of about twenty blocks of neighbouring rows. No block crosses a run's end.
+
+    runs: what `runs_of` gave. Each run is cut into equal blocks, and at least three.
+    """
     sizes = np.bincount(runs)
-    place = np.arange(len(runs)) - (sizes.cumsum() - sizes)[runs]
-    cuts = np.maximum(_FEWEST_BLOCKS_A_RUN, np.round(_BLOCKS * sizes / len(runs))).astype(int)
-    return crossed(runs, place * cuts[runs] // sizes[runs])
+    starts = sizes.cumsum() - sizes
+    place_in_run = np.arange(len(runs)) - starts[runs]
+    blocks = np.maximum(_FEWEST_BLOCKS_A_RUN, np.round(_BLOCKS * sizes / len(runs))).astype(int)
+    block_in_run = place_in_run * blocks[runs] // sizes[runs]
+    return crossed(runs, block_in_run)

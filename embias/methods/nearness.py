@@ -16,13 +16,16 @@ from .vectors import Array, unit_length
 from .verdict import ALPHA
 
 # %% ../../nbs/methods/nearness.ipynb #de6abcf6
+_LEAST_ERROR = 1e-12  # so that clusters which all agree are no division by zero
+
+
 @dataclass(frozen=True, eq=False)
 class Nearness:
     """A cosine with each of some words, or a difference or logarithm of such cosines."""
 
     values: Array  # shape (words,)
-    bias: Array  # shape (words,)
-    clusters: Array  # their codes, in order
+    bias: Array  # how far noise is estimated to have moved each value, shape (words,)
+    clusters: Array  # the sorted codes of the clusters behind them
     influences: Array  # shape (clusters, words): their squares add up to the jackknife variance
     df: int
 
@@ -47,7 +50,7 @@ class Nearness:
         """Two-sided, against zero. It is below 0.05 just when the interval leaves zero out."""
         low, high = self._with_and_without_bias()
         nearest_to_zero = np.clip(0, low, high)
-        t = np.abs(nearest_to_zero) / self.error.clip(min=1e-12)  # never a division by zero
+        t = np.abs(nearest_to_zero) / self.error.clip(min=_LEAST_ERROR)
         return 2 * special.stdtr(self.df, -t)
 
     def log(self) -> "Nearness":
@@ -61,7 +64,7 @@ class Nearness:
         )
 
     def __sub__(self, other: "Nearness") -> "Nearness":
-        # A speaker who is in both groups has an influence on both, and the two may cancel.
+        """The differences. A cluster that is in both has an influence on both, which may cancel."""
         clusters = np.union1d(self.clusters, other.clusters)
         influences = np.zeros((len(clusters), len(self.values)))
         influences[clusters.searchsorted(self.clusters)] += self.influences
@@ -75,7 +78,8 @@ class Nearness:
         )
 
 # %% ../../nbs/methods/nearness.ipynb #2d76d07f
-_MOST_GAIN = 3  # of a cosine by its correction, for where noise is nearly everything
+_MOST_GAIN = 3  # of a cosine by its correction, for where noise is nearly everything: our choice
+_LEAST_SQUARED_LENGTH = 1e-300  # so that a sum of zero has cosines of zero
 
 
 def _corrected_cosines(sums: Array, squares: Array, count: int, words: Array) -> Array:
@@ -86,9 +90,10 @@ def _corrected_cosines(sums: Array, squares: Array, count: int, words: Array) ->
     words: unit vectors, shape (words, dimensions). The result has the shape (..., words).
     """
     raw = np.einsum("...i,...i", sums, sums)
+    # Two different vectors share no noise, so their products alone estimate the squared length.
     from_distinct_pairs = (raw - squares) * count / (count - 1)
     squared_length = np.maximum(from_distinct_pairs, raw / _MOST_GAIN**2)
-    length = np.sqrt(squared_length.clip(min=1e-300))  # a sum of zero has cosines of zero
+    length = np.sqrt(squared_length.clip(min=_LEAST_SQUARED_LENGTH))
     return sums @ words.T / length[..., None]
 
 
@@ -96,7 +101,7 @@ def nearness(means: Array, clusters: Array, words: Array) -> Nearness:
     """The cosines of `words` with the mean of `means`, with their bias and jackknife error.
 
     means: one for each of three or more clusters, shape (clusters, dimensions).
-    clusters: their codes, in order.
+    clusters: their codes, sorted.
     words: unit vectors, shape (words, dimensions).
     """
     count = len(means)
@@ -104,6 +109,7 @@ def nearness(means: Array, clusters: Array, words: Array) -> Nearness:
     squares = np.einsum("ij,ij->i", means, means)
     values = words @ unit_length(total)
     without_each = _corrected_cosines(total - means, squares.sum() - squares, count - 1, words)
+    # The jackknife's variance is (1 − 1/n) times the sum of these squared deviations.
     influences = (without_each.mean(axis=0) - without_each) * math.sqrt(1 - 1 / count)
     bias = values - _corrected_cosines(total, squares.sum(), count, words)
     return Nearness(values, bias, clusters, influences, df=count - 1)

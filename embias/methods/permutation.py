@@ -18,24 +18,26 @@ from .vectors import Array
 # %% ../../nbs/methods/permutation.ipynb #f507d376
 def _sums_by_size(values: Array, largest: int) -> list[Array]:
     """Entry k holds the sum of every subset of k values, for k up to `largest`."""
-    sums = [np.zeros(1)] + [np.empty(0)] * largest
+    sums = [np.zeros(1)] + [np.empty(0)] * largest  # so far, only the empty subset
     for value in values:
+        # From the largest size down, so that no subset takes this value twice.
         for size in range(largest, 0, -1):
             sums[size] = np.concatenate([sums[size], sums[size - 1] + value])
     return sums
 
 
 def _sorted_sums(left: list[Array], right: list[Array], size: int) -> Array:
-    """The sums of `size` values, taken from two tables. One size at a time keeps memory small."""
+    """The sorted sums of every subset of `size` values, from what `_sums_by_size` gave for two parts."""
     parts = [np.add.outer(left[k], right[size - k]).ravel() for k in range(size + 1)]
     return np.sort(np.concatenate(parts))
 
 
 def count_as_extreme(x: Array, y: Array) -> int:
-    """How many deals of the pooled associations give X a sum at least as large as it has.
+    """How many ways of dealing the pooled associations into X and Y give X at least its own sum.
 
     It meets in the middle: for each subset's sum in one half of the words, a binary search counts
-    the sums in the other half that fall short.
+    the sums in the other half that fall short. Each half is built from two quarters, one size of
+    subset at a time, which keeps the memory small.
     """
     if len(x) > len(y):  # the same event, told from the shorter list's side
         return count_as_extreme(-y, -x)
@@ -44,7 +46,8 @@ def count_as_extreme(x: Array, y: Array) -> int:
     for size in range(len(x) + 1):
         first = _sorted_sums(quarters[0], quarters[1], size)
         second = _sorted_sums(quarters[2], quarters[3], len(x) - size)
-        too_small = np.searchsorted(second, x.sum() - ROUNDING - first[::-1])
+        needed = x.sum() - ROUNDING - first[::-1]  # in rising order, which is faster to search for
+        too_small = np.searchsorted(second, needed)
         count += len(first) * len(second) - int(too_small.sum())
     return count
 
@@ -68,8 +71,9 @@ def sampled_p_value(x: Array, y: Array, draws: int = 10_000, seed: int = 0) -> f
     block = max(1, _VALUES_AT_ONCE // len(pooled))
     as_extreme = 0
     for start in range(0, draws, block):
-        dealt = random.permuted(np.tile(pooled, (min(block, draws - start), 1)), axis=1)
-        as_extreme += int(np.count_nonzero(dealt[:, : len(x)].sum(axis=1) >= x.sum() - ROUNDING))
+        copies = np.tile(pooled, (min(block, draws - start), 1))
+        dealt_to_x = random.permuted(copies, axis=1)[:, : len(x)]
+        as_extreme += int(np.count_nonzero(dealt_to_x.sum(axis=1) >= x.sum() - ROUNDING))
     # The observed deal counts as one more, so p is never zero.
     return (as_extreme + 1) / (draws + 1)
 
@@ -83,8 +87,10 @@ def p_value(x: Array, y: Array, draws: int = 10_000, seed: int = 0, budget: int 
     words = len(x) + len(y)
     shorter = min(len(x), len(y))
     half = ceil(words / 2)
-    if shorter <= _LONGEST_EXACT and sum(comb(half, size) for size in range(shorter + 1)) <= budget:
-        return PValue(count_as_extreme(x, y) / comb(words, shorter), "exact")
+    if shorter <= _LONGEST_EXACT:
+        subsets_of_half = sum(comb(half, size) for size in range(shorter + 1))
+        if subsets_of_half <= budget:
+            return PValue(count_as_extreme(x, y) / comb(words, shorter), "exact")
     return PValue(sampled_p_value(x, y, draws, seed), "sampled")
 
 # %% ../../nbs/methods/permutation.ipynb #603337b7

@@ -29,8 +29,8 @@ class Regression:
     structure: Structure
     model: Model
     fit: Fit
-    on_outcome: bool
-    index: pd.Index
+    on_outcome: bool  # whether the association was regressed on the outcome, and not the reverse
+    index: pd.Index  # the units' names
     response: Array  # by unit: what the model was given
     source: Array
     weights: Array
@@ -40,6 +40,7 @@ class Regression:
 
     @property
     def direction(self) -> str:
+        """Which variable was regressed on which, as regressions.csv names it."""
         return "association_on_outcome" if self.on_outcome else "outcome_on_association"
 
     def points(self) -> pd.DataFrame:
@@ -50,14 +51,77 @@ class Regression:
 
 # %% ../../nbs/methods/regression.ipynb #fd684752
 def _scale(values: Array, rest: Array, weights: Array, whitened: bool) -> float:
-    """A variable's standard deviation, or 1 if it is constant.
+    """The standard deviation by which a variable is standardised, or 1 if it is constant.
 
-    Whitening bends the intercept, so there it is that of `rest`, which the controls leave of it.
+    values, rest, weights: for each fitted row, the variable, its weighted residual on the controls,
+        and the row's weight.
+    whitened: whether each row had its neighbours' prediction taken out. The plain values are then
+        on another scale than the fitted ones, so the residuals' deviation is used.
     """
     deviation = float(np.std(rest / np.sqrt(weights) if whitened else values))
     return 1.0 if deviation == 0 else deviation
 
 
+def _unfitted(
+    structure: Structure, model: Model, on_outcome: bool, index: pd.Index, response: Array
+) -> Regression:
+    """A regression with no fit and no fitted rows, which `regress` fills in."""
+    return Regression(
+        structure=structure,
+        model=model,
+        fit=Fit(n=int(np.count_nonzero(structure.weights))),
+        on_outcome=on_outcome,
+        index=index,
+        response=response,
+        source=np.empty(0, int),
+        weights=np.empty(0),
+        outcome=np.empty(0),
+        association=np.empty(0),
+        basis=np.empty((0, 0)),
+    )
+
+
+def _why_unfitted(model: Model, on_outcome_model: Model, units: int) -> str | None:
+    """The note of a regression that cannot be fitted in both directions, or None if it can."""
+    if model.fitted is None:
+        return model.note
+    if on_outcome_model.fitted is None:
+        return on_outcome_model.note
+    coefficients = model.fitted.coefficient.span.rank + 1  # the controls, and the regressor
+    if len(model.fitted.source) < coefficients + SPARE_ROWS:
+        return f"Not fitted: {units} rows are too few for the coefficients."
+    return None
+
+
+def _with_fit(unfitted: Regression, x: Array, y: Array, df: float) -> Regression:
+    """The regression filled in. `x` is each unit's association, and `y` its outcome."""
+    model = unfitted.model
+    fitted = model.fitted
+    assert fitted is not None
+    span = fitted.coefficient.span
+    # Each variable on the fitted rows, weighted, and less what the controls explain.
+    rest_x = span.residuals(fitted.responses(model.table.pooling @ x))
+    rest_y = span.residuals(fitted.responses(model.table.pooling @ y))
+    ratio = 1.0  # from β in the variables' own units to β as it is reported
+    if not unfitted.on_outcome:
+        whitened = unfitted.structure.places is not None
+        scale_x = _scale(x[fitted.source], rest_x, fitted.weights, whitened)
+        scale_y = _scale(y[fitted.source], rest_y, fitted.weights, whitened)
+        rest_x = rest_x / scale_x
+        rest_y = rest_y / scale_y
+        ratio = scale_x / scale_y
+    plain = model.fit(unfitted.response)
+    return replace(
+        unfitted,
+        fit=Fit.from_error(plain.beta * ratio, plain.se * ratio, df, unfitted.fit.n, model.note),
+        source=fitted.source,
+        weights=fitted.weights,
+        outcome=rest_y,
+        association=rest_x,
+        basis=span.toarray(),
+    )
+
+# %% ../../nbs/methods/regression.ipynb #791cfff5
 def regress(
     structure: Structure,
     outcome: pd.Series,
@@ -67,64 +131,31 @@ def regress(
 ) -> Regression:
     """The `outcome` on the `association`, both standardised, or the reverse in their own units.
 
-    outcome, association, controls: an entry for each of the structure's rows.
+    outcome, association, controls: an entry for each of the structure's rows. A row that lacks
+        any of them gets no weight.
     on_outcome: whether to fit the reverse.
-    The degrees of freedom are the fewer of the two directions'.
+    A few units may hold most of the variation in either variable, so the degrees of freedom are
+    the fewer of the two directions'.
     """
     y = outcome.to_numpy(float)
     x = np.asarray(association, float)
-    complete = np.isfinite(x) & np.isfinite(y) & controls.notna().all(axis=1).to_numpy()
-    structure = replace(structure, weights=structure.weights * complete)
+    is_complete = np.isfinite(x) & np.isfinite(y) & controls.notna().all(axis=1).to_numpy()
+    structure = replace(structure, weights=np.where(is_complete, structure.weights, 0))
     x = np.nan_to_num(x)
     y = np.nan_to_num(y)
-    if structure.places and not structure.places.kernel:
+    if structure.places is not None and structure.places.kernel is None:
         structure = with_kernel(structure, y, controls, x)
-    apart = None if structure.places else np.arange(len(y))
-    forward = linear_model(structure, y, controls, apart)
-    model = forward if on_outcome else linear_model(structure, x, controls, apart)
-    response = x if on_outcome else y
-    n = int(np.count_nonzero(structure.weights))
-    unfitted = Regression(
-        structure=structure,
-        model=model,
-        fit=Fit(n=n),
-        on_outcome=on_outcome,
-        index=outcome.index,
-        response=response,
-        source=np.empty(0, int),
-        weights=np.empty(0),
-        outcome=np.empty(0),
-        association=np.empty(0),
-        basis=np.empty((0, 0)),
-    )
-    fitted = model.fitted
-    if fitted is None or forward.fitted is None:
-        fit = Fit(n=n, note=forward.note if fitted else model.note)
-        return replace(unfitted, fit=fit)
-    span = fitted.coefficient.span
-    if len(fitted.source) < span.rank + 1 + SPARE_ROWS:
-        fit = Fit(n=n, note=f"Not fitted: {n} rows are too few for the coefficients.")
-        return replace(unfitted, fit=fit)
-
-    # Each variable on the fitted rows, weighted, and less what the controls explain.
-    rest_x, rest_y = (span.residuals(fitted.responses(model.table.pooling @ v)) for v in (x, y))
-    ratio = 1.0
-    if not on_outcome:
-        whitened = structure.places is not None
-        scale_x = _scale(x[fitted.source], rest_x, fitted.weights, whitened)
-        scale_y = _scale(y[fitted.source], rest_y, fitted.weights, whitened)
-        rest_x = rest_x / scale_x
-        rest_y = rest_y / scale_y
-        ratio = scale_x / scale_y
-    plain = model.fit(response)
-    df = float(np.minimum(model.df, forward.df))
-    fit = Fit.from_error(plain.beta * ratio, plain.se * ratio, df, n, model.note)
-    return replace(
-        unfitted,
-        fit=fit,
-        source=fitted.source,
-        weights=fitted.weights,
-        outcome=rest_y,
-        association=rest_x,
-        basis=span.toarray(),
-    )
+    # A code for each unit keeps equal rows from being pooled, but those at one place must be.
+    apart = np.arange(len(y)) if structure.places is None else None
+    on_outcome_model = linear_model(structure, y, controls, apart)
+    if on_outcome:
+        model = on_outcome_model
+        response = x
+    else:
+        model = linear_model(structure, x, controls, apart)
+        response = y
+    unfitted = _unfitted(structure, model, on_outcome, outcome.index, response)
+    note = _why_unfitted(model, on_outcome_model, unfitted.fit.n)
+    if note is not None:
+        return replace(unfitted, fit=replace(unfitted.fit, note=note))
+    return _with_fit(unfitted, x, y, df=float(np.minimum(model.df, on_outcome_model.df)))

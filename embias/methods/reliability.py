@@ -25,7 +25,9 @@ _FEWEST_PAIRS = 4  # Fisher's z has the variance 1 / (n − 3)
 def correlation(first: Array, second: Array) -> float:
     """Pearson's r over the pairs that have both values. NaN for under four, or a constant."""
     both = np.isfinite(first) & np.isfinite(second)
-    if both.sum() < _FEWEST_PAIRS or np.ptp(first[both]) == 0 or np.ptp(second[both]) == 0:
+    if np.count_nonzero(both) < _FEWEST_PAIRS:
+        return math.nan
+    if np.ptp(first[both]) == 0 or np.ptp(second[both]) == 0:
         return math.nan
     return float(np.corrcoef(first[both], second[both])[0, 1])
 
@@ -42,13 +44,14 @@ def _repeats_needed(first: Array, second: Array) -> float:
     repeats = len(first)
     if repeats < 2:
         return math.nan
-    halves = np.stack([first, second])
+    halves = np.stack([first, second])  # shape (2, repeats, units)
     halves = halves - halves.mean(axis=2, keepdims=True)  # a baseline shifts all its units alike
     means = halves.mean(axis=1)
-    true_variance = np.cov(means)[0, 1]
+    true_variance = np.cov(means)[0, 1]  # the halves share nothing else
     training_variance = halves.var(axis=1, ddof=1).mean()
     without_training = means.var(axis=1, ddof=1).mean() - training_variance / repeats
-    most_allowed = true_variance * (2 - TARGET) / TARGET  # Spearman–Brown, solved for a half's
+    # By Spearman–Brown, the whole reaches TARGET if a half's variance is at most this.
+    most_allowed = true_variance * (2 - TARGET) / TARGET
     room_for_training = most_allowed - max(without_training, true_variance)
     if room_for_training > 0:
         return max(1, math.ceil(training_variance / room_for_training))
@@ -87,7 +90,8 @@ def split_half_reliability(whole: Array, first: Array, second: Array) -> Reliabi
     margin = Z_95 / math.sqrt(units - 3)
     agreement = math.nan
     if repeats > 1:
-        agreement = float(np.corrcoef(whole)[np.triu_indices(repeats, 1)].mean())
+        each_pair = np.triu_indices(repeats, k=1)
+        agreement = float(np.corrcoef(whole)[each_pair].mean())
     text_needed = math.inf
     if value > 0:  # Spearman and Brown's prophecy formula, solved for the length
         text_needed = TARGET * (1 - value) / ((1 - TARGET) * value)
@@ -116,5 +120,5 @@ def standard_errors(scores: Array, first: Array, second: Array) -> Array:
     variance = squares.mean() / 4
     if not math.isnan(halves):
         variance = scores.var(ddof=1) * (1 - spearman_brown(halves))
-    mean_square = squares.mean() if squares.any() else 1
+    mean_square = squares.mean() if squares.any() else 1  # halves that all agree leave 0 / 1
     return np.sqrt(variance * (1 - _OWN_WEIGHT + _OWN_WEIGHT * squares / mean_square))

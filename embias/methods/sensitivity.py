@@ -19,11 +19,14 @@ from .vectors import Array
 
 # %% ../../nbs/methods/sensitivity.ipynb #844a51f7
 def _circular_blocks(times: Array, length: int, draws: int, random: np.random.Generator) -> Array:
-    """Politis and Romano's (1992) circular block bootstrap, as counts of shape (draws, units)."""
+    """Politis and Romano's (1992) circular block bootstrap, as counts of shape (draws, units).
+
+    times: each unit's time. A block is `length` units in a row, wrapping from the last to the first.
+    """
     units = len(times)
     starts = random.integers(units, size=(draws, math.ceil(units / length), 1))
     blocks = (starts + np.arange(length)) % units
-    ranks = blocks.reshape(draws, -1)[:, :units]
+    ranks = blocks.reshape(draws, -1)[:, :units]  # in time, with each draw's last block cut short
     drawn = times.argsort()[ranks]
     return np.array([np.bincount(draw, minlength=units) for draw in drawn])
 
@@ -35,11 +38,12 @@ def resample_units(regression: Regression, draws: int, seed: int) -> Array:
     """
     asked = regression.structure.asked
     random = np.random.default_rng(seed)
-    if asked and asked.time is not None and not asked.clustered:
+    if asked is not None and asked.time is not None and not asked.clustered:  # one time series
         times = asked.time[regression.source]
         lags = default_lags(len(times)) if asked.lags is None else asked.lags
         return _circular_blocks(times, lags + 1, draws, random)
-    clusters = regression.structure.clusters[0][regression.source]
+    main_clusters = regression.structure.clusters[0]  # any others cross these
+    clusters = main_clusters[regression.source]
     counts = random.multinomial(clusters.count, np.full(clusters.count, 1 / clusters.count), draws)
     return counts[:, clusters.codes]
 
@@ -55,7 +59,7 @@ def _betas(regression: Regression, counts: Array) -> Array:
     betas = []
     for roots in np.sqrt(counts):
         coefficients, *_ = np.linalg.lstsq(matrix * roots[:, None], regression.outcome * roots)
-        betas.append(coefficients[0])
+        betas.append(coefficients[0])  # the association is the first column
     return np.array(betas)
 
 # %% ../../nbs/methods/sensitivity.ipynb #fb52a46a
@@ -73,27 +77,36 @@ def change_in_beta(
     return Estimate(observed.item(), low, high)
 
 # %% ../../nbs/methods/sensitivity.ipynb #1f9e90fc
+_ROUNDING = 1e-9  # a leverage this near to one is one
+
+
 def beta_without_each(regression: Regression) -> pd.Series:
     """The coefficient when each unit is left out, from DFBETA (Belsley, Kuh and Welsch 1980)."""
     matrix = _design_matrix(regression)
     outcome = regression.outcome
     inverse = np.linalg.pinv(matrix)
-    beta = inverse[0] @ outcome
+    loadings = inverse[0]  # of the association, which is the first column
+    beta = loadings @ outcome
     residuals = outcome - matrix @ (inverse @ outcome)
     leverage = (matrix * inverse.T).sum(axis=1)
-    fits_itself = leverage >= 1 - 1e-9  # to within rounding; such a unit moves nothing
-    divisor = np.where(fits_itself, np.inf, 1 - leverage)  # so such a row's dfbeta is 0
-    dfbeta = inverse[0] * residuals / divisor
+    # A unit with a leverage of one, as when it has a fixed effect to itself, moves nothing.
+    moves_beta = leverage < 1 - _ROUNDING
+    dfbeta = np.zeros(len(outcome))
+    dfbeta[moves_beta] = (loadings * residuals)[moves_beta] / (1 - leverage[moves_beta])
     return pd.Series(beta - dfbeta, regression.index[regression.source])
 
 # %% ../../nbs/methods/sensitivity.ipynb #fd73c249
+_LEAST_UNEXPLAINED = 1e-12  # so that f² is finite even for a perfect fit
+
+
 def robustness_value(regression: Regression) -> float:
     """Cinelli and Hazlett's (2020) robustness value, (√(f⁴ + 4f²) − f²) / 2.
 
     Cohen's f² is r² / (1 − r²), for the partial correlation r of association and outcome.
     """
+    # Both are already less what the controls explain, so their cosine is that partial correlation.
     x = regression.association
     y = regression.outcome
     inverse_r_squared = (x @ x) * (y @ y) / (x @ y) ** 2
-    f_squared = 1 / max(inverse_r_squared - 1, 1e-12)  # finite even for a perfect fit
+    f_squared = 1 / max(inverse_r_squared - 1, _LEAST_UNEXPLAINED)
     return (math.sqrt(f_squared**2 + 4 * f_squared) - f_squared) / 2

@@ -17,6 +17,7 @@ from .linear_model import Model
 from .vectors import Array
 
 # %% ../../nbs/methods/shuffling.ipynb #af0fa7ff
+# Our choices: enough draws to expose a test that fails, and few enough to make in every run.
 _FEWEST_DRAWS = 50
 _MOST_DRAWS = 200
 _POWER = 0.8  # the customary four times in five
@@ -41,14 +42,17 @@ def error_rates(model: Model, scores: Array, fit: Fit, level: Array, seed: int) 
     """
     assert model.fitted is not None
     coefficient = model.fitted.coefficient
-    rest = coefficient.span.residuals(model.fitted.responses(model.table.pooling @ scores))
-    codes = pd.factorize(level[model.fitted.source])[0]
-    draws = int(np.clip(_MOST_CELLS // len(rest), _FEWEST_DRAWS, _MOST_DRAWS))
-    signs = np.random.default_rng(seed).choice([-1, 1], (codes.max() + 1, draws))
-    shuffled = rest[:, None] * signs[codes]
-    margins = special.stdtrit(coefficient.errors.df, 0.975) * np.sqrt(
-        coefficient.variance(shuffled)
-    )
-    found = np.abs(coefficient.loadings @ shuffled) > margins
-    smallest = special.stdtrit(fit.df, [0.975, _POWER]).sum() * fit.se  # Bloom (1995)
-    return Rates(int(found.sum()), draws, float(smallest))
+    responses = model.fitted.responses(model.table.pooling @ scores)
+    residuals = coefficient.span.residuals(
+        responses
+    )  # under the null, and so on the controls alone
+    codes, clusters = pd.factorize(level[model.fitted.source])
+    draws = int(np.clip(_MOST_CELLS // len(residuals), _FEWEST_DRAWS, _MOST_DRAWS))
+    signs = np.random.default_rng(seed).choice([-1, 1], (len(clusters), draws))
+    flipped = residuals[:, None] * signs[codes]  # shape (rows, draws)
+    betas = coefficient.loadings @ flipped
+    margins = special.stdtrit(coefficient.errors.df, 0.975) * np.sqrt(coefficient.variance(flipped))
+    found = int(np.count_nonzero(np.abs(betas) > margins))
+    # The minimum detectable effect (Bloom 1995) is the sum of two t quantiles, in standard errors.
+    multiplier = special.stdtrit(fit.df, 0.975) + special.stdtrit(fit.df, _POWER)
+    return Rates(found, draws, smallest=float(multiplier * fit.se))

@@ -20,7 +20,7 @@ def projector(directions: Array) -> Array:
 
 # %% ../../nbs/methods/subspaces.ipynb #97ddd3d7
 def blocks_of(matrix: Array, rows: int = 20_000) -> Iterable[Array]:
-    """The rows of `matrix`, some at a time, in double precision."""
+    """The rows of `matrix` in double precision, so many at a time: 48 MB with 300 dimensions."""
     starts = range(0, len(matrix), rows)
     return (np.asarray(matrix[start : start + rows], dtype=np.float64) for start in starts)
 
@@ -36,6 +36,7 @@ class PrincipalComponents(NamedTuple):
 def principal_components(blocks: Iterable[Array]) -> PrincipalComponents:
     """The eigenvectors of the rows' covariance. Each block has the shape (rows, dimensions)."""
     count = 0
+    # These two take their shapes from the first block, by broadcasting.
     total = np.zeros(1)
     products = np.zeros((1, 1))
     for block in blocks:
@@ -47,7 +48,8 @@ def principal_components(blocks: Iterable[Array]) -> PrincipalComponents:
     variances = eigenvalues[::-1].clip(min=0)  # eigh gives the smallest first
     components = eigenvectors.T[::-1]
     # Each component's largest entry is made positive.
-    largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
+    place_of_largest = np.abs(components).argmax(axis=1, keepdims=True)
+    largest = np.take_along_axis(components, place_of_largest, axis=1)
     shares = variances / variances.sum() if variances.any() else variances
     return PrincipalComponents(mean, components * np.sign(largest), shares)
 
@@ -64,11 +66,15 @@ def contrast_directions(sets: Sequence[Array], count: int = 1) -> Array:
     return directions * np.where(towards_first < 0, -1, 1)[:, None]
 
 # %% ../../nbs/methods/subspaces.ipynb #e21ac5aa
+_STARTS = 10  # of k-means, of which the best is kept: scikit-learn's former default
+
+
 def clustering_accuracy(first: Array, second: Array, seed: int = 0) -> float:
     """How well two-means, on unit vectors, recovers two groups of rows (Gonen and Goldberg 2019)."""
     from sklearn.cluster import KMeans
 
     rows = unit_length(np.vstack([first, second]))
-    clusters = KMeans(2, n_init=10, random_state=seed).fit_predict(rows)
-    agreement = (clusters == np.repeat([0, 1], [len(first), len(second)])).mean()
-    return float(max(agreement, 1 - agreement))
+    clusters = KMeans(n_clusters=2, n_init=_STARTS, random_state=seed).fit_predict(rows)
+    groups = np.repeat([0, 1], [len(first), len(second)])
+    agreement = np.count_nonzero(clusters == groups) / len(rows)
+    return float(max(agreement, 1 - agreement))  # either cluster may stand for the first group

@@ -40,6 +40,8 @@ def _hat_blocks(basis: Array, clusters: Array) -> _HatBlocks:
     """
     sizes = np.bincount(clusters)
     lone = np.flatnonzero(sizes[clusters] == 1)  # the eigenvector of a one-row block is [1]
+    # The eigenvectors are gathered as a sparse matrix's entries, their columns, and how many of
+    # them each eigenvector has.
     entries = [np.ones(len(lone))]
     columns = [lone]
     widths = [np.ones(len(lone), int)]
@@ -48,6 +50,7 @@ def _hat_blocks(basis: Array, clusters: Array) -> _HatBlocks:
     ends = sizes.cumsum()
     for cluster in np.flatnonzero(sizes > 1):
         rows = order[ends[cluster] - sizes[cluster] : ends[cluster]]
+        # If basis[rows] is U S V′, the block is U S² U′.
         svd = np.linalg.svd(basis[rows], full_matrices=False)
         entries.append(svd.U.T.ravel())
         columns.append(np.tile(rows, len(svd.S)))
@@ -87,6 +90,8 @@ class VectorRegression:
     weights: each cluster's total weight. By default, one.
 
     The fit has a row for each cell: the mentions of one cluster that share their covariates.
+    Its `coefficients` have the shape (terms, dimensions), and its weighted `residuals` the shape
+    (cells, dimensions). `mean` is the weighted mean vector, and `clusters` has each cell's code.
     """
 
     def __init__(
@@ -111,7 +116,8 @@ class VectorRegression:
         self.coefficients = self.pseudoinverse @ y
         y -= x @ self.coefficients  # in place, since there may be 200,000 rows
         self.residuals = y
-        self.explained = triangle[1:] @ self.coefficients  # a root of the fitted values' scatter
+        # explained.T @ explained is the fitted values' scatter about their mean, which is row 0.
+        self.explained = triangle[1:] @ self.coefficients
         self.eigenvectors, self.leverages = _hat_blocks(self.basis, self.clusters)
 
     def loadings(self, term: int, power: float) -> sparse.csr_array:
@@ -122,6 +128,7 @@ class VectorRegression:
         complement = 1 - self.leverages
         factors = np.where(complement > _ROUNDING, complement.clip(min=_ROUNDING) ** -power, 0)
         a = self.pseudoinverse[term]
+        # `a` is rescaled along each eigenvector of its block, and is unchanged in other directions.
         adjusted = a + ((factors - 1) * (self.eigenvectors @ a)) @ self.eigenvectors
         return sparse.csr_array((adjusted, (self.clusters, np.arange(len(a)))))
 
@@ -134,7 +141,10 @@ class VectorRegression:
         return self.coefficients[term] - self.influences(term, CR3)
 
     def rests_on_one(self, term: int) -> bool:
-        """Whether the coefficient could not be estimated without some one cluster."""
+        """Whether the coefficient could not be estimated without some one cluster.
+
+        That is so if its row of the pseudoinverse has a part along a direction with leverage one.
+        """
         a = self.pseudoinverse[term]
         at_full_leverage = (self.eigenvectors @ a)[self.leverages > 1 - _ROUNDING]
         return bool(at_full_leverage @ at_full_leverage > _ROUNDING * (a @ a))

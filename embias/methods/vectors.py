@@ -22,7 +22,11 @@ Array = NDArray[Any]
 
 # %% ../../nbs/methods/vectors.ipynb #5ec08689
 def find_word(word: str, vocabulary: Container[str]) -> str | None:
-    """The spelling under which `vocabulary` holds `word`, or None."""
+    """The spelling under which `vocabulary` holds `word`, or None.
+
+    It tries the word as written, then in Unicode's plain form, then with underscores for spaces,
+    and each of those in other cases too.
+    """
     normal = unicodedata.normalize("NFKC", word).replace("’", "'")
     for form in (word, normal, "_".join(normal.split())):
         for spelling in (form, form.lower(), form.capitalize(), form.title(), form.upper()):
@@ -77,11 +81,18 @@ class Vectors:
         return f"Vectors({len(self):,} words, {self.matrix.shape[1]} dimensions)"
 
     def rows(self, words: Iterable[str]) -> Array:
-        """The vectors of `words`, spelt exactly, in double precision."""
+        """The vectors of `words`, as an array of shape (words, dimensions) in double precision.
+
+        words: spelt exactly as here. One that is missing raises KeyError.
+        """
         return np.asarray(self.matrix[[self.index[word] for word in words]], dtype=np.float64)
 
     def select(self, words: Iterable[str]) -> "Vectors":
-        """A copy that holds only those of `words` that are present, in this object's order."""
+        """A copy that holds only those of `words` that are present, in this object's order.
+
+        Example:
+            small = vectors.select(["rose", "wasp"])
+        """
         rows = sorted({self.index[word] for word in words if word in self.index})
         counts = None if self.counts is None else self.counts[rows]
         kept = [self.words[row] for row in rows]

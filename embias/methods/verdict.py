@@ -11,7 +11,8 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
+from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,11 @@ Unclear = Literal[
 
 @dataclass(frozen=True)
 class Check:
-    """Another regression, which must agree in sign at a p-value below `level`."""
+    """Another regression, which must agree in sign at a p-value below `level`.
+
+    Its `kind` says what it guards against. "spread" is an artefact of groups whose scores vary
+    unequally, and "dependence" is that of neighbours in time or space.
+    """
 
     kind: Kind
     fit: Fit
@@ -68,7 +73,7 @@ _HALF = 0.5  # of β; our choice. A check that leaves no more has explained the 
 
 def _passes(plain: Fit, check: Check) -> bool:
     """Whether the check finds the link too, with the same sign."""
-    # The spread removes most of its artefact and not all, so half of β must remain as well.
+    # The check on spread removes most of its artefact and not all, so half of β must remain too.
     least_share = _HALF if check.kind == "spread" else 0
     return check.fit.p < check.level and check.fit.beta / plain.beta > least_share
 
@@ -81,20 +86,26 @@ def _is_to_blame(plain: Fit, check: Check) -> bool:
         return check.to_blame
     halved = check.fit.beta / plain.beta <= _HALF
     # An outcome that goes closely with frequency leaves a wide interval, which still holds β.
-    told_apart = not check.fit.ci_low <= plain.beta <= check.fit.ci_high
-    return halved and (told_apart or check.kind != "frequency")
+    still_holds_beta = check.fit.ci_low <= plain.beta <= check.fit.ci_high
+    if check.kind == "frequency" and still_holds_beta:
+        return False
+    return halved
 
 
 def _vetoed(plain: Fit, check: Check) -> Verdict:
-    """The verdict that a failed check gives."""
-    numbers = (check.name, check.fit.beta, check.fit.p)
-    if check.kind not in ("frequency", "controls"):
-        return Verdict("too_noisy", check.kind, *numbers)
-    if _is_to_blame(plain, check):
-        return Verdict(cast(Word, f"explained_by_{check.kind}"), check.kind, *numbers)
-    return Verdict("too_noisy", cast(Unclear, f"{check.kind}_unclear"), *numbers)
+    """The verdict that a failed check gives. Only frequency or the controls can explain a link."""
+    verdict = partial(Verdict, check=check.name, check_beta=check.fit.beta, check_p=check.fit.p)
+    if check.kind == "frequency":
+        if _is_to_blame(plain, check):
+            return verdict("explained_by_frequency", "frequency")
+        return verdict("too_noisy", "frequency_unclear")
+    if check.kind == "controls":
+        if _is_to_blame(plain, check):
+            return verdict("explained_by_controls", "controls")
+        return verdict("too_noisy", "controls_unclear")
+    return verdict("too_noisy", check.kind)
 
-
+# %% ../../nbs/methods/verdict.ipynb #9dda5c83
 def decide(
     plain: Fit,
     p_adjusted: float,
@@ -134,7 +145,12 @@ def decide(
 
 # %% ../../nbs/methods/verdict.ipynb #e3db3a73
 def between_readings(main: Verdict, other: Verdict, other_fit: Fit, setting: str) -> Verdict:
-    """The verdict of a design with two readings. `setting` says how to choose between them."""
+    """One verdict from those under two plausible readings of a design.
+
+    It is undecided if only one of them finds a link. An absence must hold under both.
+    other_fit: the regression under the second reading.
+    setting: the one by which a user would choose between them.
+    """
     if main.verdict == other.verdict:
         return main
     if "survives" in (main.verdict, other.verdict):
@@ -144,13 +160,18 @@ def between_readings(main: Verdict, other: Verdict, other_fit: Fit, setting: str
     return main
 
 # %% ../../nbs/methods/verdict.ipynb #bcc24934
+# −9; or nines that end in 7, 8 or 9; or 77 or 88, perhaps repeated. The last two may be negative.
+_MISSING_CODE = re.compile(r"-9|-?9+[789]|-?(?:77|88)+")
+
+
 def looks_like_a_code(value: float) -> bool:
     """Whether a survey might have written this for a missing answer: −9, ±77, ±88, ±97 to ±99, ±999…"""
-    return bool(re.fullmatch(r"-9|-?9+[789]|-?(?:77|88)+", f"{value:.0f}")) and value % 1 == 0
+    is_whole = value % 1 == 0
+    return is_whole and _MISSING_CODE.fullmatch(f"{value:.0f}") is not None
 
 
 _OUTLYING_DEVIATIONS = 6  # our choice: so far out that normal data practically never get there
-_LEAST_ORDINARY = 0.8  # of the distinct values
+_LEAST_ORDINARY = 0.8  # the share of the distinct values that must not be outliers: our choice
 
 
 def _outliers(distinct: Array) -> Array:
@@ -166,11 +187,13 @@ def _outliers(distinct: Array) -> Array:
     mean = gaps[:-1].cumsum() / count
     variance = ((gaps[:-1] ** 2).cumsum() - count * mean**2) / np.maximum(count - 1, 1)
     is_far = (gaps[1:] - mean) ** 2 > _OUTLYING_DEVIATIONS**2 * variance
+    # One value may always be set aside, however few there are.
     leaves_enough = count >= min(_LEAST_ORDINARY * len(gaps), len(gaps) - 1)
     cuts = count[is_far & leaves_enough]
     if len(cuts) == 0:
         return np.array([])
-    return distinct[order[cuts[0] :]]
+    ordinary_count = cuts[0]
+    return distinct[order[ordinary_count:]]
 
 
 def are_wild(outcome: pd.Series) -> pd.Series:
@@ -179,7 +202,7 @@ def are_wild(outcome: pd.Series) -> pd.Series:
     Among a few distinct values a gap proves little, and only a survey's code counts.
     """
     distinct = np.unique(outcome.dropna())
-    if len(distinct) < 3:
+    if len(distinct) < 3:  # two are needed for a spread, and a third to lie outside it
         return pd.Series(False, outcome.index, name=outcome.name)
     outliers = _outliers(distinct)
     if len(distinct) < FEWEST_MEASURED:

@@ -17,19 +17,22 @@ from ..methods.vectors import Array
 from .base import Passages
 
 # %% ../../nbs/trainers/cooccurrence.ipynb #242f1caa
+# One cell of the symmetric table: two words' numbers, the smaller first, and their weighted count.
 CELL = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
 
 
 def _hashes(cells: Array, seed: int) -> Array:
-    """A hash with SplitMix64's multipliers. Each step can be undone, so different pairs never collide."""
-    # The two words' numbers, side by side in 64 bits.
-    bits = cells["first"].astype(np.uint64) << 32 | cells["second"].astype(np.uint64)
-    bits = (bits + np.uint64(seed % 2**64)) * np.uint64(0xBF58476D1CE4E5B9)
-    return (bits ^ bits >> 32) * np.uint64(0x94D049BB133111EB)
+    """A 64-bit hash of each cell's pair of words, with the multipliers of the generator SplitMix64.
+
+    Each step can be undone, so different pairs never collide. The arithmetic wraps at 2**64.
+    """
+    side_by_side = (cells["first"].astype(np.uint64) << 32) | cells["second"].astype(np.uint64)
+    mixed = (side_by_side + np.uint64(seed % 2**64)) * np.uint64(0xBF58476D1CE4E5B9)
+    return (mixed ^ (mixed >> 32)) * np.uint64(0x94D049BB133111EB)
 
 
 def _merge(cells: Array, seed: int) -> Array:
-    """One cell for each pair, in the order of their hashes."""
+    """One cell for each pair, with its counts added up. The order of their hashes shuffles them."""
     _, places, merged_into = np.unique(_hashes(cells, seed), return_index=True, return_inverse=True)
     merged = cells[places]
     merged["count"] = np.bincount(merged_into, cells["count"], len(places))
@@ -44,7 +47,8 @@ def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
     """
     places = np.arange(begin, end)
     # How far each token is from the start of the next passage.
-    room = passages.offsets[passages.offsets.searchsorted(places, side="right")] - places
+    next_passage = passages.offsets.searchsorted(places, side="right")
+    room = passages.offsets[next_passage] - places
     parts = []
     for distance in range(1, window + 1):
         left = places[room > distance]
@@ -62,9 +66,10 @@ def _neighbours(passages: Passages, begin: int, end: int, window: int) -> Array:
 def cooccurrences(
     passages: Passages, window: int, seed: int, budget: int = 4_000_000
 ) -> Iterator[list[Array]]:
-    """The table's cells, shuffled, as a list of arrays.
+    """The table of co-occurrences, as shuffled arrays of `CELL` that last as long as the block.
 
     budget: about how many cells are in memory at once. A larger table is merged in temporary files.
+        The default takes some 300 MB.
     """
     total = len(passages.tokens)
     stretch = max(budget // window, 1)  # tokens, each of which makes up to `window` cells
@@ -73,7 +78,7 @@ def cooccurrences(
         return
     with tempfile.TemporaryDirectory(prefix="embias-", ignore_cleanup_errors=True) as folder:
         files = [Path(folder, str(begin)) for begin in range(0, total, stretch)]
-        # Each file takes an equal range of the hashes.
+        # Each file takes an equal range of the hashes, so a pair always goes to the same one.
         starts = np.arange(1, len(files), dtype=np.uint64) * np.uint64(2**64 // len(files))
         for begin in range(0, total, stretch):
             cells = _merge(_neighbours(passages, begin, min(begin + stretch, total), window), seed)
@@ -83,4 +88,5 @@ def cooccurrences(
                     share.tofile(stream)
         for file in files:
             _merge(np.fromfile(file, CELL), seed).tofile(file)
-        yield [np.memmap(file, CELL, "c") for file in files if file.stat().st_size]
+        filled = [file for file in files if file.stat().st_size > 0]
+        yield [np.memmap(file, CELL, mode="c") for file in filled]  # copy on write

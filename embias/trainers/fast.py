@@ -26,12 +26,18 @@ from .frage import play_round
 from .registers import add, dot, layout_of, load, padded, prefetch, store, zeros
 
 # %% ../../nbs/trainers/fast.ipynb #aa8994b4
-_SHARE, _OWN, _ALIAS = range(3)  # the columns of an alias table
+# The columns of an alias table, which has a row for each slot.
+_SHARE = 0  # the probability of the slot's own word, as a share of 2**32
+_OWN = 1  # that word
+_ALIAS = 2  # the word that is drawn otherwise
 
 
 @njit(cache=True)
 def alias_table(weights: Array) -> Array:
-    """Walker's alias table. Each slot has its own word's share of 2**32, that word, and the other."""
+    """Walker's alias table for drawing words in proportion to `weights`, of shape (words, 3).
+
+    To draw, choose a slot at random, and then its own word or its alias.
+    """
     size = len(weights)
     shares = weights * (size / weights.sum())
     table = np.empty((size, 3), np.uint32)
@@ -81,11 +87,16 @@ def _draw(key: np.uint64, number: int) -> np.uint64:
 
 @njit(cache=True)
 def _below(bits: np.uint64, limit: int) -> int:
-    """A whole number below `limit`, from the upper half of `bits`."""
-    return int(np.int64((bits >> _HALF) * np.uint64(limit) >> _HALF))
+    """A uniform whole number below `limit`: `limit` times the upper half of `bits`, over 2**32."""
+    upper_half = bits >> _HALF
+    return int(np.int64((upper_half * np.uint64(limit)) >> _HALF))
 
 # %% ../../nbs/trainers/fast.ipynb #d39cb47a
-_BEGIN, _END, _WORD, _FIRST_NEGATIVE = range(4)  # the columns of a plan
+# The columns of a plan, which has a row for each token that survives subsampling.
+_BEGIN = 0  # the first row of its window
+_END = 1  # the row after its window's last
+_WORD = 2
+_FIRST_NEGATIVE = 3  # this and all later columns are its negative words
 
 
 @njit(cache=True)
@@ -100,11 +111,13 @@ def plan_batch(
     key: np.uint64,
     plan: Array,
 ) -> int:
-    """Fill `plan` for passages `first` to `last`, and return how many rows it has.
+    """Make a batch's random draws, write them into `plan`, and return how many rows they fill.
 
-    A row is one kept token: the first row of its window, the row after the last, its word, and its
-    negatives.
-    keep: from `keep_thresholds`. aliases: from `alias_table`. key: the epoch's random stream.
+    tokens, offsets: the text. The batch is its passages from `first` up to but not including `last`.
+    keep: each word's probability of surviving subsampling, as a share of 2**32.
+    aliases: the `alias_table` for negative words.
+    key: the epoch's random stream. A draw's lower half is a uniform number to compare with a
+        probability, and its upper half chooses a reach or a slot.
     """
     draws = np.empty(LONGEST_PASSAGE, np.uint64)
     rows = 0
@@ -133,8 +146,8 @@ def plan_batch(
     return rows
 
 # %% ../../nbs/trainers/fast.ipynb #68f83ba7
-_LARGEST_SCORE = np.float32(6)
-# gensim's table: 1,000 steps from −6 to 6.
+_LARGEST_SCORE = np.float32(6)  # as in gensim, which learns nothing from a larger one
+# gensim's table of the logistic function: 1,000 steps of 0.012, from −6 to 6.
 _SIGMOID = (1 / (1 + np.exp(6 - np.arange(1000) * 0.012))).astype(np.float32)
 _STEPS_PER_UNIT = np.float32(83)  # gensim's 1000 / 6 / 2, in whole numbers
 # How many rows ahead each kind of vector is fetched from memory. They change only the speed.
@@ -156,6 +169,9 @@ def follow_plan(
     """Make one CBOW update (Mikolov et al. 2013), in place, for each row of `plan`.
 
     vectors, output: the padded input and output vectors, of shape (words, dimensions).
+    layout: what `layout_of` gives for those.
+    The mean of a word's neighbours is to predict the word, and not its negatives. Rows are held in
+    registers, where `add(a, factor, b)` is a + factor b. Indices are unsigned for speed.
     """
     for row in range(len(plan)):
         coming = np.uint64(min(row + _OUTPUTS_AHEAD, len(plan) - 1))
@@ -169,12 +185,13 @@ def follow_plan(
             total = add(total, 1, load(vectors, _neighbour(plan, place, row), layout))
         mean = add(zeros(layout), np.float32(1) / np.float32(max(end - begin - 1, 1)), total)
         correction = zeros(layout)
-        for column in range(np.uint64(_WORD), np.uint64(plan.shape[1])):
+        for column in range(np.uint64(_WORD), np.uint64(plan.shape[1])):  # then its negatives
             prefetch(output, plan[coming, column], layout)
             target = plan[row, column]
             is_real = column == _WORD
             vector = load(output, target, layout)
             score = dot(mean, vector)
+            # A negative that happens to be the word itself is skipped.
             if abs(score) < _LARGEST_SCORE and (is_real or target != word):
                 belief = _SIGMOID[np.uint32((score + _LARGEST_SCORE) * _STEPS_PER_UNIT)]
                 label = np.float32(1) if is_real else np.float32(0)
@@ -194,10 +211,17 @@ def train_fast(
     seed: int,
     start: Weights | None = None,
 ) -> Weights:
-    """Train CBOW, from nothing or from a copy of `start`."""
+    """Train CBOW, from nothing or from a copy of `start`.
+
+    The result has `vectors` and `output`, of shape (words, dimensions), and FRAGE's `adversary`.
+    """
     size = recipe.vector_size
-    vectors = padded(start["vectors"] if start else random_vectors(len(words), size, seed))
-    output = padded(start["output"] if start else np.broadcast_to(0, (len(words), size)))
+    if start:
+        vectors = padded(start["vectors"])
+        output = padded(start["output"])
+    else:
+        vectors = padded(random_vectors(len(words), size, seed))
+        output = padded(np.zeros((len(words), size), np.float32))
     keep = keep_thresholds(counts, recipe.subsample)
     aliases = alias_table(negative_weights(counts))
     keys = np.random.SeedSequence(seed).generate_state(recipe.epochs, np.uint64)
@@ -207,15 +231,17 @@ def train_fast(
     adversary = np.zeros(vectors.shape[1] + 1, np.float32)
     if start and "adversary" in start:
         adversary[:] = start["adversary"]
-    for epoch, first, last, rate in batches(passages, recipe):
+    for batch in batches(passages, recipe):
+        key = keys[batch.epoch]
         rows = plan_batch(
-            tokens, offsets, first, last, keep, aliases, recipe.window, keys[epoch], plan
+            tokens, offsets, batch.first, batch.end, keep, aliases, recipe.window, key, plan
         )
-        follow_plan(vectors, output, plan[:rows], np.float32(rate), layout_of(vectors))
-        if recipe.frage:
+        follow_plan(vectors, output, plan[:rows], np.float32(batch.rate), layout_of(vectors))
+        if recipe.frage > 0:
             # One round stands for the whole batch, so its step grows with the batch's rows.
-            play_round(vectors, adversary, recipe.frage * rate * rows, recipe.as_published)
+            step = recipe.frage * batch.rate * rows
+            play_round(vectors, adversary, step, rare_only=recipe.as_published)
     weights = {"vectors": vectors[:, :size], "output": output[:, :size]}
-    if recipe.frage:
+    if recipe.frage > 0:
         weights["adversary"] = adversary
     return weights

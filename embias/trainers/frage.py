@@ -12,21 +12,25 @@ from ..methods.vectors import Array
 
 # %% ../../nbs/trainers/frage.ipynb #59c05927
 def _popular_count(vectors: Array) -> int:
-    """The commonest fifth of the words, as in Gong et al. (2018). They are the first rows."""
+    """How many words are popular: a fifth, as in Gong et al. (2018). The commonest rows come first."""
     return max(len(vectors) // 5, 1)
 
 
 def adversary_errors(vectors: Array, adversary: Array) -> Array:
-    """The slope of the adversary's loss in each word's log odds of being popular.
+    """The gradient of the adversary's loss in each word's log odds of being popular, shape (words,).
 
-    vectors: of shape (words, dimensions). adversary: a weight for each dimension, then the intercept.
+    vectors: shape (words, dimensions), commonest word first.
+    adversary: a logistic regression's weight for each dimension, and then its intercept.
+    The loss is the mean cross-entropy of the popular words plus that of the rare ones, so a word's
+    gradient is its predicted probability less its label, over the size of its class.
     """
     popular = _popular_count(vectors)
-    log_odds = vectors @ adversary[:-1] + adversary[-1]
-    errors = 0.5 + 0.5 * np.tanh(log_odds / 2)  # the logistic function, which cannot overflow so
-    errors[:popular] = (errors[:popular] - 1) / popular
-    errors[popular:] /= max(len(vectors) - popular, 1)
-    return errors
+    rare = max(len(vectors) - popular, 1)
+    weights = adversary[:-1]
+    intercept = adversary[-1]
+    log_odds = vectors @ weights + intercept
+    probability = 0.5 + 0.5 * np.tanh(log_odds / 2)  # the logistic function, free of overflow
+    return np.concatenate([(probability[:popular] - 1) / popular, probability[popular:] / rare])
 
 # %% ../../nbs/trainers/frage.ipynb #6ab8eede
 _ADVERSARY_RATE = 0.5  # our own choice

@@ -18,16 +18,20 @@ from numba.extending import intrinsic, models, register_model
 from ..methods.vectors import Array
 
 # %% ../../nbs/trainers/registers.ipynb #fabef711
-_LANES = 16  # floats in a block
+_LANES = 16  # floats in a block, which is one cache line of 64 bytes
 _FLOAT_BYTES = 4
 
 
 def padded(matrix: Array) -> Array:
-    """An aligned single-precision copy of `matrix`, with zeros after each row."""
+    """A single-precision copy of `matrix` whose rows are whole blocks, filled out with zeros.
+
+    It starts at the edge of a cache line, so it is cut from an array that has a block to spare.
+    """
     rows, size = matrix.shape
     width = ceil(size / _LANES) * _LANES
     memory = np.empty(rows * width + _LANES, np.float32)
-    bytes_to_edge = -memory.ctypes.data % (_FLOAT_BYTES * _LANES)
+    address = memory.ctypes.data
+    bytes_to_edge = -address % (_FLOAT_BYTES * _LANES)
     skip = bytes_to_edge // _FLOAT_BYTES
     copy = memory[skip : skip + rows * width].reshape(rows, width)
     copy[:, :size] = matrix
@@ -36,7 +40,10 @@ def padded(matrix: Array) -> Array:
 
 
 def layout_of(matrix: Array) -> tuple[int, ...]:
-    """One item for each block of a row. numba compiles once for each length of tuple."""
+    """A tuple with one item, of no meaning, for each block in a row of a padded matrix.
+
+    A tuple's length is part of its type, so numba compiles for that number of blocks.
+    """
     return (0,) * (matrix.shape[1] // _LANES)
 
 # %% ../../nbs/trainers/registers.ipynb #1ea70337
@@ -46,6 +53,8 @@ _BLOCK = ir.VectorType(_FLOAT, _LANES)
 
 
 class _Row(types.Type):
+    """The numba type of a row that is held in registers, as so many blocks."""
+
     def __init__(self, blocks: int) -> None:
         self.blocks = blocks
         super().__init__(name=f"Row{blocks}")
@@ -53,16 +62,29 @@ class _Row(types.Type):
 
 @register_model(_Row)
 class _RowModel(models.PrimitiveModel):
+    """Tells numba what a `_Row` is in LLVM: an array of blocks."""
+
     def __init__(self, manager: Any, row: _Row) -> None:
         super().__init__(manager, row, ir.ArrayType(_BLOCK, row.blocks))
 
 # %% ../../nbs/trainers/registers.ipynb #bbc81d7c
+# Each operation below is a numba *intrinsic*, which runs while its caller is being compiled. It is
+# given the *types* of its arguments, and returns its signature, written `result(*arguments)`, and a
+# function that emits its LLVM instructions. That function gets the arguments' `values`, in order.
+
+
 def _addresses(context: Any, builder: Any, signature: Any, values: Any, blocks: int) -> list[Any]:
-    """Where the blocks of a row are, given a padded matrix and an index as the first arguments."""
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    index = context.cast(builder, values[1], signature.args[1], types.intp)
-    first = builder.mul(index, index.type(blocks))
-    start = builder.gep(builder.bitcast(data, _BLOCK.as_pointer()), [first])
+    """Emit the address of each of a row's `blocks`.
+
+    The intrinsic's first two `values` must be a padded matrix and the row's index.
+    """
+    matrix_type, index_type, *_ = signature.args
+    matrix, raw_index, *_ = values
+    data = context.make_array(matrix_type)(context, builder, matrix).data
+    index = context.cast(builder, raw_index, index_type, types.intp)
+    blocks_before = builder.mul(index, index.type(blocks))
+    # `gep` (get element pointer) moves a pointer on by a number of its elements, here blocks.
+    start = builder.gep(builder.bitcast(data, _BLOCK.as_pointer()), [blocks_before])
     return [builder.gep(start, [_INTEGER(block)]) for block in range(blocks)]
 
 
@@ -78,61 +100,73 @@ def _shuffle(builder: Any, block: Any, lanes: list[int]) -> Any:
 
 # %% ../../nbs/trainers/registers.ipynb #a953aadd
 @intrinsic
-def load(_: Any, matrix: Any, index: Any, layout: Any) -> Any:
+def load(typing_context: Any, matrix: Any, index: Any, layout: Any) -> Any:
     """Row `index` of a padded matrix."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         addresses = _addresses(context, builder, signature, values, len(layout))
-        return cgutils.pack_array(builder, [builder.load(at, align=4) for at in addresses])
+        return cgutils.pack_array(
+            builder, [builder.load(at, align=_FLOAT_BYTES) for at in addresses]
+        )
 
     return _Row(len(layout))(matrix, index, layout), generate
 
 
 @intrinsic
-def store(_: Any, matrix: Any, index: Any, row: Any) -> Any:
+def store(typing_context: Any, matrix: Any, index: Any, row: Any) -> Any:
     """Write row `index` of a padded matrix."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         addresses = _addresses(context, builder, signature, values, row.blocks)
-        for block, at in zip(cgutils.unpack_tuple(builder, values[2]), addresses, strict=True):
-            builder.store(block, at, align=4)
+        _matrix, _index, row_value = values
+        for block, at in zip(cgutils.unpack_tuple(builder, row_value), addresses, strict=True):
+            builder.store(block, at, align=_FLOAT_BYTES)
 
     return types.void(matrix, index, row), generate
 
 # %% ../../nbs/trainers/registers.ipynb #71d91a48
 @intrinsic
-def prefetch(_: Any, matrix: Any, index: Any, layout: Any) -> Any:
+def prefetch(typing_context: Any, matrix: Any, index: Any, layout: Any) -> Any:
     """Start to bring row `index` into the cache."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        # LLVM's codes for these three hints.
+        to_read = _INTEGER(0)
+        keep_in_nearest_cache = _INTEGER(3)
+        is_data = _INTEGER(1)
+        hints = (to_read, keep_in_nearest_cache, is_data)
         for at in _addresses(context, builder, signature, values, len(layout)):
-            hints = _INTEGER(0), _INTEGER(3), _INTEGER(1)  # to be read, kept close, and is data
             _call(builder, "llvm.prefetch.p0", ir.VoidType(), at, *hints)
 
     return types.void(matrix, index, layout), generate
 
 # %% ../../nbs/trainers/registers.ipynb #9b477931
 @intrinsic
-def zeros(_: Any, layout: Any) -> Any:
+def zeros(typing_context: Any, layout: Any) -> Any:
     """A row of zeros."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return ir.ArrayType(_BLOCK, len(layout))(None)
+        return ir.Constant(
+            ir.ArrayType(_BLOCK, len(layout)), None
+        )  # to llvmlite, None is all zeros
 
     return _Row(len(layout))(layout), generate
 
 
 @intrinsic
-def add(_: Any, row: Any, factor: Any, other: Any) -> Any:
+def add(typing_context: Any, row: Any, factor: Any, other: Any) -> Any:
     """`row + factor * other`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first_lane = builder.insert_element(_BLOCK(None), values[1], _INTEGER(0))
-        scale = _shuffle(builder, first_lane, [0] * _LANES)
-        rows = (cgutils.unpack_tuple(builder, values[place]) for place in (0, 2))
+        row_value, factor_value, other_value = values
+        # The factor goes into lane 0 of an empty block, and is copied from there to every lane.
+        in_first_lane = builder.insert_element(ir.Constant(_BLOCK, None), factor_value, _INTEGER(0))
+        factors = _shuffle(builder, in_first_lane, [0] * _LANES)
+        lefts = cgutils.unpack_tuple(builder, row_value)
+        rights = cgutils.unpack_tuple(builder, other_value)
         sums = [
-            _call(builder, "llvm.fmuladd.v16f32", _BLOCK, scale, right, left)
-            for left, right in zip(*rows, strict=True)
+            _call(builder, "llvm.fmuladd.v16f32", _BLOCK, factors, right, left)  # a * b + c
+            for left, right in zip(lefts, rights, strict=True)
         ]
         return cgutils.pack_array(builder, sums)
 
@@ -140,18 +174,18 @@ def add(_: Any, row: Any, factor: Any, other: Any) -> Any:
 
 # %% ../../nbs/trainers/registers.ipynb #b3b88abd
 @intrinsic
-def multiply(_: Any, row: Any, other: Any) -> Any:
+def multiply(typing_context: Any, row: Any, other: Any) -> Any:
     """`row * other`, number by number."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = (cgutils.unpack_tuple(builder, value) for value in values)
-        return cgutils.pack_array(builder, list(map(builder.fmul, *rows)))
+        lefts, rights = (cgutils.unpack_tuple(builder, value) for value in values)
+        return cgutils.pack_array(builder, list(map(builder.fmul, lefts, rights)))
 
     return row(row, other), generate
 
 
 @intrinsic
-def over_root(_: Any, row: Any, other: Any) -> Any:
+def over_root(typing_context: Any, row: Any, other: Any) -> Any:
     """`row / sqrt(other)`, number by number."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -163,18 +197,25 @@ def over_root(_: Any, row: Any, other: Any) -> Any:
 
 # %% ../../nbs/trainers/registers.ipynb #f52769aa
 @intrinsic
-def dot(_: Any, row: Any, other: Any) -> Any:
+def dot(typing_context: Any, row: Any, other: Any) -> Any:
     """The dot product of two rows."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = (cgutils.unpack_tuple(builder, value) for value in values)
-        terms = [builder.fmul(*pair, flags=["contract"]) for pair in zip(*rows, strict=True)]
+        lefts, rights = (cgutils.unpack_tuple(builder, value) for value in values)
+        fusable = ["contract"]  # lets LLVM make one instruction of a product and a sum
+        terms = [
+            builder.fmul(left, right, flags=fusable)
+            for left, right in zip(lefts, rights, strict=True)
+        ]
+        # The blocks are added in pairs, and then pairs of pairs, so that few sums wait for another.
         while len(terms) > 1:
-            terms = [*terms[2:], builder.fadd(terms[0], terms[1], flags=["contract"])]
-        total = terms[0]
+            first, second, *rest = terms
+            terms = [*rest, builder.fadd(first, second, flags=fusable)]
+        [total] = terms
         for half in (8, 4, 2, 1):  # the 16 lanes are added by halves
-            halves = (_shuffle(builder, total, list(range(at, at + half))) for at in (0, half))
-            total = builder.fadd(*halves)
+            lower = _shuffle(builder, total, list(range(half)))
+            upper = _shuffle(builder, total, list(range(half, 2 * half)))
+            total = builder.fadd(lower, upper)
         return builder.extract_element(total, _INTEGER(0))
 
     return types.float32(row, other), generate

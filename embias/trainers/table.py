@@ -18,12 +18,15 @@ from .base import Passages, Recipe, Weights
 
 # %% ../../nbs/trainers/table.ipynb #30f21587
 class _Trainer(NamedTuple):
-    module: str
+    """Where a trainer's code is. It is named and not imported, since its library may be slow to load."""
+
+    module: str  # in embias.trainers
     function: str
     speed: int  # roughly, in tokens a second, at 100 dimensions on one core
-    compiled: bool = False
+    compiled: bool = False  # whether it needs numba
 
 
+# By model and engine.
 _TRAINERS = {
     ("cbow", "gensim"): _Trainer("word2vec", "train_word2vec", 1_000_000),
     ("cbow", "fast"): _Trainer("fast", "train_fast", 8_000_000, compiled=True),
@@ -45,7 +48,7 @@ def check_recipe(recipe: Recipe) -> None:
             f"engine = {recipe.engine} cannot train model = {recipe.model}. "
             f"Set engine = {able}, or model = cbow."
         )
-    if recipe.frage and (recipe.model, recipe.engine) != ("cbow", "fast"):
+    if recipe.frage > 0 and (recipe.model, recipe.engine) != ("cbow", "fast"):
         raise InputError("frage needs model = cbow and engine = fast. Set both, or frage = 0.")
     if recipe.model == "gn-glove" and recipe.gender_dimensions >= recipe.vector_size:
         raise InputError("gender_dimensions leaves no others. Make it less than vector_size.")
@@ -61,11 +64,16 @@ def train(
     seed: int,
     start: Weights | None = None,
 ) -> Weights:
-    """Train from nothing, or continue a copy of `start`. `counts` are always the baseline's."""
+    """Train from nothing, or continue a copy of `start`.
+
+    words: the vocabulary, commonest first. The passages hold places in it.
+    counts: each word's count in the baseline's text, even when a unit's text continues it.
+    The result's `vectors` have the shape (words, dimensions). Its other arrays are for continuing.
+    """
     check_recipe(recipe)
     passages.check(len(words))
-    shape = (len(words), recipe.vector_size)
-    if not len(words) or len(counts) != len(words) or (start and start["output"].shape != shape):
+    start_fits = not start or start["output"].shape == (len(words), recipe.vector_size)
+    if len(words) == 0 or len(counts) != len(words) or not start_fits:
         raise ValueError("The words, their counts and the starting weights do not fit together.")
     trainer = _TRAINERS[recipe.model, recipe.engine]
     module = importlib.import_module(f"embias.trainers.{trainer.module}")

@@ -9,7 +9,7 @@ __all__ = ['train_word2vec', 'train_fasttext']
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import FastText, Word2Vec, fasttext, word2vec
@@ -28,17 +28,22 @@ from embias.trainers.base import (
 
 # %% ../../nbs/trainers/word2vec.ipynb #6f800803
 def _model(kind: Any, counts: Array, recipe: Recipe, seed: int, start: Weights | None) -> Any:
-    """A gensim model whose words are their own numbers, with all but its input vectors."""
+    """A gensim model, ready to train once it is given its input vectors.
+
+    kind: the class `Word2Vec` or `FastText`.
+    This sets by hand what gensim's `build_vocab` would, with each word's number as its key.
+    """
     model = kind(
         vector_size=recipe.vector_size,
         window=recipe.window,
         negative=recipe.negative,
         sample=recipe.subsample,
         sg=1 if recipe.model == "skipgram" else 0,
-        seed=seed % 2**32,
+        seed=seed % 2**32,  # the most that gensim's generator takes
         workers=1,
     )
     model.wv.key_to_index = {number: number for number in range(len(counts))}
+    # gensim's name for each word's probability of surviving subsampling.
     model.wv.expandos["sample_int"] = keep_thresholds(counts, recipe.subsample)
     cumulative = np.cumsum(negative_weights(counts))
     # gensim draws negatives from cumulative weights that end at 2**31 − 1.
@@ -55,18 +60,20 @@ def _copy(matrix: Array) -> Array:
 
 # %% ../../nbs/trainers/word2vec.ipynb #5a213143
 def _run(model: Any, passages: Passages, recipe: Recipe) -> None:
-    """Train `model` in place, one batch at a time."""
-    work, hidden = np.zeros((2, recipe.vector_size), np.float32)
-    for _, first, last, rate in batches(passages, recipe):
-        offsets = passages.offsets[first : last + 1]
+    """Train `model` in place, by handing gensim's compiled routines one batch at a time."""
+    # Scratch space that those routines need: for the gradient, and for the neighbours' mean.
+    work = np.zeros(recipe.vector_size, np.float32)
+    hidden = np.zeros(recipe.vector_size, np.float32)
+    for batch in batches(passages, recipe):
+        offsets = passages.offsets[batch.first : batch.end + 1]
         tokens = passages.tokens[offsets[0] : offsets[-1]].tolist()
-        batch = [tokens[begin:end] for begin, end in pairwise((offsets - offsets[0]).tolist())]
+        texts = [tokens[begin:end] for begin, end in pairwise((offsets - offsets[0]).tolist())]
         if recipe.model == "fasttext":
-            fasttext.train_batch_any(model, batch, rate, work, hidden)
+            fasttext.train_batch_any(model, texts, batch.rate, work, hidden)
         elif recipe.model == "skipgram":
-            word2vec.train_batch_sg(model, batch, rate, work, compute_loss=False)
+            word2vec.train_batch_sg(model, texts, batch.rate, work, compute_loss=False)
         else:
-            word2vec.train_batch_cbow(model, batch, rate, work, hidden, compute_loss=False)
+            word2vec.train_batch_cbow(model, texts, batch.rate, work, hidden, compute_loss=False)
 
 # %% ../../nbs/trainers/word2vec.ipynb #d978daf7
 def train_word2vec(
@@ -79,9 +86,10 @@ def train_word2vec(
 ) -> Weights:
     """Train CBOW or skip-gram, from nothing or from a copy of `start`."""
     model = _model(Word2Vec, counts, recipe, seed, start)
-    model.wv.vectors = (
-        _copy(start["vectors"]) if start else random_vectors(len(words), recipe.vector_size, seed)
-    )
+    if start:
+        model.wv.vectors = _copy(start["vectors"])
+    else:
+        model.wv.vectors = random_vectors(len(words), recipe.vector_size, seed)
     _run(model, passages, recipe)
     return {"vectors": model.wv.vectors, "output": model.syn1neg}
 
@@ -92,9 +100,14 @@ _LONGEST_RUN = 6
 _BUCKETS = 2_000_000
 
 
-@lru_cache(maxsize=2)
-def _letter_runs(words: tuple[str, ...]) -> tuple[list[Array], Any]:
-    """Each word's rows in the table of runs, as a list and as a sparse matrix that sums them."""
+class _LetterRuns(NamedTuple):
+    rows: list[Array]  # for each word, its runs' rows in their table of vectors
+    counts: sparse.csr_array  # the same as a matrix of ones, shape (words, rows of that table)
+
+
+@lru_cache(maxsize=2)  # a repeat's vocabulary and its null's
+def _letter_runs(words: tuple[str, ...]) -> _LetterRuns:
+    """Each word's character n-grams, renumbered so that only the buckets in use need a vector."""
     hashes = [
         fasttext.ft_ngram_hashes(word, minn=_SHORTEST_RUN, maxn=_LONGEST_RUN, num_buckets=_BUCKETS)
         for word in words
@@ -102,8 +115,10 @@ def _letter_runs(words: tuple[str, ...]) -> tuple[list[Array], Any]:
     used, rows = np.unique(np.concatenate(hashes), return_inverse=True)
     edges = np.cumsum([0, *map(len, hashes)])
     ones = np.ones(len(rows), np.float32)
-    summing = sparse.csr_array((ones, rows, edges), shape=(len(words), len(used)))
-    return np.split(rows.astype(np.uint32), edges[1:-1]), summing
+    return _LetterRuns(
+        rows=np.split(rows.astype(np.uint32), edges[1:-1]),
+        counts=sparse.csr_array((ones, rows, edges), shape=(len(words), len(used))),
+    )
 
 # %% ../../nbs/trainers/word2vec.ipynb #c8421433
 def train_fasttext(
@@ -114,19 +129,24 @@ def train_fasttext(
     seed: int,
     start: Weights | None = None,
 ) -> Weights:
-    """Train fastText, from nothing or from a copy of `start`."""
+    """Train fastText, from nothing or from a copy of `start`.
+
+    The result also has the two parts of `vectors`: each word's `own`, and those of the `runs`.
+    """
     model = _model(FastText, counts, recipe, seed, start)
-    model.wv.buckets_word, summing = _letter_runs(tuple(words))
+    letter_runs = _letter_runs(tuple(words))
+    model.wv.buckets_word = letter_runs.rows
     if start:
         own = _copy(start["own"])
         runs = _copy(start["runs"])
     else:
         own = random_vectors(len(words), recipe.vector_size, seed)
-        runs = random_vectors(summing.shape[1], recipe.vector_size, seed + 1)
+        distinct_runs = letter_runs.counts.shape[1]
+        runs = random_vectors(distinct_runs, recipe.vector_size, seed + 1)  # a stream of their own
     model.wv.vectors_vocab = own
     model.wv.vectors_ngrams = runs
     _run(model, passages, recipe)
-    run_counts = np.diff(summing.indptr).astype(np.float32)[:, None]
+    run_counts = letter_runs.counts.sum(axis=1)[:, None]
     # A word's vector is the mean of its own and those of its runs of letters.
-    vectors = (own + summing @ runs) / (1 + run_counts)
+    vectors = (own + letter_runs.counts @ runs) / (1 + run_counts)
     return {"vectors": vectors, "output": model.syn1neg, "own": own, "runs": runs}

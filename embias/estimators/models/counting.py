@@ -29,8 +29,8 @@ def _valences(models: Models) -> Array:
     columns = []
     for repeat in range(models.study.settings.repeats):
         baseline = models.baseline(repeat)
-        a, b = match_baselines(models, [repeat]).lists(baseline).attribute_pair
-        columns.append(pd.Series(associations(baseline.matrix, a, b), baseline.words))
+        first, second = match_baselines(models, [repeat]).lists(baseline).attribute_pair
+        columns.append(pd.Series(associations(baseline.matrix, first, second), baseline.words))
     groups = [word for key in models.match.test.group_keys for word in models.match.words[key]]
     valence = pd.concat(columns, axis=1).mean(axis=1).drop(groups, errors="ignore")
     return valence.reindex(models.corpus.words["word"]).to_numpy()
@@ -44,6 +44,7 @@ def _sides(models: Models, keys: tuple[str, str]) -> Array:
     return sides
 
 # %% ../../../nbs/estimators/models/counting.ipynb #44fe9ba7
+# Each cross-check's estimator for one unit, and that for all units pooled.
 _ESTIMATORS = {
     "log_odds_ratio": (contexts.log_odds_ratio, contexts.pooled_log_odds_ratio),
     "context_valence": (contexts.context_valence, contexts.pooled_context_valence),
@@ -51,7 +52,10 @@ _ESTIMATORS = {
 
 
 def _cross_checks(tallies: Array, units: tuple[str, ...]) -> Tables:
-    """Both estimates by unit and overall, from tallies shaped (bucket, unit, group, kind)."""
+    """The two estimates that need no model, by unit (`cross_checks`) and for all units (`overall`).
+
+    tallies: the sums of `contexts.tally_contexts`, shape (buckets, units, groups, kinds).
+    """
     by_unit = {}
     overall = {}
     for name, (single, pooled) in _ESTIMATORS.items():
@@ -66,27 +70,33 @@ def _cross_checks(tallies: Array, units: tuple[str, ...]) -> Tables:
     }
 
 # %% ../../../nbs/estimators/models/counting.ipynb #8ef2fb22
+_GROUPS = 2
+_NO_MODEL = -1  # what pandas' `get_indexer` gives for a unit that is not among those with models
+
+
 def count_words(models: Models) -> Tables:
-    """`counts` by unit and word, the `cross_checks` by unit, and their `overall` values."""
+    """`counts` of the test's words by unit, the `cross_checks` by unit, and their `overall` values."""
     corpus = models.corpus
     units = models.design.units
     test = models.match.test
     ids = corpus.ids_of(models.match.all_words)
-    search = Search(_sides(models, test.group_keys), strides=np.ones(2, int), counted=ids)
+    every_mention = np.ones(_GROUPS, int)  # a stride of 1 for each group skips none
+    search = Search(_sides(models, test.group_keys), strides=every_mention, counted=ids)
     attributes = _sides(models, test.attribute_keys)
     valences = _valences(models)
     counts = np.zeros((len(units), len(ids)), np.int64)
-    tallies = np.zeros((contexts.BUCKETS, len(units), 2, contexts.KINDS))
-    # Leads from a row of the corpus's units to its row here, or to −1 if the unit has no model.
+    tallies = np.zeros((contexts.BUCKETS, len(units), _GROUPS, contexts.KINDS))
+    # The search numbers units by their rows in `corpus.units`. This leads from those to ours.
     row_of_unit = pd.Index(units).get_indexer(corpus.units.index)
     column_of_word = pd.Series(range(len(ids)), ids)
     for block in progress(corpus.stored_blocks(), "Counting"):
         found, seen = search_block(corpus, block, search, contexts.WINDOW)
-        seen = seen[row_of_unit[seen["unit"]] >= 0]
+        seen = seen[row_of_unit[seen["unit"]] != _NO_MODEL]
         counts[row_of_unit[seen["unit"]], column_of_word[seen["word"]]] += seen["count"].to_numpy()
         authors = corpus.documents()["author"][found.document]
-        for row, own in pd.Series(found.unit).groupby(row_of_unit[found.unit]).indices.items():
-            if row >= 0:
+        mentions_by_row = pd.Series(found.unit).groupby(row_of_unit[found.unit]).indices
+        for row, own in mentions_by_row.items():
+            if row != _NO_MODEL:
                 tallies[:, row] += contexts.tally_contexts(
                     found.window[own], found.side[own], authors[own], attributes, valences
                 )

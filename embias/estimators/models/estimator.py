@@ -26,6 +26,7 @@ from embias.estimators.base import (
 from ..health import list_tables
 from .pieces import unit_halves
 from embias.estimators.models.regressions import (
+    CAUTIOUS,
     Regressions,
     best_score,
     frequency_fit,
@@ -33,6 +34,7 @@ from embias.estimators.models.regressions import (
     regress_and_judge,
 )
 from .scores import UnitScores
+from .scoring import word_column
 from .sturdiness import sturdiness_tables
 from ..results import Estimates, Judgement, ModelFacts
 from ...methods.reliability import Z_95
@@ -45,8 +47,8 @@ def _word_table(scores: UnitScores) -> pd.DataFrame:
     """The rows of words.csv, with what leaving each word out does to the units' scores."""
     words = scores.health.words
     whole = scores.units["mean_difference"]
-    # Its columns are named `list:word`.
-    without = scores.without[words["key"] + ":" + words["word"]]
+    without = scores.without[list(map(word_column, words["key"], words["word"]))]
+    # A list's only word cannot be left out, so its column is NaN.
     agreement = [
         column.corr(whole) if column.notna().all() else None for _, column in without.items()
     ]
@@ -57,7 +59,10 @@ def _word_table(scores: UnitScores) -> pd.DataFrame:
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #40af056c
 def _ranking(units: pd.DataFrame) -> pd.DataFrame:
-    """Each unit's leading score with a normal 95% interval, in the columns that mentions give."""
+    """Each unit's corrected score, or else its plain one, with a normal 95% interval.
+
+    The columns are those of a ranking from mentions. Models have no `variance` or `df` for it.
+    """
     best = best_score(units)
     error = units["score_se"]
     return pd.DataFrame(
@@ -83,6 +88,7 @@ def _levels(scores: UnitScores) -> pd.DataFrame:
 
 
 def _facts(scores: UnitScores, faults: tuple[str, ...]) -> ModelFacts:
+    """What a report says of how the models were trained. `faults` are those of the word lists."""
     models = scores.models
     design = models.design
     repeats = range(models.study.settings.repeats)
@@ -102,15 +108,15 @@ def _facts(scores: UnitScores, faults: tuple[str, ...]) -> ModelFacts:
 
 # %% ../../../nbs/estimators/models/estimator.ipynb #b43f5a50
 def _every_unit(scores: UnitScores) -> pd.DataFrame:
-    """The rows of units.csv."""
+    """The rows of units.csv: every unit of the corpus, with its scores or the reason that it has none."""
     models = scores.models
     settings = models.study.settings
     every = models.corpus.units.index
-    why = pd.Series("", every).where(every.isin(scores.units.index), "too_small")
+    why_unscored = pd.Series("too_small", every).mask(every.isin(scores.units.index), "")
     outcomes = None
     if settings.outcome:
         outcomes = join_outcomes(Columns(models.study, models.corpus), scores.units.index)
-    return with_status(scores.units, why, outcomes, settings).reset_index()
+    return with_status(scores.units, why_unscored, outcomes, settings).reset_index()
 
 
 def estimates_from_models(scores: UnitScores) -> Estimates:
@@ -140,15 +146,15 @@ def _evidence(joined: Regressions, finding: Finding) -> Tables:
         return {}
     target = finding.target
     units = joined.scores.units
-    # This ending marks a fit under our design, in place of the paper's regression.
-    cautious = finding.controls.endswith("_cautious")
-    controls = finding.controls.removesuffix("_cautious")
+    cautious = finding.controls.endswith(CAUTIOUS)
+    controls = finding.controls.removesuffix(CAUTIOUS)
     shown = joined.regress(target, units[finding.predictor], controls, cautious)
     tables = {"points": shown.points().assign(outcome=target.outcome)}
     plain = joined.regress(target, units["score"], "none", cautious=True)
     if not math.isnan(plain.fit.p):
-        clusters = plain.structure.clusters[0].codes
-        rates = error_rates(plain.model, plain.response, plain.fit, clusters, joined.settings.seed)
+        main_clusters = plain.structure.clusters[0].codes  # any others cross these
+        seed = joined.settings.seed
+        rates = error_rates(plain.model, plain.response, plain.fit, main_clusters, seed)
         tables["error_rates"] = rates_row(target.outcome, rates)
     return tables
 
@@ -164,6 +170,6 @@ def judgement_from_models(scores: UnitScores) -> Judgement:
     tables["values"] = unit_values(joined.outcomes)
     return Judgement(
         **tables,
-        design=findings[0].design,
+        design=findings[0].design,  # each outcome has its own, and the first's stands for them
         assumed=(*joined.outcomes.notes, *joined.columns.averaged),
     )

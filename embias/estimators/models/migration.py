@@ -30,11 +30,17 @@ class _Stored(NamedTuple):
     units: Path
     texts: Path
 
+    @property
+    def is_first_release(self) -> bool:
+        return self.units == self.texts
+
 
 def _same_documents(then: Array, now: Array) -> bool:
-    """Whether the spans stored `then` begin with those that we have `now`."""
+    """Whether the documents stored `then` begin with those that we have `now`.
+
+    Both are arrays of records with each document's `length`, and the hash of its `text`.
+    """
     then = then[: len(now)]
-    # A span's `text` is the hash of its document's text.
     same_lengths = np.array_equal(then["length"], now["length"])
     return same_lengths and np.array_equal(then["text"], now["text"])
 
@@ -43,17 +49,16 @@ def _same_content(stored: _Stored, corpus: Corpus) -> bool:
     """Whether a stored corpus has the words, units and documents of `corpus`."""
     if not is_complete(stored.units) or not is_complete(stored.texts):
         return False
-    is_first_release = stored.units == stored.texts
     then = pd.read_parquet(stored.texts / "words.parquet").set_index("word")["count"]
     now = corpus.words.set_index("word")["count"].reindex(then.index, fill_value=0)
-    if is_first_release and "no unit" in corpus.summary["dropped"]:
+    if stored.is_first_release and "no unit" in corpus.summary["dropped"]:
         # It did not count the words of rows that have no unit.
         counts_agree = (now >= then).all()
     else:
         counts_agree = (now == then).all()
     if not counts_agree:
         return False
-    if not is_first_release:
+    if not stored.is_first_release:  # which stored no list of documents
         documents = np.load(stored.units / "documents.npy")
         if not _same_documents(documents, corpus.documents()):
             return False
@@ -62,24 +67,29 @@ def _same_content(stored: _Stored, corpus: Corpus) -> bool:
     return filed[sizes].to_dict() == corpus.units[sizes].to_dict()
 
 # %% ../../../nbs/estimators/models/migration.ipynb #b10be98b
+# The settings and the reader's options that the first release hashed. These must never change.
 _SHAPING = "unit text author period date_format lowercase tokenised drop_retweets drop_duplicates author_cap"
 _OPTIONS = "encoding separator decimal header_row sheet quoted prefix"
+_OLD_VERSION = 1  # that every kind of cache entry had in those releases, and put first in its hash
 
 
 def _former_pieces(
     study: Study, corpus: Corpus, files: Sequence[tuple[str, str]]
 ) -> Iterator[_Stored]:
-    """Where each release would have kept the corpus. `files` are its files' names and hashes."""
+    """The folders in which each earlier release would have cached the corpus.
+
+    files: the name and hash of each of its files. Each key is built exactly as its release built it.
+    """
     source, settings = corpus_reading(study)
     test = load_test(settings.test)
     lists = list(test.lists.values())
     content, partitions, shaping, options = texts_key(source, files, settings)
 
-    # The first release had one folder. The 1 in each digest is the version that its kind had then.
+    # The first release had one folder.
     listed_phrases = [word for each in lists for word in each.words if " " in word]
     phrases = sorted({*settings.phrases, *listed_phrases})
     first_options = [getattr(settings.corpus_options, name) for name in _OPTIONS.split()]
-    name = digest(1, [content, settings.pick(*_SHAPING.split()), phrases, first_options])
+    name = digest(_OLD_VERSION, [content, settings.pick(*_SHAPING.split()), phrases, first_options])
     folder = study.data / "corpus" / name
     yield _Stored(units=folder, texts=folder)
 
@@ -88,16 +98,16 @@ def _former_pieces(
     key = [content, partitions, shaping, terms_to_join(lists, groups, settings), options]
     other_columns = [name for name in corpus_columns(settings) if name != settings.text]
     filing = filing_key(settings.model_copy(update={"unit": corpus.unit_columns}))
-    for name in (digest(1, key), digest(1, [key, other_columns])):
+    for name in (digest(_OLD_VERSION, key), digest(_OLD_VERSION, [key, other_columns])):
         yield _Stored(
-            units=study.shared / "units" / digest(1, [name, filing]),
+            units=study.shared / "units" / digest(_OLD_VERSION, [name, filing]),
             texts=study.shared / "texts" / name,
         )
 
 
 def _former_names(study: Study, corpus: Corpus) -> Iterator[str]:
-    """The names of earlier releases' corpora that have the same content."""
-    versions = [corpus.files]
+    """The names under which earlier releases cached a corpus with the same content."""
+    versions = [corpus.files]  # each is the name and hash of every file
     saved_frames = study.data / "inputs"
     if Path(str(study.settings.corpus)).is_relative_to(saved_frames):
         # A DataFrame used to be saved with its numbers as text, and so had another hash.
@@ -110,18 +120,23 @@ def _former_names(study: Study, corpus: Corpus) -> Iterator[str]:
 
 # %% ../../../nbs/estimators/models/migration.ipynb #f22b3ad6
 def _recorded_names(study: Study, corpus: Corpus) -> Iterator[str]:
-    """The names that were recorded for stored corpora with the same content."""
+    """The names that `corpus_name` once recorded for cached corpora with the same content."""
     _, settings = corpus_reading(study)
     filing = filing_key(settings.model_copy(update={"unit": corpus.unit_columns}))
     for words in sorted(study.shared.glob("texts/*/words.parquet")):
-        units = piece_in(study.shared, "units", [words.parent.name, filing])
+        texts = words.parent
+        units = piece_in(study.shared, "units", [texts.name, filing])
         record = study.piece("names", units.name)
-        if is_complete(record) and _same_content(_Stored(units, words.parent), corpus):
+        if is_complete(record) and _same_content(_Stored(units, texts), corpus):
             yield (record / "name").read_text()
 
 # %% ../../../nbs/estimators/models/migration.ipynb #4f29ad17
 def corpus_name(study: Study, corpus: Corpus) -> str:
-    """The name under which models know `corpus`. It is kept, so the old pieces may then be deleted."""
+    """The name of `corpus` in its models' cache keys.
+
+    It is the name that the same content had before, if it had one, so that an upgrade retrains
+    nothing. The choice is cached, so the old corpus may then be deleted.
+    """
 
     def choose(folder: Path) -> None:
         names = chain(_recorded_names(study, corpus), _former_names(study, corpus))

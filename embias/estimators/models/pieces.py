@@ -27,7 +27,7 @@ from .sampling import SamplingPlan, draw_sample
 from ...inputs.corpus.store import Corpus, block_slices
 from ...inputs.matching import Match, expand
 from ...methods.spans import Halves, span_positions, split_halves, starts_of
-from ...methods.swapping import assign_roles, swap_samples
+from ...methods.swapping import NO_ROLE, assign_roles, swap_samples
 from ...methods.vectors import Array, Vectors
 from ...trainers.base import Passages, Recipe, Weights
 from ...trainers.table import train
@@ -43,7 +43,11 @@ _MOST_SHARED = 0.05  # our choice: of a half's tokens, in texts that the other h
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    """The models of a study, trained or not. `match` is the test in the corpus's spelling."""
+    """The models of a study, trained or not: for each repeat a baseline, and each unit's continuations.
+
+    `match` is the test in the corpus's spelling. The *swap null* is the same training, on text in
+    which the groups' words have been shuffled among their places.
+    """
 
     study: Study
     corpus: Corpus
@@ -52,7 +56,7 @@ class Models:
 
     @cached_property
     def roles(self) -> dict[str, int]:
-        """A number for each group word. The swap null exchanges words that have the same."""
+        """A number for each group word. The swap null exchanges only words with the same, as he and she."""
         first, second = (self.match.words[key] for key in self.match.test.group_keys)
         known = {*first, *second}
         roles = []
@@ -65,6 +69,7 @@ class Models:
 
     @cached_property
     def _key(self) -> str:
+        """A hash of all that shapes every one of the models."""
         settings = self.study.settings
         drawing = settings.pick("seed", "sample_by", "passage_length", "min_count")
         if is_contextual(settings.model):
@@ -77,7 +82,7 @@ class Models:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        # Workers are sent the key, since their copy of the corpus could not work it out.
+        """What is pickled for a worker, with two cached properties that it could not work out."""
         return vars(self) | {"_key": self._key, "copied": self.copied}
 
     @cached_property
@@ -88,21 +93,26 @@ class Models:
         )
 
     def piece(self, repeat: int, unit: str | None = None, null: bool = False) -> Path:
-        """The place of a unit's models, or with no unit, of the baseline.
+        """The cache's folder for a unit's models, or with no unit, for the baseline.
 
         null: the models of the swap null, trained on text whose group words were exchanged.
         """
         settings = self.study.settings
-        key = [self._key, repeat, self.roles if null else None]
+        key = [
+            self._key,
+            repeat,
+            self.roles if null else None,
+        ]  # only the null depends on the groups
         if unit is None:
             return self.study.piece("baseline", key)
         kept = sorted(self.match.all_words) if settings.keep_vectors == "needed" else None
         if unit in self.copied and not null:
-            key.append("no copies")
+            key.append("no copies")  # its halves are made without them, and the null has no halves
         return self.study.piece("unit", [*key, unit, settings.continuation_rate, kept])
 
     def seed(self, purpose: str, repeat: int | None, unit: str | None = None) -> int:
         """A seed that depends only on the study's, and on what it is for."""
+        # `seed_name` is the unit's name in a normal form, so that respelling it changes no seed.
         name = self.corpus.units.at[unit, "seed_name"] if unit else unit
         return derive_seed(self.study.settings.seed, purpose, repeat, name)
 
@@ -137,6 +147,7 @@ class Text(NamedTuple):
 
 
 def _read(corpus: Corpus, spans: Array) -> Text:
+    """The tokens of `spans`, which are records with each passage's `start` and `length`."""
     positions = span_positions(spans["start"], spans["length"])
     return Text(corpus.tokens_at(positions), spans["length"])
 
@@ -161,8 +172,7 @@ def _draw(models: Models, repeat: int, unit: str, purpose: Purpose, null: bool) 
     for_unit = _sample_spans(models, repeat, unit, "unit")
     positions = [span_positions(part["start"], part["length"]) for part in (for_baseline, for_unit)]
     tokens = [corpus.tokens_at(part) for part in positions]
-    # By token id: a group word's role, within which it may be swapped, and −1 for other words.
-    role_of = np.full(len(corpus.words), -1, np.int32)
+    role_of = np.full(len(corpus.words), NO_ROLE, np.int32)  # by token id
     role_of[corpus.ids_of(list(models.roles))] = list(models.roles.values())
     seed = models.seed("swap", repeat, unit)
     baseline_tokens, unit_tokens = swap_samples(positions, tokens, role_of, seed)
@@ -172,11 +182,11 @@ def _draw(models: Models, repeat: int, unit: str, purpose: Purpose, null: bool) 
 
 # %% ../../../nbs/estimators/models/pieces.ipynb #d007d1e9
 def _halve(models: Models, unit: str, documents: Array) -> Halves:
-    """`documents` in two halves. The plan's sample size is first turned into tokens."""
-    needed = float(models.design.sample_size)
+    """A unit's `documents` in two random halves, which are the same in every repeat."""
+    sample_tokens = float(models.design.sample_size)
     if models.study.settings.sample_by == "documents":
-        needed *= documents["length"].mean()
-    return split_halves(documents, needed, models.seed("halves", None, unit))
+        sample_tokens *= documents["length"].mean()
+    return split_halves(documents, sample_tokens, models.seed("halves", repeat=None, unit=unit))
 
 
 def _fingerprints(corpus: Corpus, documents: Array) -> Array:
@@ -186,9 +196,12 @@ def _fingerprints(corpus: Corpus, documents: Array) -> Array:
     found = []
     for rows in block_slices(documents):
         text = _read(corpus, documents[rows])
-        places = span_positions(np.zeros_like(text.lengths), text.lengths)
+        places = span_positions(
+            np.zeros_like(text.lengths), text.lengths
+        )  # from 0 in each document
         placed_tokens = places * 2**32 + text.tokens  # an id fits in 32 bits
-        found.append(np.add.reduceat(pd.util.hash_array(placed_tokens), starts_of(text.lengths)))
+        hashes = pd.util.hash_array(placed_tokens)
+        found.append(np.add.reduceat(hashes, starts_of(text.lengths)))  # summed by document
     return np.concatenate(found)
 
 
@@ -200,7 +213,7 @@ def _shared_by_halves(models: Models, unit: str) -> float:
 
 
 def unit_halves(models: Models, unit: str) -> Halves:
-    """A unit's two halves, and what they do not share."""
+    """A unit's two halves. If they would share many copies of a text, each text is used only once."""
     documents = models.corpus.documents(unit)
     if unit in models.copied:
         _, firsts = np.unique(_fingerprints(models.corpus, documents), return_index=True)
@@ -210,10 +223,12 @@ def unit_halves(models: Models, unit: str) -> Halves:
 # %% ../../../nbs/estimators/models/pieces.ipynb #605e41b5
 def _in_vocabulary(text: Text, vocabulary_ids: Array, corpus: Corpus) -> Passages:
     """The text in a model's numbering, less the words that the model does not have."""
-    numbers = np.full(len(corpus.words), -1, np.int32)
+    unknown = -1
+    numbers = np.full(len(corpus.words), unknown, np.int32)
     numbers[vocabulary_ids] = np.arange(len(vocabulary_ids))
     tokens = numbers[text.tokens]
-    is_known = tokens >= 0
+    is_known = tokens != unknown
+    # A passage's new offset is the number of known tokens before its old one.
     known_before = np.append(0, is_known.cumsum())
     boundaries = np.append(0, text.lengths.cumsum())
     return Passages(tokens[is_known], known_before[boundaries])
@@ -255,8 +270,7 @@ def train_baseline(models: Models, repeat: int, null: bool) -> None:
     counts = vocabulary["count"].to_numpy()
     ids = vocabulary.index.to_numpy()
     if is_contextual(settings.model):
-        # The last argument is the baseline's vectors, of which there are none yet.
-        weights = {"vectors": frozen_vectors(text, corpus.words, ids, settings, None)}
+        weights = {"vectors": frozen_vectors(text, corpus.words, ids, settings, start=None)}
     else:
         passages = _in_vocabulary(text, ids, corpus)
         weights = train(passages, words, counts, recipe_of(settings), models.seed("train", repeat))
@@ -269,13 +283,18 @@ def train_baseline(models: Models, repeat: int, null: bool) -> None:
 
 # %% ../../../nbs/estimators/models/pieces.ipynb #209468b9
 class _Arm(NamedTuple):
+    """One continuation of a baseline: "real", "null", or the "first" or "second" half of a unit."""
+
     name: str
     text: Text
     seed: int
 
 
 def _arms(models: Models, repeat: int, unit: str, null: bool) -> list[_Arm]:
-    """What a unit's null arm is trained on, or else its other three."""
+    """What a unit's continuations are trained on: the swapped sample, or the real one and its halves.
+
+    The real and the null arm have the same seed, so that their training noise mostly cancels.
+    """
     text = _draw(models, repeat, unit, "unit", null)
     seed = models.seed("train", repeat, unit)
     if null:
@@ -291,7 +310,10 @@ def _arms(models: Models, repeat: int, unit: str, null: bool) -> list[_Arm]:
 
 # %% ../../../nbs/estimators/models/pieces.ipynb #1696fd64
 def train_unit(models: Models, repeat: int, unit: str, null: bool) -> None:
-    """Continue fresh copies of a baseline on one unit: its null arm, or its other three."""
+    """Continue fresh copies of a baseline on one unit's text, and store their vectors.
+
+    null: whether to train on the swapped sample, and not on the real one and on each half.
+    """
     settings = models.study.settings
     corpus = models.corpus
     source = models.piece(repeat, null=null)
@@ -301,9 +323,9 @@ def train_unit(models: Models, repeat: int, unit: str, null: bool) -> None:
     start: Weights = {
         path.stem: np.load(path, mmap_mode="r") for path in (source / "weights").iterdir()
     }
-    recipe = replace(
-        recipe_of(settings), learning_rate=settings.continuation_rate or settings.learning_rate
-    )
+    recipe = recipe_of(settings)
+    if settings.continuation_rate:
+        recipe = replace(recipe, learning_rate=settings.continuation_rate)
     stored = set(models.stored_words(words))
     is_stored = np.array([word in stored for word in words])
     with building(models.piece(repeat, unit, null)) as folder:
@@ -313,4 +335,5 @@ def train_unit(models: Models, repeat: int, unit: str, null: bool) -> None:
             else:
                 passages = _in_vocabulary(arm.text, ids, corpus)
                 vectors = train(passages, words, counts, recipe, arm.seed, start)["vectors"]
+            # Half precision moves a cosine by about 0.0001, far less than another seed does.
             np.save(folder / f"{arm.name}.npy", vectors.astype(np.float16)[is_stored])

@@ -23,8 +23,8 @@ from .regressions import check_outcomes
 from .sampling import SamplingPlan, Unsuited, plan_design
 from .scoring import match_baselines
 from ...inputs.corpus.store import Corpus
-from ...inputs.matching import match_test
-from ...inputs.wordlists import KEYS, load_test
+from ...inputs.matching import Match, match_test
+from ...inputs.wordlists import KEYS, WordTest, load_test
 from ...methods.measures.table import MEASURES
 from ...study.columns import Columns
 from ...study.outcomes import check_regression_settings, join_outcomes
@@ -35,6 +35,7 @@ _FEWEST_TOKENS = 100  # a few sentences: fewer suggest that the unit column name
 
 
 def _check_sample(corpus: Corpus, design: SamplingPlan, settings: Settings) -> None:
+    """Refuse samples that are too small to train on."""
     if settings.sample_by == "tokens" and design.sample_size < _FEWEST_TOKENS:
         raise InputError(
             f"Samples of {design.sample_size} tokens from {len(corpus.units):,} units are too small "
@@ -43,12 +44,8 @@ def _check_sample(corpus: Corpus, design: SamplingPlan, settings: Settings) -> N
         )
 
 
-def plan(study: Study, corpus: Corpus) -> Models:
-    """Check the whole study against its corpus. Nothing is trained."""
-    # From here on, `window` is the models' own.
-    settings = study.settings.model_copy(update={"window": study.settings.model_window})
-    study = replace(study, settings=settings)
-    test = load_test(settings.test)
+def _check_settings(settings: Settings) -> None:
+    """Refuse a score, a recipe or a regression that cannot be had."""
     if settings.score not in MEASURES:
         raise InputError(
             f"There is no score '{settings.score}'. {nearest(settings.score, MEASURES)}"
@@ -56,6 +53,10 @@ def plan(study: Study, corpus: Corpus) -> Models:
     if not is_contextual(settings.model):
         check_recipe(recipe_of(settings))
     check_regression_settings(settings)
+
+
+def _check_shape(test: WordTest, corpus: Corpus) -> None:
+    """Raise `Unsuited` unless there are four lists and some units, as van Loon et al. (2022) had."""
     if len(test.lists) < len(KEYS):
         raise Unsuited(
             f"The paper's method needs four lists, and the test {test.name} has {len(test.lists)}."
@@ -64,6 +65,26 @@ def plan(study: Study, corpus: Corpus) -> Models:
         raise Unsuited(
             "The paper's method compares units, and none were named. Set unit to a column."
         )
+
+
+def _match(test: WordTest, corpus: Corpus, settings: Settings) -> Match:
+    """Every word of the test that the corpus has, once it is clear that the score can use them."""
+    remedy = "The corpus never uses them. Choose a test whose words it has."
+    vocabulary = set(corpus.words["word"].tolist())
+    paired = MEASURES[settings.score].paired
+    # This match only refuses. It may drop words that lack a partner, and the models need them all.
+    match_test(test, vocabulary, paired, remedy, language=settings.language)
+    return match_test(test, vocabulary, language=settings.language)
+
+# %% ../../../nbs/estimators/models/planning.ipynb #d51080f3
+def plan(study: Study, corpus: Corpus) -> Models:
+    """The models that a study needs, untrained, after every check that needs no training."""
+    # From here on, `window` is the models' own.
+    settings = study.settings.model_copy(update={"window": study.settings.model_window})
+    study = replace(study, settings=settings)
+    test = load_test(settings.test)
+    _check_settings(settings)
+    _check_shape(test, corpus)
     design = plan_design(corpus.units[settings.sample_by], settings)
     _check_sample(corpus, design, settings)
     if settings.outcome:
@@ -72,22 +93,17 @@ def plan(study: Study, corpus: Corpus) -> Models:
             check_outcomes(columns, join_outcomes(columns, pd.Index(design.units)))
         except InputError as error:
             raise Unsuited(str(error)) from error
-    remedy = "The corpus never uses them. Choose a test whose words it has."
-    vocabulary = set(corpus.words["word"].tolist())
-    # The first match only refuses lists that the measure could not use. The second is kept.
-    match_test(
-        test, vocabulary, MEASURES[settings.score].paired, remedy, language=settings.language
-    )
-    return Models(study, corpus, design, match_test(test, vocabulary, language=settings.language))
+    return Models(study, corpus, design, _match(test, corpus, settings))
 
 # %% ../../../nbs/estimators/models/planning.ipynb #2be7c2a3
-_DRAWING_A_TOKEN = 4e-7  # seconds spent around the training: sampling, renumbering and saving
+_DRAWING_A_TOKEN = 4e-7  # roughly the seconds spent on sampling, renumbering and saving
 
 
 def sample_tokens(models: Models, size: int) -> float:
-    """The tokens in a typical unit's sample of this `size`."""
+    """The tokens in a typical unit's sample of `size` tokens or documents, as `sample_by` says."""
     units = models.corpus.units.loc[list(models.design.units)]
-    return float(size * (units["tokens"] / units[models.study.settings.sample_by]).mean())
+    tokens_each = units["tokens"] / units[models.study.settings.sample_by]  # 1 if by tokens
+    return float(size * tokens_each.mean())
 
 # %% ../../../nbs/estimators/models/planning.ipynb #e9e4b93e
 _BASELINE_BYTES = 8  # for a word and a dimension: an input and an output weight, in float32
@@ -98,17 +114,17 @@ class Workload(NamedTuple):
     """How many tasks of each kind are left to do."""
 
     baselines: int
-    real: int
-    null: int
+    real: int  # each trains a unit's model on its sample, and one on each half of its text
+    null: int  # each trains one on its sample with the groups' words swapped
 
     @property
     def unit_models(self) -> int:
-        """A real task makes the real arm and two halves, and a null task one model."""
+        """The number of unit models: three for each real task, and one for each null task."""
         return 3 * self.real + self.null
 
     @property
     def unit_samples(self) -> int:
-        """Two halves are as much text as one sample."""
+        """The text that those are trained on, in samples. Two halves make one."""
         return 2 * self.real + self.null
 
 
@@ -128,16 +144,24 @@ def estimate_cost(models: Models, work: Workload) -> Cost:
 
     counts = models.corpus.words["count"]
     expected_counts = counts * baseline_tokens / counts.sum()
-    words = int((expected_counts >= settings.min_count).sum())
+    words = len(expected_counts[expected_counts >= settings.min_count])
     kept = words if settings.keep_vectors == "all" else len(models.match.all_words)
-    a_dimension = _BASELINE_BYTES * work.baselines * words + _UNIT_BYTES * work.unit_models * kept
+    baseline_bytes = _BASELINE_BYTES * work.baselines * words
+    unit_bytes = _UNIT_BYTES * work.unit_models * kept
     return Cost(
         seconds=tokens * seconds_a_token / process_count(settings),
-        disk_bytes=settings.vector_size * a_dimension,
+        disk_bytes=settings.vector_size * (baseline_bytes + unit_bytes),
     )
 
 # %% ../../../nbs/estimators/models/planning.ipynb #a227e497
 _LONG_SECONDS = 300  # a wait at which installing the fast engine is worth the trouble
+
+
+def _duration(seconds: float) -> str:
+    """A time in whole minutes, or in seconds up to a minute and a half."""
+    if seconds > 90:
+        return f"{seconds / 60:,.0f} min"
+    return f"{max(seconds, 1):.0f} s"
 
 
 def _announce(models: Models, work: Workload) -> None:
@@ -150,7 +174,7 @@ def _announce(models: Models, work: Workload) -> None:
         say(f"Reading up to {most:,} sentences with {settings.model}, which stays frozen.")
         return
     seconds, size = estimate_cost(models, work)
-    time = f"{seconds / 60:,.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"
+    time = _duration(seconds)
     say(
         f"Training {work.baselines} baselines and {work.unit_models:,} unit models: "
         f"roughly {time} on {process_count(settings)} core(s), and {size / 1e6:,.0f} MB of disk."
@@ -162,7 +186,7 @@ def _announce(models: Models, work: Workload) -> None:
 def train_missing(models: Models) -> Models:
     """The planned models, trained now unless the workspace has them."""
     settings = models.study.settings
-    nulls = [False, True] if settings.swap_null else [False]
+    nulls = [False, True] if settings.swap_null else [False]  # whether a model is the swap null's
     baselines = []
     units = []
     null_tasks = 0

@@ -32,27 +32,47 @@ class SamplingPlan:
     """Which units are studied, and how much of each is drawn."""
 
     units: tuple[str, ...]
-    dropped: tuple[str, ...]
-    sample_size: int
-    baseline_each: int
+    dropped: tuple[str, ...]  # as too small
+    sample_size: int  # for a unit's own model, in tokens or documents
+    baseline_each: int  # what each unit gives to the baseline, in the same
 
 
 def _default_size(sizes: pd.Series) -> int:
     """The size of the smallest unit that is not tiny, rounded down to two significant digits."""
     median = sizes[sizes > 0].median()
     smallest = int(sizes[sizes >= median / _SMALL_UNIT_RATIO].min())
-    step = 10 ** max(0, len(str(smallest)) - 2)
+    digits = len(str(smallest))
+    step = 10 ** max(0, digits - 2)
     return smallest // step * step
 
 # %% ../../../nbs/estimators/models/sampling.ipynb #7c134d50
+def _baseline_each(kept: pd.Series, sample_size: int, settings: Settings) -> int:
+    """How much each unit gives to the baseline. `kept` has the units' sizes.
+
+    By default the baseline is a sample from every unit, up to a limit, but never less than one.
+    """
+    by = settings.sample_by
+    total = settings.baseline_size
+    if not total:
+        total = min(len(kept) * sample_size, max(sample_size, _BASELINE_TOTAL[by]))
+    each = total // len(kept)
+    if not 1 <= each <= kept.min():
+        raise InputError(
+            f"baseline_size = {total:,} cannot be drawn equally from {len(kept):,} units, the "
+            f"smallest of which has {kept.min():,} {by}. "
+            f"Choose from {len(kept):,} to {len(kept) * kept.min():,}."
+        )
+    return each
+
+
 def plan_design(sizes: pd.Series, settings: Settings) -> SamplingPlan:
-    """The design for units of these `sizes`, counted as `sample_by` says."""
+    """Which units to study and how much to draw, given their `sizes` in tokens or documents."""
     if not sizes.any():  # an empty corpus is refused earlier, so only the cap can have done this
         raise InputError(
             f"No unit has enough authors for author_cap = {settings.author_cap}. Raise it."
         )
     by = settings.sample_by
-    size = settings.sample_size or _default_size(sizes)
+    size = settings.sample_size if settings.sample_size else _default_size(sizes)
     kept = sizes[sizes >= size]
     if len(kept) < MIN_UNITS:
         largest = ", ".join(f"{unit} ({n:,})" for unit, n in sizes.nlargest(3).items())
@@ -61,23 +81,19 @@ def plan_design(sizes: pd.Series, settings: Settings) -> SamplingPlan:
             f"{len(sizes):,} have {size:,} {by}. The largest: {largest}. "
             "Lower sample_size, or choose another unit column."
         )
-        if settings.sample_size:
+        if settings.sample_size:  # the user's own mistake, which must not be passed over
             raise InputError(message)
         raise Unsuited(message)
-    total = settings.baseline_size or min(len(kept) * size, max(size, _BASELINE_TOTAL[by]))
-    each = total // len(kept)
-    if not 1 <= each <= kept.min():
-        raise InputError(
-            f"baseline_size = {total:,} cannot be drawn equally from {len(kept):,} units, the "
-            f"smallest of which has {kept.min():,} {by}. "
-            f"Choose from {len(kept):,} to {len(kept) * kept.min():,}."
-        )
+    each = _baseline_each(kept, size, settings)
     dropped = sizes.index.difference(kept.index)
     return SamplingPlan(tuple(kept.index), tuple(dropped), sample_size=size, baseline_each=each)
 
 # %% ../../../nbs/estimators/models/sampling.ipynb #302d2418
 def draw_sample(documents: Array, size: int, settings: Settings, seed: int) -> Array:
-    """Shuffled passages that make up `size` tokens or documents, or all if there are fewer."""
+    """Shuffled passages that make up `size` tokens or documents, or all if there are fewer.
+
+    `documents` and the result are arrays of records, each with its `start` and `length` in the corpus.
+    """
     random = np.random.default_rng(seed)
     if settings.sample_by == "documents":
         chosen = random.choice(len(documents), min(size, len(documents)), replace=False)

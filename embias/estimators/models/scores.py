@@ -36,7 +36,7 @@ def _unit_table(models: Models, tables: Tables) -> pd.DataFrame:
     )
     table = pd.DataFrame({"score": arms["real"], "score_se": errors})
     table[list(WEAT_SCORES)] = scores.groupby("unit")[list(WEAT_SCORES)].mean()
-    table["group_share"] = second / (first + second)
+    table["group_share"] = second / (first + second)  # the second group's, as in van Loon et al.
     table[["tokens", "documents"]] = models.corpus.units[["tokens", "documents"]]
     table = table.assign(first_group_count=first, second_group_count=second)
     table = table.assign(first_half_score=arms["first"], second_half_score=arms["second"])
@@ -47,7 +47,7 @@ def _unit_table(models: Models, tables: Tables) -> pd.DataFrame:
 # %% ../../../nbs/estimators/models/scores.ipynb #8dd042e5
 @dataclass(frozen=True, eq=False)
 class UnitScores:
-    """All that stage 3 knows about a study."""
+    """Each unit's scores from its models, and the checks on those scores as a whole."""
 
     models: Models
     match: Match  # the words that were in any repeat's vocabulary
@@ -55,11 +55,11 @@ class UnitScores:
     reliability: Reliability
     level: Estimate | None  # the mean corrected score, if there is a swap null
     cross_checks: dict[str, Estimate]
-    health: Health
-    without: pd.DataFrame  # each unit's mean difference without each word
+    health: Health  # of the word lists
+    without: pd.DataFrame  # each unit's mean difference without each word, named by `word_column`
 
 # %% ../../../nbs/estimators/models/scores.ipynb #69e27c3f
-_FEWEST_MENTIONS = 10  # of a list, in a typical unit's sample
+_FEWEST_MENTIONS = 10  # of a list, in a typical unit's sample: our choice
 
 
 def _unit_sizes(models: Models) -> pd.Series:
@@ -68,7 +68,10 @@ def _unit_sizes(models: Models) -> pd.Series:
 
 
 def _level(models: Models, arms: dict[str, Array], design_effect: float) -> Estimate:
-    """The mean corrected score, from each arm's scores of shape (repeats, units)."""
+    """The mean over all units of the real text's score less the swapped text's, with its interval.
+
+    arms: the scores of the "real" and the "null" models, each of shape (repeats, units).
+    """
     # `fraction` is the share of a unit's text that one repeat draws, on average.
     larger_sample = max(models.design.sample_size, models.design.baseline_each)
     fraction = float((larger_sample / _unit_sizes(models)).mean())
@@ -106,7 +109,7 @@ def score_units(models: Models) -> UnitScores:
     if settings.swap_null:
         # The design effect is the same in every row.
         level = _level(models, arms, overall["design_effect"].iloc[0])
-    sampled = models.design.sample_size / _unit_sizes(models)
+    share_sampled = models.design.sample_size / _unit_sizes(models)
     return UnitScores(
         models,
         match,
@@ -117,6 +120,8 @@ def score_units(models: Models) -> UnitScores:
             name: Estimate(row["value"], row["low"], row["high"])
             for name, row in overall.iterrows()
         },
-        health=check_health(models.corpus, match, tables["counts"], sampled, _FEWEST_MENTIONS),
+        health=check_health(
+            models.corpus, match, tables["counts"], share_sampled, _FEWEST_MENTIONS
+        ),
         without=tables["without"],
     )

@@ -24,18 +24,21 @@ def _without_each_word(joined: Regressions, target: Target) -> pd.DataFrame:
     """The paper's regression, given group share, with each of the test's words left out."""
     rows = []
     for column, scores in joined.scores.without.items():
-        # The columns are named `list:word`.
-        key, word = str(column).split(":", 1)
+        key, word = str(column).split(":", maxsplit=1)  # as in "x:rose"
         fit = joined.regress(target, scores, "frequency").fit
         rows.append((target.outcome, key, word, fit.beta, fit.p))
     return pd.DataFrame(rows, columns=["outcome", "list", "word_left_out", "beta", "p"]).dropna()
 
 # %% ../../../nbs/estimators/models/sturdiness.ipynb #6169f856
-_MOST_INFLUENTIAL = 3  # units that are named
+_MOST_INFLUENTIAL = 3  # units that are named: our choice
 
 
 def _checks(joined: Regressions, target: Target) -> pd.DataFrame:
-    """The sensitivity analysis of the paper's regression. It is empty if that has no β."""
+    """The sensitivity analysis of the paper's regression, given group share. Empty if that has no β.
+
+    Its rows are β, the `change` that the control makes, β without each of the most influential
+    units, and Cinelli and Hazlett's robustness value.
+    """
     units = joined.scores.units
     score = units["score"].where(units["group_share"].notna())  # the same units in both fits
     plain = joined.regress(target, score, "none")
@@ -66,10 +69,10 @@ def _by_respondents(joined: Regressions, least: float) -> pd.DataFrame:
 
 def sturdiness_tables(joined: Regressions, targets: Sequence[Target]) -> Tables:
     """`sturdiness`, `without_each_word`, and if it is asked for, `by_respondents`."""
-    parts = [
-        {"sturdiness": _checks(joined, t), "without_each_word": _without_each_word(joined, t)}
-        for t in targets
-    ]
+    parts = []
+    for target in targets:
+        parts.append({"sturdiness": _checks(joined, target)})
+        parts.append({"without_each_word": _without_each_word(joined, target)})
     for least in sorted(joined.settings.min_respondents):
         parts.append({"by_respondents": _by_respondents(joined, least)})
     return stacked(parts)

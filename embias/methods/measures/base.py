@@ -18,7 +18,7 @@ from ..vectors import Array
 
 # %% ../../../nbs/methods/measures/base.ipynb #8f95492b
 def _resamples(lists: Lists, paired: bool, draws: int, seed: int) -> Iterator[Lists]:
-    """Bootstrap draws of the four lists."""
+    """Bootstrap draws of the four lists. If `paired`, the two groups' words are drawn in pairs."""
     random = np.random.default_rng(seed)
     parts = {"x": lists.x, "y": lists.y, "a": lists.a, "b": lists.b}
     times_drawn = {
@@ -47,6 +47,7 @@ class Measure:
     neutral: float = 0.0  # the value that its authors read as no association
 
     def __call__(self, lists: Lists) -> float:
+        """The score of `lists`. Lists that it cannot use are refused."""
         _check(self, lists)
         return self.score(lists)
 
@@ -65,6 +66,7 @@ class Measure:
 
 # %% ../../../nbs/methods/measures/base.ipynb #2fd5b59a
 def _check(measure: Measure, lists: Lists) -> None:
+    """Refuse lists that are too short for `measure`, or that are not in the pairs that it needs."""
     shortest = min(len(part) for part in (lists.x, lists.y, lists.a, lists.b))
     if shortest < measure.smallest:
         raise InputError(

@@ -13,12 +13,18 @@ from ..association import Lists
 from ..vectors import Array, unit_length
 
 # %% ../../../nbs/methods/measures/ect.ipynb #60380de2
+_DECIMALS = 12  # of a cosine that are kept, so that rounding error breaks no tie
+
+
 def _centred_ranks(values: Array) -> Array:
-    """Twice the ranks less their mean, with ties averaged. Cheaper than scipy's on so few values."""
-    values = values.round(12)  # so that rounding error breaks no tie
+    """For each value, how many are below it less how many are above.
+
+    That is twice its rank less their mean, with ties averaged. It is cheaper than scipy's ranks.
+    """
+    values = values.round(_DECIMALS)
     ordered = np.sort(values)
-    below = ordered.searchsorted(values)
-    above = len(values) - ordered.searchsorted(values, "right")
+    below = ordered.searchsorted(values, side="left")
+    above = len(values) - ordered.searchsorted(values, side="right")
     return below - above
 
 

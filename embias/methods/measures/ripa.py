@@ -13,6 +13,9 @@ from ..association import Lists
 from ..vectors import Array
 
 # %% ../../../nbs/methods/measures/ripa.ipynb #7142babf
+_ROUNDING = 1e-9  # in the sum of a unit vector's entries
+
+
 def relation_vector(first: Array, second: Array) -> Array:
     """The main direction from the words of `second` to their counterparts in `first`.
 
@@ -24,7 +27,8 @@ def relation_vector(first: Array, second: Array) -> Array:
     # eigh gives the largest eigenvalue's vector last.
     pair_weights = np.linalg.eigh(differences @ differences.T).eigenvectors[:, -1]
     direction = pair_weights @ differences
-    if not direction.any() or abs(pair_weights.sum()) < 1e-9:
+    # The direction is the weighted sum of the differences, so the weights' sum gives its sign.
+    if not direction.any() or abs(pair_weights.sum()) < _ROUNDING:
         raise InputError(
             "The pairs of group words do not point one way, so ripa has no direction. "
             "Check that each word stands in the same place as its counterpart."

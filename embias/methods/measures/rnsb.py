@@ -13,11 +13,13 @@ from ..vectors import Array
 
 # %% ../../../nbs/methods/measures/rnsb.ipynb #a0580861
 def _log_sigmoid(values: Array) -> Array:
+    """The logarithm of the logistic function, which neither overflows nor underflows."""
     return -np.logaddexp(0, -values)
 
 
 _MOST_STEPS = 100  # a bound that is never meant to be reached
 _CONVERGED = 1e-7  # the largest change in any word's log odds
+_ROUNDING = 1e-9  # a smaller rise in the loss is no overshoot
 
 
 def negative_log_odds(words: Array, positive: Array, negative: Array) -> Array:
@@ -43,10 +45,13 @@ def negative_log_odds(words: Array, positive: Array, negative: Array) -> Array:
         if np.abs(kernel @ step).max() < _CONVERGED:
             break
         before = loss(coefficients)
-        while loss(coefficients + step) > before + 1e-9:  # long vectors can make a step overshoot
+        while (
+            loss(coefficients + step) > before + _ROUNDING
+        ):  # long vectors can make a step overshoot
             step /= 2
         coefficients += step
-    return (words @ rated.T + 1) @ (coefficients + step)
+    coefficients += step  # the last one, which was too small to need checking
+    return (words @ rated.T + 1) @ coefficients
 
 # %% ../../../nbs/methods/measures/rnsb.ipynb #71035dd8
 def rnsb(lists: Lists) -> float:
