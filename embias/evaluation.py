@@ -127,6 +127,7 @@ def _swap_names_in(run: Run, subject: Subject, source: str) -> Tables:
     ]
 
     def encode(folder: Path) -> None:
+        """Fill a new entry of the cache."""
         np.savez(folder / "vectors.npz", **encode_swap(swap, model)._asdict())
 
     with np.load(cached(run.piece("swap", key), encode) / "vectors.npz") as arrays:
@@ -271,7 +272,7 @@ _OF_STUDIES = ["evaluation", "name_components", "variance_share"]
 _OF_AUDITS = [*_OF_STUDIES, "placebos", "matched_words", "published", "word_pieces", "seat", "ceat"]
 _OF_AUDITS += ["name_swaps", "name_swaps_by_query", "swap_methods", "swap_scores"]
 
-
+# %% ../nbs/06_evaluation.ipynb #2390ad51
 def _stacked(audited: Sequence[Audited], names: Sequence[str]) -> dict[str, Any]:
     """Each of the named tables for all the sets of vectors, with a column `vectors` for their labels."""
     stacked = {}

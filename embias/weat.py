@@ -75,7 +75,7 @@ def measurement_of(run: Run) -> Measurement | None:
         return None
     return under_stored_designs(_measured(run, own_mentions_of(run)), run)
 
-
+# %% ../nbs/03_weat.ipynb #0e8cbd35
 def measure_like(main: Measurement, run: Run) -> Measurement:
     """The mentions of a `run` with other settings, scored in the same way as those of `main`."""
     has_users_scores = main.leans is None

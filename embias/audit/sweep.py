@@ -75,7 +75,7 @@ def _overall_of(vectors: Vectors, lookups: _Lookups, seed: int) -> list[Measured
         )
     return [each for each in overall(found) if each.item in ("quality", "association")]
 
-
+# %% ../../nbs/audit/sweep.ipynb #3a234bec
 def _overall_after(checks: Checks, vectors: Vectors, debiasers: Sequence[Debiaser]) -> pd.DataFrame:
     """A row for each of `debiasers`, with intervals for its changes from the original."""
     if not debiasers:

@@ -69,6 +69,7 @@ class ModelLocation(NamedTuple):
 
     @property
     def is_folder(self) -> bool:
+        """Whether the model is in a folder of the user's, and not on the hub."""
         return self.commit is None
 
 

@@ -55,7 +55,7 @@ def _sums_by(values: Array, *keys: Array) -> Array:
     """The sum of `values` for each combination of the `keys` that occurs, in their sorted order."""
     return pd.Series(values).groupby(list(keys)).sum().to_numpy()
 
-
+# %% ../../nbs/methods/crossed.ipynb #393d106d
 class _Variance(NamedTuple):
     value: float
     df: float  # its degrees of freedom

@@ -134,6 +134,7 @@ def _interval(estimate: float, noise: Noise, along: float) -> tuple[float, float
         far *= 2
 
     def root_of(function: Callable[[float], float]) -> float:
+        """Where a rising function crosses zero, or 0 if it has already."""
         if function(0) >= 0:
             return 0.0
         return optimize.brentq(function, 0, far, xtol=_PRECISION * null_error)

@@ -52,7 +52,8 @@ def in_fifths(values: pd.Series) -> pd.Series:
 
     Ranks decide, so equal values, such as a mass of zeros, always fall in the same fifth.
     """
-    is_numeric = pd.api.types.is_float_dtype(values)  # a user's numbers are always read as floats
+    # A user's numbers are always read as floats, even whole ones. Any other type holds categories.
+    is_numeric = pd.api.types.is_float_dtype(values)
     if is_numeric and values.nunique() > _MOST_UNBINNED:
         return np.ceil(5 * values.rank(pct=True))
     return values

@@ -92,7 +92,7 @@ def _why_unfitted(model: Model, on_outcome_model: Model, units: int) -> str | No
         return f"Not fitted: {units} rows are too few for the coefficients."
     return None
 
-
+# %% ../../nbs/methods/regression.ipynb #4caeea9c
 def _with_fit(unfitted: Regression, x: Array, y: Array, df: float) -> Regression:
     """The regression filled in. `x` is each unit's association, and `y` its outcome."""
     model = unfitted.model

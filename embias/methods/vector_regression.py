@@ -80,7 +80,7 @@ def _cells_of(design: Array, clusters: Array) -> Array:
         cells, _ = pd.factorize(cells * len(design) + values)
     return cells
 
-
+# %% ../../nbs/methods/vector_regression.ipynb #01faf184
 class VectorRegression:
     """Embedding regression (Rodriguez, Spirling and Stewart 2023), by weighted least squares.
 

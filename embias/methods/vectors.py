@@ -72,9 +72,11 @@ class Vectors:
         return sorted(self.words)
 
     def __len__(self) -> int:
+        """The number of words."""
         return len(self.words)
 
     def __contains__(self, word: object) -> bool:
+        """Whether it has `word`, spelt exactly so."""
         return word in self.index
 
     def __repr__(self) -> str:

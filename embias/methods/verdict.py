@@ -46,8 +46,8 @@ Unclear = Literal[
 class Check:
     """Another regression, which must agree in sign at a p-value below `level`.
 
-    Its `kind` says what it guards against. "spread" is an artefact of groups whose scores vary
-    unequally, and "dependence" is that of neighbours in time or space.
+    Its `kind` says what it guards against. "spread" allows for scores that vary more on one side of
+    the comparison. "dependence" has our design's standard errors, where the user asked for others.
     """
 
     kind: Kind

@@ -98,6 +98,7 @@ class Parameters(NamedTuple):
 
     @property
     def words(self) -> int:
+        """The number of words."""
         return len(self.biases) // 2
 
     def word_vectors(self, size: int) -> Array:

@@ -39,6 +39,24 @@ def sides_of(pairs: Array, words: int) -> Array:
     return sides
 
 # %% ../../nbs/trainers/gn_glove.ipynb #755eb0a1
+@njit(cache=True, fastmath=True, inline="always")
+def _gender_step(row: Array, side: float, gender: Array, rate: float) -> None:
+    """Move one vector by the gender terms, in place, and clip each of its dimensions to ±1.
+
+    gender: the gender direction. It is shorter than `row` by the dimensions set aside for gender.
+    A neutral word goes down the slope of its squared product with that direction. A male or
+    female word is pushed towards its `side` in the dimensions that are set aside.
+    """
+    rest = len(gender)
+    leaning = 0.0
+    if side == NEUTRAL:
+        for at in range(rest):
+            leaning += row[at] * gender[at]
+    for at in range(len(row)):
+        push = -2 * leaning * gender[at] if at < rest else side
+        row[at] = min(max(row[at] + GENDER_WEIGHT * rate * push, -1.0), 1.0)
+
+
 @njit(cache=True, fastmath=True)
 def _steps(
     cells: Array,
@@ -56,7 +74,6 @@ def _steps(
     """
     rate, x_max, log_scale = settings
     words = len(sides)
-    rest = len(gender)  # how many dimensions are not set aside for gender
     for cell in cells:
         weight = min(cell.count / x_max, 1) ** WEIGHT_POWER
         target = np.log(cell.count) + log_scale
@@ -77,15 +94,8 @@ def _steps(
                 context[at] -= step * before
             biases[one] -= step
             biases[words + other] -= step
-            for row, side in ((word, sides[one]), (context, sides[other])):
-                leaning = 0.0
-                if side == NEUTRAL:
-                    for at in range(rest):
-                        leaning += row[at] * gender[at]
-                for at in range(len(row)):
-                    # Down the slope of leaning², or in a gender dimension towards the word's side.
-                    push = -2 * leaning * gender[at] if at < rest else side
-                    row[at] = min(max(row[at] + GENDER_WEIGHT * rate * push, -1.0), 1.0)
+            _gender_step(word, sides[one], gender, rate)
+            _gender_step(context, sides[other], gender, rate)
 
 # %% ../../nbs/trainers/gn_glove.ipynb #b5c41353
 def published_epoch(

@@ -32,6 +32,7 @@ class _Stored(NamedTuple):
 
     @property
     def is_first_release(self) -> bool:
+        """Whether the first release wrote it."""
         return self.units == self.texts
 
 
@@ -139,6 +140,7 @@ def corpus_name(study: Study, corpus: Corpus) -> str:
     """
 
     def choose(folder: Path) -> None:
+        """Write down the first old name that fits, or else the corpus's own."""
         names = chain(_recorded_names(study, corpus), _former_names(study, corpus))
         (folder / "name").write_text(next(names, corpus.folder.name))
 

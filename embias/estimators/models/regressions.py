@@ -100,7 +100,7 @@ def _papers_setup(rows: Observations, outcomes: Outcomes, settings: Settings) ->
     structure = replace(structure_of(design, rows), weights=outcomes.weights)
     return _PapersSetup(design, with_errors_as_asked(structure, design, rows, settings))
 
-
+# %% ../../../nbs/estimators/models/regressions.ipynb #e05cee53
 @dataclass(frozen=True, eq=False)
 class Regressions:
     """A study's scores joined to its outcomes, ready to regress."""
@@ -112,6 +112,7 @@ class Regressions:
 
     @property
     def settings(self) -> Settings:
+        """The study's settings."""
         return self.columns.study.settings
 
     @cached_property
@@ -218,35 +219,6 @@ class Regressions:
         """A row for each predictor, outcome and set of controls."""
         return pd.DataFrame(self.rows(predictors), columns=ROW_COLUMNS)
 
-    def needs_caution(self, target: Target) -> bool:
-        """Whether even the plain regression must be the design's, because the paper's would not hold."""
-        structure = self.structures[target]
-        # `tame` is `values` with NaN in place of each outlier.
-        has_outliers = target.tame.count() < target.values.count()
-        main_clusters = structure.clusters[0]
-        units_share_clusters = main_clusters.count < len(target.values)
-        ignores_clusters = units_share_clusters and self.settings.errors != "cluster"
-        has_neighbours = structure.places is not None
-        return has_neighbours or self.is_turned_round(target) or ignores_clusters or has_outliers
-
-    def reliability(self, target: Target) -> Reliability:
-        """The split-half reliability of the variation that the cautious regression uses."""
-        units = self.scores.units
-        design = self.designs[target.outcome]
-        first = self.regress(target, units["first_half_score"], "none", cautious=True)
-        second = self.regress(target, units["second_half_score"], "none", cautious=True)
-        removes_variation = bool(design.effects) or design.neighbours is not None
-        if first.fit.n == len(units) and not removes_variation:
-            return self.scores.reliability
-        if math.isnan(first.fit.beta) or math.isnan(second.fit.beta):
-            return Reliability()
-        if len(first.outcome) != len(second.outcome):
-            return Reliability()
-        # The halves' scores less the controls, as one repeat: shape (1, units).
-        first_scores = np.atleast_2d(first.points()["x"])
-        second_scores = np.atleast_2d(second.points()["x"])
-        return split_half_reliability(first_scores + second_scores, first_scores, second_scores)
-
 # %% ../../../nbs/estimators/models/regressions.ipynb #f231b126
 def join_scores(scores: UnitScores) -> Regressions:
     """Join a study's scores to its outcomes."""
@@ -312,6 +284,37 @@ def _obstacle(scores: UnitScores, strict: Fit) -> Obstacle | None:
         return "few_units"
     return None
 
+# %% ../../../nbs/estimators/models/regressions.ipynb #b23bd2a6
+def _needs_caution(joined: Regressions, target: Target) -> bool:
+    """Whether even the plain regression must be the design's, because the paper's would not hold."""
+    structure = joined.structures[target]
+    # `tame` is `values` with NaN in place of each outlier.
+    has_outliers = target.tame.count() < target.values.count()
+    main_clusters = structure.clusters[0]
+    units_share_clusters = main_clusters.count < len(target.values)
+    ignores_clusters = units_share_clusters and joined.settings.errors != "cluster"
+    has_neighbours = structure.places is not None
+    return has_neighbours or joined.is_turned_round(target) or ignores_clusters or has_outliers
+
+
+def _reliability(joined: Regressions, target: Target) -> Reliability:
+    """The split-half reliability of the variation that the cautious regression uses."""
+    units = joined.scores.units
+    design = joined.designs[target.outcome]
+    first = joined.regress(target, units["first_half_score"], "none", cautious=True)
+    second = joined.regress(target, units["second_half_score"], "none", cautious=True)
+    removes_variation = bool(design.effects) or design.neighbours is not None
+    if first.fit.n == len(units) and not removes_variation:
+        return joined.scores.reliability
+    if math.isnan(first.fit.beta) or math.isnan(second.fit.beta):
+        return Reliability()
+    if len(first.outcome) != len(second.outcome):
+        return Reliability()
+    # The halves' scores less the controls, as one repeat: shape (1, units).
+    first_scores = np.atleast_2d(first.points()["x"])
+    second_scores = np.atleast_2d(second.points()["x"])
+    return split_half_reliability(first_scores + second_scores, first_scores, second_scores)
+
 # %% ../../../nbs/estimators/models/regressions.ipynb #08b6ee72
 class _Fitted(NamedTuple):
     """The regressions behind one comparison's verdict."""
@@ -326,7 +329,7 @@ class _Fitted(NamedTuple):
 def _fit_all(joined: Regressions, target: Target) -> _Fitted:
     """The regressions that one comparison's verdict needs."""
     units = joined.scores.units
-    cautious = joined.needs_caution(target)
+    cautious = _needs_caution(joined, target)
     return _Fitted(
         target,
         plain=joined.regress(target, units["score"], "none", cautious),
@@ -377,7 +380,7 @@ def _finding(joined: Regressions, fitted: _Fitted, plain: Fit, strict: Fit) -> F
     plain, strict: those fits of `fitted`, with Holm's p-values.
     """
     target = fitted.target
-    reliability = joined.reliability(target).value
+    reliability = _reliability(joined, target).value
     on_plain = Finding(
         target,
         _verdict(joined, fitted, plain, strict, reliability),

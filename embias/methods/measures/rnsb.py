@@ -34,6 +34,7 @@ def negative_log_odds(words: Array, positive: Array, negative: Array) -> Array:
     coefficients = np.zeros(len(rated))
 
     def loss(coefficients: Array) -> float:
+        """The negative log likelihood, plus half the squared length of the weights."""
         log_odds = kernel @ coefficients
         penalty = coefficients @ log_odds / 2
         return float(penalty - _log_sigmoid(signs * log_odds).sum())
