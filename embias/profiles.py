@@ -19,6 +19,7 @@ from .estimators.mentions.table import Found
 from .estimators.profiles.cells import Profiler
 from .estimators.profiles.lists import Attribute, Matched, lists_of, match_lists
 from .estimators.profiles.ratings import correlate, paired, read_ratings
+from .estimators.profiles.senses import senses_in_profile
 from .estimators.profiles.vectors import log_frequencies, vector_cells
 from .inputs.suitability import refuse_english_lists, refuse_mostly_missing
 from .methods.vectors import Vectors
@@ -61,6 +62,7 @@ class ProfileResult(Result, Read):
     passages: pd.DataFrame = table()
     lists: pd.DataFrame = table()
     excluded: pd.DataFrame = table()
+    senses: pd.DataFrame = table(saved=False)  # groups' words that seem to mean something else
     rated: pd.DataFrame = table(saved=False)  # the user's ratings, by group
     attributes: tuple[Attribute, ...] = ()
     reference: ReferenceFacts | None = None
@@ -154,6 +156,7 @@ def result_of(run: Run) -> ProfileResult:
             excluded=corpus_of(run).excluded,
             reference=reference_facts(run),
             found=profiler.found,
+            senses=senses_in_profile(profiler.found, settings.quote_text),
             without_unit=_without_unit(profiler, run),
         )
     else:

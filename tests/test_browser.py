@@ -80,6 +80,12 @@ def test_a_unit_is_found_by_name_and_opens_to_its_passages_without_script(browse
         assert set(row.locator("mark").all_inner_texts()) == {"reds", "blues"}
 
 
+def test_on_a_phone_the_main_doubt_begins_on_the_first_screen(browser, report):
+    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
+        (page := context.new_page()).goto(report.as_uri())
+        assert page.get_by_text("Main doubt:").bounding_box()["y"] < 750
+
+
 def test_on_a_phone_figures_open_and_only_wide_tables_say_that_they_scroll(browser, report):
     assert faults_of(browser, report) == set()
     with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:

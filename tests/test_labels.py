@@ -190,7 +190,7 @@ def test_a_sheet_is_blind_balanced_and_as_precise_as_it_says(plain, sheet, corre
     assert (sheet["passage"].str.count(r"\[\[X\]\]") == 1).all()
     assert corrected.readings["group"].value_counts().tolist() == [150, 150]
     assert plain.sample(300).equals(plain.sample(300)) and plain.sample(300)["label"].isna().all()
-    promised = float(re.search(r"±([\d.]+)", sheet["instruction"][0])[1])
+    promised = float(re.search(r"±([\d.]+)", sheet["instruction"][1])[1])
     row = corrected.labelled.iloc[0]
     assert (
         0.7 < (row["ci_high"] - row["ci_low"]) / 2 / (promised * sheet["label"].std() / 0.8) < 1.1

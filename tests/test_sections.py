@@ -40,7 +40,7 @@ def page_of(result, workspace):
     text = text_of(folder / "index.html")
     assert [
         found[0]
-        for found in re.finditer(f".{{20}}(?:{MACHINE})", text.partition("Type this page’s")[0])
+        for found in re.finditer(f".{{20}}(?:{MACHINE})", text.partition("This command repeats")[0])
     ] == []
     assert dead_links(folder / "index.html") == []
     return text
@@ -301,9 +301,9 @@ def test_the_answer_has_its_scope_its_design_and_its_place_among_random_lists(tm
     assert "about nearby words" in result.account.answer[0] and str(result.design) in str(result)
     opening = page.partition("Contents")[0]
     beaten = (result.random_lists["beta_strength"] < result.verdicts.at[0, "beta"]).sum()
-    assert f"{beaten:,}" in opening.partition("higher than with")[2][:25]
-    assert f"(percentile {result.verdicts.at[0, 'percentile']:.1f})" in opening
-    assert f"(percentile {result.overall.at[0, 'percentile']:.1f})" in page
+    assert f"(above {100 * beaten / len(result.random_lists):g}% of them)" in opening
+    assert f"at percentile {result.verdicts.at[0, 'percentile'].round(1):g} among" in opening
+    assert f"at percentile {result.overall.at[0, 'percentile'].round(1):g} among" in page
     assert str(result.design) in opening and (tmp_path / "page/figures/random-lists.png").exists()
 
 

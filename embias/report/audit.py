@@ -32,9 +32,10 @@ if TYPE_CHECKING:
 def grid(
     audited: Audited, wanted: Mapping[str, tuple[str, str]], decimals: int = 3
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The table of the `wanted` headings, each a measure and an item; and by reason, those not measured.
+    """A table of each method's results, and the headings that could not be measured, by the reason.
 
-    The table has a row for each heading and a column for each method. A star marks Holm's p < 0.05.
+    wanted: for each heading of a row, its `measure` and `item` in the audit's `evaluation`.
+    The table has a column for each method. A star marks Holm's p < 0.05.
     """
     keys = [(heading, *key) for heading, key in wanted.items()]
     rows = pd.DataFrame(keys, columns=["heading", "measure", "item"]).merge(audited.evaluation)
@@ -51,7 +52,7 @@ def grid(
 # %% ../../nbs/report/audit.ipynb #eac955a7
 def debias_command(result: AuditResult, audited: Audited, method: str) -> list[str]:
     """The command that writes these vectors as `method` left them, when typed in the workspace."""
-    typed = result.typed
+    typed = result.typed  # the settings, with their paths as one types them in the workspace
     defaults = make_settings({}).model_dump()
     source = typed["vectors"][result.audited.index(audited)] if typed else audited.label
     if method == "gn-glove":
@@ -67,7 +68,8 @@ def debias_command(result: AuditResult, audited: Audited, method: str) -> list[s
     if is_sentence_model and audited.swap_model["commit"][0]:
         source = f"{source.partition('@')[0]}@{audited.swap_model['commit'][0]}"
     command = ["embias", "debias", source, output, "--method", method]
-    for setting in sorted(used_by(alone, "debias") & typed.keys() - {"format_version"}):
+    relevant = used_by(alone, "debias") - {"format_version"}
+    for setting in sorted(relevant & typed.keys()):
         value = typed[setting]
         if value != defaults[setting]:
             command += ["--set", f"{setting}={value if isinstance(value, str) else as_text(value)}"]
@@ -75,9 +77,11 @@ def debias_command(result: AuditResult, audited: Audited, method: str) -> list[s
 
 # %% ../../nbs/report/audit.ipynb #435814f5
 def _context(result: AuditResult) -> dict[str, Any]:
+    """What the audit's templates can see. Tests that share a title get their names added to it."""
     tests = result.audited[0].tests.set_index("item")["title"]
     tests = tests.mask(tests.duplicated(keep=False), tests + " (" + tests.index + ")")
-    titles = tests.to_dict() | {name: title for name, (title, *_) in BENCHMARKS.items()}
+    # A benchmark's entry begins with its title.
+    titles = tests.to_dict() | {name: entry[0] for name, entry in BENCHMARKS.items()}
     return {
         "titles": titles,
         "benchmarks": list(BENCHMARKS),
@@ -107,7 +111,10 @@ def figure(result: AuditResult) -> "Figure":
     first = result.audited[0]
     if not first.name_swaps.empty:
         return tradeoff.swap_figure(first)
-    return tradeoff.glance_figure(first) or tradeoff.tests_figure(first, _context(result)["titles"])
+    glance = tradeoff.glance_figure(first)
+    if glance is not None:
+        return glance
+    return tradeoff.tests_figure(first, _context(result)["titles"])
 
 
 def write(result: AuditResult, folder: Path) -> None:

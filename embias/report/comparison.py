@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/report/comparison.ipynb #58f2e94c
 def clearest_first(effects: pd.DataFrame) -> list[dict[Any, Any]]:
-    """The first covariate's clearest effect, then the rest: those that "differ" first, each by p."""
+    """The rows of `effects` in the order in which a report gives them.
+
+    The clearest effect of the first covariate leads. The clearest are those whose finding is
+    "differs", and among them or the rest, those with the smallest p.
+    """
     order = effects.assign(no_finding=effects["finding"] != "differs").sort_values(
         ["no_finding", "p"], kind="stable"
     )

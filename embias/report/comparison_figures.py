@@ -23,6 +23,8 @@ from ..usage import CompareResult
 # %% ../../nbs/report/comparison_figures.ipynb #13b0713e
 _NAMED_PERCENTILES = (15, 35, 55, 75)  # the ordinary words that get a label
 _CLEARANCE = 6  # percentiles around the word's own mark, within which none does
+_MARGIN = 2  # percentiles, so that a mark at 0 or 100 is whole
+_HEADROOM = 1.12  # times the highest score, which leaves room for a label
 
 
 def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
@@ -33,10 +35,17 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
     own = 100 * (others["score"] < score).mean()
     figure, axes = new_figure(WIDTH, 2.7)
     # The shaded percentiles are those at which a difference is the word's own.
-    axes.axvspan(BEYOND, 102, color="#EAF7F3", zorder=0)
-    axes.scatter(ranks, others["score"], 10, GREY, label="Equally common words")
+    axes.axvspan(BEYOND, 100 + _MARGIN, color="#EAF7F3", zorder=0)
+    axes.scatter(ranks, others["score"], s=10, c=GREY, label="Equally common words")
     axes.scatter(
-        own, score, 70, RED, marker="D", edgecolors=INK, zorder=3, label=literal(shorten(word, 40))
+        own,
+        score,
+        s=70,
+        c=RED,
+        marker="D",
+        edgecolors=INK,
+        zorder=3,
+        label=literal(shorten(word, 40)),
     )
     for percentile in _NAMED_PERCENTILES:
         if abs(percentile - own) <= _CLEARANCE:
@@ -47,7 +56,9 @@ def percentile_figure(others: pd.DataFrame, word: str, score: float) -> Figure:
         axes.annotate(
             name, spot, (0, 6), textcoords="offset points", ha="center", fontsize=9, color="#555"
         )
-    axes.set(xlim=(-2, 102), ylim=(0, 1.12 * max(score, others["score"].max())))
+    axes.set(
+        xlim=(-_MARGIN, 100 + _MARGIN), ylim=(0, _HEADROOM * max(score, others["score"].max()))
+    )
     axes.set(xlabel="Percentile", ylabel="Difference over its noise")
     axes.legend(frameon=False, fontsize=9, loc="upper left")
     return figure
@@ -67,7 +78,10 @@ def leading_figure(result: CompareResult, lead: Mapping[str, Any]) -> Figure:
 
 # %% ../../nbs/report/comparison_figures.ipynb #d97fd2b6
 def markers_figure(markers: pd.DataFrame) -> Figure:
-    """Each word's rate in the group that it marks, and in the other."""
+    """Each word's `rate` in the `group` that it marks, and its `rate_against` in the other.
+
+    All the rows are about the same two groups, in either order.
+    """
     figure, axes = new_figure(WIDTH, 1.3 + 0.22 * len(markers))
     places = np.arange(len(markers))
     first = markers.iloc[0]
@@ -100,7 +114,10 @@ _MOST_PANELS = 6  # three rows of two fit on a page
 
 
 def lines_figure(table: pd.DataFrame, panels: str, groups: Sequence[str], label: str) -> Figure:
-    """`estimate` against `time`, with a panel for each of up to six values of the column `panels`."""
+    """`estimate` against `time`, with a panel for each of up to six values of the column `panels`.
+
+    A panel has a line for each of `groups`, up to as many as PALETTE has colours.
+    """
     names = table[panels].unique()[:_MOST_PANELS]
     times = np.unique(table["time"])
     columns = min(2, len(names))

@@ -24,7 +24,11 @@ def before_and_after(
     named: Sequence[str] = (),
     colours: Array | None = None,
 ) -> None:
-    """The first two dimensions, coloured by the first. The `named` words are labelled."""
+    """Show the vectors' first two dimensions, which `axes` names, before and after a method.
+
+    named: the words to label.
+    colours: a number for each word to colour it by. By default it is the first dimension.
+    """
     figure, panels = new_figure(6.5, 2.6, columns=2, sharex=True, sharey=True)
     shades = before.matrix[:, 0] - before.matrix[:, 0].mean() if colours is None else colours
     # In a random order, so that one colour does not cover the other.
@@ -37,7 +41,8 @@ def before_and_after(
         places = vectors.rows(named)[:, :2]
         for number, place in enumerate(places):  # words that land together share a label
             together = np.flatnonzero((abs(places - place) <= near).all(axis=1))
-            if together[0] == number:
+            is_first_of_them = together[0] == number
+            if is_first_of_them:
                 label = ", ".join(named[other] for other in together.tolist())
                 panel.annotate(label, place, xytext=(5, 3), textcoords="offset points")
         panel.set(title=title, xlabel=axes[0], ylabel=axes[1])

@@ -39,13 +39,15 @@ from .view import Row, View
 
 # %% ../../nbs/report/figures.ipynb #ab53dcbf
 def axis(view: View, upright: bool = False, estimate: str = "") -> str:
-    """The label of an axis that holds the leading estimate, or another."""
-    title = view.say.axis(estimate or view.result.estimate)
+    """The label of an axis for the `estimate` of this name or, if that is empty, the result's own.
+
+    upright: whether the axis is vertical, and so has room to name only its upper end.
+    """
+    title = view.say.axis(estimate if estimate else view.result.estimate)
     if not view.directed:
         return literal(title)
-    # −1 and 1 ask for the words at the axis's negative end and at its positive one.
-    low = view.say.axis_end(-1)
-    high = view.say.axis_end(1)
+    low = view.say.axis_end(sign=-1)
+    high = view.say.axis_end(sign=1)
     if upright:
         return literal(f"{title}\n(higher: {high})")
     return literal(f"{title}\n← {low}          {high} →")
@@ -57,7 +59,7 @@ def overall(view: View) -> Figure:
     rows = rows.assign(label=rows["group"], estimate=rows["association"])
     # The first row is the answer.
     colours = [BLUE] + [GREY] * (len(rows) - 1)
-    ends = f"← {view.say.axis_end(-1)}          {view.say.axis_end(1)} →"
+    ends = f"← {view.say.axis_end(sign=-1)}          {view.say.axis_end(sign=1)} →"
     figure = forest(rows, f"Association\n{ends}", colours, spacing=0.45)
     names = [
         literal(f"{shorten(group, 24)}\nagainst {shorten(against, 20)}")
@@ -75,7 +77,7 @@ def random_lists(view: View) -> Figure:
     results = view.among_random[:MOST_HISTOGRAMS]
     figure, panels = new_figure(WIDTH, 0.2 + 1.05 * len(results), len(results), squeeze=False)
     for panel, each in zip(panels[:, 0], results, strict=True):
-        panel.hist(view.random_results(each.outcome), 30, color=GREY, histtype="stepfilled")
+        panel.hist(view.random_results(each.outcome), bins=30, color=GREY, histtype="stepfilled")
         panel.axvline(each.value, color=BLUE, linewidth=2.5)
         title = shorten(view.say.result_name(each.outcome), 60)
         panel.set_title(literal(title[0].upper() + title[1:]), loc="left", fontsize=10)
@@ -98,7 +100,7 @@ def ranking(view: View) -> Figure:
     colours = rows["differs"].map({"higher": BLUE, "lower": RED}).fillna(GREY).tolist()
     # A dot is the estimate shrunk towards the typical unit's, and a tick the unit's own.
     figure = forest(rows.assign(estimate=rows["shrunken"]), axis(view), colours)
-    figure.axes[0].scatter(rows["estimate"], range(len(rows)), 40, colours, marker="|")
+    figure.axes[0].scatter(rows["estimate"], range(len(rows)), s=40, c=colours, marker="|")
     figure.axes[0].set_xlim(extent(rows))
     if len(view.ranking) > 1 and not math.isnan(view.baseline):
         figure.axes[0].axvline(view.baseline, color=INK, linewidth=1, linestyle="--")
@@ -114,18 +116,22 @@ def ranking(view: View) -> Figure:
 # %% ../../nbs/report/figures.ipynb #c433b4ee
 _MOST_NAMED_SERIES = 6  # the palette's colours, less black and grey
 _FEWEST_YEARS = 4  # a shorter span has too few whole years to mark the axis
-_MOST_NAMED_PERIODS = 5  # that mark it then
+_MOST_NAMED_PERIODS = 5  # that mark the axis of so short a span
 
 
 def _draw_trend(axes: Axes, trend: Mapping[str, Any], colour: str) -> None:
-    """A trend's line, in the wedge of the slopes that its interval holds."""
+    """A trend's line, in the wedge of the slopes that its interval holds. Untested, it is not drawn.
+
+    trend: a row of a result's `trend`. Its line runs from the time `first` to `last`, through the
+    point (`mean_time`, `mean`).
+    """
     if math.isnan(trend["p"]):
         return
     times = np.array([trend["first"], trend["mean_time"], trend["last"]], float)
-    line, low, high = (
-        trend["mean"] + trend[slope] * (times - trend["mean_time"])
-        for slope in ("slope", "ci_low", "ci_high")
-    )
+    elapsed = times - trend["mean_time"]
+    line = trend["mean"] + trend["slope"] * elapsed
+    low = trend["mean"] + trend["ci_low"] * elapsed
+    high = trend["mean"] + trend["ci_high"] * elapsed
     axes.plot(times, line, "-" if trend["p"] < ALPHA else "--", color=colour, linewidth=2)
     axes.fill_between(times, low, high, color=colour, alpha=0.13, linewidth=0)
 
@@ -158,19 +164,25 @@ def time(view: View) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
     if len(series) == 1 and trend["last"] - trend["first"] < _FEWEST_YEARS:
-        named = rows[:: math.ceil(len(rows) / _MOST_NAMED_PERIODS)]
+        stride = math.ceil(len(rows) / _MOST_NAMED_PERIODS)
+        named = rows.iloc[::stride]
         axes.set_xticks(named["time"], [literal(unit) for unit in named["unit"]])
     axes.set(xlabel=literal(view.say.time_step().capitalize()), ylabel=axis(view, upright=True))
     return figure
 
 # %% ../../nbs/report/figures.ipynb #b76c27e1
+_SHIFT = (
+    0.12  # of a period, either way, so that categories' intervals do not overlap; chosen by eye
+)
+
+
 def trends(view: View, column: str) -> Figure:
-    """The association over time in each category of a column."""
+    """The association over time in each category of a column, for as many as PALETTE has colours."""
     periods = view.result.periods[view.result.periods["outcome"] == column]
     periods = periods.rename(columns={"association": "estimate"})
     categories = view.trends[column]
     step = np.ptp(periods["time"]) / periods["time"].nunique()
-    shifts = np.linspace(-0.12, 0.12, len(categories)) * step  # so that intervals do not overlap
+    shifts = np.linspace(-_SHIFT, _SHIFT, len(categories)) * step
     figure, axes = new_figure(WIDTH, 3.3)
     for trend, colour, shift in zip(categories, PALETTE, shifts, strict=False):
         own = periods[periods["level"] == trend["level"]]
@@ -185,6 +197,12 @@ def trends(view: View, column: str) -> Figure:
     return figure
 
 # %% ../../nbs/report/figures.ipynb #a3ee5fc9
+# In square points, and chosen by eye.
+_SMALLEST_DOT = 6
+_RANGE_BY_COLUMN = 200
+_RANGE_BY_WEIGHT = 30
+
+
 def _areas(view: View, points: pd.DataFrame) -> pd.Series:
     """Each dot's area in square points, by the column `size_by` or else by the unit's weight.
 
@@ -194,8 +212,8 @@ def _areas(view: View, points: pd.DataFrame) -> pd.Series:
     if name:
         sizes = points["unit"].map(view.result.values.set_index("unit")[f":{name}"]).fillna(0)
         largest = sizes.max() if sizes.max() != 0 else 1
-        return 6 + 200 * sizes / largest
-    return 6 + 30 * points["weight"] / points["weight"].max()
+        return _SMALLEST_DOT + _RANGE_BY_COLUMN * sizes / largest
+    return _SMALLEST_DOT + _RANGE_BY_WEIGHT * points["weight"] / points["weight"].max()
 
 
 def _scatter(view: View, row: Row) -> Figure:
@@ -220,10 +238,11 @@ def _scatter(view: View, row: Row) -> Figure:
     centre = np.average(across, weights=points["weight"])
     height = np.average(up, weights=points["weight"])
     places = np.array([across.min(), centre, across.max()])
-    line, low, high = (
-        height + row[slope] * points["rescaling"].iloc[0] * (places - centre)
-        for slope in ("beta", "ci_low", "ci_high")
-    )
+    # `rescaling`, which is the same in every row, takes β to the scales of the axes.
+    run = points["rescaling"].iloc[0] * (places - centre)
+    line = height + row["beta"] * run
+    low = height + row["ci_low"] * run
+    high = height + row["ci_high"] * run
     style = "-" if row["verdict"] == "survives" else "--"
     axes.plot(places[[0, -1]], line[[0, -1]], style, color=INK)
     axes.fill_between(places, low, high, color=INK, alpha=0.13, linewidth=0)
@@ -231,10 +250,16 @@ def _scatter(view: View, row: Row) -> Figure:
     return figure
 
 # %% ../../nbs/report/figures.ipynb #38c60720
+# In inches, and chosen by eye.
+_ROOMY_ROW = 0.45
+_TALLEST = 8
+_BELOW_ROW = (0.12, 0.35)  # in rows: the band in which a category's units are scattered
+
+
 def _categories(view: View, row: Row, groups: pd.DataFrame) -> Figure:
     """The association in each of an outcome's `groups`, with its units as grey dots if it has any."""
     rows = groups.assign(label=groups["level"], estimate=groups["association"])
-    figure = forest(rows, axis(view), spacing=min(0.45, 8 / len(rows)))
+    figure = forest(rows, axis(view), spacing=min(_ROOMY_ROW, _TALLEST / len(rows)))
     axes = figure.axes[0]
     axes.set_ylabel(literal(shorten(row["outcome"], 16)))
     if row["compares"] == "units" and not view.across:
@@ -243,8 +268,8 @@ def _categories(view: View, row: Row, groups: pd.DataFrame) -> Figure:
         places = units[f":{row['outcome']}"].map(
             {level: n for n, level in enumerate(groups["level"])}
         )
-        jitter = np.random.default_rng(0).uniform(0.12, 0.35, len(units))
-        axes.scatter(units["estimate"], places.astype(float) + jitter, 9, GREY, linewidths=0)
+        jitter = np.random.default_rng(0).uniform(*_BELOW_ROW, len(units))
+        axes.scatter(units["estimate"], places.astype(float) + jitter, s=9, c=GREY, linewidths=0)
         axes.set_xlim(extent(pd.concat([rows, units[["estimate"]]])))
     return figure
 
@@ -257,6 +282,7 @@ def outcome(view: View, row: Row) -> Figure:
 
 def leading(view: View) -> Figure:
     """The figure of the first screen."""
+    # `leading` is an outcome's row, the name of a figure, or empty.
     if not view.leading:
         raise InputError("There is nothing to draw, because no association could be measured.")
     if isinstance(view.leading, dict):
@@ -267,12 +293,12 @@ def leading(view: View) -> Figure:
 
 # %% ../../nbs/report/figures.ipynb #c1be8b6c
 def score_and_share(view: View) -> Figure:
-    """Each unit's scores against how often it names each group."""
+    """Each unit's scores against how often it names each group, with a panel for each score it has."""
     units = view.result.units
     drawn = [name for name in ("score", "null_score", "corrected_score") if name in units]
     figure, panels = new_figure(WIDTH, 2.7, columns=len(drawn), squeeze=False, sharey=True)
     for panel, name, colour in zip(panels[0], drawn, (GREY, RED, BLUE), strict=False):
-        panel.scatter(units["group_share"], units[name], 14, colour, linewidths=0)
+        panel.scatter(units["group_share"], units[name], s=14, c=colour, linewidths=0)
         panel.axhline(0, color=INK, linewidth=0.8)
         panel.set_title(view.say.estimate_name(name).capitalize(), fontsize=10)
         panel.xaxis.set_major_formatter("{x:.0%}")

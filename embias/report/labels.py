@@ -14,10 +14,14 @@ from .style import BLUE, GREY, INK, WIDTH, literal, new_figure
 
 # %% ../../nbs/report/labels.ipynb #c7b6ae3a
 _MOST_ROWS = 4  # the whole corpus and three outcomes, which fit on a first screen
+_ROOM = 1.15  # times the furthest end, so that no interval touches the edge
 
 
 def figure(result: StudyResult) -> Figure:
-    """A row for the whole corpus, and for each of the first outcomes."""
+    """The corrected estimate beside the association, for the first rows of `labelled`.
+
+    Its row 0 is the whole corpus, and each other row is an outcome.
+    """
     rows = result.labelled.head(_MOST_ROWS)
     say = phrases("labels/phrases.txt", result=result)
     drawn, axes = new_figure(WIDTH, 0.5 + 0.95 * len(rows), len(rows), 2, squeeze=False)
@@ -30,7 +34,7 @@ def figure(result: StudyResult) -> Figure:
             ends = row[names].astype(float)
             value, low, high = ends
             furthest = ends.abs().fillna(0).max()
-            reach = 1.15 * furthest if furthest > 0 else 1
+            reach = _ROOM * furthest if furthest > 0 else 1
             panel.axvline(0, color=INK, linewidth=0.8)
             panel.errorbar(value, 0, xerr=[[value - low], [high - value]], fmt="o", color=colour)
             panel.set(
@@ -38,5 +42,5 @@ def figure(result: StudyResult) -> Figure:
             )
             panel.locator_params("x", nbins=5)
             panel.spines["left"].set_visible(False)
-        panels[0].set_title(literal(say.row_name(row, place == 0)), loc="left", fontsize=10)
+        panels[0].set_title(literal(say.row_name(row, whole=place == 0)), loc="left", fontsize=10)
     return drawn

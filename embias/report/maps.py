@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ _MOSTLY = 0.9  # our choice: leaves room for a few units such as "Unknown"
 
 
 def _mostly(flags: Iterable[bool]) -> bool:
+    """Whether there are any flags, and nearly all are true."""
     listed = list(flags)
     return len(listed) > 0 and bool(np.mean(listed) >= _MOSTLY)
 
@@ -50,7 +52,7 @@ def _may_be_place(key: str) -> bool:
 
 # %% ../../nbs/report/maps.ipynb #b76875b2
 def _areas(keys: Sequence[str]) -> tuple[str, dict[str, list[str]]] | None:
-    """The kind of place that `keys` name, and the counties of every place of that kind."""
+    """The kind of place that `keys` name, and the counties of every place of that kind. None if none."""
     if not _mostly(map(_may_be_place, keys)):
         return None
     counties = load_counties()
@@ -62,7 +64,7 @@ def _areas(keys: Sequence[str]) -> tuple[str, dict[str, list[str]]] | None:
         }
     metros: dict[str, list[str]] = {}
     for county, metro in load_metros().items():
-        for name in metro:
+        for name in metro:  # its code and its title
             metros.setdefault(unit_key(name), []).append(county)
     kinds = {"metro area": metros, "county": {unit_key(code): [code] for code in counties}}
     for kind, areas in kinds.items():
@@ -71,43 +73,55 @@ def _areas(keys: Sequence[str]) -> tuple[str, dict[str, list[str]]] | None:
     return None
 
 # %% ../../nbs/report/maps.ipynb #e0fad47d
-# For each state: its central meridian, its central latitude, its scale, and where that centre goes.
-# The keys are the FIPS codes of Alaska, Hawaii and Puerto Rico, with which their counties' codes begin.
+class _Placing(NamedTuple):
+    """Where a region's centre is, in degrees, and how it is drawn: its scale, and where that centre goes."""
+
+    meridian: float
+    parallel: float
+    scale: float
+    across: float
+    up: float
+
+
+_MAINLAND = _Placing(-96, 37.5, 1, 0, 0)
+# By the FIPS codes of Alaska, Hawaii and Puerto Rico, with which their counties' codes begin.
+# They were placed by eye.
 _INSETS = {
-    "02": (-152, 62, 0.33, -0.29, -0.165),
-    "15": (-157, 20.5, 1, -0.14, -0.19),
-    "72": (-66.4, 18.2, 1.5, 0.35, -0.2),
+    "02": _Placing(-152, 62, 0.33, -0.29, -0.165),
+    "15": _Placing(-157, 20.5, 1, -0.14, -0.19),
+    "72": _Placing(-66.4, 18.2, 1.5, 0.35, -0.2),
 }
-
-
-_MAINLAND = (-96, 37.5, 1, 0, 0)
 _PUERTO_RICO = "72"
 _TO_PARALLELS = 8  # degrees from the centre, which gives the usual 29.5° and 45.5° on the mainland
 
 
 def _project(ring: Ring, county: str) -> Array:
     """A ring's longitudes and latitudes in Albers's equal-area conic projection, shape (points, 2)."""
-    meridian, parallel, scale, left, up = _INSETS.get(county[:2], _MAINLAND)
+    placing = _INSETS.get(county[:2], _MAINLAND)
+    parallel = placing.parallel
     longitude, latitude = np.asarray(ring).T
     longitude = np.where(longitude > 0, longitude - 360, longitude)  # the Aleutians cross 180°
     low, high = np.sin(np.radians([parallel - _TO_PARALLELS, parallel + _TO_PARALLELS]))
-    cone = (low + high) / 2
-    radii = np.sqrt(1 + low * high - 2 * cone * np.sin(np.radians([parallel, *latitude]))) / cone
-    angle = cone * np.radians(longitude - meridian)
-    # The centre's latitude was put before the ring's.
-    centre_radius = radii[0]
-    x = radii[1:] * np.sin(angle)
-    y = centre_radius - radii[1:] * np.cos(angle)
-    return scale * np.c_[x, y] + (left, up)
+    cone = (low + high) / 2  # the cone constant, n
+
+    def radius(degrees: Array | float) -> Array:
+        """How far from the cone's apex a latitude is drawn."""
+        return np.sqrt(1 + low * high - 2 * cone * np.sin(np.radians(degrees))) / cone
+
+    angle = cone * np.radians(longitude - placing.meridian)
+    x = radius(latitude) * np.sin(angle)
+    y = radius(parallel) - radius(latitude) * np.cos(angle)
+    return placing.scale * np.column_stack([x, y]) + (placing.across, placing.up)
 
 # %% ../../nbs/report/maps.ipynb #1f7e660b
 def _state_borders(rings: Sequence[tuple[str, Array]]) -> list[Array]:
-    """The edges that two counties of a state do not share."""
+    """The edges that two counties of a state do not share. Each of `rings` comes with its county's code."""
     edges: Counter[tuple[str, frozenset[tuple[float, ...]]]] = Counter()
     for county, ring in rings:
         corners = list(map(tuple, ring.round(7).tolist()))  # so that shared corners are equal
         # An edge is counted within its state, whose code is the county's first two digits.
         edges.update((county[:2], frozenset(edge)) for edge in itertools.pairwise(corners))
+    # An edge from a corner to itself has one point, and is no line.
     return [
         np.array(sorted(edge))
         for (_, edge), count in edges.items()
@@ -115,6 +129,9 @@ def _state_borders(rings: Sequence[tuple[str, Array]]) -> list[Array]:
     ]
 
 # %% ../../nbs/report/maps.ipynb #5acc7286
+_NO_VALUE = (0.78, 0.78, 0.78, 1)  # grey, as red, green, blue and opacity
+
+
 def draw_map(
     counties: Mapping[str, County], values: Mapping[str, float], label: str = "Score"
 ) -> Figure:
@@ -137,7 +154,7 @@ def draw_map(
         reach = 1
     scale = ScalarMappable(Normalize(-reach, reach), "RdBu")
     colours = scale.to_rgba(np.array([values.get(code, np.nan) for code, _ in filled]))
-    colours[[code not in values for code, _ in filled]] = (0.78, 0.78, 0.78, 1)
+    colours[[code not in values for code, _ in filled]] = _NO_VALUE
     figure, axes = new_figure(WIDTH, 3.7)
     axes.add_collection(
         PolyCollection(

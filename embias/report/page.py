@@ -32,7 +32,11 @@ if TYPE_CHECKING:
 # %% ../../nbs/report/page.ipynb #c2052c98
 @dataclass(frozen=True)
 class Line:
-    """An answer with its small print, or a doubt with what to do about it."""
+    """An answer with its small print, or a doubt with what to do about it, in `detail`.
+
+    kind: an answer's CSS class: "yes", "no", "unclear", "warning", or empty.
+    command: the words of a command that a doubt advises, if any.
+    """
 
     text: str
     detail: str = ""
@@ -59,7 +63,7 @@ class Screen:
 
     @property
     def account(self) -> Account:
-        """The same as plain lines."""
+        """The screen as plain lines, for the terminal and for a notebook."""
         answers = [answer.text for answer in self.answers]
         if answers and self.scope:
             answers[0] += " " + self.scope
@@ -79,7 +83,7 @@ def _filled(name: str, context: Mapping[str, Any]) -> str:
 
 # %% ../../nbs/report/page.ipynb #bbe8842f
 def _about(result: Result) -> dict[str, Any]:
-    """What every template can see."""
+    """What every template can see: the result, its `report` folder, and the command to run it `again`."""
     report = f"reports/{result.folder.name if result.folder else result.name}"
     again = ["embias", "run", "--settings", f"{report}/settings.ini", "--workspace", "."]
     return {"result": result, "report": report, "again": again, "version": __version__}
@@ -162,6 +166,7 @@ class _Kept:
         """Write the material for a paper, which is the last of the files, and list them all."""
         save_paper(self.folder, methods, cite, list(self.tables.values()), self.stem)
         paths = [path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*.*")]
+        # The runner writes run.json after the page.
         return sorted({*paths, "run.json"})
 
 # %% ../../nbs/report/page.ipynb #ae13ea3e

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,7 @@ _PAGE_ROOM = 520  # the most that a page can hold, with half an inch to spare on
 _GAP = 8  # points between columns
 _LONGEST = 20  # characters of a word, after which it may break
 _NARROWEST_PROSE = 55  # points: a column of words is unreadable below this
+# Points, of the signs in 8-point Computer Modern, roughly. Most capitals take _OTHER_WIDTH.
 _WIDTHS = {" ijlft.,:;'’!()[]": 3.4, "0123456789acegorsz–“”": 4.3, "bdhknpquvxy": 4.8, "MW—…": 10}
 _OTHER_WIDTH = 7.1
 _WIDTH_OF = {sign: width for signs, width in _WIDTHS.items() for sign in signs}
@@ -67,28 +68,37 @@ def _width(text: str) -> float:
     return sum(_WIDTH_OF.get(sign, _OTHER_WIDTH) for sign in text)
 
 
-def _needs(column: Array, is_figures: bool) -> tuple[float, float]:
-    """The least width that a column can do with, and the most that it could use."""
+class _Needs(NamedTuple):
+    """In points: the least width that a column can do with, and the most that it could use."""
+
+    least: float
+    most: float
+
+
+def _needs(column: Array, is_figures: bool) -> _Needs:
+    """The widths for a `column`, whose first cell is its heading. Figures wrap less freely than words."""
     most = max(map(_width, column))
     if is_figures:
         heading, *cells = column
         # A line may break before a bracket or a remark, but not within "1 to 2".
         parts = [part for cell in cells for part in re.split(r" (?=\(|[a-z]{3})", cell)]
-        return max(map(_width, [*heading.split(), *parts])), most
+        return _Needs(max(map(_width, [*heading.split(), *parts])), most)
     pieces = [
         piece
         for word in " ".join(column).split()
         for piece in textwrap.wrap(word, _LONGEST, break_on_hyphens=False)
     ]
-    return max([min(most, _NARROWEST_PROSE), *map(_width, pieces)]), most
+    return _Needs(max([min(most, _NARROWEST_PROSE), *map(_width, pieces)]), most)
 
 # %% ../../nbs/report/paper.ipynb #bdf6fb9b
 @dataclass(frozen=True, eq=False)
 class _Panel:
-    text: Array
+    """Those of a table's columns that are printed side by side."""
+
+    text: Array  # the headings, and then the rows
     widths: Array  # in points
     figures: Array  # which columns are set to the right
-    wraps: bool
+    wraps: bool  # whether some cell needs more than one line
     is_wide: bool  # whether it is wider than the text
 
 
@@ -119,9 +129,11 @@ def _panels(table: PaperTable) -> Iterator[_Panel]:
         is_wide = needed > _ROOM
         spare = max(0, (_WIDE_ROOM if is_wide else _ROOM) - needed)
         wanted = most[columns] - least[columns]
-        granted = min(1, spare / max(1, wanted.sum()))
-        widths = least[columns] + granted * wanted
-        yield _Panel(text[:, columns], widths, figures[columns], granted < 1, is_wide)
+        share_granted = min(1, spare / max(1, wanted.sum()))  # `max` avoids dividing by zero
+        widths = least[columns] + share_granted * wanted
+        yield _Panel(
+            text[:, columns], widths, figures[columns], wraps=share_granted < 1, is_wide=is_wide
+        )
 
 # %% ../../nbs/report/paper.ipynb #2439d834
 _MATHS = {"−": "-", "<": "<", ">": ">", "β": r"\beta", "†": r"\dagger", "≥": r"\geq", "≤": r"\leq"}
@@ -173,8 +185,9 @@ def _tabulars(panel: _Panel) -> Iterator[list[str]]:
 
 def _floats(table: PaperTable) -> Iterator[str]:
     """A LaTeX float for each part of the table. Only the first has its label."""
-    for place, tabular in enumerate(each for panel in _panels(table) for each in _tabulars(panel)):
-        ending = " (Continued.)}" if place else rf"}}\label{{tab:{table.label}}}"
+    tabulars = [each for panel in _panels(table) for each in _tabulars(panel)]
+    for place, tabular in enumerate(tabulars):
+        ending = " (Continued.)}" if place > 0 else rf"}}\label{{tab:{table.label}}}"
         lines = [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
         lines += [rf"\caption{{{tex(table.caption)}{ending}\smallskip", *tabular]
         lines += [rf"\par\smallskip\parbox{{\linewidth}}{{{tex(table.notes)}}}", r"\end{table}"]
@@ -206,10 +219,13 @@ def _turn_page(document: Any, sideways: bool) -> None:
         section = document.add_section()
     section.orientation = wanted
     section.page_width, section.page_height = section.page_height, section.page_width
-    section.left_margin = section.right_margin = Inches(0.9 if sideways else 1.25)
+    margin = Inches(0.9 if sideways else 1.25)  # the narrower leaves room for the widest panel
+    section.left_margin = margin
+    section.right_margin = margin
 
 
 def _add_panel(document: Any, panel: _Panel) -> None:
+    """Add the panel to a Word document as a table."""
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Pt
 
@@ -229,7 +245,9 @@ def save_word(tables: Sequence[PaperTable], path: Path) -> None:
     from docx.shared import Pt
 
     document = docx.Document()
-    document.core_properties.author = document.core_properties.comments = ""
+    # The library would name itself in these.
+    document.core_properties.author = ""
+    document.core_properties.comments = ""
     font = document.styles["Normal"].font
     font.name = "Times New Roman"
     font.size = Pt(9)
@@ -284,6 +302,7 @@ def _reference(work: dict[str, str]) -> str:
 
 
 def _surnames(work: dict[str, str]) -> list[str]:
+    """The authors' surnames, from BibTeX's "Bell, Robert and McCaffrey, Daniel"."""
     return [author.partition(",")[0] for author in work["author"].split(" and ")]
 
 
@@ -299,6 +318,7 @@ class Citations:
         self._cited: set[str] = set()
 
     def __call__(self, key: str, in_sentence: bool = False) -> str:
+        """The citation "Holm 1979" or, `in_sentence`, "Holm (1979)"."""
         work = _library()[key]
         self._cited.add(key)
         who = _authors_in_brief(work)

@@ -27,17 +27,20 @@ _SIDES = [
 ]
 
 
+_CROWDED = 50  # points, past which their crosses are drawn fainter; chosen by eye
 _MOST_LABELS = 120  # more never find room
 
 
 def _scatter(across: pd.DataFrame, up: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
-    """Each table has the groups as its index, and an `association` with `ci_low` and `ci_high`."""
+    """A labelled point for each group that both tables have, with a cross for its two intervals.
+
+    Each table has the groups as its index, and an `association` with `ci_low` and `ci_high`."""
     points = pd.DataFrame({"x": across["association"], "y": up["association"]}).dropna()
     across = across.loc[points.index]
     up = up.loc[points.index]
     figure, axes = new_figure(WIDTH, 5)
-    axes.scatter(points["x"], points["y"], 14, BLUE, linewidths=0)
-    faint = {"color": BLUE, "linewidth": 0.8, "alpha": 0.25 if len(points) <= 50 else 0.1}
+    axes.scatter(points["x"], points["y"], s=14, c=BLUE, linewidths=0)
+    faint = {"color": BLUE, "linewidth": 0.8, "alpha": 0.1 if len(points) > _CROWDED else 0.25}
     axes.margins(0.25)
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # a wide interval runs off the figure
     axes.hlines(points["y"], across["ci_low"], across["ci_high"], **faint)
@@ -53,7 +56,8 @@ def _scatter(across: pd.DataFrame, up: pd.DataFrame, xlabel: str, ylabel: str) -
 def _label_points(figure: Figure, axes: Axes, points: pd.DataFrame) -> None:
     """Name each of `points` (`x` and `y`, by group) that has room, from the outermost inwards."""
     figure.draw_without_rendering()  # fixes the layout, so that labels can be measured
-    outward = ((points - points.mean()) / points.std()).pow(2).sum(axis=1).nlargest(_MOST_LABELS)
+    standardised = (points - points.mean()) / points.std()
+    outward = standardised.pow(2).sum(axis=1).nlargest(_MOST_LABELS)
     places = axes.transData.transform(points.to_numpy())
     frame = axes.get_window_extent()
     taken: list[Bbox] = []
@@ -83,10 +87,9 @@ def _label_points(figure: Figure, axes: Axes, points: pd.DataFrame) -> None:
 # %% ../../nbs/report/profile_figures.ipynb #d9f74cac
 def _axis(result: ProfileResult, cells: pd.DataFrame) -> str:
     """The label "low ← attribute → high" for the attribute of `cells`, or else for the first."""
-    attribute = next(
-        (a for a in result.attributes if a.label in cells["attribute"].to_numpy()),
-        result.attributes[0],
-    )
+    drawn = [each for each in result.attributes if each.label in cells["attribute"].to_numpy()]
+    attribute = drawn[0] if drawn else result.attributes[0]
+    # The high pole comes first, and there may be no low one.
     poles = [shorten(pole.label, 24) for pole in attribute.poles]
     label = f"{shorten(attribute.label)} → {poles[0]}"
     return f"{poles[1]} ← {label}" if len(poles) == 2 else label
@@ -94,12 +97,13 @@ def _axis(result: ProfileResult, cells: pd.DataFrame) -> str:
 
 def group_map(result: ProfileResult, across: pd.DataFrame, up: pd.DataFrame) -> Figure:
     """The groups on two attributes."""
-    labels = _axis(result, across), _axis(result, up)
-    return _scatter(across.set_index("group"), up.set_index("group"), *labels)
+    return _scatter(
+        across.set_index("group"), up.set_index("group"), _axis(result, across), _axis(result, up)
+    )
 
 
 def against_rating(result: ProfileResult, cells: pd.DataFrame, rating: str) -> Figure:
-    """The groups on one attribute, against one of the user's ratings."""
+    """The groups on one attribute, against one of the user's ratings, less any outlying ones."""
     values = result.rated[rating]
     rated = pd.DataFrame(
         {"association": values.mask(are_wild(values)), "ci_low": np.nan, "ci_high": np.nan}
@@ -123,23 +127,23 @@ def ranking(result: ProfileResult, cells: pd.DataFrame, most: int = 24) -> Figur
 def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
     """The `most` mentioned groups against as many units. A dot marks a cell that stands out."""
     cells = result.associations[result.associations["attribute"] == attribute]
-    groups, units = (
-        cells.groupby(name)["mentions"].sum().nlargest(most).index for name in ("group", "unit")
-    )
-    groups = [group for group in cells["group"].unique() if group in groups]
-    units = [unit for unit in result.corpus["unit"] if unit in units]
-    values, stands_out = (
-        cells[~cells["rare"]]
-        .pivot(index="group", columns="unit", values=name)
-        .reindex(index=groups, columns=units)
-        .astype(float)
-        for name in ("association", "stands_out")
-    )
+    commonest_groups = cells.groupby("group")["mentions"].sum().nlargest(most).index
+    commonest_units = cells.groupby("unit")["mentions"].sum().nlargest(most).index
+    groups = [group for group in cells["group"].unique() if group in commonest_groups]
+    units = [unit for unit in result.corpus["unit"] if unit in commonest_units]
+
+    def spread(column: str) -> pd.DataFrame:
+        """One column of the cells as groups by units, with NaN for a cell that is rare or absent."""
+        table = cells[~cells["rare"]].pivot(index="group", columns="unit", values=column)
+        return table.reindex(index=groups, columns=units).astype(float)
+
+    values = spread("association")
+    stands_out = spread("stands_out") == 1
     figure, axes = new_figure(WIDTH, 2.4 + 0.2 * len(groups))
     reach = np.abs(np.nan_to_num(values)).max(initial=0.1)  # so that tiny values stay pale
     image = axes.imshow(values, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
-    rows, columns = np.nonzero(stands_out.fillna(0).to_numpy())
-    axes.scatter(columns, rows, 14, "white", edgecolors=INK)
+    rows, columns = np.nonzero(stands_out.to_numpy())
+    axes.scatter(columns, rows, s=14, c="white", edgecolors=INK)
     axes.set_xticks(
         range(len(units)), [literal(shorten(unit, 18)) for unit in units], rotation=90, size=8.5
     )

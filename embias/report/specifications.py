@@ -22,7 +22,12 @@ _MOST_CHOICES = 30  # rows, which is what fits on a page
 
 
 def curve(rows: pd.DataFrame, varied: Sequence[str], label: str) -> Figure:
-    """For one result's `rows` of the table of specifications, and the names of the `varied` settings."""
+    """A specification curve: the estimates in order, above a mark for each choice that gave them.
+
+    rows: one result's rows of the table of specifications.
+    varied: the names of the settings that were varied, which are columns of `rows`.
+    label: that of the estimates' axis.
+    """
     choices = [(name, value) for name in varied for value in rows[name].unique()]
     rows = rows.dropna(subset="estimate").sort_values("estimate")
     places = np.arange(len(rows))
@@ -33,12 +38,12 @@ def curve(rows: pd.DataFrame, varied: Sequence[str], label: str) -> Figure:
     )
     above.axhline(0, color=INK, linewidth=0.8)
     above.vlines(places, rows["ci_low"], rows["ci_high"], colours, linewidth=1.5)
-    above.scatter(places, rows["estimate"], 22, colours, zorder=3)
+    above.scatter(places, rows["estimate"], s=22, c=colours, zorder=3)
     above.set(ylabel=literal(shorten(label)), ylim=extent(rows))
     for height, (name, value) in enumerate(choices):
         has_it = (rows[name] == value).to_numpy()
         below.scatter(
-            places[has_it], np.full(has_it.sum(), height), 18, colours[has_it], marker="s"
+            places[has_it], np.full(has_it.sum(), height), s=18, c=colours[has_it], marker="s"
         )
     names = [literal(shorten(f"{name}: {value}")) for name, value in choices]
     below.set_yticks(range(len(choices)), names)

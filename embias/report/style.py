@@ -37,6 +37,7 @@ WIDTH = 6.4  # inches: a journal's text block, and legible on a phone
 
 @contextmanager
 def _drawing() -> Iterator[None]:
+    """The settings under which every figure is saved."""
     # Journals refuse the Type 3 fonts that matplotlib embeds by default.
     with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):
         # A label in a script that the font lacks is drawn as boxes; the tables still spell it.
@@ -52,10 +53,13 @@ def png_of(figure: Figure, dpi: int = 100) -> bytes:
     return image.getvalue()
 
 
+_SAVED_DPI = 130  # our choice: sharp on a screen, in a page small enough to send
+
+
 def save_figure(figure: Figure, path: Path) -> bytes:
     """Write PATH.png and PATH.pdf, neither of which holds a date. Returns the image."""
     path.parent.mkdir(exist_ok=True)
-    image = png_of(figure, dpi=130)
+    image = png_of(figure, dpi=_SAVED_DPI)
     Path(f"{path}.png").write_bytes(image)
     figure.set_layout_engine(None)  # laid out already, and that is half of the work
     with _drawing():
@@ -66,6 +70,8 @@ def save_figure(figure: Figure, path: Path) -> bytes:
 
 
 class _SelfShowing(Figure):
+    """A figure that Jupyter shows without pyplot."""
+
     def _repr_png_(self) -> bytes:
         return png_of(self)
 
@@ -91,27 +97,39 @@ def literal(text: object) -> str:
 
 # %% ../../nbs/report/style.ipynb #d6a755a0
 def extent(rows: pd.DataFrame) -> tuple[float, float]:
-    """An axis that holds zero and every estimate. An interval far wider than the rest runs off it."""
-    reach = (rows["ci_high"] - rows["ci_low"]).median()
-    low, high = rows["estimate"].agg(["min", "max"])
-    ends = rows[["ci_low", "ci_high"]].stack().clip(low - reach, high + reach)
-    low = np.nanmin([0, low, *ends])
-    high = np.nanmax([0, high, *ends])
+    """The lower and upper limits of an axis that holds zero and every `estimate` of the rows.
+
+    It holds their intervals too, from `ci_low` to `ci_high`, unless one is far wider than the rest.
+    """
+    typical_width = (rows["ci_high"] - rows["ci_low"]).median()
+    lowest, highest = rows["estimate"].agg(["min", "max"])
+    ends = rows[["ci_low", "ci_high"]].stack().clip(lowest - typical_width, highest + typical_width)
+    low = np.nanmin([0, lowest, *ends])
+    high = np.nanmax([0, highest, *ends])
     # A little room at each end, or a whole unit if the axis would have no length.
     margin = 0.04 * (high - low) if high > low else 1
     return low - margin, high + margin
 
 
+# In inches, and chosen by eye.
+_AXIS_HEIGHT = 0.9
+_LEAST_HEIGHT = 0.9
+
+
 def forest(
     rows: pd.DataFrame, xlabel: str, colours: Sequence[str] | str = BLUE, spacing: float = 0.19
 ) -> Figure:
-    """A row for each `label`, from the top, with its `estimate`, `ci_low` and `ci_high`."""
-    figure, axes = new_figure(WIDTH, 0.9 + max(0.9, spacing * len(rows)))
+    """A row for each `label`, from the top, with its `estimate`, `ci_low` and `ci_high`.
+
+    colours: one for all the rows, or one for each. A row with no interval gets a hollow point.
+    spacing: the height of a row, in inches.
+    """
+    figure, axes = new_figure(WIDTH, _AXIS_HEIGHT + max(_LEAST_HEIGHT, spacing * len(rows)))
     places = np.arange(len(rows))
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.hlines(places, rows["ci_low"], rows["ci_high"], colours, linewidth=1.5)
     faces = np.where(rows["ci_low"].isna(), "white", colours)
-    axes.scatter(rows["estimate"], places, 22, faces, edgecolors=colours, zorder=3)
+    axes.scatter(rows["estimate"], places, s=22, c=faces, edgecolors=colours, zorder=3)
     axes.locator_params("x", nbins=6)
     axes.set_yticks(places, [literal(shorten(label)) for label in rows["label"]])
     axes.set(xlabel=literal(xlabel), xlim=extent(rows), ylim=(len(rows) - 0.4, -0.6))

@@ -23,11 +23,11 @@ from ..audit.name_swap import MASKED
 from ..audit.results import Audited
 from ..core.formatting import shorten
 from ..inputs.wordlists import WordTest
-from .style import BLUE, GREY, INK, PALETTE, WIDTH, literal, new_figure
+from .style import BLUE, GREY, INK, PALETTE, PURPLE, WIDTH, literal, new_figure
 
 # %% ../../nbs/report/tradeoff.ipynb #ab83153e
 def colours_of(audited: Audited) -> dict[str, str]:
-    """A colour of its own for each method."""
+    """A colour of its own for each method. There are more colours than embias has methods."""
     fixed = {ORIGINAL: INK, "placebo": GREY}
     methods = [method for method in audited.evaluation["method"].unique() if method not in fixed]
     colours = [colour for colour in PALETTE if colour not in fixed.values()]
@@ -87,7 +87,7 @@ def _draw_shares(panel: Axes, shares: pd.DataFrame, colours: Mapping[str, str]) 
 
 
 def glance_figure(audited: Audited) -> Figure | None:
-    """What every method leaves of the association and of the quality."""
+    """What every method leaves of the association and of the quality. None if neither was measured."""
     shares = {item: _shares_left(audited, item) for item in _PANELS}
     shares = {item: own for item, own in shares.items() if len(own)}
     if not shares:
@@ -159,16 +159,17 @@ def sweep_figure(audited: Audited) -> Figure | None:
     for method, own in rows.groupby("method"):
         colour = colours_of(audited)[str(method)]
         marker = "x" if method == "placebo" else "o"
-        for panel, item, unit in [
+        # The association is drawn as a share of the original's, and the quality as it is.
+        for panel, item, divisor in [
             (left, "association", original["association"]),
             (right, "quality", 1),
         ]:
-            low = (original[item] + own[f"{item}_change_low"]) / unit
-            high = (original[item] + own[f"{item}_change_high"]) / unit
+            low = (original[item] + own[f"{item}_change_low"]) / divisor
+            high = (original[item] + own[f"{item}_change_high"]) / divisor
             panel.fill_between(own["share"], low, high, color=colour, alpha=0.15, linewidth=0)
             panel.plot(
                 own["share"],
-                own[item] / unit,
+                own[item] / divisor,
                 color=colour,
                 marker=marker,
                 markersize=4,
@@ -188,7 +189,11 @@ _FEWEST_IN_A_BAND = 10  # words, for its mean to be drawn
 
 
 def frequency_figure(check: FrequencyCheck, test: WordTest) -> Figure:
-    """Each word's association against its frequency, and the test among equally common words."""
+    """Each word's association against its frequency, and the test among equally common words.
+
+    In the check's `vocabulary`, `log` is a word's log frequency, `leaning` its association, and `key`
+    the test's list that has it, or "" for none.
+    """
     figure, (left, right) = new_figure(6.8, 4.2, columns=2, width_ratios=[5, 3])
     words = check.vocabulary
     rest = words[words["key"] == ""][["log", "leaning"]]  # the words in none of the test's lists
@@ -208,7 +213,7 @@ def frequency_figure(check: FrequencyCheck, test: WordTest) -> Figure:
     left.set_ylabel(literal("Closer to {b} ← → closer to {a}".format(**test.labels)), wrap=True)
     right.hist(check.draws, bins=25, color=GREY, label="Equally common words")
     observed = check.matched["observed"].iloc[0]
-    right.axvline(observed, color=PALETTE[4], linewidth=2.5, label="The test's group words")
+    right.axvline(observed, color=PURPLE, linewidth=2.5, label="The test's group words")
     right.set(xlabel="Association (mean difference)", ylabel="Draws")
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return figure

@@ -24,12 +24,16 @@ from ..methods.verdict import ALPHA
 
 # %% ../../nbs/report/view.ipynb #1e9360ae
 Row = dict[str, Any]
-_FEWEST_IN_A_FIFTH = 10  # mentions
+_FIFTHS = 5  # the rows of a whole `curve`, which cuts the mentions by their score
+_FEWEST_IN_A_FIFTH = 10  # mentions; our choice
 _MOST_LEADING_UNITS = 12  # that fit on a first screen
 
 
 class MainResult(NamedTuple):
-    """An outcome's β, or with None for `outcome`, the whole corpus's association."""
+    """An outcome's β, or with None for `outcome`, the whole corpus's association.
+
+    claimed: whether the report gives it as a finding.
+    """
 
     outcome: str | None
     value: float
@@ -65,11 +69,12 @@ class View:
     @cached_property
     def unit(self) -> str:
         """What a unit is, such as 'senator' or 'state and year'."""
-        return listing(self.result.unit_columns) or "unit"
+        return listing(self.result.unit_columns) if self.result.unit_columns else "unit"
 
     @cached_property
     def overall(self) -> Row:
         """The whole corpus's `association`, with `ci_low`, `ci_high` and `p`. Any may be NaN."""
+        # From mentions, the answer is the first row of `overall`. The models give `levels` instead.
         if len(self.result.overall):
             return _rows(self.result.overall)[0]
         levels = self.result.levels.set_index("estimate").reindex([self.result.estimate])
@@ -120,13 +125,15 @@ class View:
         product = whole.get("without_units", math.nan) * whole["association"]
         if math.isnan(product) or product >= 0:
             return False
-        # An interval leaves out zero if its ends have the same sign.
-        pooled_is_clear = whole["without_units_low"] * whole["without_units_high"] > 0
+        pooled_is_clear = whole["without_units_low"] > 0 or whole["without_units_high"] < 0
         return bool(whole["p"] < ALPHA or pooled_is_clear)
 
     @cached_property
     def fates(self) -> list[tuple[Any, pd.Series]]:
-        """The units' names by their status, and by why they got no further."""
+        """Pairs of (status, why) and the names of those units.
+
+        `why` says why they got no further. It is empty for those that went all the way, which come first.
+        """
         units = self.result.units
         fates = list(units.groupby(["status", "why"])["unit"])
         finished = [((status, why), names) for (status, why), names in fates if not why]
@@ -143,7 +150,10 @@ class View:
         return [deciding[row["outcome"]] | row for row in _rows(self.result.verdicts)]
 
     def evidence(self, table: str, outcome: str | None) -> pd.DataFrame:
-        """The rows of a table of checks on one outcome or, for None, on the whole corpus."""
+        """The rows of the result's `table` that check one outcome or, for None, the whole corpus.
+
+        Such a table has a column `overall`, true for the whole corpus, and an outcome's name in `result`.
+        """
         rows = getattr(self.result, table)
         if rows.empty:
             return rows
@@ -159,7 +169,7 @@ class View:
             for row in self.outcomes
         ]
         whole = self.overall
-        excludes_zero = whole["ci_low"] * whole["ci_high"] > 0
+        excludes_zero = whole["ci_low"] > 0 or whole["ci_high"] < 0
         claimed = excludes_zero and not (self.scarce or self.overall_undecided)
         results.append(MainResult(None, whole["association"], claimed))
         return sorted(results, key=lambda each: not each.claimed)
@@ -197,7 +207,11 @@ class View:
     def has_curve(self) -> bool:
         """Whether there are mentions enough to speak of their fifths."""
         curve = self.result.curve
-        return len(curve) == 5 and curve["mentions"].min() >= _FEWEST_IN_A_FIFTH and not self.scarce
+        return (
+            len(curve) == _FIFTHS
+            and curve["mentions"].min() >= _FEWEST_IN_A_FIFTH
+            and not self.scarce
+        )
 
     def of_outcome(self, table: str, row: Row) -> pd.DataFrame:
         """The rows of one of the result's tables that are about this outcome."""
@@ -205,8 +219,11 @@ class View:
         return rows[rows["outcome"] == row["outcome"]] if len(rows) else rows
 
     def points(self, row: Row) -> pd.DataFrame:
-        """An outcome's units in their own scales, with the association as `x`. Empty if the deciding
-        regression cannot be drawn in those, because something was first taken out of them."""
+        """An outcome's units in their own scales, with the association as `x` and the outcome as `y`.
+
+        `slope` is the regression's in those scales, which is β times `rescaling`. The table is empty
+        if the regression cannot be drawn in them, because something was first taken out of its points.
+        """
         result = self.result
         # `level` is set for a category's contrast, and `effects` if there are fixed effects.
         fitted = self.of_outcome("points", row)
@@ -231,11 +248,12 @@ class View:
         return points.assign(slope=row["beta"] * rescaling, rescaling=rescaling)
 
     def can_draw(self, row: Row) -> bool:
+        """Whether an outcome has categories or points to draw."""
         return bool(len(self.of_outcome("groups", row)) or len(self.of_outcome("points", row)))
 
     @cached_property
     def leading(self) -> Row | str:
-        """What the first screen draws: an outcome's row, a figure's name, or nothing."""
+        """What the first screen draws: an outcome's row, a figure's name, or "" for nothing."""
         if self.trends:
             return "trends"
         drawable = [row for row in self.outcomes if self.can_draw(row)]

@@ -26,10 +26,11 @@ def figure(result: WordsResult) -> "Figure":
     from embias.report.style import BLUE, INK, WIDTH, literal, new_figure
 
     counts = result.counts[result.counts["count"] > 0].head(_MOST_WORDS).reset_index(drop=True)
+    # Each unit's row gains `index`, which is its word's row in the figure.
     units = result.spread.merge(counts[["word"]].reset_index()).query("count > 0")
     drawn, axes = new_figure(WIDTH, 1 + 0.3 * len(counts))
-    axes.scatter(units["per_million"], units["index"], 18, BLUE, alpha=0.4, linewidths=0)
-    axes.scatter(counts["per_million"], counts.index, 160, INK, marker="|")
+    axes.scatter(units["per_million"], units["index"], s=18, c=BLUE, alpha=0.4, linewidths=0)
+    axes.scatter(counts["per_million"], counts.index, s=160, c=INK, marker="|")
     axes.set_yticks(counts.index, [literal(shorten(word)) for word in counts["word"]])
     axes.set(
         xscale="log" if len(counts) else "linear",

@@ -149,9 +149,8 @@ def draw_sheet(pool: SamplingFrame | None, size: int, seed: int = 0) -> pd.DataF
         # `filled` reads the numbers and the meaning back from this wording.
         drawn=f"{len(rows)} of {len(chances)} with seed {seed}, for {meaning(pool.test)}",
     )
-    sheet.loc[0, "instruction"] = " ".join(
-        [words.instruction(attribute_names(pool.test)), margin, words.handing_back()]
-    )
+    notes = [words.instruction(attribute_names(pool.test)), words.for_researcher(margin)]
+    sheet["instruction"] = pd.Series(notes).reindex(sheet.index, fill_value="")
     say(f"{margin} {words.handing_back()}")
     return sheet
 
