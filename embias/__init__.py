@@ -16,6 +16,7 @@ __version__ = "0.1.0"
 # In Jupyter, importing pooch or transformers makes tqdm advise installing widgets. We use none.
 _warnings.filterwarnings("ignore", "IProgress not found")
 
+# The public names, by the module that defines them.
 _HOMES = {
     "core.errors": ["InputError"],
     "runner.interface": [
@@ -49,10 +50,12 @@ __all__ = sorted(_HOME_OF)
 
 
 def __getattr__(name: str) -> _typing.Any:
+    """Import a public name's module when the name is first used, so that `import embias` is instant."""
     if name not in _HOME_OF:
         raise AttributeError(f"module 'embias' has no attribute '{name}'")
     return getattr(_importlib.import_module(f"embias.{_HOME_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:
+    """The names to offer for completion, whether or not they have been imported."""
     return [*__all__, "__version__"]

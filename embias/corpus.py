@@ -34,6 +34,7 @@ def _lists(settings: Settings) -> list[WordList] | None:
         groups, attributes = lists_of(settings)
         return [*groups, *(pole for attribute in attributes for pole in attribute.poles)]
     if settings.job == "words":
+        # A phrase is left out: joined into one token, it would take uses from its own words.
         return [
             WordList(label=word, words=(word,))
             for word in settings.words
@@ -47,8 +48,9 @@ def corpus_of(run: Run) -> Corpus:
     """The run's corpus, tokenised now unless the workspace has it."""
     stored = prepare_corpus(run, _lists(run.settings))
     for note in stored.summary["notes"]:
-        # The user's own mentions may leave the test's lists with no part to play.
-        if not (run.settings.mentions and note in stored.notes):
+        # With the user's own mentions, the test's lists may have no part to play.
+        is_about_lists = note in stored.notes
+        if not (is_about_lists and run.settings.mentions):
             say(note)
     return stored
 
@@ -60,7 +62,9 @@ def stand_ins_of(run: Run) -> dict[str, str]:
     """What to show in place of each word that a pattern matched. Empty if the corpus may be quoted."""
     if run.settings.quote_text or not run.settings.corpus:
         return {}
-    lists = _lists(run.settings) or list(run.test.lists.values())
+    lists = _lists(run.settings)
+    if not lists:
+        lists = list(run.test.lists.values())
     return stand_ins(lists, set(corpus_of(run).words["word"]), run.settings)
 
 
@@ -80,8 +84,8 @@ def withholding(step: Callable[[Run], AnyResult]) -> Callable[[Run], AnyResult]:
 class Read:
     """What was read, and what was dropped."""
 
-    corpus: pd.DataFrame = table()
-    rows: int = 0
+    corpus: pd.DataFrame = table()  # each unit's size
+    rows: int = 0  # that were read
     dropped: dict[str, int] = field(default_factory=dict)  # rows, by reason
     unit_columns: tuple[str, ...] = ()  # none, if the whole corpus is one unit
     merged: tuple[str, ...] = ()  # units that were spelt in several ways

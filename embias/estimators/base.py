@@ -30,7 +30,7 @@ from ..study.outcomes import Outcomes, Target
 # %% ../../nbs/estimators/base.ipynb #30e31c07
 COLUMNS = ["predictor", "outcome", "controls", "beta", "se", "ci_low", "ci_high", "p", "n", "note"]
 ROW_COLUMNS = [*COLUMNS, "errors", "direction", "level", "against", "decides"]
-_LEADING = [
+_LEADING = [  # the first columns of verdicts.csv
     "outcome",
     "verdict",
     "reason",
@@ -47,7 +47,11 @@ Row = dict[str, Any]
 def regression_row(
     predictor: str, target: Target, controls: str, fit: Fit, errors: str, direction: str
 ) -> Row:
-    """A row of regressions.csv."""
+    """A row of regressions.csv. `verdict_tables` later marks the rows that decide.
+
+    controls: the label of the set of controls. errors: the kind of standard error.
+    direction: which of the outcome and the `predictor` was regressed on which.
+    """
     named = {"predictor": predictor, "outcome": target.outcome, "controls": controls}
     compared = {"level": target.level, "against": target.against, "decides": False}
     return named | asdict(fit) | {"errors": errors, "direction": direction} | compared
@@ -66,12 +70,12 @@ class Finding:
     target: Target
     verdict: Verdict
     design: Design
-    predictor: str
+    predictor: str  # this and the next three are as in `regression_row`
     controls: str
     errors: str
     direction: str
     fit: Fit
-    p_adjusted: float
+    p_adjusted: float  # by Holm's method
     numbers: Row  # further columns for verdicts.csv
 
     def _wild_values(self) -> str:
@@ -81,7 +85,7 @@ class Finding:
         wild = self.target.values[are_wild(self.target.values)]
         if wild.empty:
             return ""
-        if wild.index.name != "unit":
+        if wild.index.name != "unit":  # the rows are then documents
             return listing(f"{value:g}" for value in wild.unique())
         by_unit = wild.groupby("unit").first()
         return listing(f"{unit} ({value:g})" for unit, value in by_unit.items())
@@ -91,6 +95,7 @@ class Finding:
         """The row of verdicts.csv."""
         design = self.design
         main = design.clusters[0].name
+        # `within` or else `across` names the units. If those are the clusters, nothing is pooled.
         units_stand_alone = design.compares == "units" and main in (design.within, design.across)
         return {
             "outcome": self.target.outcome,
@@ -113,7 +118,7 @@ class Finding:
         }
 
 # %% ../../nbs/estimators/base.ipynb #37e674ab
-def _doubt(finding: Finding) -> tuple[bool, bool, float]:
+def _clearest_first(finding: Finding) -> tuple[bool, bool, float]:
     """A key that sorts survivors first, then those with enough units, and then by p."""
     fails = finding.verdict.verdict != "survives"
     has_few_units = finding.fit.n < FEWEST_MEASURED
@@ -126,14 +131,18 @@ def clearest(findings: Sequence[Finding]) -> list[Finding]:
     by_outcome = defaultdict(list)
     for finding in findings:
         by_outcome[finding.target.outcome].append(finding)
-    return [min(each, key=_doubt) for each in by_outcome.values()]
+    return [min(each, key=_clearest_first) for each in by_outcome.values()]
 
 
 def verdict_tables(rows: Sequence[Row], chosen: Sequence[Finding]) -> Tables:
-    """`regressions` and `verdicts`. The row of each chosen finding is one of `rows`."""
-    key = itemgetter("predictor", "outcome", "level", "against", "controls")
+    """The tables `regressions`, from `rows`, and `verdicts`, from the `chosen` findings.
+
+    A regression is marked `decides` if it is the one that a chosen finding rests on.
+    """
+    key = itemgetter("predictor", "controls", "outcome", "level", "against")
     deciding = {
-        key(each.row | {"predictor": each.predictor, "controls": each.controls}) for each in chosen
+        (each.predictor, each.controls, each.target.outcome, each.target.level, each.target.against)
+        for each in chosen
     }
     regressions = pd.DataFrame(
         [row | {"decides": key(row) in deciding} for row in rows], columns=ROW_COLUMNS
@@ -167,7 +176,7 @@ def unit_values(outcomes: Outcomes) -> pd.DataFrame:
 
 
 def stacked(parts: Iterable[Tables]) -> Tables:
-    """Tables of one name, one below another."""
+    """For each name among the `parts`, their tables of that name, one below another."""
     by_name = defaultdict(list)
     for part in parts:
         for name, table in part.items():
@@ -175,23 +184,34 @@ def stacked(parts: Iterable[Tables]) -> Tables:
     return {name: pd.concat(tables, ignore_index=True) for name, tables in by_name.items()}
 
 # %% ../../nbs/estimators/base.ipynb #c3360f19
+def _requirements(outcomes: Outcomes, settings: Settings) -> dict[str, pd.Series]:
+    """What a unit needs to enter a regression, in order: the `why` if it fails, and which units pass."""
+    names = outcomes.values.filter(settings.outcome).columns
+    targets = [target for name in names for target in outcomes.targets(name, settings).targets]
+    values = pd.concat([each.values for each in targets], axis=1)
+    without_outliers = pd.concat([each.tame for each in targets], axis=1)
+    needed = pd.concat([outcomes.fixed_effects, outcomes.extras], axis=1)
+    return {
+        "no_row": pd.Series(True, outcomes.values.index),
+        "no_outcome": values.notna().any(axis=1),
+        "wild": without_outliers.notna().any(axis=1),
+        "no_control": needed.notna().all(axis=1),
+        "zero_weight": pd.Series(outcomes.weights > 0, outcomes.values.index),
+    }
+
+
 def with_status(
     units: pd.DataFrame, why: pd.Series, outcomes: Outcomes | None, settings: Settings
 ) -> pd.DataFrame:
-    """`units`, by name, with `status` and `why`. The `why` given is empty for a unit that has an estimate."""
+    """`units` with the columns `status` and `why`, and a row for each unit of `why`.
+
+    units: indexed by name.
+    why: by name, the reason that a unit has no estimate, or "" if it has one.
+    """
     status = pd.Series(np.where(why == "", "measured", "left_out"), why.index)
     if outcomes is not None:
-        names = outcomes.values.filter(settings.outcome).columns
-        targets = [target for name in names for target in outcomes.targets(name, settings).targets]
-        needed = pd.concat([outcomes.fixed_effects, outcomes.extras], axis=1)
-        has = {  # by the reason that is given to a unit which has not
-            "no_row": pd.Series(True, outcomes.values.index),
-            "no_outcome": pd.concat([each.values for each in targets], axis=1).notna().any(axis=1),
-            "wild": pd.concat([each.tame for each in targets], axis=1).notna().any(axis=1),
-            "no_control": needed.notna().all(axis=1),
-            "zero_weight": pd.Series(outcomes.weights > 0, outcomes.values.index),
-        }
-        for reason, present in has.items():
-            why = why.mask((why == "") & ~present.reindex(why.index, fill_value=False), reason)
+        for reason, is_met in _requirements(outcomes, settings).items():
+            fails = ~is_met.reindex(why.index, fill_value=False)
+            why = why.mask((why == "") & fails, reason)  # the first reason stands
         status = status.mask(why == "", "in_regression")
     return units.reindex(why.index).assign(status=status, why=why)

@@ -16,27 +16,29 @@ from ..methods.vectors import Array
 
 # %% ../../nbs/estimators/frozen.ipynb #6630a024
 def _spell(words: pd.DataFrame) -> list[str]:
-    """The words as a model should read them: with their usual capital, and phrases with spaces."""
+    """These rows of the corpus's table of words as a model should read them, with their usual capital."""
     mostly_capitalised = words["capitals"] > words["count"] / 2
-    return [
-        (word[:1].upper() + word[1:] if capital else word).replace("_", " ")
-        for word, capital in zip(words["word"], mostly_capitalised, strict=True)
-    ]
+    spelt = []
+    for word, is_capitalised in zip(words["word"], mostly_capitalised, strict=True):
+        cased = word[:1].upper() + word[1:] if is_capitalised else word
+        spelt.append(cased.replace("_", " "))  # a phrase is stored with underscores
+    return spelt
 
 
 def passage_contexts(
     tokens: Array, lengths: Array, words: pd.DataFrame, ids: Array, most: int
 ) -> Contexts:
-    """The first `most` occurrences of each of `ids` in shuffled passages, keyed by its place in `ids`.
+    """The text around the first `most` occurrences of each token id, within its passage.
 
+    The passages come shuffled, so those are a random sample. A key is the id's place in `ids`, as text.
     tokens, lengths: the passages' token ids, one passage after another, and each one's length.
     words: the corpus's table of words, by token id.
     """
     ends = np.cumsum(lengths)
     found = {}
-    for row, number in enumerate(ids):
+    for row, token_id in enumerate(ids):
         contexts = []
-        for place in np.flatnonzero(tokens == number)[:most]:
+        for place in np.flatnonzero(tokens == token_id)[:most]:
             passage = ends.searchsorted(place, side="right")
             begin = max(ends[passage] - lengths[passage], place - REACH)
             end = min(ends[passage], place + REACH + 1)
@@ -56,12 +58,13 @@ def frozen_vectors(
     settings: Settings,
     start: Array | None,
 ) -> Array:
-    """A row for each of `ids`, from its contexts in `text` or else from `start`.
+    """The mean contextual vector of each of `ids` in `text`, or else its row of `start`.
 
     text: the `tokens` and `lengths` of `passage_contexts`.
     start: the baseline's vectors, shape (ids, dimensions). With None, an unseen word gets zeros.
     """
-    contexts = passage_contexts(*text, words, ids, settings.contexts_per_word)
+    tokens, lengths = text
+    contexts = passage_contexts(tokens, lengths, words, ids, settings.contexts_per_word)
     seen = mean_vectors(contexts, load_encoder(settings.model, settings.layer).words)
     shape = (len(ids), seen.matrix.shape[1])
     vectors = np.zeros(shape, np.float32) if start is None else np.array(start)
@@ -71,6 +74,6 @@ def frozen_vectors(
 
 # %% ../../nbs/estimators/frozen.ipynb #f45cbd75
 def frozen_key(settings: Settings, test_words: list[str]) -> list[object]:
-    """The model's state, how it is read, and the only words that get vectors."""
+    """What shapes frozen vectors, for the cache's key: the model, how it is read, and the words."""
     reading = settings.pick("layer", "contexts_per_word")
     return [model_stamp(settings.model), reading, sorted(test_words)]

@@ -24,7 +24,7 @@ class MentionFacts:
 
     prompts: bool = False  # whether repeated wordings were fresh draws, all kept and resampled
     scarce: bool = False  # whether a group has too few distinct mentions to speak of
-    copied_share: float = 0.0
+    copied_share: float = 0.0  # of the mentions, that repeat another's wording
     listed_only: bool = False  # whether an attribute has no word with a reference vector
     no_background: bool = False  # whether a lone group is set against zero, for want of other text
     whole_design: Design | None = None  # that of the corpus as a whole
@@ -34,12 +34,12 @@ class MentionFacts:
 class ModelFacts:
     """How the per-unit models were made, and how well they measured."""
 
-    units: int
-    sample_size: int
-    baseline_size: int
+    units: int  # that got a model
+    sample_size: int  # in tokens, for each unit
+    baseline_size: int  # in tokens, for the model that they all start from
     too_small: tuple[str, ...]  # the units that got no model
-    vocabularies: tuple[int, ...]  # by repeat
-    seeds: tuple[int, ...]
+    vocabularies: tuple[int, ...]  # the number of words, by repeat
+    seeds: tuple[int, ...]  # by repeat
     reliability: Reliability
     halved_by: dict[str, int]  # how many units were cut in two by author, document or passage
     frequency_share: float  # of the score's variance, that the groups' counts predict
@@ -106,16 +106,16 @@ def _filled(first: Part, other: Part) -> Part:
 def _widened(table: pd.DataFrame, other: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """`table`, with the columns that only `other` has, joined on `keys`."""
     more = other.columns.difference(table.columns, sort=False)
-    return table.merge(other[[*keys, *more]], "left", keys)
+    return table.merge(other[[*keys, *more]], how="left", on=keys)
 
 
 def both_estimates(mentions: Estimates, models: Estimates) -> Estimates:
     """The mentions' estimates, with whatever only the models give."""
+    units = _widened(mentions.units, models.units, "unit")
+    models_columns_first = list(dict.fromkeys([*models.units.columns, *mentions.units.columns]))
     return replace(
         _filled(mentions, models),
-        units=_widened(mentions.units, models.units, "unit")[
-            list(dict.fromkeys([*models.units, *mentions.units]))
-        ],
+        units=units[models_columns_first],
         words=_widened(models.words, mentions.words, "list", "word"),
     )
 

@@ -77,8 +77,10 @@ def _values(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
             raise InputError(f"--set {assignment} has no value. Write --set NAME=VALUE.")
         typed.setdefault(setting_name(name, "--set"), []).append(value.strip())
     for name, values in typed.items():
-        earlier = options.get(name) or []
-        if isinstance(Settings.model_fields[name].default, tuple) and (earlier or len(values) > 1):
+        earlier = options.get(name) or []  # from the setting's own option, such as --outcome
+        is_list = isinstance(Settings.model_fields[name].default, tuple)
+        # One value alone is left as text, for the settings to split.
+        if is_list and (earlier or len(values) > 1):
             options[name] = [*earlier, *(item for value in values for item in split_list(value))]
         elif name in ("controls", "vary"):  # a line for each
             options[name] = "\n".join([*earlier, *values])
@@ -97,8 +99,10 @@ def _settings_file(chosen: Path | None) -> Path:
 
 
 def _show_result(result: Any) -> None:
-    page = result.report or result.folder
-    print(result, os.path.relpath(page) if page.is_relative_to(Path.cwd()) else page, sep="\n")
+    """Print a result, and where its page is or, without a report, its tables."""
+    place = result.folder if result.report is None else result.report
+    print(result)
+    print(os.path.relpath(place) if place.is_relative_to(Path.cwd()) else place)
 
 # %% ../../nbs/runner/cli.ipynb #15c0d509
 @app.command("run")
@@ -114,7 +118,7 @@ def _run(
     """Render studies from settings.ini: the first, if none is named."""
     values = _values(assignments, jobs=jobs, scheduler=scheduler)
     path = _settings_file(settings)
-    names: list[str | None] = [*studies] if studies else [None]
+    names: list[str | None] = [*studies] if studies else [None]  # None is the file's first section
     opened = [open_study(name, path, workspace, **values) for name in names]
     from embias.runner.pipeline import compute, run_pipeline
 
@@ -183,6 +187,7 @@ def _measure_or_study(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
+    """The commands `measure` and `study`, which differ only in their default estimator."""
     named = {
         "unit": unit,
         "text": text,
@@ -193,7 +198,8 @@ def _measure_or_study(
         "vary": vary,
     }
     values = _values(assignments, corpus=corpus, test=test, jobs=jobs, scheduler=scheduler, **named)
-    if not values.keys() & {"test", "preset", "mentions"}:
+    # A preset brings a test, and the user's own mentions may need none.
+    if values.keys().isdisjoint({"test", "preset", "mentions"}):
         raise InputError("This needs --test: a test file, or one of the tests in `embias list`.")
     from embias.runner.interface import measure, run_study
 
@@ -246,7 +252,7 @@ def _words(
     values = _values(assignments, corpus=corpus, words=words, unit=unit, text=text, jobs=jobs)
     _show_result(interface.words(name=name, workspace=workspace, report=report, **values))
 
-
+# %% ../../nbs/runner/cli.ipynb #314dc868
 @app.command("profile")
 def _profile(
     corpus: Annotated[str, typer.Argument(help="A corpus, as for `measure`, or word vectors.")],
@@ -268,10 +274,13 @@ def _profile(
 
     listed: list[str] = []
     for given in attributes or ():
-        listed += [given] if Path(given).is_file() else split_list(given)  # a name may hold a comma
+        if Path(given).is_file():  # whose name may hold a comma
+            listed.append(given)
+        else:
+            listed += split_list(given)
     named = {
         "groups": groups,
-        "attributes": listed or None,
+        "attributes": listed if listed else None,  # None means not given
         "ratings": ratings,
         "unit": unit,
         "text": text,
@@ -348,11 +357,11 @@ def _sample(
     if not (folder / "run.json").is_file():
         raise InputError(f"{report} is not a report's folder. Name one, such as reports/speeches.")
     settings = folder / "settings.ini"
-    job = open_study(None, settings).settings.job
+    job = open_study(settings=settings).settings.job
     if job not in ("measure", "study"):
         raise InputError(f"{report} is a report of {job}. A sheet is drawn from one of measure.")
-    # None takes the file's first section. A sheet needs no models and no earlier labels.
-    study = open_study(None, settings, estimator="mentions", labels="", reader="")
+    # A sheet needs no models and no earlier labels.
+    study = open_study(settings=settings, estimator="mentions", labels="", reader="")
     save_sheet(result_of(freeze(study)).sample(size, seed), output)
     print(output)
     saved = os.path.relpath(settings)
@@ -431,8 +440,9 @@ def _show(title: str, rows: dict[str, str]) -> None:
     """Print a list of names, each with its description wrapped beside it."""
     print(f"\n{title}")
     for name, about in rows.items():
-        first = f"  {name:<{_NAME_WIDTH}} " if len(name) <= _NAME_WIDTH else f"  {name}{_NEXT_LINE}"
-        print(first + _NEXT_LINE.join(textwrap.wrap(about, _ABOUT_WIDTH)))
+        fits = len(name) <= _NAME_WIDTH
+        opening = f"  {name:<{_NAME_WIDTH}} " if fits else f"  {name}{_NEXT_LINE}"
+        print(opening + _NEXT_LINE.join(textwrap.wrap(about, _ABOUT_WIDTH)))
 
 
 @app.command("list")
@@ -448,12 +458,14 @@ def _list() -> None:
     _show("Scores", {name: measure.title for name, measure in MEASURES.items()})
     _show("Debiasing methods", {name: method.about for name, method in DEBIASERS.items()})
     for group in GROUPS:
-        fields = group.model_fields.items()
-        jobs = ", ".join(job for job, names in USED.items() if names & group.model_fields.keys())
-        _show(
-            f"Settings: {str(group.__doc__).lower()} (for {jobs})",
-            {f"{name} = {as_text(f.default)}": str(f.description) for name, f in fields},
-        )
+        fields = group.model_fields
+        jobs = [job for job, used in USED.items() if not used.isdisjoint(fields)]
+        subject = str(group.__doc__).lower()  # a group's docstring is its heading
+        rows = {
+            f"{name} = {as_text(field.default)}": str(field.description)
+            for name, field in fields.items()
+        }
+        _show(f"Settings: {subject} (for {', '.join(jobs)})", rows)
 
 # %% ../../nbs/runner/cli.ipynb #09d085b7
 _PLAIN = {
@@ -470,9 +482,17 @@ _PLAIN = {
 
 
 def _in_plain_letters(error: Any) -> tuple[str, int]:
-    """For output whose encoding lacks a character. A minus sign must never become a question mark."""
+    """A `codecs` error handler: plain text for what an encoding lacks, and where to go on from.
+
+    A minus sign must never become a question mark.
+    """
     lacking = error.object[error.start : error.end].translate(str.maketrans(_PLAIN))
     return lacking.encode("ascii", "backslashreplace").decode(), error.end
+
+
+# Our choice. Python collects garbage every few hundred new objects, and imports make many that all last.
+_OBJECTS_A_COLLECTION = 200_000
+_BAD_INPUT = 2  # the exit status, as for a wrong option. A bug gives 1.
 
 
 def main() -> None:
@@ -482,17 +502,18 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="embias")
     # If this optional checker of IRIs is installed, importing nbformat spends 2 s on its grammar.
+    # None in `sys.modules` makes it look absent.
     sys.modules.setdefault("rfc3987_syntax", cast(Any, None))
-    gc.set_threshold(200_000)  # importing makes many objects that all live on
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="embias")
     except InputError as error:
         print(f"embias: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_BAD_INPUT)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(
             f"embias: {place}{error.strerror or error}. Mend that and run again: finished work is kept.",
             file=sys.stderr,
         )
-        sys.exit(2)
+        sys.exit(_BAD_INPUT)

@@ -30,27 +30,29 @@ def read_record(report: Path, name: str = "run.json") -> dict[str, Any]:
 
 def is_report(folder: Path) -> bool:
     """Whether embias wrote a report into `folder`."""
-    return {"files", "kind"} <= read_record(folder).keys()
+    record = read_record(folder)
+    return "files" in record and "kind" in record
 
 
 def _is_earlier(report: Path) -> bool:
     """Whether `report` was set aside, as WORKSPACE/reports/NAME/earlier/1 or the like under data/."""
-    return report.parent.name == "earlier" and len(report.parents) > 3
+    is_deep_enough = len(report.parents) > 3  # for earlier, NAME, reports and WORKSPACE
+    return report.parent.name == "earlier" and is_deep_enough
 
 
 def _workspace_of(report: Path) -> Path:
     """The workspace that holds `report` or, if it was copied out of one, the folder above it."""
     if _is_earlier(report):
-        report = report.parents[1]
+        report = report.parent.parent  # from NAME/earlier/1 to NAME
     if report.parent.name in ("reports", "data"):
-        return report.parents[1]
+        return report.parent.parent
     return report.parent
 
 
 def outside_reports(workspace: Path) -> Path:
     """`workspace` as an absolute path or, if that is within a report, the report's own workspace."""
     workspace = Path(os.path.abspath(workspace))
-    for folder in [*reversed(workspace.parents), workspace]:
+    for folder in [*reversed(workspace.parents), workspace]:  # the outermost report first
         if is_report(folder):
             return _workspace_of(folder)
     return workspace
@@ -65,38 +67,55 @@ def _files_at(path: Path) -> Iterator[Path]:
 
 def _recorded_hashes(report: Path) -> set[str]:
     """The SHA-256 of every input that `report`'s record lists."""
-    return set(re.findall("[0-9a-f]{64}", json.dumps(read_record(report).get("input_hashes"))))
+    # They are nested to different depths, and each is 64 hexadecimal digits.
+    listed = json.dumps(read_record(report).get("input_hashes"))
+    return set(re.findall("[0-9a-f]{64}", listed))
 
 
-def _found_again(source: str, report: Path) -> str:
-    """Where the input is now that `report`'s settings call `source`.
+def _is_name(source: str) -> bool:
+    """Whether an input is a name, such as "hf:NAME" or one with no folder, and so no path."""
+    has_prefix = re.match(r"[a-z]{2,}:", source) is not None  # one letter would be a Windows drive
+    has_folder = "/" in source or "\\" in source
+    return has_prefix or not has_folder
 
-    If nothing lies at the recorded path, ever shorter ends of it are tried in the folders nearby. A
-    file counts only if it has a recorded hash.
-    """
-    # A name is like "hf:NAME", or has no folder. One letter before a colon is a Windows drive.
-    is_name = re.match(r"[a-z]{2,}:", source) or not re.search(r"[/\\]", source)
-    if is_name:
-        return source
-    relative = Path(os.path.relpath(report / source, report))
-    workspace = _workspace_of(report)
+
+def _recorded_path(relative: Path, report: Path) -> Path:
+    """Where an input lay, by the path that `report`'s settings give from the report's first place."""
     start = report
-    if _is_earlier(report) and relative.parts[:1] == ("..",):
-        start = workspace / "reports" / "any"  # it was written two folders below the workspace
-    recorded = Path(os.path.abspath(start / relative))
-    if any(_files_at(recorded)):
-        return str(recorded)
+    leads_outside = len(relative.parts) > 0 and relative.parts[0] == ".."
+    if _is_earlier(report) and leads_outside:
+        start = _workspace_of(report) / "reports" / "any"  # it was written at that depth
+    return Path(os.path.abspath(start / relative))
 
+
+def _search_nearby(relative: Path, report: Path) -> Path | None:
+    """Try ever shorter ends of a path in the folders near `report`, for a file with a recorded hash."""
     known = _recorded_hashes(report)
+    folders = (report.parent, _workspace_of(report), report, Path.cwd())
     parts = [part for part in relative.parts if part != ".."]
     for first in range(len(parts)):
         if first > 0 and parts[first] == "**":
             break  # it would search the whole disk below
-        for folder in (report.parent, workspace, report, Path.cwd()):
+        for folder in folders:
             candidate = folder.joinpath(*parts[first:])
             if any(file_hash(file) in known for file in _files_at(candidate)):
-                return str(candidate)
-    return str(recorded)
+                return candidate
+    return None
+
+# %% ../../nbs/runner/folders.ipynb #dd3deaee
+def _found_again(source: str, report: Path) -> str:
+    """Where the input is now that `report`'s settings call `source`: where it was, or else nearby.
+
+    If it is not found, the result is where it was, so that a later message names that place.
+    """
+    if _is_name(source):
+        return source
+    relative = Path(os.path.relpath(report / source, report))
+    recorded = _recorded_path(relative, report)
+    if any(_files_at(recorded)):
+        return str(recorded)
+    nearby = _search_nearby(relative, report)
+    return str(recorded if nearby is None else nearby)
 
 
 def with_inputs_found(settings: Settings, report: Path, given: set[str]) -> Settings:

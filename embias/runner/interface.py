@@ -13,7 +13,7 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from embias.vocabulary import WordsResult
 
 # %% ../../nbs/runner/interface.ipynb #35ac4d83
+# The kind of file that an object is stored as, by setting.
 _SUFFIXES = {
     "vectors": ".bin",
     "reference": ".bin",
@@ -75,23 +76,20 @@ def _write_object(settings: Settings, setting: str, value: Any, path: Path) -> N
 
 def _write_table(settings: Settings, setting: str, value: pd.DataFrame, path: Path) -> None:
     """Write a DataFrame that was given for `setting` as Parquet. A named index counts as a column."""
-    if setting == "mentions":
-        frame = value.reset_index(
-            [name for name in value.index.names if name in SPAN_COLUMNS and name not in value]
-        )
-        wanted = [name for name in frame if fold_name(name) in SPAN_COLUMNS]
+    index_names = [name for name in value.index.names if name and name not in value.columns]
+    if setting == "mentions":  # only the columns that place a mention, or score it, are kept
+        frame = value.reset_index([name for name in index_names if name in SPAN_COLUMNS])
+        wanted = [name for name in frame.columns if fold_name(name) in SPAN_COLUMNS]
+        # If none is there, the whole table is passed on, so that the refusal can name its columns.
         read_spans(frame[wanted].reset_index(drop=True) if wanted else frame).to_parquet(path)
+    elif setting == "corpus":
+        frame = value.reset_index(index_names)
+        columns = list(frame.columns) if settings.locate else corpus_columns(settings)
+        save_corpus(frame, columns, settings.corpus_options, path)
     else:
-        frame = value.reset_index(
-            [name for name in value.index.names if name and name not in value]
-        )
-        if setting == "corpus":
-            columns = list(frame.columns) if settings.locate else corpus_columns(settings)
-            save_corpus(frame, columns, settings.corpus_options, path)
-        else:
-            save_table(frame, settings.outcomes_options, path)
+        save_table(value.reset_index(index_names), settings.outcomes_options, path)
 
-
+# %% ../../nbs/runner/interface.ipynb #c0255f75
 _HASH_DIGITS = 16  # in a folder's name: too many to collide by chance
 
 
@@ -109,15 +107,20 @@ def _stored(study: Study, setting: str, value: Any) -> str:
         return str(path.replace(kept / path.name))
 
 
-def _split_inputs(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The values that may be objects to store, and the others. A function as reader gets its name."""
+class _Arguments(NamedTuple):
+    inputs: dict[str, Any]  # those that may be objects, which must be stored as files
+    others: dict[str, Any]
+
+
+def _split_inputs(values: dict[str, Any]) -> _Arguments:
+    """Keyword arguments as inputs and other settings. A function as `reader` is replaced by its name."""
     inputs = {name: values[name] for name in _INPUTS if values.get(name) is not None}
     others = {name: value for name, value in values.items() if name not in inputs}
     if isinstance(others.get("vary"), Mapping):
-        inputs["vary"] = others.pop("vary")
+        inputs["vary"] = others.pop("vary")  # its tests and vectors may be objects
     if callable(others.get("reader")):
         others["reader"] = enter_function(others["reader"])
-    return inputs, others
+    return _Arguments(inputs, others)
 
 
 def _stored_grid(study: Study, grid: Mapping[str, Any]) -> dict[str, Any]:
@@ -149,26 +152,36 @@ _LONGEST_STEM = 80  # leaves room for an ending, within a name's 100 characters
 
 def default_name(source: Any, otherwise: str) -> str:
     """A study's name from its input's: the first part of a file's name, or `otherwise`."""
-    stem = Path(source).name.split(".")[0] if isinstance(source, str | os.PathLike) else ""
-    return re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM] or otherwise
+    if not isinstance(source, str | os.PathLike):
+        return otherwise
+    stem, _, _ = Path(source).name.partition(".")
+    name = re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM]
+    return name if name else otherwise
 
 # %% ../../nbs/runner/interface.ipynb #d231ad7c
 def make_study(name: str, workspace: str | Path, values: dict[str, Any]) -> Study:
     """A study from keyword arguments. Paths are relative to the working directory."""
     inputs, others = _split_inputs(values)
-    others = anchor_paths(others, Path.cwd(), "Settings")
-    # Whether there are outcomes decides which columns the corpus must have.
-    # Any name will do until the table is stored.
-    outcomes = "table" if "outcomes" in inputs else None
-    early = make_settings(others).model_copy(update={"outcomes": outcomes})
+    others = anchor_paths(others, Path.cwd(), source="Settings")
     root = outside_reports(Path(workspace))
-    paths = anchor_paths(_stored_inputs(Study(name, early, root), inputs), Path.cwd(), "Settings")
+    # Storing a corpus needs settings, so a first study is made with no inputs. Whether there are
+    # outcomes decides which columns the corpus must have, and any name for them will do.
+    outcomes = "table" if "outcomes" in inputs else None
+    early = Study(name, make_settings(others).model_copy(update={"outcomes": outcomes}), root)
+    paths = anchor_paths(_stored_inputs(early, inputs), Path.cwd(), source="Settings")
     return Study(name, make_settings(others | paths), root)
 
 # %% ../../nbs/runner/interface.ipynb #08da8f05
 Table: TypeAlias = str | Path | pd.DataFrame
 Columns = str | Sequence[str] | None
 Test = str | Path | WordTest | Mapping[str, Any] | None
+
+
+def _is_given(value: Any) -> bool:
+    """Whether an argument is neither None nor empty text. It may be a DataFrame."""
+    if isinstance(value, str):
+        return value != ""
+    return value is not None
 
 
 def run_job(
@@ -181,14 +194,12 @@ def run_job(
 ) -> Any:
     """Run what `values` ask for, which must be one of `jobs`.
 
+    The settings decide the job. If it is none of `jobs`, they are checked as if for the first,
+    which refuses those that do not belong.
     The report is called `name`, or else `default`, which may get a number if it is taken.
     """
     study = make_study(name or default, workspace, values)
-    given = [
-        setting_name(key, "Settings")
-        for key, value in values.items()
-        if value is not None and not (isinstance(value, str) and not value)
-    ]
+    given = [setting_name(key, "Settings") for key, value in values.items() if _is_given(value)]
     job = study.settings.job
     refuse_idle(given, study.settings, job if job in jobs else jobs[0])
     return run_pipeline(study, named=bool(name)) if report else compute(study)
@@ -248,9 +259,8 @@ def measure(
     values = {"corpus": corpus, "test": test, "unit": unit, "period": period, "window": window}
     values |= {"outcome": outcome, "outcomes": outcomes, "controls": controls, "labels": labels}
     values |= {"mentions": mentions, "vary": vary, "estimator": "mentions"} | settings
-    return run_job(
-        ["measure", "study"], values, name, default_name(corpus, "study"), workspace, report
-    )
+    default = default_name(corpus, otherwise="study")
+    return run_job(["measure", "study"], values, name, default, workspace, report)
 
 # %% ../../nbs/runner/interface.ipynb #abf5766a
 def run_study(
@@ -295,14 +305,8 @@ def run_study(
     """
     values = {"corpus": corpus, "test": test, "unit": unit, "sample_size": sample_size}
     values |= {"outcome": outcome, "outcomes": outcomes, "controls": controls, "repeats": repeats}
-    return run_job(
-        ["study", "measure"],
-        values | settings,
-        name,
-        default_name(corpus, "study"),
-        workspace,
-        report,
-    )
+    default = default_name(corpus, otherwise="study")
+    return run_job(["study", "measure"], values | settings, name, default, workspace, report)
 
 # %% ../../nbs/runner/interface.ipynb #d154d6e7
 def compare(
@@ -353,10 +357,11 @@ def compare(
         "outcomes": outcomes,
         "window": window,
     }
-    default = default_name(f"{default_name(corpus, 'compare')}-{words[0]}", "compare")
+    of_corpus = default_name(corpus, otherwise="compare")
+    default = default_name(f"{of_corpus}-{words[0]}", otherwise="compare")
     return run_job(["compare"], values | settings, name, default, workspace, report)
 
-
+# %% ../../nbs/runner/interface.ipynb #c6535d8c
 def run_audit(
     vectors: Any,
     *,
@@ -386,9 +391,8 @@ def run_audit(
     """
     several = list(vectors) if isinstance(vectors, list | tuple) else [vectors]
     values = {"vectors": several, "methods": methods, "test": test} | settings
-    return run_job(
-        ["audit"], values, name, default_name(next(iter(several), None), "audit"), workspace, report
-    )
+    default = default_name(several[0], otherwise="audit") if several else "audit"
+    return run_job(["audit"], values, name, default, workspace, report)
 
 # %% ../../nbs/runner/interface.ipynb #ca61caa1
 def words(
@@ -425,11 +429,10 @@ def words(
     if not make_settings({"words": words}).words:
         raise InputError("There is nothing to look up. Name a word.")
     values = {"corpus": corpus, "words": words, "unit": unit, "exclude": exclude} | settings
-    return run_job(
-        ["words"], values, name, f"{default_name(corpus, 'corpus')}-words", workspace, report
-    )
+    default = default_name(corpus, otherwise="corpus") + "-words"
+    return run_job(["words"], values, name, default, workspace, report)
 
-
+# %% ../../nbs/runner/interface.ipynb #f48e55fa
 def profile(
     corpus: Any,
     *,
@@ -474,16 +477,12 @@ def profile(
         "unit": unit,
         "period": period,
     }
-    are_vectors = holds_vectors(corpus, settings.get("text") or "text")
-    values |= {"vectors": [corpus]} if are_vectors else {"corpus": corpus}
-    return run_job(
-        ["profile"],
-        values | settings,
-        name,
-        f"{default_name(corpus, 'corpus')}-profile",
-        workspace,
-        report,
-    )
+    if holds_vectors(corpus, settings.get("text") or "text"):
+        values["vectors"] = [corpus]
+    else:
+        values["corpus"] = corpus
+    default = default_name(corpus, otherwise="corpus") + "-profile"
+    return run_job(["profile"], values | settings, name, default, workspace, report)
 
 # %% ../../nbs/runner/interface.ipynb #8ad9fff7
 def run(
@@ -513,7 +512,8 @@ def run(
         3
     """
     inputs, others = _split_inputs(overrides)
-    # As in `make_study`, a first study stores the objects. Until then each has a name in its place.
+    # Storing an object needs settings, so a first study is opened with a placeholder for each. The
+    # colon makes it a name, like "example:sotu", and no path to be looked for.
     waiting = {
         name: value if isinstance(value, str | os.PathLike) else "object:waiting"
         for name, value in inputs.items()
@@ -553,9 +553,7 @@ def calibrate(
     from embias.calibration.running import run_calibration
 
     if study is None:
-        return run_calibration(
-            make_study("calibration", workspace, overrides), suite or "quick", corpora
-        )
-    return run_calibration(
-        open_study(study, settings, workspace, **overrides), suite or "design", corpora
-    )
+        simulated = make_study("calibration", workspace, overrides)
+        return run_calibration(simulated, suite or "quick", corpora)
+    opened = open_study(study, settings, workspace, **overrides)
+    return run_calibration(opened, suite or "design", corpora)

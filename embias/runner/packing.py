@@ -93,6 +93,7 @@ def _pack_outcomes(run: Run, source: Path, folder: Path) -> Path:
     return path
 
 
+# By setting. Each takes the run, a file and an empty folder, and returns what it wrote there.
 _PACKERS: dict[str, Callable[[Run, Path, Path], Path]] = {
     "test": _pack_test,
     "groups": _pack_groups,
@@ -116,8 +117,8 @@ class Packed:
 
     def settings(self, run: Run) -> Settings:
         """The run's settings as its report keeps them."""
-        lasting = {"scheduler": None}  # its address will not last
-        return run.settings.model_copy(update=self.paths | lasting)
+        no_scheduler = {"scheduler": None}  # its address will not last
+        return run.settings.model_copy(update=self.paths | no_scheduler)
 
 
 def pack_inputs(run: Run, report: Path) -> Packed:
@@ -125,8 +126,10 @@ def pack_inputs(run: Run, report: Path) -> Packed:
     packed = Packed()
 
     def pack(name: str, source: str, subfolder: str) -> str:
+        """Pack one file of the setting `name`, and return what the report's settings call it."""
+        # Settings hold absolute paths, so anything else is a built-in name.
         if not (os.path.isabs(source) and os.path.isfile(source)):
-            return source  # a built-in name, or a folder
+            return source
         folder = report / "inputs" / subfolder
         folder.mkdir(parents=True)
         written = _PACKERS.get(name, _copy)(run, Path(source), folder)
@@ -135,7 +138,7 @@ def pack_inputs(run: Run, report: Path) -> Packed:
         return relative
 
     for name, value in path_settings(run.settings).items():
-        if name in _LEFT_BEHIND or name == "readings":
+        if name in _LEFT_BEHIND or name == "readings":  # those are written afresh, below
             continue
         if isinstance(value, tuple):
             numbered = enumerate(value, 1)

@@ -6,6 +6,7 @@
 __all__ = ['begin_parameters', 'given_parameters', 'open_stage']
 
 # %% ../../nbs/runner/parameters.ipynb #33502f1b
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,13 @@ class _Before:
     """A notebook's variables as they were above its parameters."""
 
     variables: dict[str, Any]
-    refused: list[str] = field(default_factory=list)
-    checked: bool = False
+    refused: list[str] = field(default_factory=list)  # the names set since that are no parameters
+    checked: bool = False  # whether those have been looked for
 
 
 def begin_parameters(variables: dict[str, Any]) -> None:
     """Mark the start of a notebook's parameters. `variables` is its `globals()`."""
+    # Forget the parameters of an earlier stage in this kernel, or of an earlier pass through this one.
     earlier = variables.pop(_RECORD, _Before({}))
     for name in [*_PARAMETERS, *earlier.refused]:
         variables.pop(name, None)
@@ -49,7 +51,7 @@ def begin_parameters(variables: dict[str, Any]) -> None:
 
 
 def given_parameters(variables: dict[str, Any]) -> dict[str, Any]:
-    """The parameters that have a value. A variable that was set among them, and is none, is refused."""
+    """The parameters that are not None. Any other variable set since `begin_parameters` is refused."""
     before: _Before = variables[_RECORD]
     if not before.checked:  # a later call also sees the variables of the cells below
         before.refused = [
@@ -61,8 +63,7 @@ def given_parameters(variables: dict[str, Any]) -> dict[str, Any]:
         ]
         if before.refused:
             name = before.refused[0]
-            # This refuses a name that is no setting's, so what is left is a setting spelt another
-            # way.
+            # This raises for a name like no setting's. Otherwise it is one, spelt another way.
             proper = setting_name(name, "Parameters")
             raise InputError(f"Parameters: write '{proper}' in place of '{name}'.")
         before.checked = True
@@ -75,9 +76,11 @@ def given_parameters(variables: dict[str, Any]) -> dict[str, Any]:
 # %% ../../nbs/runner/parameters.ipynb #5801e7d3
 @dataclass(frozen=True)
 class _Stage:
+    """What a stage's notebook can run."""
+
     example: str  # a section of the packaged settings.ini
     jobs: tuple[str, ...]  # the first is the job that a bare corpus gets
-    needs: str
+    needs: str  # what it must be given, in words
 
 
 _ON_TEXT = ("measure", "study", "compare", "profile", "words")
@@ -99,11 +102,13 @@ _STAGES = {
 # %% ../../nbs/runner/parameters.ipynb #e0754f7c
 def _is_own_section(study: str | None, settings: Path | None) -> bool:
     """Whether the user has named a section whose text is not one of our examples."""
-    path = settings or nearest_settings_file()
-    if path is None or not (study or settings):
+    if not study and settings is None:
+        return False
+    path = nearest_settings_file() if settings is None else settings
+    if path is None:
         return False
     sections = read_sections(path)
-    name = study or next(iter(sections))
+    name = study if study else next(iter(sections))
     if name not in sections:
         return settings is not None  # so that the misspelt name is refused
     return not sections[name].get("corpus", "").startswith("example:")
@@ -111,8 +116,10 @@ def _is_own_section(study: str | None, settings: Path | None) -> bool:
 
 def _from_parameters(stage: _Stage, name: str | None, root: Path, values: dict[str, Any]) -> Study:
     """A study that has no settings file."""
-    name = name or default_name(values.get("corpus", values.get("vectors")), "study")
+    if not name:
+        name = default_name(values.get("corpus", values.get("vectors")), otherwise="study")
     study = make_study(name, root, values)
+    # The default settings train a model for each unit. These stages do so only if they are asked to.
     if study.settings.job == "study" and stage.jobs[0] == "measure":
         study = make_study(name, root, {"estimator": "mentions"} | values)
     if study.settings.job in stage.jobs:
@@ -123,12 +130,15 @@ def _from_parameters(stage: _Stage, name: str | None, root: Path, values: dict[s
 def _study_of(stage: _Stage, parameters: dict[str, Any]) -> Study:
     """The study that a stage's parameters mean: their own input, a named section, or the example."""
     values = dict(parameters)
-    name = str(values.pop("study", "")) or None
+    typed = str(values.pop("study", ""))  # papermill turns a name such as 2020 into a number
+    name = typed if typed else None
     settings, workspace = find_saved_settings(
         values.pop("settings", None), values.pop("workspace", None)
     )
-    nearest = settings or nearest_settings_file()
-    root = workspace or (nearest.parent if nearest else Path.cwd())
+    root = workspace
+    if root is None:
+        file = nearest_settings_file() if settings is None else settings
+        root = Path.cwd() if file is None else file.parent
     has_input = "corpus" in values or "vectors" in values
     if has_input and not _is_own_section(name, settings):
         return _from_parameters(stage, name, root, values)
@@ -146,18 +156,17 @@ def _say_what_is_read(run: Run) -> None:
     print(f"{source} = {as_text(values[source])}{remark}")
     defaults = make_settings({})
     for name, value in values.items():
+        if name in (source, "title", "jobs", "scheduler"):  # printed already, or shaping no result
+            continue
         is_default = getattr(run.settings, name) == getattr(defaults, name)
         is_the_question = name == "test" and run.settings.job in ("measure", "study")
-        if name not in (source, "title", "jobs", "scheduler") and (
-            is_the_question or not is_default
-        ):
+        if is_the_question or not is_default:
             print(f"{name} = {as_text(value)}")
     if run.settings.corpus:
-        print(end="", flush=True)  # so that these lines stand above the progress of reading
+        sys.stdout.flush()  # so that these lines stand above the progress of reading
         read = read_of(run)
-        sizes = (
-            f"{read.corpus['documents'].sum():,} documents, {read.corpus['tokens'].sum():,} tokens"
-        )
+        totals = read.corpus[["documents", "tokens"]].sum()
+        sizes = f"{totals['documents']:,} documents, {totals['tokens']:,} tokens"
         print(f"Read {read.rows:,} rows: {sizes}. Units: {len(read.corpus):,}.")
 
 

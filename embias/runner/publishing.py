@@ -48,7 +48,8 @@ def claim(run: Run, packed: Packed, named: bool) -> Run:
     first free one of NAME, NAME-2 and so on.
     """
     if named:
-        if not (_is_free(run.report) or "files" in read_record(run.report)):
+        is_ours = "files" in read_record(run.report)  # our record lists the files that we wrote
+        if not (is_ours or _is_free(run.report)):
             raise InputError(
                 f"{run.report} is not a report of ours. Move it, or give the study another name."
             )
@@ -56,7 +57,9 @@ def claim(run: Run, packed: Packed, named: bool) -> Run:
     reports = run.report.parent
     question = question_of(run, packed)
     for path in sorted(reports.glob("*")):
-        record = read_record(path) if path.name.startswith(run.name) else {}
+        if not path.name.startswith(run.name):
+            continue
+        record = read_record(path)
         if record.get("name") == run.name and asks_the_same(question, record):
             return replace(run, folder=path.name)
     names = (run.name if number == 1 else f"{run.name}-{number}" for number in count(1))
@@ -64,13 +67,14 @@ def claim(run: Run, packed: Packed, named: bool) -> Run:
 
 # %% ../../nbs/runner/publishing.ipynb #d4e2d1db
 def _files_in(folder: Path) -> list[str]:
+    """Every file below `folder`, as its path from there."""
     return sorted(
         path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
     )
 
 
 def _present(folder: Path, names: Iterable[str]) -> Iterator[str]:
-    """Those of `names` that are plain files within `folder`."""
+    """Those of `names` that are plain files within `folder`. A record could name any path."""
     for name in names:
         path = folder / name
         is_within = path.resolve().is_relative_to(folder.resolve())
@@ -92,20 +96,20 @@ def _move(source: Path, target: Path) -> None:
     shutil.move(source, target)
 
 # %% ../../nbs/runner/publishing.ipynb #79c6d2b0
-def _is_taken(path: Path, content: str) -> bool:
-    """Whether something lies at `path` that is not a file with the hash `content`."""
+def _is_taken(path: Path, our_hash: str) -> bool:
+    """Whether something lies at `path` other than a file with `our_hash`."""
     if path.is_symlink():
         return True
-    return path.exists() and not (path.is_file() and file_hash(path) == content)
+    return path.exists() and not (path.is_file() and file_hash(path) == our_hash)
 
 
-def _place_for(folder: Path, name: str, content: str) -> Path:
-    """Where to put our file `name`, whose hash is `content`, without overwriting the user's.
+def _place_for(folder: Path, name: str, our_hash: str) -> Path:
+    """Where to put our file `name`, which has `our_hash`, without overwriting the user's.
 
     The settings and inputs must keep their names, so the user's is renamed. Otherwise ours is.
     """
     path = folder / name
-    if not _is_taken(path, content):
+    if not _is_taken(path, our_hash):
         return path
     if name == "settings.ini" or name.startswith("inputs/"):
         aside = path
@@ -114,7 +118,7 @@ def _place_for(folder: Path, name: str, content: str) -> Path:
         path.rename(aside)
         say(f"Your {name} is now {aside.name}, beside this run's.")
         return path
-    while _is_taken(path, content):
+    while _is_taken(path, our_hash):
         path = path.with_suffix(f".new{path.suffix}")
     say(f"Your {name} was left as it is. This run's is {path.name}.")
     return path
@@ -123,11 +127,15 @@ def _place_for(folder: Path, name: str, content: str) -> Path:
 def _replace_files(
     fresh: Path, folder: Path, ours: list[str], record: dict[str, Any], record_path: Path
 ) -> dict[str, Path]:
-    """Put the files of `fresh` in the place of `ours`, and list them in `record`. Returns where each went."""
+    """Move the files of `fresh` into `folder`, and return where each went, by name.
+
+    ours: the earlier run's files in `folder` that nobody has edited. They are deleted first.
+    record: written to `record_path`, with the new files' hashes added as `files`.
+    """
     hashes = {name: file_hash(fresh / name) for name in _files_in(fresh)}
     for name in ours:
         (folder / name).unlink(missing_ok=True)
-    places = {name: _place_for(folder, name, content) for name, content in hashes.items()}
+    places = {name: _place_for(folder, name, hashes[name]) for name in hashes}
     files = {path.relative_to(folder).as_posix(): hashes[name] for name, path in places.items()}
     text = json.dumps(record | {"files": files}, indent=1, ensure_ascii=False)
     (fresh / "run.json").write_text(text + "\n", encoding="utf-8")
@@ -148,13 +156,13 @@ def _redirect(report: Path, was: Path, root: Path) -> None:
     """Make the page and the notebooks of `report` name its folder, in place of the one where it `was`."""
     old = was.relative_to(root).as_posix()
     new = report.relative_to(root).as_posix()
-    old_index, new_index = (
-        Path(os.path.relpath(root / "reports/index.html", folder)).as_posix()
-        for folder in (was, report)
-    )
+    # The page links to the list of all reports.
+    old_index = Path(os.path.relpath(root / "reports/index.html", was)).as_posix()
+    new_index = Path(os.path.relpath(root / "reports/index.html", report)).as_posix()
+    whole_name = re.escape(old) + r"(?![\w-])"  # reports/talks, but not reports/talks-2
     for path in [*report.glob("index*.html"), *report.glob("notebooks/*.ipynb")]:
         text = path.read_text("utf-8", "surrogateescape")
-        text = re.sub(re.escape(old) + r"(?![\w-])", new, text)
+        text = re.sub(whole_name, new, text)
         text = text.replace(f'href="{old_index}"', f'href="{new_index}"')
         scratch = path.with_name(_ARRIVING + path.name)
         scratch.write_text(text, "utf-8", "surrogateescape")
@@ -189,7 +197,9 @@ def _set_aside(run: Run, names: list[str], earlier: Path) -> None:
 # %% ../../nbs/runner/publishing.ipynb #51596334
 def _quotes(record: dict[str, Any]) -> bool:
     """Whether a record is that of a report which may quote the corpus."""
-    return bool(record) and record.get("settings", {}).get("quote_text", True)
+    if not record:
+        return False
+    return record.get("settings", {}).get("quote_text", True)  # on, unless it was turned off
 
 
 def _remove_quoting_reports(run: Run) -> None:
@@ -205,7 +215,10 @@ def _remove_quoting_reports(run: Run) -> None:
 
 
 def _clear_the_way(run: Run, record: dict[str, Any]) -> list[str]:
-    """Move aside the report that `record`'s must not replace. Returns the files that it may replace."""
+    """Move the folder's old report aside, unless it asked the same question as the new `record`.
+
+    Returns the old files that are still there and may be overwritten.
+    """
     old = read_record(run.report)
     listed = old.get("files", {})
     # An earlier release's record lists only its files' names.
@@ -217,7 +230,8 @@ def _clear_the_way(run: Run, record: dict[str, Any]) -> list[str]:
         if _quotes(old) and present:
             _set_aside(run, present, run.data / "earlier")
             return []
-    if ours and not (has_hashes and asks_the_same(record, old)):
+    is_replaceable = has_hashes and asks_the_same(record, old)
+    if ours and not is_replaceable:
         _set_aside(run, ours, run.report / "earlier")
         return []
     return ours
@@ -228,6 +242,12 @@ def _signed(page: str) -> str:
     return f"{page}<!-- {digest(page)} -->\n"
 
 
+def _is_signed(page: str) -> bool:
+    """Whether `page` is just as `_signed` left it."""
+    signature_length = len(_signed(""))  # every hash is equally long
+    return page == _signed(page[:-signature_length])
+
+
 def _place_for_index(reports: Path) -> Path:
     """Where to write the list of reports without overwriting a page that the user has edited.
 
@@ -236,11 +256,11 @@ def _place_for_index(reports: Path) -> Path:
     path = reports / "index.html"
     while path.is_file():
         page = path.read_text("utf-8", "replace")
-        without_signature = page[: -len(_signed(""))]
-        if page == _signed(without_signature):
+        if _is_signed(page):
             break
         kept = path.with_suffix(".earlier.html")
-        if "<title>embias reports</title>" in page and "<!-- " not in page and not kept.exists():
+        is_earlier_list = "<title>embias reports</title>" in page and "<!-- " not in page
+        if is_earlier_list and not kept.exists():
             path.rename(kept)
         else:
             path = path.with_suffix(".new.html")
@@ -253,14 +273,15 @@ def _write_index(reports: Path) -> None:
 
     folders = sorted(path for path in reports.iterdir() if not path.name.startswith("."))
     records = [read_record(folder) | {"name": folder.name} for folder in folders]
-    page = render_index([record for record in records if {"title", "kind"} <= record.keys()])
+    # A folder that is no report has an empty record.
+    page = render_index([record for record in records if "title" in record and "kind" in record])
     with tempfile.TemporaryDirectory(prefix=_ARRIVING, dir=reports) as scratch:
         written = Path(scratch) / "index.html"
         written.write_text(_signed(page), encoding="utf-8")
         written.replace(_place_for_index(reports))
 
 # %% ../../nbs/runner/publishing.ipynb #81452fea
-_ROOM = 2**16  # bytes for the record's list of files, and for new folders
+_ROOM = 2**16  # our choice: the bytes to allow for the record's list of files, and for new folders
 
 
 def publish(fresh: Path, run: Run, record: dict[str, Any]) -> Path:
@@ -284,9 +305,9 @@ def publish(fresh: Path, run: Run, record: dict[str, Any]) -> Path:
 
 # %% ../../nbs/runner/publishing.ipynb #9ee21fcb
 def publish_tables(result: Result, folder: Path) -> None:
-    """Write a result's tables into `folder`."""
+    """Write a result's tables into `folder`, and leave any that the user has edited."""
     folder.mkdir(parents=True, exist_ok=True)
-    record_path = folder.with_suffix(".json")
+    record_path = folder.with_suffix(".json")  # beside the folder, which so holds only tables
     with tempfile.TemporaryDirectory(prefix=_ARRIVING, dir=folder.parent) as scratch:
         result.write_tables(Path(scratch))
         with filelock.FileLock(folder.with_suffix(".lock")):  # two notebooks may ask one question

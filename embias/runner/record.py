@@ -40,16 +40,23 @@ def _versions() -> dict[str, str]:
     return versions
 
 # %% ../../nbs/runner/record.ipynb #fb9d872c
+def _as_json(record: dict[str, Any]) -> dict[str, Any]:
+    """`record` as it will be when read back from a file, with lists for tuples, so the two compare equal."""
+    return json.loads(json.dumps(record))
+
+
 def question_of(run: Run, packed: Packed) -> dict[str, Any]:
     """The part of a run's record that says what was asked."""
     settings = packed.settings(run)
+    # The test is compared by its words, so its file's hash is left out.
+    inputs = {path: content for path, content in packed.hashes.items() if path != settings.test}
     asked = {
         "kind": settings.job,
         "settings": portable_values(settings, run.report),
         "test": run.test.model_dump(),
-        "inputs": {path: mark for path, mark in packed.hashes.items() if path != settings.test},
+        "inputs": inputs,
     }
-    return json.loads(json.dumps(asked))
+    return _as_json(asked)
 
 
 def _agree(ours: Any, theirs: Any) -> bool:
@@ -71,29 +78,31 @@ def asks_the_same(question: dict[str, Any], record: dict[str, Any]) -> bool:
         ignored.add("window")
     ours = question["settings"]
     theirs = record.get("settings", {})
+    compared = (ours.keys() & theirs.keys()) - ignored
     return (
         question["kind"] == record.get("kind")
-        and all(ours[name] == theirs[name] for name in (ours.keys() & theirs.keys()) - ignored)
+        and all(ours[name] == theirs[name] for name in compared)
         and _agree(question["test"], record.get("test"))
         and question["inputs"] == record.get("inputs", {})
     )
 
 # %% ../../nbs/runner/record.ipynb #b8775e1a
+_FORMAT_VERSION = 2  # of run.json
+
+
 def describe_run(
     run: Run, packed: Packed, result: Result, timings: dict[str, float]
 ) -> dict[str, Any]:
-    """The record of a finished run."""
-    verdicts = result.tables.get("verdicts", pd.DataFrame()).filter(
-        ["outcome", "verdict", "reason"]
-    )
-    record = {"format_version": 2, "name": run.name} | asdict(result.account)
+    """The record of a finished run, for run.json. `timings` has each step's seconds."""
+    verdicts = result.tables.get("verdicts", pd.DataFrame())
+    record = {"format_version": _FORMAT_VERSION, "name": run.name} | asdict(result.account)
     record |= question_of(run, packed)
     record |= {
         "date": datetime.date.today().isoformat(),
         "seeds": {"seed": run.settings.seed},
         "versions": _versions(),
         "input_hashes": run.hashes,
-        "verdicts": verdicts.to_dict("records"),
+        "verdicts": verdicts.filter(["outcome", "verdict", "reason"]).to_dict("records"),
         "timings": timings,
     }
     if isinstance(result, Read):
@@ -106,4 +115,4 @@ def describe_run(
             "baseline_size": models.baseline_size,
         }
         record["units_too_small"] = models.too_small
-    return json.loads(json.dumps(record))
+    return _as_json(record)

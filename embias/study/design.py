@@ -25,8 +25,8 @@ class Grouping:
 
     name: str
     why: Why
-    ours: bool = False  # a document, mention, prompt, name, run or block
-    count: int = field(default=0, compare=False)
+    ours: bool = False  # whether embias made it: a document, mention, prompt, name, run or block
+    count: int = field(default=0, compare=False)  # of clusters
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Neighbours:
 
     kind: Literal["time", "space"]
     column: str
-    pattern: Pattern = "wanders"
-    apart: str = ""
+    pattern: Pattern = "wanders"  # how the outcome moves over time
+    apart: str = ""  # a column's name, or empty
 
 
 @dataclass(frozen=True, repr=False)

@@ -20,6 +20,7 @@ from ..methods.vectors import Array
 from .design import Neighbours
 from .layout import as_years, holds_years, is_dated, known_places, name_order
 from .observations import Observations
+from .variables import is_numeric
 
 # %% ../../nbs/study/neighbours.ipynb #e75fd2af
 _LEAST_DISTINCT = 1 / 4  # distinct coordinates for each cluster, for them to be places; our choice
@@ -27,23 +28,26 @@ _FAR_AWAY = 1e3  # on a globe of radius 1
 
 
 def _degrees(rows: Observations, column: Clusters) -> pd.DataFrame | None:
-    """The latitude and longitude of each cluster, if they are places."""
-    if len(rows.coordinates):
+    """Each cluster's latitude and longitude, from the user's columns or its name. None if no place."""
+    if not rows.coordinates.empty:
         given = rows.coordinates.iloc[column.firsts]
-        in_one_place = is_nested(column.codes, pd.factorize(rows.coordinates["latitude"])[0])
-        if in_one_place and len(given.dropna().drop_duplicates()) > _LEAST_DISTINCT * column.count:
+        latitude_codes, _ = pd.factorize(rows.coordinates["latitude"])
+        each_in_one_place = is_nested(column.codes, latitude_codes)
+        distinct_places = len(given.dropna().drop_duplicates())
+        if each_in_one_place and distinct_places > _LEAST_DISTINCT * column.count:
             return given
     return known_places(column.names, column.name)
 
 
 def _on_a_globe(degrees: pd.DataFrame) -> Array:
     """Latitudes and longitudes as points, shape (places, 3). An unknown one lies far from all others."""
-    north, east = np.radians(degrees.to_numpy(float)).T
+    north, east = np.radians(degrees[["latitude", "longitude"]].to_numpy(float)).T
     points = np.column_stack(
         [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
     )
     unknown = np.isnan(points).any(axis=1)
-    points[unknown] = _FAR_AWAY * np.arange(1, unknown.sum() + 1)[:, None]
+    # The first unknown one goes to (1000, 1000, 1000), the second twice as far, and so on.
+    points[unknown] = _FAR_AWAY * np.arange(1, np.count_nonzero(unknown) + 1)[:, None]
     return points
 
 
@@ -68,22 +72,25 @@ def places_of(rows: Observations, neighbours: Neighbours) -> Places:
         positions = _on_a_globe(degrees)[column.codes]
     if neighbours.apart:
         positions = np.column_stack([positions, APART * rows.columns[neighbours.apart].codes])
-    return Places(positions, neighbours.kind == "time", neighbours.pattern)
+    return Places(positions, in_time=neighbours.kind == "time", pattern=neighbours.pattern)
 
 # %% ../../nbs/study/neighbours.ipynb #3b352d96
 FEWEST_PERIODS = 4  # for a series; our choice
-_SHORT = 20  # periods: fewer cannot show that they have no memory
+_SHORT = 20  # periods; our choice. Fewer cannot show that they have no memory
 _ROUNDING = 1e-9  # a correlation this near to one is one
 _PERIODS_A_STEP = 3  # our choice: an outcome that changes no more often has steps
-_SOME_MEMORY = 1.0  # in standard errors
+_SOME_MEMORY = 1.0  # our choice: the lag-one autocorrelation that counts, in standard errors
 
 
 def outcome_in_order(rows: Observations, column: Clusters) -> Array:
-    """The outcome's value in each of a column's clusters, in their order. Categories are numbered."""
+    """The outcome's value in each of a column's clusters, in the order of their names.
+
+    Categories are numbered alphabetically. Of a product, only the first factor is taken.
+    """
     values = rows.factors.iloc[column.firsts, 0]
-    if values.dtype.kind != "f":
-        # factorize gives −1 for a missing value.
-        values = pd.Series(pd.factorize(values, sort=True)[0], dtype=float).replace(-1, np.nan)
+    if not is_numeric(values):
+        codes, _ = pd.factorize(values, sort=True)
+        values = pd.Series(codes, dtype=float).mask(values.isna().to_numpy())
     return values.to_numpy()[name_order(column.names).argsort()]
 
 
@@ -91,7 +98,8 @@ def _is_time_itself(rows: Observations, column: Clusters, ordered: Array) -> boo
     """Whether the outcome is the periods' own time. `ordered` has its value in each, in order."""
     if any(holds_years(each) for _, each in rows.factors.items()):
         return True
-    if fold_name(column.name) in map(fold_name, rows.factors) and column.count > 2:
+    is_a_factor = fold_name(column.name) in map(fold_name, rows.factors.columns)
+    if is_a_factor and column.count > 2:  # two periods are a before and after, and no trend
         return True
     years = as_years(column.names, rows.roles.period)
     time = np.arange(len(ordered)) if years is None else np.sort(years)
@@ -106,14 +114,15 @@ def pattern_of(rows: Observations, column: Clusters) -> Pattern | None:
         return None
     if _is_time_itself(rows, column, ordered):
         return "trend"
-    if len(known) >= _SHORT and column.name != rows.roles.time and memory(known) < _SOME_MEMORY:
+    user_set_time = column.name == rows.roles.time
+    if len(known) >= _SHORT and not user_set_time and memory(known) < _SOME_MEMORY:
         return None
     changes = np.count_nonzero(np.diff(known))
     return "steps" if changes <= (len(known) - 1) / _PERIODS_A_STEP else "wanders"
 
-
+# %% ../../nbs/study/neighbours.ipynb #71760ad5
 def holds_the_outcome(rows: Observations, column: Clusters) -> bool:
-    """Whether the outcome is constant within each of a column's clusters."""
+    """Whether every factor of the outcome is constant, or nearly so, within a column's clusters."""
     return all(
         is_nested(column.codes, codes) or is_constant(codes, column.codes)
         for codes in rows.compared
@@ -127,5 +136,8 @@ def neighbours_in(rows: Observations, column: Clusters) -> Neighbours | None:
     kind = kind_of(rows, column)
     if kind == "space":
         return Neighbours("space", column.name)
-    pattern = pattern_of(rows, column) if kind == "time" else None
-    return Neighbours("time", column.name, pattern) if pattern else None
+    if kind == "time":
+        pattern = pattern_of(rows, column)
+        if pattern is not None:
+            return Neighbours("time", column.name, pattern)
+    return None

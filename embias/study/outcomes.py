@@ -25,6 +25,7 @@ from ..methods.linear_model import OURS
 from ..methods.vectors import Array
 from ..methods.verdict import are_wild, looks_like_a_code
 from .columns import Columns, Kind
+from .variables import is_numeric
 
 # %% ../../nbs/study/outcomes.ipynb #77bebc31
 _PARTNERS = {  # a setting, and the one without which it would do nothing
@@ -40,6 +41,18 @@ _PARTNERS = {  # a setting, and the one without which it would do nothing
 }
 
 
+def _check_reference_levels(settings: Settings) -> None:
+    """Refuse a `reference_level` that is not NAME=VALUE, for an outcome or a factor of one."""
+    factors = [factor for outcome in settings.outcome for factor in outcome.split(":")]
+    valid = {fold_name(name) for name in [*settings.outcome, *factors]}
+    for choice in settings.reference_level:
+        name, equals, _ = choice.partition("=")
+        if not equals or fold_name(name) not in valid:
+            raise InputError(
+                f"reference_level = {choice} is not valid. Give an outcome and a value, as party=D."
+            )
+
+
 def check_regression_settings(settings: Settings) -> None:
     """Refuse a setting that would be silently ignored, or that lacks its partner."""
     for name, partner in _PARTNERS.items():
@@ -51,13 +64,7 @@ def check_regression_settings(settings: Settings) -> None:
         raise InputError("errors = newey-west needs a column. Set time = COLUMN.")
     if settings.errors in ("hc3", "newey-west") and not settings.outcome:
         raise InputError(f"errors = {settings.errors} is set but outcome is not. Set outcome too.")
-    for choice in settings.reference_level:
-        name, equals, _ = choice.partition("=")
-        named = [part for each in settings.outcome for part in (each, *each.split(":"))]
-        if not equals or fold_name(name) not in map(fold_name, named):
-            raise InputError(
-                f"reference_level = {choice} is not valid. Give an outcome and a value, as party=D."
-            )
+    _check_reference_levels(settings)
     if settings.lags is not None and settings.errors != "newey-west":
         raise InputError("lags does nothing without errors = newey-west. Remove it.")
     if settings.errors == "hc3" and (settings.cluster or settings.time):
@@ -66,7 +73,8 @@ def check_regression_settings(settings: Settings) -> None:
         )
 
 # %% ../../nbs/study/outcomes.ipynb #2a3e993b
-_MOST_PAIRED = 5  # categories, which make ten pairs
+_MOST_PAIRED = 5  # our choice: so many categories make ten pairs
+_FEWEST_IN_CATEGORY = 3  # clusters: with fewer, its noise cannot be judged
 _MOST_CATEGORIES = 60  # room for the states of the US
 
 
@@ -82,16 +90,19 @@ class Target:
     level: str = ""
     against: str = ""
     tamed: bool = True  # whether outliers are set aside
-
     factors: pd.DataFrame = field(default_factory=pd.DataFrame)  # as numbers, if it is a product
 
     @property
     def key(self) -> tuple[str, str, str]:
+        """What tells this comparison from the others: its outcome, level and reference."""
         return self.outcome, self.level, self.against
 
     def given(self, controls: pd.DataFrame) -> pd.DataFrame:
         """`controls`, and the factors of a product, which every regression on it needs."""
-        return controls.join(self.factors.add_prefix(OURS)) if len(self.factors) else controls
+        if self.factors.empty:
+            return controls
+        # The prefix marks a control that the user did not ask for, and that no note names.
+        return controls.join(self.factors.add_prefix(OURS))
 
     @cached_property
     def tame(self) -> pd.Series:
@@ -121,7 +132,10 @@ class Comparisons(NamedTuple):
 
 
 def targets_of(
-    values: pd.Series, settings: Settings, fewest: int = 3, clusters: Array | None = None
+    values: pd.Series,
+    settings: Settings,
+    fewest: int = _FEWEST_IN_CATEGORY,
+    clusters: Array | None = None,
 ) -> Comparisons:
     """The comparisons that a column calls for: numbers as they are, and categories as 0 and 1.
 
@@ -129,8 +143,7 @@ def targets_of(
     clusters: a code for each row. By default each row is its own.
     """
     name = str(values.name)
-    # Numbers are always read as floats, and any other column holds categories.
-    if values.dtype.kind == "f":
+    if is_numeric(values):
         return Comparisons([Target(name, values)], notes=[])
     levels = levels_of(values, settings)
     if len(levels) > _MOST_CATEGORIES:
@@ -149,7 +162,7 @@ def targets_of(
     targets = []
     if len(levels) > _MOST_PAIRED:
         for level in levels:
-            codes = dict.fromkeys(levels, 0.0) | {level: 1.0}
+            codes = dict.fromkeys(levels, 0.0) | {level: 1.0}  # a thin category gets NaN
             targets.append(Target(name, values.map(codes), level, against="the rest"))
     else:
         for against, level in combinations(levels, 2):
@@ -161,7 +174,7 @@ def targets_of(
 class Outcomes:
     """The columns that the settings name, under those names, for the units that have a row."""
 
-    values: pd.DataFrame
+    values: pd.DataFrame  # outcomes and controls, and the columns of weights, sizes and the like
     fixed_effects: pd.DataFrame
     extras: pd.DataFrame  # `weights`, `cluster` and `time`, where they are set
     # For each outcome that is a product, the columns that it multiplies.
@@ -170,7 +183,7 @@ class Outcomes:
 
     @property
     def weights(self) -> Array:
-        """The user's own, and zero for a row that lacks a column that every regression needs."""
+        """Each row's weight: the user's or else 1, and 0 if it lacks a column that all regressions need."""
         complete = self.fixed_effects.notna().all(axis=1) & self.extras.notna().all(axis=1)
         return np.where(complete, self.extras.get("weights", 1.0), 0.0)
 
@@ -179,7 +192,9 @@ class Outcomes:
         if outcome in self.factors:
             return self.factors[outcome]
         values = self.values[outcome]
-        return (values.mask(are_wild(values)) if values.dtype.kind == "f" else values).to_frame()
+        if is_numeric(values):
+            values = values.mask(are_wild(values))
+        return values.to_frame()
 
     def targets(
         self, outcome: str, settings: Settings, clusters: Array | None = None
@@ -188,28 +203,29 @@ class Outcomes:
         if outcome not in self.factors:
             return targets_of(self.values[outcome], settings, clusters=clusters)
         factors = self.factors[outcome]
-        categorical = [each for each in factors if factors[each].dtype.kind != "f"]
+        categorical = [each for each in factors if not is_numeric(factors[each])]
         # Only one factor may have over two categories, and its comparisons are the product's.
-        name = max(categorical or factors.columns, key=lambda each: factors[each].nunique())
-        pairs, notes = targets_of(factors[name], settings, clusters=clusters)
+        candidates = categorical if categorical else list(factors.columns)
+        name = max(candidates, key=lambda each: factors[each].nunique())
+        comparisons, notes = targets_of(factors[name], settings, clusters=clusters)
         targets = []
-        for pair in pairs:
-            parts = factors.assign(**{name: pair.values}).apply(_as_factor, settings=settings)
+        for each in comparisons:
+            parts = factors.assign(**{name: each.values}).apply(_as_factor, settings=settings)
             values = parts.prod(axis=1, skipna=False).rename(outcome)
             targets.append(
-                Target(outcome, values, pair.level, pair.against, tamed=False, factors=parts)
+                Target(outcome, values, each.level, each.against, tamed=False, factors=parts)
             )
         return Comparisons(targets, notes)
 
     def controls(self, settings: Settings) -> dict[str, pd.DataFrame]:
-        """No controls, and each of the user's sets."""
+        """Each set of controls by its label, starting with "none", which has no columns."""
         sets = {"none": ()} | settings.controls
         return {label: self.values[list(names)] for label, names in sets.items()}
 
 # %% ../../nbs/study/outcomes.ipynb #9ab58a59
 def _as_factor(values: pd.Series, settings: Settings) -> pd.Series:
     """Numbers as they are, and two categories as 0 and 1."""
-    if values.dtype.kind == "f":
+    if is_numeric(values):
         return values
     levels = levels_of(values, settings)
     if len(levels) != 2:
@@ -222,7 +238,7 @@ def _as_factor(values: pd.Series, settings: Settings) -> pd.Series:
 
 def _as_codes(values: pd.Series) -> pd.Series:
     """Numbers as they are, and categories numbered from 0."""
-    if values.dtype.kind == "f":
+    if is_numeric(values):
         return values
     return values.rank(method="dense") - 1
 
@@ -247,13 +263,29 @@ def _survey_codes(values: pd.Series) -> list[float]:
     return sorted(value for value in outliers if looks_like_a_code(value))
 
 
+# The settings whose columns go into `Outcomes.extras`, and how each is read.
 _EXTRAS: dict[str, Kind] = {"weights": "numbers", "cluster": "categories", "time": "times"}
 
 # %% ../../nbs/study/outcomes.ipynb #1de3fc8a
+def _mask_survey_codes(values: pd.DataFrame, controls: Sequence[str]) -> list[str]:
+    """Set any survey codes in these columns of `values` to NaN, in place. Returns a note for each."""
+    notes = []
+    for name in controls:
+        codes = _survey_codes(values[name]) if is_numeric(values[name]) else []
+        if codes:
+            values[name] = values[name].mask(values[name].isin(codes))
+            shown = listing(f"{code:g}" for code in codes)
+            notes.append(f"In '{name}', {shown} counts as missing.")
+    return notes
+
+
 def gather_outcomes(
     columns: Columns, read: Callable[[str, Kind], pd.Series], names: Sequence[str]
 ) -> Outcomes:
-    """The outcomes `names` and the other named columns. `read` gives a column as a kind."""
+    """The outcomes `names`, and the other columns that the settings name.
+
+    read: gives a column, from its name and its kind, with a value for each unit or each document.
+    """
     settings = columns.study.settings
     factors = {}
     for name in names:
@@ -261,6 +293,7 @@ def gather_outcomes(
         if len(parts) > 1:
             factors[name] = pd.DataFrame({part: read(part, "variable") for part in parts})
     kinds = _kinds(settings, [name for name in names if name not in factors])
+    # A product gets one column here, to show where it is known. `targets` codes it for regressions.
     products = {
         name: table.apply(_as_codes).prod(axis=1, skipna=False) for name, table in factors.items()
     }
@@ -268,15 +301,7 @@ def gather_outcomes(
     for size in (settings.weights, settings.size_by):
         if size and (values[size] < 0).any():
             raise InputError(f"'{size}' is negative for {values[size].idxmin()}. Correct it.")
-    notes = []
-    numeric_controls = [
-        name for name in values.select_dtypes(float) if kinds.get(name) == "control"
-    ]
-    for name in numeric_controls:
-        codes = _survey_codes(values[name])
-        if codes:
-            values[name] = values[name].mask(values[name].isin(codes))
-            notes.append(f"In '{name}', {listing(f'{c:g}' for c in codes)} counts as missing.")
+    notes = _mask_survey_codes(values, [name for name in kinds if kinds[name] == "control"])
     named = settings.pick(*_EXTRAS)
     extras = {key: read(name, _EXTRAS[key]) for key, name in named.items() if name}
     effects = {name: read(name, "categories") for name in settings.fixed_effects}
@@ -292,17 +317,22 @@ def gather_outcomes(
 def join_outcomes(
     columns: Columns, units: pd.Index | None = None, names: Sequence[str] = ()
 ) -> Outcomes:
-    """The outcomes `names` of `units`: by default all the outcomes, of all the corpus's."""
+    """The outcomes `names` of `units`: by default every outcome, for every unit of the corpus.
+
+    If a table of outcomes is joined on the units, those that have no row in it are left out.
+    """
     settings = columns.study.settings
-    units = columns.corpus.units.index if units is None else units
-    by_units = settings.outcomes and not columns.join.column
-    joined = units[units.isin(columns.join.rows.index)] if by_units else units
-    outcomes = gather_outcomes(
-        columns, lambda name, kind: columns.by_unit(name, kind)[joined], names or settings.outcome
-    )
+    if units is None:
+        units = columns.corpus.units.index
+    if not names:
+        names = settings.outcome
+    join = columns.join
+    is_joined_on_units = bool(settings.outcomes) and not join.column
+    kept = units[units.isin(join.rows.index)] if is_joined_on_units else units
+    outcomes = gather_outcomes(columns, lambda name, kind: columns.by_unit(name, kind)[kept], names)
     notes = [*columns.notes, *outcomes.notes]
-    matched = set(columns.join.rows)
-    unused = [key for row, key in enumerate(columns.join.keys) if key and row not in matched]
+    matched = set(join.rows)
+    unused = [key for row, key in enumerate(join.keys) if key != "" and row not in matched]
     if unused:
         notes.append(
             f"The corpus has no unit for {counted(len(unused), 'row')} of the outcomes: {listing(unused)}."
@@ -320,7 +350,7 @@ def check_varies(values: pd.Series) -> None:
 
 
 def check_order(outcomes: Outcomes, settings: Settings) -> None:
-    """Refuse a series in which two units share a time."""
+    """Refuse Newey–West errors if two units of one cluster share a time."""
     order = outcomes.extras.filter(["cluster", "time"]).dropna()
     if settings.errors == "newey-west" and order.duplicated().any():
         raise InputError(

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..methods.structure import Clusters, Pattern
+from ..methods.vectors import Array
 from ..methods.verdict import FEWEST_MEASURED
 from .design import Grouping, Neighbours
 from .layout import holds_years
@@ -20,35 +21,45 @@ from .observations import Observations
 
 # %% ../../nbs/study/panels.ipynb #56c21a58
 _FEWEST_SERIES = 5  # to cluster by them; our choice
-_MOST_PLACES = 400  # whose effects can be whitened in seconds
-# The least share of the outcome's variance that an effect must leave.
+_MOST_PLACES = 400  # so many places' correlation can still be fitted in seconds
+# The least share of the outcome's variance that an effect must leave. Our choices.
 _LEFT_BY_SERIES = 0.2
 _LEFT_BY_WAVES = 0.05
 _ROUNDING = 1e-9  # a smaller share is none
 
 
 class Panel(NamedTuple):
+    """A panel's clusters, main kind first, its fixed effects by column, and its neighbours."""
+
     clusters: list[Grouping]
     effects: list[str]
     neighbours: Neighbours | None = None
 
 
+def _outcome_columns(factors: pd.DataFrame) -> Array:
+    """An outcome as numbers: every product of its factors' numbers and dummies, shape (rows, products)."""
+    products = np.ones((len(factors), 1))
+    for _, factor in factors.items():
+        # A number stays one column, and a category becomes a dummy for each level.
+        columns = pd.get_dummies(factor.to_frame(), dtype=float).to_numpy()
+        every_pair = products[:, :, None] * columns[:, None, :]
+        products = every_pair.reshape(len(factors), -1)
+    return products
+
+
 def _share_within(rows: Observations, column: Clusters) -> float:
     """The share of the outcome's variance among the units that lies within a column's clusters."""
     assert rows.units is not None
-    firsts = rows.units.firsts
-    # The outcome as columns: every product of its factors' numbers and dummies.
-    product = np.ones((len(firsts), 1))
-    for _, factor in rows.factors.iloc[firsts].items():
-        numbers = pd.get_dummies(factor.to_frame(), dtype=float).to_numpy()
-        product = (product[:, :, None] * numbers[:, None]).reshape(len(firsts), -1)
-    table = pd.DataFrame(product)
+    firsts = rows.units.firsts  # one row of each unit
+    table = pd.DataFrame(_outcome_columns(rows.factors.iloc[firsts]))
     means = table.groupby(column.codes[firsts]).transform("mean")
     total = table.var().sum()
     within = (table - means).var().sum()
-    return float(within if total == 0 else within / total)
+    if total == 0:
+        return 0.0
+    return float(within / total)
 
-
+# %% ../../nbs/study/panels.ipynb #2a2435ec
 def panel_design(rows: Observations) -> Panel:
     """The clusters, effects and neighbours for an outcome that belongs to a panel's units.
 
@@ -59,9 +70,10 @@ def panel_design(rows: Observations) -> Panel:
     wave = rows.columns[rows.roles.wave]
     by_series = Grouping(series.name, "series", count=series.count)
     by_wave = Grouping(wave.name, "unit", count=wave.count)
-    many_series = [by_series] if series.count >= FEWEST_MEASURED else []
-    many_waves = [by_wave] if wave.count >= FEWEST_MEASURED else []
-    enough = series.count >= _FEWEST_SERIES
+    # Either kind is a second kind of cluster only if it has enough of them.
+    also_series = [by_series] if series.count >= FEWEST_MEASURED else []
+    also_waves = [by_wave] if wave.count >= FEWEST_MEASURED else []
+    has_many_series = series.count >= _FEWEST_SERIES
     in_time = kind_of(rows, wave) == "time"
     is_product = len(rows.factors.columns) > 1
     has_time_factor = is_product and any(holds_years(each) for _, each in rows.factors.items())
@@ -70,15 +82,15 @@ def panel_design(rows: Observations) -> Panel:
     series_effects = [series.name] if within_series > _LEFT_BY_SERIES or is_product else []
     wave_effects = [wave.name] if within_waves > _LEFT_BY_WAVES or is_product else []
 
-    if has_time_factor and enough:  # as in party:year
-        return Panel([by_series, *many_waves], wave_effects)
-    # The outcome is shared by all the series.
-    if not wave_effects and (wave.count >= FEWEST_PERIODS or not enough):
-        return Panel([by_wave, *many_series], series_effects, neighbours_in(rows, wave))
-    clusters = [by_series] if in_time else [by_series, *many_waves]
+    if has_time_factor and has_many_series:  # as in party:year
+        return Panel([by_series, *also_waves], wave_effects)
+    is_shared_by_series = not wave_effects  # it hardly varies within a wave
+    if is_shared_by_series and (wave.count >= FEWEST_PERIODS or not has_many_series):
+        return Panel([by_wave, *also_series], series_effects, neighbours_in(rows, wave))
+    clusters = [by_series] if in_time else [by_series, *also_waves]
     if within_series < _ROUNDING:  # the outcome is constant within each series
         return Panel(clusters, wave_effects, neighbours_in(rows, series))
-    if enough:  # it varies in both, among many series
+    if has_many_series:  # it varies in both
         nearby = None
         if not is_product and series.count <= _MOST_PLACES and kind_of(rows, series) == "space":
             nearby = Neighbours("space", series.name, apart=wave.name)
@@ -86,5 +98,6 @@ def panel_design(rows: Observations) -> Panel:
     # It varies in both, among few series.
     if not in_time or wave.count < FEWEST_PERIODS:
         return Panel([by_wave], series_effects)
-    pattern: Pattern = "steps" if is_product else "wanders"
-    return Panel([by_wave], series_effects, Neighbours("time", wave.name, pattern, series.name))
+    pattern: Pattern = "steps" if is_product else "wanders"  # post:treated changes only once
+    in_order = Neighbours("time", wave.name, pattern, apart=series.name)
+    return Panel([by_wave], series_effects, in_order)

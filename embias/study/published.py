@@ -10,6 +10,7 @@ import pandas as pd
 
 # %% ../../nbs/study/published.ipynb #ab0bccfb
 _CONTROLS = ("none", "standard", "percent_black", "frequency")
+# van Loon et al. (2022), Table 1. By outcome: its title, and a coefficient for each of `_CONTROLS`.
 _TABLE = {
     "iat": ("Implicit bias", ".23*** .22** .12* .06"),
     "explicit_bias": ("Explicit bias", ".23*** .14* .16* .10"),
@@ -21,9 +22,10 @@ _TABLE = {
 
 def van_loon_coefficients() -> pd.DataFrame:
     """The paper's Table 1, with the columns `outcome`, `title`, `controls`, `beta` and `stars`."""
-    rows = [
-        (outcome, title, controls, float(cell.rstrip("*")), "*" * cell.count("*"))
-        for outcome, (title, cells) in _TABLE.items()
-        for controls, cell in zip(_CONTROLS, cells.split(), strict=True)
-    ]
+    rows = []
+    for outcome, (title, cells) in _TABLE.items():
+        for controls, cell in zip(_CONTROLS, cells.split(), strict=True):
+            beta = cell.rstrip("*")
+            stars = cell.removeprefix(beta)
+            rows.append((outcome, title, controls, float(beta), stars))
     return pd.DataFrame(rows, columns=["outcome", "title", "controls", "beta", "stars"])

@@ -42,7 +42,14 @@ _ROWS_SHOWN = 8  # of the main table, in a notebook
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    """What every job returns. `folder` holds its tables as CSV files, and `report` is its page."""
+    """What every job returns.
+
+    Attributes:
+        name: The study's name.
+        settings: Every setting that it ran with.
+        folder: The folder that holds its tables as CSV files.
+        report: The path of its page, or None if no report was rendered.
+    """
 
     view: ClassVar[str]  # the module that gives its `account` and its `figure`
     main: ClassVar[str]  # the table that `to_frame` gives
@@ -54,6 +61,7 @@ class Result:
 
     @cached_property
     def account(self) -> Account:
+        """The result in words: its `title`, `question`, `answer` and `notes`."""
         return import_module(self.view).account(self)
 
     @property
@@ -76,21 +84,24 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that become CSV files, by name."""
-        saved = {f.name: getattr(self, f.name) for f in fields(self) if f.metadata.get("saved")}
-        return {name: frame for name, frame in saved.items() if len(frame.columns)}
+        names = [each.name for each in fields(self) if each.metadata.get("saved")]  # by `table`
+        saved = {name: getattr(self, name) for name in names}
+        return {name: frame for name, frame in saved.items() if not frame.columns.empty}
 
     def write_tables(self, folder: Path) -> None:
-        """Save each of `tables` as a CSV file in `folder`."""
+        """Save each of `tables` as NAME.csv in `folder`, which must exist."""
         for name, frame in self.tables.items():
             save_table(frame, folder / f"{name}.csv")
 
     def write_for_replication(self, folder: Path) -> None:
-        """Write what only a report holds, beside the tables. Most jobs have nothing more."""
+        """Write into a report's `folder` any files that are not among `tables`. Most jobs have none."""
 
     def __repr__(self) -> str:
-        return "\n".join([self.account.question, *self.account.answer, *self.notes[:1]])
+        main_doubt = self.notes[:1]  # or nothing, if there are no notes
+        return "\n".join([self.account.question, *self.account.answer, *main_doubt])
 
     def _repr_html_(self) -> str:
+        """What Jupyter shows: the lines of `repr`, and the top of the main table."""
         question, *lines = map(escape, repr(self).split("\n"))
         main = self.to_frame()
         shown = main.head(_ROWS_SHOWN)

@@ -36,13 +36,13 @@ def _files_of_vectors(label: str, source: str) -> dict[str, list[Path]]:
     """The files of some vectors and of their vocabulary, by label. A contextual model has none."""
     if is_contextual(source):
         return {}
-    path = locate_vectors(source)[0]
+    path, _ = locate_vectors(source)
     matrix = path / "vectors" if path.is_dir() else path  # a folder is a spaCy model's
     return {label: [matrix], f"{label}, vocabulary": vocabularies_of(path)}
 
 
 def _files_of(study: Study) -> dict[str, list[Path]]:
-    """The files behind each setting that names any."""
+    """The files behind each setting that names any, by a label such as "corpus" or "vectors 2"."""
     settings = study.settings
     found = {}
     for name, value in path_settings(settings).items():
@@ -55,7 +55,7 @@ def _files_of(study: Study) -> dict[str, list[Path]]:
         elif name in ("vectors", "reference"):
             for label, source in _numbered(name, value).items():
                 found |= _files_of_vectors(label, source)
-        elif name != "test":
+        elif name != "test":  # a test is compared by its words instead
             found |= {label: [Path(each)] for label, each in _numbered(name, value).items()}
     for number, source in enumerate(settings.vary.get("reference", ()), 1):
         if source:  # an empty one means vectors fitted on the corpus
@@ -64,6 +64,7 @@ def _files_of(study: Study) -> dict[str, list[Path]]:
 
 
 def _stamps(files: Mapping[str, list[Path]]) -> dict[Path, str]:
+    """For each file, a stamp that is quick to read and that changes when the file is edited."""
     return {path: stamp_of(path) for paths in files.values() for path in paths}
 
 # %% ../../nbs/study/run.ipynb #8f9a4e1f
@@ -72,8 +73,9 @@ class Run(Study):
     """A study with its inputs fixed."""
 
     test: WordTest
-    hashes: dict[str, Any]
+    hashes: dict[str, Any]  # of each input's content, by label. A corpus has one for each file.
     stamps: dict[Path, str]
+    # The results of the steps that are marked `once`, in the order in which they finished.
     steps: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def check_inputs(self) -> None:
@@ -82,8 +84,9 @@ class Run(Study):
         # The pairs of a path and its stamp that are in only one of the two.
         changed = sorted({path for path, _ in now.items() ^ self.stamps.items()})
         if changed or load_test(self.settings.test) != self.test:
+            culprit = changed[0] if changed else self.settings.test
             raise InputError(
-                f"{changed[0] if changed else self.settings.test} changed while '{self.name}' was "
+                f"{culprit} changed while '{self.name}' was "
                 "running. Run it again: the work that still holds is kept."
             )
 
@@ -108,7 +111,7 @@ def keep(run: Run, step: Callable[[Run], Value], value: Value) -> Value:
 
     A stage notebook keeps what its cells computed, so that an edit to them carries through.
     """
-    key = getattr(step, "__wrapped__", step)
+    key = getattr(step, "__wrapped__", step)  # `once` keeps a result under the undecorated function
     taken = list(run.steps)
     if key in taken:
         for later in taken[taken.index(key) :]:
@@ -117,6 +120,24 @@ def keep(run: Run, step: Callable[[Run], Value], value: Value) -> Value:
     return value
 
 # %% ../../nbs/study/run.ipynb #0a5ba524
+def _hashes(study: Study, files: Mapping[str, list[Path]]) -> dict[str, Any]:
+    """The hash of each input in `files`, and a stamp for each Hugging Face model that is used."""
+    hashes: dict[str, Any] = {}
+    for label, paths in files.items():
+        if not paths:
+            continue
+        if label in ("corpus", "contexts"):  # texts, which may lie in many files
+            root = os.path.commonpath([path.parent for path in paths])
+            hashes[label] = {
+                path.relative_to(root).as_posix(): input_hash(study, path) for path in paths
+            }
+        else:
+            hashes[label] = input_hash(study, paths[0])
+    settings = study.settings
+    sources = [*settings.pick("model", "reader", "reference").values(), *settings.vectors]
+    return hashes | {source: model_stamp(source) for source in sources if is_contextual(source)}
+
+
 def freeze(study: Study) -> Run:
     """`study` with its inputs as they are now. A run stays as it is."""
     if isinstance(study, Run):
@@ -124,26 +145,15 @@ def freeze(study: Study) -> Run:
     for test in study.settings.vary.get("test", ()):
         load_test(test)  # so that a misspelt one is refused before any work
     files = _files_of(study)
-    stamps = _stamps(files)
-    hashes: dict[str, Any] = {}
-    for name, paths in files.items():
-        if name in ("corpus", "contexts") and paths:
-            root = os.path.commonpath([path.parent for path in paths])
-            hashes[name] = {p.relative_to(root).as_posix(): input_hash(study, p) for p in paths}
-        elif paths:
-            hashes[name] = input_hash(study, paths[0])
-    sources = [
-        *study.settings.pick("model", "reader", "reference").values(),
-        *study.settings.vectors,
-    ]
-    hashes |= {source: model_stamp(source) for source in sources if is_contextual(source)}
+    stamps = _stamps(files)  # before the hashes, so that a change in between is caught
+    hashes = _hashes(study, files)
     return Run(
-        study.name,
-        study.settings,
-        study.root,
-        load_test(study.settings.test),
-        hashes,
-        stamps,
+        name=study.name,
+        settings=study.settings,
+        root=study.root,
+        test=load_test(study.settings.test),
+        hashes=hashes,
+        stamps=stamps,
         folder=study.folder,
         stored_design=study.stored_design,
     )

@@ -38,8 +38,16 @@ def _state_of_the_union() -> tuple[pd.DataFrame, pd.DataFrame]:
     return addresses, years.reset_index()
 
 # %% ../../nbs/study/sources.ipynb #990c0fcc
+def _simulated(example: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The corpus and the outcomes of a simulated example."""
+    from embias.study.simulation import simulate
+
+    simulation = simulate(**_SIMULATED[example], seed=seed)
+    return simulation.corpus, simulation.outcomes
+
+
 def input_path(study: Study, setting: str) -> Path:
-    """The path that `corpus` or `outcomes` stands for."""
+    """The path that the `setting` "corpus" or "outcomes" stands for. An example is written out first."""
     value = getattr(study.settings, setting)
     seed = study.settings.seed
     if value is None:
@@ -48,16 +56,10 @@ def input_path(study: Study, setting: str) -> Path:
         return Path(value)
     if value != _SOTU and value not in _SIMULATED:
         raise InputError(f"There is no {value}. {nearest(value, [_SOTU, *_SIMULATED])}")
+    # Every example is made of the addresses, and only a simulated one depends on the seed.
     piece = study.piece("example", [value, version("sotu"), None if value == _SOTU else seed])
     if not is_complete(piece):
-        if value == _SOTU:
-            corpus, outcomes = _state_of_the_union()
-        else:
-            from embias.study.simulation import simulate
-
-            simulation = simulate(**_SIMULATED[value], seed=seed)
-            corpus = simulation.corpus
-            outcomes = simulation.outcomes
+        corpus, outcomes = _state_of_the_union() if value == _SOTU else _simulated(value, seed)
         with building(piece) as folder:
             corpus.to_parquet(folder / "corpus.parquet", index=False)
             outcomes.to_parquet(folder / "outcomes.parquet", index=False)
@@ -83,6 +85,7 @@ def is_simulated(study: Study) -> bool:
 # %% ../../nbs/study/sources.ipynb #88fbb3a8
 def save_test(test: WordTest, path: Path) -> None:
     """Write `test` as TOML, whose strings and arrays are spelt as JSON's are."""
+    # Each list is written with dotted keys, such as `a.words`, which need no [table].
     values = test.model_dump(exclude=set(KEYS))
     for key, entry in test.lists.items():
         values |= {f"{key}.{part}": value for part, value in entry.model_dump().items()}

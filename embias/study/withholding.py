@@ -29,7 +29,8 @@ def stand_ins(
     shown = {}
     for pattern in filter(is_wildcard, listed):
         for number, form in enumerate(found[pattern], 1):
-            if form not in written and form != pattern.strip("*"):
+            is_users_own = form in written or form == pattern.strip("*")
+            if not is_users_own:
                 shown[form] = f"{pattern} ({number})"
                 shown[form.replace("_", " ")] = shown[form]  # a phrase is stored with underscores
     return shown
@@ -39,10 +40,14 @@ def stand_ins(
 _OWN_NAMES = {"unit", "top_unit", "group", "list", "attribute", "outcome", "level", "against"}
 
 
+_LISTED_MATCHES = r"(“[^”]*\*[^”]*” matched) .*"  # a note such as: “nurs*” matched nurse, nursing…
+_QUOTED = r"(?<=“)[^”]+(?=”)"
+
+
 def _in_text(text: str, shown: Mapping[str, str]) -> str:
     """The text without the words of `shown`: after "matched", in quotation marks, or between commas."""
-    text = re.sub(r"(“[^”]*\*[^”]*” matched) .*", r"\1 words that are not shown.", text)
-    text = re.sub(r"(?<=“)[^”]+(?=”)", lambda quoted: shown.get(quoted[0], quoted[0]), text)
+    text = re.sub(_LISTED_MATCHES, r"\1 words that are not shown.", text)
+    text = re.sub(_QUOTED, lambda quoted: shown.get(quoted[0], quoted[0]), text)
     return ", ".join(shown.get(item, item) for item in text.split(", "))
 
 
@@ -50,7 +55,7 @@ def withheld(value: Any, shown: Mapping[str, str]) -> Any:
     """A text, a tuple of texts or a table, with each word of `shown` replaced. Anything else stays."""
     if isinstance(value, str):
         return _in_text(value, shown)
-    if type(value) is tuple:
+    if type(value) is tuple:  # a plain one: a named tuple must keep its class
         return tuple(withheld(each, shown) for each in value)
     if not isinstance(value, pd.DataFrame):
         return value
