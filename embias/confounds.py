@@ -99,6 +99,10 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
         passages: Sentences from the corpus, as evidence.
         left_out: Each result again without one listed word.
         mentions: A row for each time that a group is named.
+        design: What counted as one piece of evidence, and why. It prints as a sentence.
+        specifications: With `vary`, the estimate under each combination of values.
+        labelled: With `labels` or a `reader`, each corrected estimate beside the uncorrected one.
+        readings: Every label that was given. `agreement` compares those who gave them.
         notes: The main doubt, and whatever else a reader should know.
 
     Example:
@@ -127,7 +131,21 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
         return pd.DataFrame() if self.found is None else self.found.in_order()
 
     def sample(self, size: int, seed: int = 0) -> pd.DataFrame:
-        """A coding sheet of mentions drawn at random. Fill in `label`, and give it back as `labels`."""
+        """Draw a coding sheet: a random sample of the mentions, with the groups' names hidden.
+
+        Fill in its column `label`, and give it back to `embias.measure` as `labels`.
+
+        Args:
+            size: How many mentions to draw. If there are fewer, the sheet has them all.
+            seed: Another seed draws another sample. With the same, a larger sheet holds a smaller.
+
+        Returns:
+            A row for each mention, with its `passage`. The first row also has the `instruction`.
+
+        Example:
+            >>> result = embias.measure("example:sotu", report=False)  # doctest: +SKIP
+            >>> result.sample(300).to_csv("sheet.csv", index=False)  # doctest: +SKIP
+        """
         return draw_sheet(self.pool, size, seed)
 
     def write_for_replication(self, folder: Path) -> None:

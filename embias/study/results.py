@@ -36,7 +36,7 @@ class Account:
     answer: tuple[str, ...]
     notes: tuple[str, ...]
 
-
+# %% ../../nbs/study/results.ipynb #6482abb5
 _ROWS_SHOWN = 8  # of the main table, in a notebook
 
 

@@ -203,6 +203,7 @@ class EntailmentReader:
         return len(self.model.tokenizer.tokenize(passage))
 
     def read(self, passages: list[str]) -> Array:
+        """For each passage, the log odds of the first statement less those of its rival."""
         supporting, opposing = self.statements
         return self.model.log_odds(passages, supporting) - self.model.log_odds(passages, opposing)
 
@@ -235,6 +236,7 @@ class FunctionReader:
         return len(passage)
 
     def read(self, passages: list[str]) -> Array:
+        """The function's answers, which are refused unless they are one finite number a passage."""
         function = entered_function(self.source)
         if function is None:
             raise InputError(
