@@ -62,6 +62,7 @@ class Study:
     stored_design: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
+        """Refuse a name that cannot be a folder's, or whose folders would hold an input."""
         if self.name.lower() in _RESERVED_NAMES or not _FOLDER_NAME.fullmatch(self.name):
             raise InputError(
                 f"{self.name!r} cannot name a study, because the name becomes a folder. "

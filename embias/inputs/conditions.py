@@ -257,7 +257,7 @@ def key_of(rows: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
 def wanted_rows(rows: pd.DataFrame, settings: Settings, lookup: Lookup | None = None) -> pd.Series:
     """Which of a corpus's rows meet `settings.where`. One for which that is unknown does not."""
     if not settings.where:
-        return pd.Series(True, rows.index)
+        return pd.Series(data=True, index=rows.index)
     if lookup is not None:
         rows = lookup.joined_to(rows)
     return _truth(parse_condition(settings.where), rows, settings).fillna(False).astype(bool)

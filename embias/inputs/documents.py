@@ -337,8 +337,7 @@ def documents_in(path: Path, options: ReadOptions, split: str | None) -> Iterabl
     text = without_licence(text, licences)
     kind = kind_of(with_plain_spaces(text), split)
     if not kind:
-        return [
-            _document(whole)
-        ]  # as it was saved: a licence is blanked when the text is tokenised
+        # It stays as it was saved. Any licence is blanked again when the text is tokenised.
+        return [_document(whole)]
     metadata = _metadata(path, options) if kind == "parlamint" else {}
     return _split_documents(text, kind, licences, metadata)

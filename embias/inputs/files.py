@@ -103,7 +103,10 @@ _JSON_OPENING = re.compile(rb'\W{0,9}\{\s*"')  # perhaps after a byte-order mark
 
 
 def format_suffix(path: Path) -> str:
-    """The suffix that names a file's format, in lower case. Packed JSON often has none."""
+    """The suffix that names a file's format, in lower case, such as .csv for data.csv.gz.
+
+    Compressed JSON often has no such suffix, so there the file's opening is read, and gives .jsonl.
+    """
     if path.suffix.lower() not in PACKED_SUFFIXES:
         return path.suffix.lower()
     suffix = _name_within(path).suffix.lower()

@@ -71,6 +71,7 @@ def _labelled(
             partly_labelled[name] = listing(pairs)
 
     def rows() -> Iterator[Sequence[Any]]:
+        """The table's rows, read afresh. A stray code with no label stays as it is."""
         for frame in frames():
             for name, label_of in wholly_labelled.items():
                 cells = [label_of.get(code, code) for code in frame[name]]
@@ -90,9 +91,7 @@ _SPSS_EPOCH = np.datetime64("1582-10-14")
 def _without_leap_seconds(milliseconds: int) -> int:
     """A time in Stata's %tC, which counts leap seconds, as one in %tc, which does not."""
     leap_times = pd.to_datetime(_LEAPS.split(), format="%y%m").to_numpy("datetime64[ms]")
-    uncounted = (leap_times - _STATA_EPOCH).astype(
-        int
-    )  # in milliseconds from 1960, as %tc has them
+    uncounted = (leap_times - _STATA_EPOCH).astype(int)  # in %tc's milliseconds from 1960
     # In %tC, each leap second comes later by the 1,000 milliseconds of each one before it.
     counted = uncounted + 1000 * np.arange(len(uncounted))
     n_passed = int(np.count_nonzero(counted <= milliseconds))
@@ -198,6 +197,8 @@ def read_stata(path: Path, encoding: str = "utf-8") -> Grid:
     formats = meta.original_variable_types.values()
 
     def frames() -> Iterator[pd.DataFrame]:
+        """The table in chunks, with its texts decoded and its dates spelt, but its codes as codes."""
+        # pandas's own conversions are off, since `_labelled` and `_dated` do those.
         plain = {"convert_categoricals": False, "convert_dates": False}
         with (
             open_seekable(path) as stream,
@@ -351,6 +352,7 @@ def r_objects(path: Path, encoding: str = "utf-8") -> dict[str, Any]:
         """Passes over functions, which a saved workspace often holds and the library fails on."""
 
         def _convert_next(self, data: Any) -> Any:
+            """rdata's hook for each object. A function becomes None."""
             is_object = isinstance(data, rdata.parser.RObject)
             if is_object and data.info.type == rdata.parser.RObjectType.CLO:  # a closure
                 return None

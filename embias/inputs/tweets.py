@@ -151,6 +151,7 @@ def read_tweets(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iter
     first_damage: InputError | None = None
 
     def note_damage(error: InputError) -> None:
+        """Count a broken line, and keep the first one's error in case the file is refused."""
         nonlocal first_damage
         lines["damaged line"] += 1
         if first_damage is None:

@@ -67,6 +67,7 @@ class WordTest(BaseModel):
     @field_validator("statements")
     @classmethod
     def _name_a_group(cls, pair: tuple[str, ...]) -> tuple[str, ...]:
+        """There must be no statements, or two that each have {} for a group's name."""
         if len(pair) not in (0, 2) or not all("{}" in statement for statement in pair):
             raise ValueError('give two, with {} for the group, as in "The author supports {}."')
         return pair

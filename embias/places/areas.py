@@ -75,9 +75,8 @@ def load_counties() -> dict[str, County]:
     for feature in sorted(features, key=lambda each: each["id"]):
         about = feature["properties"]
         shape = feature["geometry"]
-        name = (
-            f"{about['NAME']} {about['LSAD']}".strip()
-        )  # LSAD is its kind, such as County or Parish
+        kind = about["LSAD"]  # such as County or Parish
+        name = f"{about['NAME']} {kind}".strip()
         code = _RENUMBERED.get(feature["id"], feature["id"])
         county = counties.setdefault(code, County(name, polygons=[]))
         if shape["type"] == "Polygon":
@@ -117,9 +116,8 @@ class CountyIndex:
         shapely = require_extra("shapely", "geo")
         self._shapely = shapely
         parts = [(code, rings) for code, county in counties.items() for rings in county.polygons]
-        self._codes = np.array(
-            [code for code, _ in parts], dtype=object
-        )  # of each outline's county
+        # A county may have several outlines. `_codes` has the county of each.
+        self._codes = np.array([code for code, _ in parts], dtype=object)
         polygons = [shapely.Polygon(shell, holes) for _, (shell, *holes) in parts]
         self._outlines = shapely.STRtree(polygons)
         self._foreign = shapely.STRtree(shapely.points(np.reshape(foreign_towns, (-1, 2))))

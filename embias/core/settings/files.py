@@ -16,7 +16,7 @@ from contextlib import suppress
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError, nearest
 from .base import IsPath, from_json_text, split_list
@@ -151,7 +151,7 @@ def _plain_value(value: str, source: str) -> str:
 
 class _Parser(configparser.ConfigParser):
     def optionxform(self, optionstr: str) -> str:
-        # One spelling, so that `sample-size` in a section overrides `sample_size` in [DEFAULT].
+        """configparser's hook for names, by which `sample-size` and `sample_size` are one setting."""
         return standard_spelling(optionstr)
 
 # %% ../../../nbs/core/settings/files.ipynb #37da167f
@@ -227,34 +227,58 @@ def _idle_lines(section: dict[str, Any], as_filed: Settings) -> set[str]:
     return changed - used_by(as_filed)
 
 
-def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Settings:
-    """One study's settings. Paths in `overrides` are relative to the working directory."""
-    source = f"{path} [{study}]"
+def _overriding(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Values from a command or a call, ready to lay over a file's. "" restores a default."""
+    changes = anchor_paths(overrides, Path.cwd(), "Settings")
+    if changes.get("window"):
+        # The file's model_window is undone, so that the models take the new window too.
+        changes.setdefault("model_window", "")
+    return changes
+
+
+class _Filed(NamedTuple):
+    """What a settings file says of one study."""
+
+    values: dict[str, Any]  # its section over [DEFAULT], in today's format
+    typed: dict[str, Any]  # the lines of its own section, if a person wrote them
+
+
+def _filed(path: Path, study: str, source: str) -> _Filed:
+    """One study's values in a settings file. `source` names its section, for messages."""
     sections = read_sections(path, shared=True)
     shared = sections.pop("DEFAULT", {})
     if study not in sections:
         raise InputError(f"{path} has no study '{study}'. {nearest(study, sections)}")
     section = sections[study]
-    filed = shared | section
-    if _is_saved_format_1(section):
-        make_settings(filed | {"window": None}, source)  # so that a mistake names the file
-        filed = _upgraded(filed)
-        section = {}  # none of its lines was typed, so none is a mistake
+    values = shared | section
+    if not _is_saved_format_1(section):
+        return _Filed(values, typed=section)
+    # Checked before the upgrade, so that a mistake names the file. `window` had another range then.
+    make_settings(values | {"window": None}, source)
+    return _Filed(_upgraded(values), typed={})
 
-    changes = anchor_paths(overrides, Path.cwd(), "Settings")
-    if changes.get("window"):
-        # An empty value undoes the file's model_window, so that the models take the new window too.
-        changes.setdefault("model_window", "")
-    settings = make_settings(filed | changes, source)
+# %% ../../../nbs/core/settings/files.ipynb #2f4ebb64
+def read_settings(path: Path, study: str, overrides: Mapping[str, Any]) -> Settings:
+    """One study's settings: `overrides`, over its section, over [DEFAULT].
 
-    # A line is idle only if it also is without the overrides, which may have changed the job.
-    as_filed = make_settings(filed, source) if section and changes else settings
-    refuse_idle(_idle_lines(section, as_filed), settings, source=source)
+    Paths in `overrides` are relative to the working directory. A setting that was typed for this study
+    and that its job would not read is refused.
+    """
+    source = f"{path} [{study}]"
+    filed = _filed(path, study, source)
+    changes = _overriding(overrides)
+    values = filed.values | changes
+    settings = make_settings(values, source)
+
+    # The overrides may have changed the job. A line is refused only if it is idle without them too.
+    if filed.typed:
+        as_filed = make_settings(filed.values, source)
+        refuse_idle(_idle_lines(filed.typed, as_filed), settings, source=source)
     refuse_idle([name for name, value in changes.items() if value != ""], settings)
-    # The settings are now in today's format, which is the default.
+
+    # Other jobs' settings go back to their defaults, and so does the format, which is now today's.
     own = used_by(settings) - {"format_version"}
-    values = {name: value for name, value in (filed | changes).items() if name in own}
-    return make_settings(values, source)
+    return make_settings({name: value for name, value in values.items() if name in own}, source)
 
 # %% ../../../nbs/core/settings/files.ipynb #be4d32d5
 # Text with no comma, colon, quotation mark or comment's mark, and no space at either end.

@@ -83,6 +83,7 @@ class ModelSettings(Group):
     @field_validator("model")
     @classmethod
     def _known(cls, model: str) -> str:
+        """The model must be one that we train, or a Hugging Face model's name after hf:."""
         if model not in _MODELS and not model.startswith("hf:"):
             raise ValueError(f"choose {', '.join(_MODELS)} or hf:NAME")
         return model
@@ -90,6 +91,7 @@ class ModelSettings(Group):
     @field_validator("gender_pairs")
     @classmethod
     def _in_pairs(cls, pairs: tuple[str, ...]) -> tuple[str, ...]:
+        """Each pair must be two different words."""
         for pair in pairs:
             words = pair.split()
             if len(words) != 2 or words[0] == words[1]:
@@ -128,6 +130,7 @@ class ContextualSettings(Group):
     @field_validator("templates")
     @classmethod
     def _one_gap(cls, templates: tuple[str, ...]) -> tuple[str, ...]:
+        """Each template must have one place for the word."""
         if any(template.count("{}") != 1 for template in templates):
             raise ValueError("each template needs one {}; if one has a comma, write one a line")
         return templates

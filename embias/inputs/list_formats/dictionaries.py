@@ -112,9 +112,8 @@ def _liwc(text: str) -> Categories:
     Between two lines of %, each category has a number and a name. Below them, each word has its
     categories' numbers. A number that holds only beside other words is passed over.
     """
-    _, legend, *body = _PERCENT_LINE.split(
-        text, maxsplit=2
-    )  # with no second line, there is no body
+    # If the second line of % is missing, `body` is empty.
+    _, legend, *body = _PERCENT_LINE.split(text, maxsplit=2)
     names = {int(code): name.strip() for code, name in _LEGEND_ENTRY.findall(legend)}
     dictionary: Categories = {(name,): [] for name in names.values()}
     for line in "".join(body).splitlines():

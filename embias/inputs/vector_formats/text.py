@@ -300,9 +300,8 @@ def _whole_rows(block: bytes, vector_bytes: int) -> _Rows:
         end = space + 1 + vector_bytes
         if space < 0 or end > len(block):
             return _Rows(words, vectors, block[start:])
-        words.append(
-            block[start:space].lstrip(b"\n")
-        )  # some programs end each row with a line break
+        # Some programs end each row with a line break, which then precedes the next word.
+        words.append(block[start:space].lstrip(b"\n"))
         vectors.append(block[space + 1 : end])
         start = end
 
@@ -318,7 +317,7 @@ def read_binary(stream: IO[bytes], header: Counts) -> Iterator[Batch]:
             break
         words, vectors, rest = _whole_rows(rest + block, FLOAT_BYTES * dimensions)
         if words:
-            yield _decode(words, vectors, rows)
+            yield _decode(words, vectors, rows_before=rows)
         rows += len(words)
     if rest.strip(b"\n"):
         raise InputError(
