@@ -7,7 +7,6 @@ __all__ = ['trials_of', 'judgement_of', 'specifications_for', 'StudyResult', 're
 
 # %% ../nbs/04_confounds.ipynb #65289df1
 import json
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from .audit.tables import Debiased
 from .core.formatting import save_table
 from .core.workers import say
 from .corpus import Read, corpus_of, read_of, withholding
+from .estimators.health import without_words
 from .estimators.labels.results import Labelled, pool_of
 from .estimators.labels.sheets import draw_sheet
 from .estimators.mentions.estimator import judgement_from_mentions, percentile_among
@@ -64,6 +64,7 @@ def judgement_of(run: Run) -> Judgement:
         parts.append(judgement_from_mentions(measured, trials_of(run)))
     if scores:
         parts.append(judgement_from_models(scores))
+    # A run has at least one of the two estimators.
     judgement = both_judgements(*parts) if len(parts) == 2 else parts[0]
     for note in judgement.assumed:
         say(note)
@@ -156,7 +157,7 @@ class StudyResult(Result, Read, Estimates, Judgement, Labelled, Debiased):
         text = json.dumps(self.design_record, indent=1, ensure_ascii=False)
         (folder / "design.json").write_text(text + "\n", encoding="utf-8")
 
-
+# %% ../nbs/04_confounds.ipynb #edcc9c38
 def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyResult:
     """`result`, with only what is true of the user's own mentions, and fit to be shown."""
     result = replace(result, test=own.match.test, assumed=(*result.assumed, *own.notes))
@@ -182,40 +183,45 @@ def _of_own_mentions(result: StudyResult, own: OwnMentions, run: Run) -> StudyRe
 def _without_unlisted_words(result: StudyResult, own: OwnMentions) -> StudyResult:
     """`result`, showing none of the corpus's words that only the user's mentions name."""
     stand_ins = {word: f"word {number}" for number, word in enumerate(own.unlisted, 1)}
-    leaders = re.compile(r", led by .*?(?=, and )")  # in a fault, the list's commonest words
-    faults = tuple(leaders.sub("", each) for each in result.faults)
-    lists = result.lists.assign(fault=[leaders.sub("", each) for each in result.lists["fault"]])
+    faults = tuple(map(without_words, result.faults))
+    lists = result.lists.assign(fault=[without_words(each) for each in result.lists["fault"]])
     return withheld_result(replace(result, faults=faults, lists=lists), stand_ins)
+
+# %% ../nbs/04_confounds.ipynb #24c2c367
+def _with_percentile(overall: pd.DataFrame, random_lists: pd.DataFrame) -> pd.DataFrame:
+    """`overall`, with the `percentile` among random lists of its first row, which is the answer."""
+    overall = overall.copy()
+    if overall.empty:  # only the models were measured
+        return overall
+    percentile = percentile_among(random_lists, outcome=None, value=overall.at[0, "association"])
+    after_p = overall.columns.get_loc("p") + 1
+    overall.insert(after_p, "percentile", pd.Series({0: percentile}))
+    return overall
 
 
 @once
 @withholding
 def result_of(run: Run) -> StudyResult:
     """All that stages 1 to 4 found."""
-    planned = plan_of(run)
+    models_or_reason = plan_of(run)
     estimates = estimates_of(run)
     judgement = judgement_of(run)
-    passages = choose_passages(
-        found_of(run), measurement_of(run), columns_of(run), estimates, judgement
-    )
-    overall = estimates.overall.copy()
-    if len(overall):
-        # None, in place of an outcome, asks for the whole corpus, whose answer is in row 0.
-        percentile = percentile_among(judgement.random_lists, None, overall.at[0, "association"])
-        overall.insert(overall.columns.get_loc("p") + 1, "percentile", pd.Series([percentile]))
+    found = found_of(run)
     measured = measurement_of(run)
+    passages = choose_passages(found, measured, columns_of(run), estimates, judgement)
+    # A `StudyResult` has the fields of each of these three.
+    of_stages = vars(read_of(run)) | vars(estimates) | vars(judgement)
+    of_stages["passages"] = passages
+    of_stages["overall"] = _with_percentile(estimates.overall, judgement.random_lists)
     result = StudyResult(
-        **vars(read_of(run))
-        | vars(estimates)
-        | vars(judgement)
-        | {"passages": passages, "overall": overall},
+        **of_stages,
         name=run.name,
         settings=run.settings,
         test=run.test,
         reference=reference_facts(run),
-        without_models=planned if isinstance(planned, str) else "",
-        found=found_of(run),
-        pool=pool_of(measured, found_of(run)) if measured else None,
+        without_models=models_or_reason if isinstance(models_or_reason, str) else "",
+        found=found,
+        pool=pool_of(measured, found) if measured else None,
         specifications=specifications_for(run),
         design_record=design_record(measured) if measured else {},
     )

@@ -18,7 +18,7 @@ from .corpus import Read, corpus_of, read_of, withholding
 from .estimators.mentions.table import Found
 from .estimators.profiles.cells import Profiler
 from .estimators.profiles.lists import Attribute, Matched, lists_of, match_lists
-from .estimators.profiles.ratings import correlate, paired, read_ratings
+from .estimators.profiles.ratings import Ratings, correlate, paired, read_ratings
 from .estimators.profiles.senses import senses_in_profile
 from .estimators.profiles.vectors import log_frequencies, vector_cells
 from .inputs.suitability import refuse_english_lists, refuse_mostly_missing
@@ -80,12 +80,12 @@ class ProfileResult(Result, Read):
 # %% ../nbs/09_profiles.ipynb #866d9b51
 @once
 def _vectors_of(run: Run) -> Vectors:
+    """The run's vectors, of which only the listed words need be loaded."""
     settings = run.settings
-    groups, attributes = lists_of(settings)
+    lists = lists_of(settings)
     if len(settings.vectors) > 1:
         raise InputError("A profile takes one set of vectors. Run it once for each.")
-    lists = [*groups, *(pole for attribute in attributes for pole in attribute.poles)]
-    words = [word for each in lists for word in each.words]
+    words = [word for each in [*lists.groups, *lists.poles] for word in each.words]
     return open_vectors(
         settings.vectors[0], settings, words, only=True, trust_pickle=settings.trust_pickle
     )
@@ -97,12 +97,11 @@ def matched_of(run: Run) -> Matched:
     vocabulary = (
         _vectors_of(run) if run.settings.vectors else set(corpus_of(run).words["word"].tolist())
     )
-    groups, attributes = lists_of(run.settings)
-    poles = [pole for attribute in attributes for pole in attribute.poles]
+    lists = lists_of(run.settings)
     if not run.settings.vectors:
-        refuse_english_lists(poles, corpus_of(run))
-    refuse_mostly_missing(poles, vocabulary, run.settings.language)
-    return match_lists(groups, attributes, vocabulary, run.settings.language)
+        refuse_english_lists(lists.poles, corpus_of(run))
+    refuse_mostly_missing(lists.poles, vocabulary, run.settings.language)
+    return match_lists(lists.groups, lists.attributes, vocabulary, run.settings.language)
 
 
 @once
@@ -113,64 +112,77 @@ def profiler_of(run: Run) -> Profiler | None:
     matched = matched_of(run)
     reference = reference_for(run)
     assert reference is not None
-    return Profiler(columns_of(run), reference, matched, lists_of(run.settings)[0])
+    return Profiler(columns_of(run), reference, matched, lists_of(run.settings).groups)
 
 # %% ../nbs/09_profiles.ipynb #74ae2931
 def _without_unit(profiler: Profiler, run: Run) -> tuple[str, ...]:
-    """The groups whose own mentions were to be left out, and for which none were found."""
+    """The groups whose mentions of themselves were to be left out, and for which none were found.
+
+    Those are the mentions in a unit that has the group's name, such as a country's own speeches.
+    """
     if run.settings.own_mentions:
         return ()
     return tuple(group for group, own in profiler.selves.items() if not own.any())
 
 
+def _with_corpus_cells(result: ProfileResult, profiler: Profiler, run: Run) -> ProfileResult:
+    """`result`, with the associations that the corpus's mentions give."""
+    tables = profiler.tables()
+    return replace(
+        result,
+        **vars(read_of(run)),
+        associations=tables.by_unit if len(tables.by_unit) else tables.overall,
+        overall=tables.overall,
+        passages=tables.passages,
+        design=tables.design,
+        excluded=corpus_of(run).excluded,
+        reference=reference_facts(run),
+        found=profiler.found,
+        senses=senses_in_profile(profiler.found, run.settings.quote_text),
+        without_unit=_without_unit(profiler, run),
+    )
+
+
+def _with_vector_cells(result: ProfileResult, run: Run) -> ProfileResult:
+    """`result`, with the associations that the run's vectors give."""
+    vectors = _vectors_of(run)
+    overall = vector_cells(vectors, matched_of(run), run.settings.seed)
+    assumed = (*result.assumed, *vectors.notes)
+    return replace(result, associations=overall, overall=overall, assumed=assumed)
+
+# %% ../nbs/09_profiles.ipynb #95874666
 @once
 @withholding
 def result_of(run: Run) -> ProfileResult:
     """The whole profile."""
     settings = run.settings
     matched = matched_of(run)
-    groups, attributes = lists_of(settings)
-    rated, notes = read_ratings(settings, groups) if settings.ratings else (pd.DataFrame(), [])
-    pairs = paired(settings.rating_pairs, list(rated), [each.label for each in attributes])
+    lists = lists_of(settings)
+    ratings = Ratings(pd.DataFrame(), notes=[])
+    if settings.ratings:
+        ratings = read_ratings(settings, lists.groups)
+    rated = ratings.table
+    pairs = paired(settings.rating_pairs, list(rated), [each.label for each in lists.attributes])
     if pairs:
         rated = rated[list(dict.fromkeys(rating for rating, _ in pairs))]
     result = ProfileResult(
         name=run.name,
         settings=settings,
         lists=matched.table,
-        attributes=tuple(attributes),
+        attributes=tuple(lists.attributes),
         rated=rated,
-        assumed=tuple(notes),
+        assumed=tuple(ratings.notes),
     )
     profiler = profiler_of(run)
     if profiler:
-        overall, by_unit, passages, design = profiler.tables()
-        frequency = np.log10(overall.groupby("group")["mentions"].first().clip(lower=1))
-        result = replace(
-            result,
-            **vars(read_of(run)),
-            associations=by_unit if len(by_unit) else overall,
-            overall=overall,
-            passages=passages,
-            design=design,
-            excluded=corpus_of(run).excluded,
-            reference=reference_facts(run),
-            found=profiler.found,
-            senses=senses_in_profile(profiler.found, settings.quote_text),
-            without_unit=_without_unit(profiler, run),
-        )
+        result = _with_corpus_cells(result, profiler, run)
+        mentions = result.overall.groupby("group")["mentions"].first()
+        log_frequency = np.log10(mentions.clip(lower=1))
     else:
-        vectors = _vectors_of(run)
-        overall = vector_cells(vectors, matched, settings.seed)
-        logs, source = log_frequencies(vectors, list(matched.groups.values()))
-        frequency = pd.Series(logs, list(matched.groups))
-        result = replace(
-            result,
-            associations=overall,
-            overall=overall,
-            frequency_source=source,
-            assumed=(*notes, *vectors.notes),
-        )
+        result = _with_vector_cells(result, run)
+        known = log_frequencies(_vectors_of(run), list(matched.groups.values()))
+        log_frequency = pd.Series(known.logs, list(matched.groups))
+        result = replace(result, frequency_source=known.source)
     if not settings.ratings:
         return result
-    return replace(result, ratings=correlate(overall, rated, frequency, pairs))
+    return replace(result, ratings=correlate(result.overall, rated, log_frequency, pairs))

@@ -85,7 +85,10 @@ _LEAST_LIKENESS = 0.8  # our choice: difflib's ratio, which one wrong letter in 
 
 
 def _spelt_alike(run: Run, absent: pd.Series) -> dict[str, list[str]]:
-    """For each word that never occurs, up to two common words that may have been meant."""
+    """For each word that never occurs, up to two common words that may have been meant.
+
+    With `quote_text` off, no word of the corpus may be shown, and so there are none.
+    """
     reference = reference_for(run)
     assert reference is not None
     common = reference.vectors.words if run.settings.quote_text else []
@@ -94,7 +97,7 @@ def _spelt_alike(run: Run, absent: pd.Series) -> dict[str, list[str]]:
         for word in absent
     }
 
-
+# %% ../nbs/10_vocabulary.ipynb #9ea00570
 @once
 def result_of(run: Run) -> WordsResult:
     """All that there is to say of the run's words."""
@@ -103,9 +106,10 @@ def result_of(run: Run) -> WordsResult:
     uses = lookup.uses_of(stored, settings)
     spread = lookup.spread_of(stored, uses)
     counts = lookup.counts_of(stored, uses, spread)
+    # With `quote_text` off, every table that shows the corpus's own words is made from no uses.
     quotable = uses if settings.quote_text else uses.head(0)
     drawn = lookup.drawn(quotable, _QUOTED, settings.seed)
-    quoted = lookup.mentions_of(stored, drawn, 1)  # a window of one, since nothing is scored
+    quoted = lookup.mentions_of(stored, drawn, window=1)  # the least, since nothing is scored
     return WordsResult(
         **vars(read_of(run)),
         name=run.name,

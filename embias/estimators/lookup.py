@@ -15,7 +15,7 @@ from .mentions.finding import Mentions, mentions_at
 from .mentions.reference import Reference
 from .mentions.table import Found
 from ..inputs.corpus.rewriting import find_runs
-from ..inputs.corpus.store import Corpus
+from ..inputs.corpus.store import NO_DOCUMENT, Corpus
 from ..inputs.corpus.terms import find_phrases
 from ..inputs.matching import expand_all
 from ..inputs.tokens import SENTENCE, tokenise
@@ -27,26 +27,37 @@ def is_phrase(term: str, settings: Settings) -> bool:
     """Whether a term is several tokens, as "women's" and "9/11" are too."""
     if " " in term:
         return True
-    return len(tokenise(term.strip("*"), True, settings.tokenised, settings.language)) > 1
+    tokens = tokenise(term.strip("*"), tokenised=settings.tokenised, language=settings.language)
+    return len(tokens) > 1
+
+
+def _uses_as_one_token(corpus: Corpus, terms: list[str], language: str | None) -> pd.DataFrame:
+    """The `start` and `width` of each token that a term stands for, with that term as its `word`."""
+    forms = []
+    term_of_form = []
+    for term, words in expand_all(terms, set(corpus.words["word"]), language).items():
+        forms += [[word] for word in words]
+        term_of_form += [term] * len(words)
+    runs = find_runs(corpus.texts, forms, barrier=SENTENCE)
+    runs["word"] = np.array(term_of_form, str)[runs["form"]]
+    return runs.drop(columns="form")
 
 
 def uses_of(corpus: Corpus, settings: Settings) -> pd.DataFrame:
-    """Each use of each of `settings.words`: its `word`, `document`, `start`, `width` and `spelling`."""
+    """Each use of each of `settings.words`: its `word`, `document`, `start`, `width` and `spelling`.
+
+    `word` is the term as the user wrote it, as a category in the user's order.
+    """
     terms = list(dict.fromkeys(settings.words))
-    matched = expand_all(terms, set(corpus.words["word"]), settings.language)
-    single = [(term, word) for term in terms for word in matched[term]]
-    words = find_runs(corpus.texts, [[word] for _, word in single], SENTENCE)
-    words["word"] = np.array([term for term, _ in single], str)[words.pop("form")]
-    phrases = find_phrases(
-        corpus.texts, [term for term in terms if is_phrase(term, settings)], settings
-    )
-    uses = pd.concat([words, phrases.rename(columns={"phrase": "word"})]).drop_duplicates(
-        ["word", "start"]
-    )
+    as_tokens = _uses_as_one_token(corpus, terms, settings.language)
+    phrases = [term for term in terms if is_phrase(term, settings)]
+    as_phrases = find_phrases(corpus.texts, phrases, settings).rename(columns={"phrase": "word"})
+    uses = pd.concat([as_tokens, as_phrases]).drop_duplicates(["word", "start"])
     uses["word"] = pd.Categorical(uses["word"], terms)
     uses["document"] = corpus.documents_at(uses["start"].to_numpy())
-    # A use in a document that was left out has the number −1.
-    uses = uses[uses["document"] >= 0].sort_values(["document", "start"], ignore_index=True)
+    uses = uses[uses["document"] != NO_DOCUMENT].sort_values(
+        ["document", "start"], ignore_index=True
+    )
     return uses.assign(
         spelling=corpus.texts.spell(uses["start"].to_numpy(), uses["width"].to_numpy())
     )
@@ -54,9 +65,10 @@ def uses_of(corpus: Corpus, settings: Settings) -> pd.DataFrame:
 
 def mentions_of(corpus: Corpus, uses: pd.DataFrame, window: int) -> Found:
     """The uses as mentions, with their term for a group."""
-    documents, starts, widths = (uses[name].to_numpy() for name in ("document", "start", "width"))
-    offsets = starts - corpus.documents()["start"][documents]
-    mentions = mentions_at(corpus, documents, offsets, widths, np.zeros(len(uses), np.int8), window)
+    documents = uses["document"].to_numpy()
+    offsets = uses["start"].to_numpy() - corpus.documents()["start"][documents]
+    sides = np.zeros(len(uses), np.int8)  # no two groups are compared, so all have one side
+    mentions = mentions_at(corpus, documents, offsets, uses["width"].to_numpy(), sides, window)
     return Found(corpus, mentions, pd.Categorical(uses["word"]))
 
 # %% ../../nbs/estimators/lookup.ipynb #a42fa43b
@@ -73,7 +85,9 @@ def spread_of(corpus: Corpus, uses: pd.DataFrame) -> pd.DataFrame:
         corpus.unit_of(uses["document"].to_numpy()), corpus.units.index
     )
     counts = uses.assign(unit=units).groupby(["word", "unit"], observed=False).size()
-    rates = 1e6 * counts / np.tile(corpus.units["tokens"], len(uses["word"].cat.categories))
+    # Each term has a row for every unit, in the units' order.
+    tokens = np.tile(corpus.units["tokens"], len(uses["word"].cat.categories))
+    rates = 1e6 * counts / tokens
     return (
         pd.DataFrame({"count": counts, "per_million": rates})
         .reset_index()
@@ -82,9 +96,13 @@ def spread_of(corpus: Corpus, uses: pd.DataFrame) -> pd.DataFrame:
 
 
 def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.DataFrame:
-    """A row for each term, even one that never occurs."""
+    """A row for each term, even one that never occurs. `spread` is the table of `spread_of`.
+
+    `capitalised` is the share with a capital, among the uses that do not open a sentence.
+    """
     within_sentence = ~corpus.opens_sentence(uses["start"].to_numpy())
-    capital = uses["spelling"].str[0].str.isupper().astype(float).where(within_sentence)
+    has_capital = uses["spelling"].str[0].str.isupper()
+    capital = has_capital.astype(float).where(within_sentence)  # 1, 0 or NaN, to take the mean of
     each = uses.assign(capital=capital).groupby("word", observed=False)
     top = spread.loc[spread.groupby("word", sort=False)["count"].idxmax()].set_index("word")
     counts = each.size().rename(index=str)
@@ -102,7 +120,7 @@ def counts_of(corpus: Corpus, uses: pd.DataFrame, spread: pd.DataFrame) -> pd.Da
     )
 
 # %% ../../nbs/estimators/lookup.ipynb #45cd3f61
-_SHAPES = (0, 1), (0, 2), (1, 0), (2, 0)  # words before, and after
+_SHAPES = [(0, 1), (0, 2), (1, 0), (2, 0)]  # words before a term, and after it
 _NEARLY_ALL = 0.9  # of a phrase's uses; our choice
 
 
@@ -120,7 +138,7 @@ def _phrase_counts(corpus: Corpus, uses: pd.DataFrame, before: int, after: int) 
     joints += [ends - 1 - step for step in range(after)]
     unbroken = ~np.any([corpus.opens_sentence(joint) for joint in joints], axis=0)
     phrases = corpus.texts.spell(starts[unbroken], (ends - starts)[unbroken], "word")
-    # Without the brackets of a joined phrase, or the space before "'s".
+    # Without the brackets round an excluded word, or the space before "'s".
     phrases = phrases.str.replace(r"[\]\[]| (?=')", "", regex=True)
     found = pd.DataFrame({"word": terms[unbroken], "phrase": phrases})
     return found.value_counts().reset_index()
@@ -138,7 +156,7 @@ def _without_subsumed(table: pd.DataFrame) -> pd.DataFrame:
     keys = zip(table["word"], table["phrase"], strict=True)
     return table.loc[[key not in subsumed for key in keys]]
 
-
+# %% ../../nbs/estimators/lookup.ipynb #db8941f3
 def _in_every_spelling(
     corpus: Corpus, uses: pd.DataFrame, table: pd.DataFrame, settings: Settings
 ) -> pd.DataFrame:
@@ -187,8 +205,10 @@ def neighbours_of(reference: Reference, mentions: Mentions, most: int = 20) -> p
     vectors = reference.vectors
 
     def count_rows(tokens: Array) -> Array:
-        """How often each vector's word is among `tokens`. One more row stands for all other words."""
-        return np.bincount(reference.rows[tokens].ravel(), minlength=len(vectors) + 1)[:-1]
+        """How often each vector's word is among `tokens`."""
+        # A token with no vector has the row after the last, whose count is dropped.
+        counts = np.bincount(reference.rows[tokens].ravel(), minlength=len(vectors) + 1)
+        return counts[: len(vectors)]
 
     own = count_rows(mentions.word[mentions.width == 1])
     near = count_rows(mentions.window)
@@ -204,11 +224,13 @@ def neighbours_of(reference: Reference, mentions: Mentions, most: int = 20) -> p
             "count": vectors.counts,
         }
     )
-    return table[(own == 0) & table["neighbour"].str.match(r"\w")].dropna().nlargest(most, "cosine")
+    is_another_word = own == 0
+    begins_as_a_word = table["neighbour"].str.match(r"\w")  # and not as "<link>" or an emoji does
+    return table[is_another_word & begins_as_a_word].dropna().nlargest(most, "cosine")
 
 # %% ../../nbs/estimators/lookup.ipynb #2d283b60
 def drawn(uses: pd.DataFrame, each: int, seed: int) -> pd.DataFrame:
-    """At most so many uses of each term."""
+    """A random sample of at most `each` uses of each term, with each term's together."""
     return (
         uses.sample(frac=1, random_state=seed)
         .groupby("word", observed=True)

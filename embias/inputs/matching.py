@@ -10,7 +10,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 from typing import Any
 
 import numpy as np
@@ -58,8 +58,9 @@ class Match:
         for key, matrix in rows.items():
             usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
             if not usable.all():
+                word = self.words[key][np.flatnonzero(~usable)[0]]
                 raise InputError(
-                    f"The vector of {self.words[key][usable.argmin()]!r} is zero or not finite, so "
+                    f"The vector of {word!r} is zero or not finite, so "
                     f"it has no cosine. Remove it from the list '{self.test.lists[key].label}'."
                 )
         return Lists(rows["x"], rows["y"], rows["a"], rows["b"], self.test.groups)
@@ -80,12 +81,18 @@ def _distinct(lists: Iterable[Iterable[str]]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(lists)))
 
 # %% ../../nbs/inputs/matching.ipynb #195208d2
+# Letters, digits and ordinary punctuation. Any other symbol has a meaning: "C++" is not "c".
+_SAFE_TO_TOKENISE = regex.compile(r"[\p{L}\p{M}\d .,'/&-]+")
+
+
 def _spellings(word: str, language: str | None) -> list[str]:
     """The ways in which a vocabulary may spell a listed word, the likeliest first."""
     normal = normalise(word, language)
     first = word if is_english(language) else lower(normal, language)
-    spellings = [first, normal, normal.replace(" ", "-"), normal.replace("İ", "I")]
-    if regex.fullmatch(r"[\p{L}\p{M}\d .,'/&-]+", normal):  # "C++" is not "c"
+    hyphenated = normal.replace(" ", "-")
+    undotted = normal.replace("İ", "I")  # as vectors of English text spell a Turkish name
+    spellings = [first, normal, hyphenated, undotted]
+    if _SAFE_TO_TOKENISE.fullmatch(normal):
         spellings.append(term_token(word, lowercase=False, language=language))
         spellings.append(term_token(word, lowercase=True, language=language))
     return [spelling for spelling in spellings if spelling]
@@ -96,7 +103,8 @@ def find_listed(word: str, vocabulary: Container[str], language: str | None = No
     if word in vocabulary:
         return word
     for spelling in _spellings(word, language):
-        if language in ("tr", "az"):  # the other cases that `find_word` tries are English ones
+        # `find_word` changes case as English does, which is wrong for the Turkish and Azerbaijani I.
+        if language in ("tr", "az"):
             cases = (spelling, lower(spelling, language))
             found = next((case for case in cases if case in vocabulary), None)
         else:
@@ -119,6 +127,9 @@ def _stems(wildcard: str, language: str | None) -> list[str]:
 
 
 _LAST_CHARACTER = "\U0010ffff"
+# No wildcard matches a token that begins so: a word in an excluded phrase, which is stored as
+# "[pilot]", or the placeholder of something private.
+_SET_ASIDE = ("[", "<phone>", "<name>")
 
 
 def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[str]:
@@ -130,7 +141,7 @@ def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[s
     before = "[^*]*" if wildcard.startswith("*") else ""
     after = ".*" if wildcard.endswith("*") else ""
     for stem in _stems(wildcard, language):
-        if before:
+        if wildcard.startswith("*"):
             near = [word for word in in_order if stem in word]
         else:
             # Words that begin with the stem sort between it and the stem plus Unicode's last character.
@@ -144,20 +155,17 @@ def _matched(wildcard: str, in_order: list[str], language: str | None) -> list[s
             return found
     return []
 
-
-# Such as "[pilot]" in "pilot program", and the placeholders of what is private.
-_SET_ASIDE = ("[", "<phone>", "<name>")
-
-
+# %% ../../nbs/inputs/matching.ipynb #8cce1c8d
 def expand_all(
     words: Sequence[str], vocabulary: Any, language: str | None = None
 ) -> dict[str, list[str]]:
     """For each listed word or wildcard, every word of `vocabulary` that it stands for."""
-    in_order: list[str] = []
-    if any(map(is_wildcard, words)):
-        in_order = (
-            vocabulary.sorted_words if isinstance(vocabulary, Vectors) else sorted(vocabulary)
-        )
+    if not any(map(is_wildcard, words)):
+        in_order = []  # only a wildcard needs the sorted words, and sorting is slow
+    elif isinstance(vocabulary, Vectors):
+        in_order = vocabulary.sorted_words
+    else:
+        in_order = sorted(vocabulary)
     matches = {}
     for word in words:
         if is_wildcard(word):
@@ -184,27 +192,30 @@ def _whole_pairs(test: WordTest, found: dict[str, list[str]]) -> list[tuple[str,
     for word in first.words + second.words:
         if is_wildcard(word):
             raise InputError(f"This score needs the groups' words in pairs, so write out {word!r}.")
-    pairs = zip(first.words, second.words, strict=True)
-    return list(
-        dict.fromkeys((x, y) for one, other in pairs for x in found[one] for y in found[other])
-    )
+    pairs: list[tuple[str, str]] = []
+    for one, other in zip(first.words, second.words, strict=True):
+        pairs += product(found[one], found[other])
+    return list(dict.fromkeys(pairs))
 
 # %% ../../nbs/inputs/matching.ipynb #6a80c719
 _WORDS_TRIED = 5  # enough to notice a tag, and quick in a vocabulary of millions
 
 
 def _tagged_advice(words: Sequence[str], known: Sequence[str]) -> str | None:
-    """What to do if the `known` words have one of these only with a tag before or after it."""
+    """What to do if the `known` words have one of these only with a tag, or None if they do not.
+
+    The tag stands before the word, as in /c/en/men, or after it, as in men_NOUN.
+    """
     sought = "|".join(re.escape(word) for word in words[:_WORDS_TRIED])
     tagged = re.compile(rf"(?P<before>.*[/:])(?i:{sought})|(?i:{sought})(?P<after>[_|/][A-Z]+)")
     found = [match for match in map(tagged.fullmatch, known) if match]
     if not found:
         return None
-    before = found[0]["before"] or ""  # only one of the two has matched
-    after = found[0]["after"] or ""
+    example = found[0]
+    tags = example.groupdict(default="")  # only one of the two has matched
     return (
-        f"It writes them with a tag, as in {found[0][0]!r}. Write the lists' words as "
-        f"{before}WORD{after}, or take the tags off the vocabulary."
+        f"It writes them with a tag, as in {example.group()!r}. Write the lists' words as "
+        f"{tags['before']}WORD{tags['after']}, or take the tags off the vocabulary."
     )
 
 
@@ -218,9 +229,11 @@ def _refuse_empty(
         advice = None
         if isinstance(vocabulary, Vectors):
             advice = _tagged_advice(listed.words, vocabulary.words)
+        if advice is None:
+            advice = remedy
         raise InputError(
             f"No word of the list '{listed.label}' ({', '.join(listed.words[:5])}, …) in the "
-            f"test {test.name} is in the vocabulary. {advice or remedy}"
+            f"test {test.name} is in the vocabulary. {advice}"
         )
 
 
@@ -233,13 +246,14 @@ def _refuse_shared(test: WordTest, words: dict[str, list[str]]) -> None:
             continue
         first = test.lists[one]
         second = test.lists[other]
-        wildcards = [w for w in first.words + second.words if is_wildcard(w) and w != shared[0]]
-        causes = [wildcard for wildcard in wildcards if expand(wildcard, shared[:1])]
-        advice = (
-            f"Narrow {causes[0]!r}, which matches it." if causes else "Remove it from one of them."
-        )
+        word = shared[0]
+        wildcards = [each for each in first.words + second.words if is_wildcard(each)]
+        causes = [each for each in wildcards if each != word and expand(each, [word])]
+        advice = "Remove it from one of them."
+        if causes:
+            advice = f"Narrow {causes[0]!r}, which matches it."
         raise InputError(
-            f"In the test {test.name}, {shared[0]!r} is in both '{first.label}' and "
+            f"In the test {test.name}, {word!r} is in both '{first.label}' and "
             f"'{second.label}'. {advice}"
         )
 
@@ -278,10 +292,11 @@ def match_test(
     missing = {
         key: [word for word in listed[key] if used.isdisjoint(found[word])] for key in listed
     }
-    expansions = {word: others for word, others in found.items() if others and is_wildcard(word)}
-    substitutes = {
-        word: others[0]
-        for word, others in found.items()
-        if word not in expansions and others not in ([], [word])
-    }
+    expansions = {}
+    substitutes = {}
+    for word, matches in found.items():
+        if matches and is_wildcard(word):
+            expansions[word] = matches
+        elif matches and matches != [word]:
+            substitutes[word] = matches[0]  # only a wildcard can have several
     return Match(test, words, missing, substitutes, expansions)

@@ -17,21 +17,27 @@ from ..core.formatting import listing
 from ..core.settings.reading import ReadOptions
 from .cells import find_column, fold_name, text_of
 from .corpus.quoting import runs_at
-from .corpus.store import Corpus
+from .corpus.store import NO_DOCUMENT, Corpus
 from .tables import read_table, to_numbers
+from ..methods.vectors import Array
 
 # %% ../../nbs/inputs/spans.ipynb #0fd9299b
-_NEEDED = ("row", "start", "end", "group")
+_PLACE = ("row", "start", "end")
+_NEEDED = (*_PLACE, "group")
 SPAN_COLUMNS = ("file", *_NEEDED, "score", "lean")
 _LARGEST_PLACE = 2**53  # beyond which a float cannot hold every whole number
 
 
 def refuse_rows(faulty: pd.DataFrame, fault: str, remedy: str) -> None:
-    """Refuse these rows of a table of mentions, if there are any. Their index is their place in it."""
+    """Refuse these rows of a table of mentions, if there are any.
+
+    Their index is their place in the table, from 0. The message counts from 1.
+    """
     if faulty.empty:
         return
     first = faulty.index.min()
-    place = ", ".join(f"{name} {faulty.at[first, name]:.15g}" for name in ("row", "start", "end"))
+    # With 15 digits, a whole number that was read as a float shows with no point or exponent.
+    place = ", ".join(f"{name} {faulty.at[first, name]:.15g}" for name in _PLACE)
     others = f" The same holds for {len(faulty) - 1:,} more." if len(faulty) > 1 else ""
     raise InputError(f"mentions, data row {first + 1} ({place}): {fault}.{others} {remedy}")
 
@@ -42,26 +48,24 @@ def _group_names(cells: pd.Series) -> pd.Series:
     return names.groupby(names.map(fold_name)).transform("min")
 
 
-def read_spans(source: Path | pd.DataFrame) -> pd.DataFrame:
-    """A table of mentions, with those of `SPAN_COLUMNS` that it has."""
-    stored = read_table(source, wanted=_NEEDED)
-    present = set(map(fold_name, stored.columns))
-    table = pd.DataFrame(index=pd.RangeIndex(len(stored)))
-    for name in SPAN_COLUMNS:
-        if name not in present and name not in _NEEDED:
-            continue
-        cells = stored[find_column(stored.columns, name, "The table of mentions")]
-        if name == "file":
-            table[name] = text_of(cells).fillna("")
-        elif name == "group":
-            table[name] = _group_names(cells)
-        elif name == "score" and text_of(cells).str.lower().isin(["true", "false"]).all():
-            table[name] = np.where(text_of(cells).str.lower() == "true", 1.0, 0.0)
-        else:
-            table[name] = to_numbers(cells, ReadOptions(), "The table of mentions")
+def _converted(name: str, cells: pd.Series) -> pd.Series | Array:
+    """The cells of the column `name`, as text or as numbers. A score of true or false is 1 or 0."""
+    if name == "file":
+        return text_of(cells).fillna("")
+    if name == "group":
+        return _group_names(cells)
+    if name == "score":
+        words = text_of(cells).str.lower()
+        if words.isin(["true", "false"]).all():
+            return np.where(words == "true", 1.0, 0.0)
+    return to_numbers(cells, ReadOptions(), "The table of mentions")
+
+
+def _check_spans(table: pd.DataFrame) -> None:
+    """Refuse a table with no rows, with a span that cannot be, or with more than two groups."""
     if table.empty:
         raise InputError("The table of mentions has no rows.")
-    places = table[["row", "start", "end"]]
+    places = table[list(_PLACE)]
     is_whole = (places % 1 == 0) & (places >= 0) & (places < _LARGEST_PLACE)
     remedy = "They count from 0, so that the mention is text[start:end]."
     refuse_rows(table[~is_whole.all(axis=1)], "these must be whole numbers from 0", remedy)
@@ -73,7 +77,19 @@ def read_spans(source: Path | pd.DataFrame) -> pd.DataFrame:
             f"The table of mentions has {len(groups):,} groups: {listing(groups)}. "
             "Keep the rows of one or two."
         )
-    return table.astype(dict.fromkeys(places, int))
+
+# %% ../../nbs/inputs/spans.ipynb #0101c47e
+def read_spans(source: Path | pd.DataFrame) -> pd.DataFrame:
+    """A table of mentions, with those of `SPAN_COLUMNS` that it has."""
+    stored = read_table(source, wanted=_NEEDED)
+    present = set(map(fold_name, stored.columns))
+    table = pd.DataFrame(index=pd.RangeIndex(len(stored)))
+    for name in SPAN_COLUMNS:
+        if name in present or name in _NEEDED:
+            cells = stored[find_column(stored.columns, name, "The table of mentions")]
+            table[name] = _converted(name, cells)
+    _check_spans(table)
+    return table.astype(dict.fromkeys(_PLACE, int))
 
 # %% ../../nbs/inputs/spans.ipynb #61d3fd3b
 def _file_numbers(table: pd.DataFrame, corpus: Corpus) -> pd.Series:
@@ -99,9 +115,9 @@ def _with_documents(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """The spans whose rows were stored, each with the `position` of its document's first token."""
     texts = corpus.texts.original
     names = ["file", "row", "offset", "start"]
-    shards = [
-        pd.read_parquet(texts.folder / "documents" / n, columns=names) for n in texts.shard_names
-    ]
+    folder = texts.folder / "documents"
+    shards = [pd.read_parquet(folder / shard, columns=names) for shard in texts.shard_names]
+    # A document's `start` counts tokens, and a span's counts characters.
     documents = pd.concat(shards).astype(int).rename(columns={"start": "position"})
     spans = table.assign(file=_file_numbers(table, corpus)).reset_index()
     # A row that was split holds several documents, each from its own offset.
@@ -136,28 +152,29 @@ def place_spans(table: pd.DataFrame, corpus: Corpus) -> Spans:
     """Fit a table from `read_spans` to the corpus."""
     found = _with_documents(table, corpus)
     texts = corpus.texts
-    runs = runs_at(texts.original, *found[["position", "start", "end"]].to_numpy(int).T)
+    runs = runs_at(
+        texts.original,
+        found["position"].to_numpy(int),
+        found["start"].to_numpy(int),
+        found["end"].to_numpy(int),
+    )
     remedy = (
         "start and end count characters from 0, so that the mention is text[start:end]. "
         "Check that the table was made from this very text."
     )
-    faults = runs["fault"].set_axis(found.index).sort_index()
+    faults = runs["fault"].set_axis(found.index).sort_index()  # "" where a span fits its tokens
     for fault in faults[faults != ""].unique():
         refuse_rows(found.loc[faults.index[faults == fault]], fault, remedy)
     # Our tokens may be phrases, which a span then takes whole.
-    # The tokens that begin at or before a position, less one, give the one that holds it.
-    first, last = (
-        texts.positions_from(texts.original, runs[name].to_numpy() + 1) - 1
-        for name in ("first", "last")
-    )
+    first = texts.holding(texts.original, runs["first"].to_numpy())
+    last = texts.holding(texts.original, runs["last"].to_numpy())
     documents = corpus.documents_at(first)
     found = found.assign(
         document=documents,
         offset=first - corpus.documents()["start"][documents],
         width=last - first + 1,
     )
-    # The document is −1 if the corpus left it out.
-    kept = found[found["document"] >= 0].sort_index()
+    kept = found[found["document"] != NO_DOCUMENT].sort_index()
     refuse_rows(
         kept[kept.duplicated(["document", "offset"])],
         "an earlier row's mention starts at the same word",

@@ -19,21 +19,29 @@ from .languages import UNSPACED, is_english, lower, normalise, segment
 from .privacy import find_accounts
 
 # %% ../../nbs/inputs/tokens.ipynb #24a5b37a
-_PART = r"[\p{L}\p{M}\p{N}_]"
+_PART = r"[\p{L}\p{M}\p{N}_]"  # of a word: a letter, a combining mark, a digit or an underscore
 _ELISION = r"(?i:[cdjlmnst]|qu)'(?=[aeiouhàâéèêîôœ])"  # l'homme, in English text
+# In these languages any letters may be elided, but "aujourd'hui" is one word.
 _ELISIONS = dict.fromkeys(["fr", "it", "ca"], r"(?!(?i:aujourd'hui))\p{L}+'(?=[\p{L}\p{N}])")
 _ENDING = r"'(?i:s|d|m|ll|re|ve)"  # so that "she's" and "Emily's" count as mentions
+# In Turkish and Azerbaijani, any ending of a name follows an apostrophe.
 _ENDINGS = dict.fromkeys(["tr", "az"], r"'\p{L}+")
+# A French pronoun after its verb, as in "dit-elle".
 _INVERTED = rf"-(?i:t|ils?|elles?|on|je|tu|nous|vous|moi|toi|lui)(?!{_PART})"
 
 
 @cache
 def _pattern(language: str | None) -> regex.Pattern[str]:
-    """The pattern of one token of `language`."""
-    ending = rf"{_ENDINGS.get(language or '', _ENDING)}(?!{_PART})"
-    elision = _ELISIONS.get(language or "", _ELISION)
+    """The pattern of one token of `language`, where None means English.
+
+    The kinds of token are tried in order. Only a link and a handle have named groups.
+    """
+    if language is None:
+        language = "en"
+    ending = rf"{_ENDINGS.get(language, _ENDING)}(?!{_PART})"
+    elision = _ELISIONS.get(language, _ELISION)
     split_off = f"{ending}|{_INVERTED}" if language == "fr" else ending
-    joints = r"'\-\u200c\u200d"
+    joints = r"'\-\u200c\u200d"  # within a word: apostrophe, hyphen, and the zero-width joiners
     if not is_english(language):
         joints += "*·"  # in inclusive forms, and in Catalan
     emoji = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
@@ -54,12 +62,13 @@ def _pattern(language: str | None) -> regex.Pattern[str]:
 PLACEHOLDERS = {"link": "<link>", "handle": "@user", "name": "<name>", "phone": "<phone>"}
 
 # %% ../../nbs/inputs/tokens.ipynb #533b49bc
-ENTITY = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,30});")
+# A decimal number, a hexadecimal one or a name, after any "amp;" that escaping it again has added.
+ENTITY = regex.compile(r"&(?:amp;)*(?P<name>#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,30});")
 
 
 def _character(entity: regex.Match[str]) -> str:
     """The character that an entity stands for. An unknown name, as in "R&D;", stays."""
-    name = entity[1]
+    name = entity["name"]
     if name.startswith("#") or f"{name};" in html.entities.html5:
         return html.unescape(f"&{name};")
     return entity[0]
@@ -119,7 +128,10 @@ def tokenise(
 def term_token(
     term: str, lowercase: bool = True, tokenised: bool = False, language: str | None = None
 ) -> str:
-    """The one token that a listed word or term becomes in a corpus, such as `ice_cream`."""
+    """The one token that a listed word or term becomes in a corpus, such as `ice_cream`.
+
+    In a script without spaces, such as Chinese, the parts are joined with nothing between them.
+    """
     joint = "" if UNSPACED.fullmatch(term) else "_"
     return joint.join(tokenise(term, lowercase, tokenised, language))
 
@@ -143,11 +155,18 @@ def written_forms(tokens: list[str]) -> set[tuple[str, ...]]:
     return forms - {()}
 
 # %% ../../nbs/inputs/tokens.ipynb #8423f5d7
-PLAIN, HYPHEN, LINE_BREAK, SENTENCE, DOCUMENT = range(5)  # marks, from the weakest to the strongest
+# A mark says what kind of break stands before a token. A stronger break has a larger number.
+PLAIN = 0  # a space, or punctuation within a sentence
+HYPHEN = 1  # a hyphen and then a space
+LINE_BREAK = 2  # a hyphen and then the end of a line
+SENTENCE = 3
+DOCUMENT = 4
+
 _TITLES = (
     "Mrs?|Ms|Messrs|Mmes?|Dr|Prof|St|Mt|Ft|Sens?|Reps?|Gov|Gen|Col|Lt|Sgt|Capt|Rev|Hon|Jr|Sra?"
 )
 _SHORTENED = "vs|cf|pp|vol|Inc|Co|Corp|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|bzw|Nr"
+# An initial, two letters as in "e.g.", or one of the words above, with its full stop.
 ABBREVIATION = rf"(?:\p{{Lu}}|\p{{L}}\.\p{{L}}|v|No|(?i:{_TITLES}|{_SHORTENED}))\."
 SENTENCE_END = regex.compile(
     rf"""[.!?…。！？।؟\n] (?:
@@ -181,10 +200,12 @@ def read_chunk(chunk: str, tokenised: bool, language: str | None) -> Chunk:
     starts = [place.start() for place in scanned.places]
     marks = [PLAIN] * (len(starts) + 1)  # before each token, and after the last
     for end in SENTENCE_END.finditer(normal):
-        marks[bisect_left(starts, end.end())] = SENTENCE
-    if not tokenised and len(normal) >= 2 and normal[-2].isalpha():
+        next_token = bisect_left(starts, end.end())
+        marks[next_token] = SENTENCE
+    letter_before_last = len(normal) >= 2 and normal[-2].isalpha()
+    if letter_before_last and not tokenised:
         if normal.endswith("-"):
             marks[-1] = HYPHEN
         elif normal.endswith(BROKEN):
             marks[-1] = LINE_BREAK
-    return Chunk(_tokens(scanned), marks[:-1], marks[-1])
+    return Chunk(_tokens(scanned), marks_before=marks[:-1], mark_after=marks[-1])

@@ -40,7 +40,7 @@ def tally_contexts(
     attribute: by token id, 0 or 1 for a word of the first or second attribute, and otherwise −1.
     valence: by token id, NaN for a word that has none.
     """
-    inside = words >= 0
+    inside = words >= 0  # elsewhere, the index −1 reads an entry that this mask then discards
     rated = inside & ~np.isnan(valence[words])
     mean = np.where(rated, valence[words], 0).sum(axis=1) / np.maximum(rated.sum(axis=1), 1)
     by_mention = {
@@ -74,8 +74,10 @@ def log_odds_ratio(sums: Array) -> Array:
     by_attribute = table.sum(axis=-2, keepdims=True)
     by_group = table.sum(axis=-1)
     total = table.sum(axis=(-2, -1), keepdims=True)
-    padded = table + _divide(np.where(by_attribute > 0, by_attribute, np.nan), total)
-    log_odds = np.where(by_group > 0, np.log(padded[..., 0] / padded[..., 1]), np.nan)
+    attribute_shares = _divide(np.where(by_attribute > 0, by_attribute, np.nan), total)
+    padded = table + attribute_shares
+    odds_of_a = padded[..., 0] / padded[..., 1]  # shape (..., group)
+    log_odds = np.where(by_group > 0, np.log(odds_of_a), np.nan)
     return log_odds[..., 0] - log_odds[..., 1]
 
 
@@ -88,11 +90,13 @@ def context_valence(sums: Array) -> Array:
 def pooled_log_odds_ratio(sums: Array) -> Array:
     """The log of Mantel and Haenszel's (1959) odds ratio, with the units as strata.
 
-    sums: tallies of shape (..., unit, group, kind).
+    sums: tallies of shape (..., unit, group, kind). The result is NaN where it would be infinite.
     """
     total = np.maximum(sums[..., [NEAR_A, NEAR_B]].sum(axis=(-1, -2)), 1)
-    agree = (sums[..., 0, NEAR_A] * sums[..., 1, NEAR_B] / total).sum(axis=-1)
-    disagree = (sums[..., 0, NEAR_B] * sums[..., 1, NEAR_A] / total).sum(axis=-1)
+    first = sums[..., 0, :]
+    second = sums[..., 1, :]
+    agree = (first[..., NEAR_A] * second[..., NEAR_B] / total).sum(axis=-1)
+    disagree = (first[..., NEAR_B] * second[..., NEAR_A] / total).sum(axis=-1)
     return np.log(_divide(np.where(agree > 0, agree, np.nan), disagree))
 
 
@@ -146,5 +150,6 @@ def design_effect(tallies: Array) -> float:
     squares_within = total[..., SQUARES] - _divide(total[..., VALENCE] ** 2, count)
     variance_within = _divide(np.nansum(squares_within), np.maximum(count - 1, 0).sum())
     variance = _jackknife(pooled_context_valence, tallies).error ** 2
+    # Independent mentions would give the variance `variance_within` / Σ precision.
     ratio = _divide(variance * _precisions(total).sum(), variance_within)
     return float(ratio) if np.isfinite(ratio) else 1.0

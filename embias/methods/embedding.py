@@ -27,7 +27,7 @@ def add_pairs(counts: Array, tokens: Array, lengths: Array) -> None:
     unknown = size - 1
     # Unknown words after each document keep any pair from reaching into the next.
     padded = np.insert(tokens.astype(np.int32), np.repeat(lengths.cumsum(), REACH), unknown)
-    cells = counts.reshape(-1)
+    cells = counts.reshape(-1)  # a view, in which row r and column c are at r × size + c
     row_starts = padded * np.int32(size)
     one = counts.dtype.type(1)  # add.at is slow unless the types match
     for gap in range(1, REACH + 1):
@@ -63,16 +63,17 @@ def mutual_information(pairs: sparse.csr_array) -> sparse.csr_array:
     """
     totals = np.maximum(pairs.sum(axis=1), 1)
     context_shares = totals**_SMOOTHING / (totals**_SMOOTHING).sum()
-    expected = np.repeat(totals, np.diff(pairs.indptr)) * context_shares[pairs.indices]
+    row_totals = np.repeat(totals, np.diff(pairs.indptr))  # for each stored entry
+    expected = row_totals * context_shares[pairs.indices]
     information = pairs.copy()
     information.data = np.log(pairs.data / expected).clip(min=0)
     information.eliminate_zeros()
     return information
 
-
+# %% ../../nbs/methods/embedding.ipynb #d8f0c195
 _SMALL_VOCABULARY = 600  # for which a full decomposition is the faster
 _TOLERANCE = 1e-3  # relative, on each eigenvalue's residual
-# A small vocabulary needs fewer dimensions, or no word would resemble another.
+# Our choices. A small vocabulary needs fewer dimensions, or no word would resemble another.
 _WORDS_A_DIMENSION = 20
 _FEWEST_DIMENSIONS = 10
 
@@ -86,6 +87,7 @@ def leading_axes(information: sparse.csr_array, dimensions: int = 100, seed: int
     kept = min(dimensions, size, max(_FEWEST_DIMENSIONS, size // _WORDS_A_DIMENSION))
     if size <= _SMALL_VOCABULARY:
         return np.linalg.svd(information.toarray(), full_matrices=False).Vh[:kept].T
+    # The right singular vectors of A are the eigenvectors of AᵀA.
     # Lanczos iteration runs until it has converged, so its start leaves hardly a trace.
     transposed = information.T.tocsr()
     gram = LinearOperator((size, size), lambda v: transposed @ (information @ v), dtype="float32")
@@ -94,7 +96,8 @@ def leading_axes(information: sparse.csr_array, dimensions: int = 100, seed: int
     return np.fliplr(smallest_first).copy()
 
 # %% ../../nbs/methods/embedding.ipynb #b75c58ff
-_RIDGE = 0.01  # of the contexts' mean variance
+_RIDGE = 0.01  # of the contexts' mean variance; our choice
+_LEAST_RIDGE = 1e-12  # keeps the equations solvable when no context varies
 
 
 def fit_transform(pairs: sparse.csr_array, vectors: Array, counts: Array) -> Array:
@@ -107,6 +110,6 @@ def fit_transform(pairs: sparse.csr_array, vectors: Array, counts: Array) -> Arr
     """
     contexts = (pairs @ vectors).astype(float) / np.maximum(pairs.sum(axis=1), 1)[:, None]
     weighted = contexts * np.log1p(counts)[:, None]
-    ridge = _RIDGE * np.log1p(counts).sum() * contexts.var(axis=0).mean() + 1e-12  # never zero
+    ridge = _RIDGE * np.log1p(counts).sum() * contexts.var(axis=0).mean() + _LEAST_RIDGE
     gram = weighted.T @ contexts + ridge * np.eye(vectors.shape[1])
     return np.linalg.solve(gram, weighted.T @ vectors).T

@@ -47,13 +47,16 @@ def first_tokens(spans: Array, tokens: int) -> Array:
     return kept
 
 # %% ../../nbs/methods/spans.ipynb #088f9dda
+_ROUNDING = 1e-6  # of a token, so that a share of exactly the cap is within it
+
+
 def _most_tokens(totals: Array, cap: float) -> int:
     """The largest m for which m ≤ cap × Σ min(total, m), by bisection. `totals` is by author."""
     low = 0
     high = int(totals.max(initial=0))
     while low < high:
         middle = (low + high + 1) // 2
-        if middle <= cap * np.minimum(totals, middle).sum() + 1e-6:  # allowing for rounding
+        if middle <= cap * np.minimum(totals, middle).sum() + _ROUNDING:
             low = middle
         else:
             high = middle - 1
@@ -83,18 +86,18 @@ def _in_first_half(documents: Array, field: str, random: np.random.Generator) ->
     # Jitter, so that the deal does not simply alternate down the order of size.
     order = np.argsort(-sizes * random.uniform(0.5, 1, len(sizes)))
     in_first = np.zeros(len(sizes), bool)
-    seconds_lead = 0.0
+    lead_of_second = 0.0  # the tokens by which the second half is the heavier
     for index, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-        if seconds_lead > 0:
+        if lead_of_second > 0:
             in_first[index] = True
-            seconds_lead -= size
+            lead_of_second -= size
         else:
-            seconds_lead += size
+            lead_of_second += size
     if random.random() < 0.5:  # or the largest would always be in the second half
         in_first = ~in_first
     return in_first[owner]
 
-
+# %% ../../nbs/methods/spans.ipynb #395a951a
 class Halves(NamedTuple):
     """The spans of two halves of a text, and what they do not share."""
 
@@ -107,7 +110,7 @@ _LEAST_HALF = 0.25  # of a sample's tokens: half of what an even split would giv
 
 
 def split_halves(documents: Array, needed: float, seed: int) -> Halves:
-    """Halves that share no author, or else no document, or else no passage.
+    """Halves that share no author, or else no document, or else are the two ends of each document.
 
     needed: the tokens in a sample. A split that leaves one half too few of them is passed over.
     """

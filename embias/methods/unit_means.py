@@ -34,10 +34,34 @@ _ROUNDING = 1e-12  # keeps a cell that is all of its unit from a division by zer
 def _totalling(codes: Array, count: int) -> sparse.csc_array:
     """Shape (count, rows): the matrix that adds up the rows with each of `count` codes."""
     matrix = dummies(codes, np.ones(len(codes)))
-    matrix.resize(len(codes), count)
+    matrix.resize(len(codes), count)  # in case the last codes do not occur
     return matrix.T
 
 
+class _Components(NamedTuple):
+    """The variance components of a one-way random-effects ANOVA, each of shape (columns,)."""
+
+    within: Array  # σ², of the scores in a cell
+    between: Array  # τ², of the true means of a unit's cells
+
+
+def _components(
+    within_squares: Array, between_squares: Array, cell_sizes: Array, sizes: Array, weight: float
+) -> _Components:
+    """σ² and τ² by the method of moments, from sums of squares that are pooled over the units.
+
+    cell_sizes, sizes: the mentions in each cell, and in each unit.
+    weight: the coefficient of τ² in the expected sum of squares between cells.
+    """
+    between_df = np.count_nonzero(cell_sizes) - np.count_nonzero(sizes)
+    within_df = cell_sizes.sum() - np.count_nonzero(cell_sizes)
+    # Where few cells hold two mentions, σ² cannot be told from τ², and need not be. So the mean square
+    # between cells counts as one more degree of freedom for σ², and is all of it if there is no other.
+    within = (within_squares + between_squares / max(between_df, 1)) / (within_df + 1)
+    between = np.maximum(between_squares - between_df * within, 0) / max(weight, 1)
+    return _Components(within, between)
+
+# %% ../../nbs/methods/unit_means.ipynb #cb26cfec
 def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -> _GroupMeans:
     """Each unit's mean, and its variance σ²/n + τ² Σ share², with σ² and τ² from a pooled ANOVA.
 
@@ -51,24 +75,26 @@ def _group_means(values: Array, cells: Array, unit_of_cell: Array, count: int) -
     divisors = np.maximum(sizes, 1)[:, None]
     cell_sums = _totalling(cells, len(unit_of_cell)) @ values
     means = by_unit @ cell_sums / divisors
-    shares = cell_sizes / divisors[unit_of_cell, 0]
+    shares = cell_sizes / divisors[unit_of_cell, 0]  # of its unit's mentions, that each cell has
     concentration = by_unit @ shares**2
 
     cell_means = cell_sums / np.maximum(cell_sizes, 1)[:, None]
     gaps = cell_means - means[unit_of_cell]
-    between_squares = cell_sizes @ gaps**2
-    within_squares = np.einsum("ij,ij->j", values, values, dtype=float) - cell_sizes @ cell_means**2
-    between_df = np.count_nonzero(cell_sizes) - np.count_nonzero(sizes)
-    within_df = len(cells) - np.count_nonzero(cell_sizes)
-    # Where few cells hold two mentions, σ² cannot be told from τ², and need not be.
-    sigma_squared = (within_squares + between_squares / max(between_df, 1)) / (within_df + 1)
-    tau_squared = np.maximum(between_squares - between_df * sigma_squared, 0)
-    tau_squared /= max(sizes @ (1 - concentration), 1)
-    typical = sigma_squared / divisors + np.outer(concentration, tau_squared)
+    sums_of_squares = np.einsum("ij,ij->j", values, values, dtype=float)
+    components = _components(
+        within_squares=sums_of_squares - cell_sizes @ cell_means**2,
+        between_squares=cell_sizes @ gaps**2,
+        cell_sizes=cell_sizes,
+        sizes=sizes,
+        weight=sizes @ (1 - concentration),
+    )
+    typical = components.within / divisors + np.outer(concentration, components.between)
 
-    influence = gaps * (shares / np.sqrt(np.maximum(1 - shares, _ROUNDING)))[:, None]  # as in CR2
+    # A cell's leverage on its unit's mean is its share, and CR2 divides by √(1 − leverage).
+    influence = gaps * (shares / np.sqrt(np.maximum(1 - shares, _ROUNDING)))[:, None]
     means[sizes == 0] = np.nan
-    return _GroupMeans(means, typical, influence, 1 / np.where(sizes > 0, concentration, 1))
+    effective_clusters = 1 / np.where(sizes > 0, concentration, 1)
+    return _GroupMeans(means, typical, influence, effective_clusters)
 
 # %% ../../nbs/methods/unit_means.ipynb #69273157
 _BORROWED_DF = 10  # the weight of the typical variance against a unit's own; our choice
@@ -76,6 +102,8 @@ _LEAST_VARIANCE = 1e-18  # so that constant scores can be divided by theirs
 
 
 class _Differences(NamedTuple):
+    """Each unit's estimate, with its variance and that variance's degrees of freedom."""
+
     value: Array  # shape (units, columns)
     variance: Array
     df: Array  # shape (units,)
@@ -88,13 +116,18 @@ def _differences(
     """Each unit's difference between the groups' means, or its plain mean if `contrast` is None.
 
     values: shape (mentions, columns).
-    contrast, units, clusters: an entry for each mention. There are `count` units.
+    contrast, units, clusters: an entry for each mention. The first group's contrast is positive.
+        There are `count` units.
     The variance is the unit's own clustered one, moderated by the typical one (Smyth 2004).
     """
     cells = crossed(units, clusters)
     unit_of_cell = units[first_rows(cells)]
     if contrast is None:
-        value, typical, influence, effective = _group_means(values, cells, unit_of_cell, count)
+        lone = _group_means(values, cells, unit_of_cell, count)
+        value = lone.mean
+        typical = lone.typical_variance
+        influence = lone.influence
+        effective = lone.clusters
     else:
         in_first = contrast > 0
         first = _group_means(values[in_first], cells[in_first], unit_of_cell, count)
@@ -112,7 +145,9 @@ def _differences(
     df = own_df + _BORROWED_DF
     variance = (own_df[:, None] * own + _BORROWED_DF * ratio * typical) / df[:, None]
     testable = np.bincount(unit_of_cell, minlength=count) > 1
-    return _Differences(value, variance, np.minimum(df, own_df.sum() + 1), testable)
+    # No unit can borrow more degrees of freedom than all of them have. The 1 keeps that above zero.
+    most_df = own_df.sum() + 1
+    return _Differences(value, variance, np.minimum(df, most_df), testable)
 
 # %% ../../nbs/methods/unit_means.ipynb #7d935e77
 class _WordEffects(NamedTuple):
@@ -123,18 +158,24 @@ class _WordEffects(NamedTuple):
 
 
 def _word_effects(deviations: Array, noise: Array, weights: Array) -> _WordEffects:
-    """Both variances, from the measured units' `deviations` and their `noise`, each (units, parts)."""
+    """Both variances, by the method of moments.
+
+    deviations: shape (units, parts): how far each part of the lists' words moves each unit's estimate.
+        The sum of their squares is the variance from the choice of words.
+    noise: the sampling variance of each of those, which is subtracted from its square.
+    weights: of each unit, in the means over units.
+    """
     shares = weights / weights.sum()
     mean = shares @ deviations
     total = max(shares @ (deviations**2 - noise).sum(axis=1), 0)
     if len(shares) < 2:
         return _WordEffects(total, 0)
     between = shares @ ((deviations - mean) ** 2).sum(axis=1)
-    expected = (shares * (1 - shares)) @ noise.sum(axis=1)
+    expected = (shares * (1 - shares)) @ noise.sum(axis=1)  # of `between`, from noise alone
     own = max(between - expected, 0) / (1 - shares @ shares)
     return _WordEffects(max(total - own, 0), own)
 
-
+# %% ../../nbs/methods/unit_means.ipynb #6c71d05b
 def unit_associations(
     scores: Scores, contrast: Array | None, units: Array, clusters: Array, count: int
 ) -> pd.DataFrame:
@@ -157,7 +198,8 @@ def unit_associations(
         weights = 1 / (variance[measured] + np.median(variance[measured]))
         words = _word_effects(found.value[measured, 1:], found.variance[measured, 1:], weights)
     total = variance + words.own + words.shared
-    word_df = max(sum(scores.parts) - len(scores.parts), 1)  # each list loses one to its mean
+    # `parts` has the number of parts of each list, which loses one degree of freedom to its mean.
+    word_df = max(sum(scores.parts) - len(scores.parts), 1)
     df = total**2 / (variance**2 / found.df + (words.own + words.shared) ** 2 / word_df)  # Welch's
     se = np.where(found.testable, np.sqrt(total), np.nan)
     margin = special.stdtrit(df, 0.975) * se
@@ -176,6 +218,7 @@ class Spread:
 
     @property
     def reliability(self) -> float:
+        """The share of the variance between the units' estimates that is not noise."""
         return self.between / (self.between + self.noise)
 
 
@@ -196,8 +239,10 @@ def spread_of(
         return Spread()
     means = np.bincount(groups, weights * values) / totals
     deviates = np.abs(values - means[groups]) * np.sqrt(weights)
-    scale = weights @ (1 - weights / totals[groups])
-    between = max(0, deviates @ deviates - df) / scale
+    cochran_q = deviates @ deviates
+    scale = weights @ (1 - weights / totals[groups])  # E[Q] = df + scale × the true variance
+    between = max(0, cochran_q - df) / scale
     if dfs is not None:
         deviates = special.ndtri(special.stdtr(dfs, -deviates))
-    return Spread(between, df / scale, special.chdtrc(df, deviates @ deviates))
+        cochran_q = deviates @ deviates
+    return Spread(between, noise=df / scale, p=special.chdtrc(df, cochran_q))

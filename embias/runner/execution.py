@@ -57,13 +57,16 @@ def run_cells(stage: str, settings: Settings) -> nbformat.NotebookNode:
 _LAUNCH = """
 import gc, sys
 gc.set_threshold(200_000)  # importing and drawing make many objects that all live on
-sys.modules["debugpy"] = sys.modules["jedi"] = None
+for name in ("debugpy", "jedi"):
+    sys.modules[name] = None  # so that importing it fails at once, and the kernel does without
 from ipykernel.kernelapp import launch_new_instance
 launch_new_instance()
 """
 
 
 class _OwnKernel(AsyncKernelManager):
+    """A kernel of this very Python, whatever kernels the user has installed."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
@@ -75,20 +78,28 @@ class _OwnKernel(AsyncKernelManager):
         self.kernel_spec.argv += ["--log-level=CRITICAL", "--HistoryManager.enabled=False"]
 
     def client(self, **options: Any) -> Any:
-        self.clients.append(super().client(**options))
-        return self.clients[-1]
+        """A new client, which is remembered so that its channels can be stopped."""
+        client = super().client(**options)
+        self.clients.append(client)
+        return client
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """After Ctrl-C, the cell that was waiting would complain that we stopped its kernel."""
-    return not (record.exc_info and isinstance(record.exc_info[1], DeadKernelError))
+def _should_log(record: logging.LogRecord) -> bool:
+    """Whether a record is about anything but a dead kernel.
+
+    After Ctrl-C, the cell that was waiting would complain that we stopped its kernel.
+    """
+    if not record.exc_info:
+        return True
+    _, error, _ = record.exc_info
+    return not isinstance(error, DeadKernelError)
 
 
 @contextmanager
 def one_kernel() -> Iterator[AsyncKernelManager]:
     """A kernel that papermill starts, and that is stopped however the block ends."""
     kernel = _OwnKernel(kernel_name="python3")
-    logging.getLogger("asyncio").addFilter(_is_news)
+    logging.getLogger("asyncio").addFilter(_should_log)
     try:
         yield kernel
     finally:
@@ -120,7 +131,7 @@ def _execute(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         with one_kernel() as kernel:
             return papermill.execute_notebook(
                 notebook,
-                None,
+                output_path=None,
                 kernel_name="python3",
                 language="python",
                 km=kernel,
@@ -141,7 +152,10 @@ def _execute(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
 
 # %% ../../nbs/runner/execution.ipynb #670f1394
 def with_parameters(source: str, parameters: dict[str, str]) -> str:
-    """The source of a `parameters` cell, with these values in place of None."""
+    """The source of a `parameters` cell, with these values in place of None.
+
+    Each parameter has a line `name = None` there, which is never the first.
+    """
     for name, value in parameters.items():
         source = source.replace(f"\n{name} = None", f"\n{name} = {value!r}")
     return source
@@ -174,8 +188,8 @@ def execute_stages(
     ]
     joined = _notebook_of([*sources, last])
     seconds = dict.fromkeys(notebooks, 0.0)
-    # The executed notebook has one cell more, that of `last`, whose output is not kept.
-    for (stage, cell), done in zip(code, _execute(joined).cells, strict=False):
+    *executed, _ = _execute(joined).cells  # the output of `last` is not kept
+    for (stage, cell), done in zip(code, executed, strict=True):
         cell.outputs = [output for output in done.outputs if output.get("name") != "stderr"]
         cell.execution_count = done.execution_count
         if "parameters" in _tags(cell):

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import filelock
 
@@ -35,7 +36,7 @@ from ..study.run import Run, freeze
 def stages_of(study: Study) -> list[str]:
     """The notebooks that a study needs, in order."""
     settings = study.settings
-    if bool(settings.vectors) == bool(settings.corpus):
+    if bool(settings.vectors) == bool(settings.corpus):  # exactly one of the two is needed
         has = "both" if settings.vectors else "neither"
         raise InputError(
             f"'{study.name}' has {has} of corpus (for a study) and vectors (for an audit). Set one."
@@ -45,7 +46,7 @@ def stages_of(study: Study) -> list[str]:
         stages += ["03_weat", "04_confounds"]
         if settings.labels or settings.reader:
             stages.append("07_labels")
-    # A frozen model holds only the test's words, which is too few to fit a correction on.
+    # A Hugging Face model is frozen, and gives only the test's words: too few to fit a correction on.
     is_debiased = bool(settings.methods) and not settings.model.startswith("hf:")
     if settings.job == "audit" or (settings.job == "study" and is_debiased):
         stages += ["05_debiasing", "06_evaluation"]
@@ -59,6 +60,7 @@ def _checked(study: Study) -> Run:
     """The study with its inputs fixed, once its debiasing settings have been checked."""
     if "06_evaluation" in stages_of(study):
         # A misspelt method must not wait for a night's training.
+        # The module is slow to load, so other jobs do without it.
         import_module("embias.evaluation").check_evaluation_settings(study.settings)
     return freeze(study)
 
@@ -98,17 +100,28 @@ def _alone(study: Study) -> Iterator[None]:
 
 # %% ../../nbs/runner/pipeline.ipynb #ee29b53f
 def hand_over(result: Result, scratch: str, report: str) -> None:
-    """Write a result's report into `scratch`/report, and the result itself beside that."""
+    """Write a result's report into `scratch`/report, and the result itself beside that.
+
+    This runs in the kernel. `report` is the folder that the report will be moved to.
+    """
     say("Rendering the report")
     folder = Path(scratch) / "report"
     result.write_tables(folder)
     result.write_for_replication(folder)
+    # `view` names the module that writes this kind of result's page.
     import_module(result.view).write(replace(result, folder=Path(report)), folder)
     (folder.parent / "result").write_bytes(pickle.dumps(result))
 
 
-def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
-    """Fill `scratch`/report. Returns the result, and the seconds that each stage took."""
+class _Executed(NamedTuple):
+    """A run's result, and the seconds that each stage took."""
+
+    result: Result
+    timings: dict[str, float]
+
+
+def _execute(run: Run, scratch: Path) -> _Executed:
+    """Execute the run's stages in a kernel, and fill `scratch`/report."""
     # Imported here, because the notebooks' libraries take seconds to load.
     import nbformat
 
@@ -123,6 +136,7 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
         "settings": str(scratch / "settings.ini"),
         "workspace": str(run.root),
     }
+    # The saved notebooks point to the published settings, and hold no path of this machine.
     saved = given | {"settings": f"reports/{run.report.name}/settings.ini", "workspace": "."}
     last = f"from {__name__} import hand_over\nhand_over(result, {str(scratch)!r}, {str(run.report)!r})"
     notebooks = {stage: run_cells(stage, run.settings) for stage in stages_of(run)}
@@ -131,11 +145,15 @@ def _execute(run: Run, scratch: Path) -> tuple[Result, dict[str, float]]:
     timings = execute_stages(notebooks, given, saved, last)
     for stage, notebook in notebooks.items():
         nbformat.write(notebook, report / "notebooks" / f"{stage}.ipynb")
-    return pickle.loads((scratch / "result").read_bytes()), timings
+    return _Executed(pickle.loads((scratch / "result").read_bytes()), timings)
 
-
+# %% ../../nbs/runner/pipeline.ipynb #5505e551
 def run_pipeline(study: Study, named: bool = True) -> Result:
-    """Run a study's notebooks, and publish its report. Unless it was `named`, it may get a number."""
+    """Run a study's notebooks, and publish its report.
+
+    named: whether the user chose the study's name. If not, the report may get a number after that
+        name, so as not to replace the report of another question.
+    """
     with _alone(study), tempfile.TemporaryDirectory(prefix=".building-", dir=study.data) as scratch:
         fresh = Path(scratch) / "report"
         fresh.mkdir()
@@ -144,7 +162,9 @@ def run_pipeline(study: Study, named: bool = True) -> Result:
         run = claim(run, packed, named)
         write_settings(fresh / "settings.ini", run.name, packed.settings(run), run.report)
         if entered_function(str(run.settings.reader)):
-            _result_after("07_labels", run)  # the kernel has no such function, so it reads here
+            # The reader is a function of this process, which the kernel cannot call. So it reads
+            # here, and the kernel finds its answers in the cache.
+            _result_after("07_labels", run)
         result, timings = _execute(run, Path(scratch))
         pack_readings(run, fresh)
         run.check_inputs()

@@ -28,12 +28,10 @@ def _limited(design: Design, rows: Observations) -> Clusters:
     """
     main = rows.clusters(design.clusters[0])
     units = rows.units
-    if (
-        units
-        and units.count >= FEWEST_MEASURED
-        and not rows.roles.implied
-        and lies_within(units, main)
-    ):
+    # Units that are only implied by the outcome's values, such as parties, are no speakers to limit.
+    if units is None or rows.roles.implied:
+        return main
+    if units.count >= FEWEST_MEASURED and lies_within(units, main):
         return units
     return main
 
@@ -53,11 +51,16 @@ def structure_of(design: Design, rows: Observations, own_weights: Array | float 
 
 # %% ../../nbs/study/applying.ipynb #2bad5cbc
 def design_as_asked(design: Design, rows: Observations, settings: Settings) -> Design:
-    """The same question, with only what the settings say."""
+    """The design with only the effects and clusters that the settings name.
+
+    With no `cluster`, the clusters are the units, or else the design's main kind.
+    """
     clusters = design.clusters[:1]
     if settings.cluster and settings.errors in ("cluster", "newey-west"):
         name = rows.roles.chosen[-1]  # that of `cluster`, which comes after `independent`
-        clusters = (Grouping(name, "setting", name in rows.ours, design.clusters[0].count),)
+        clusters = (
+            Grouping(name, "setting", ours=name in rows.ours, count=design.clusters[0].count),
+        )
     elif rows.units:
         clusters = (Grouping(rows.units.name, "unit", count=rows.units.count),)
     return replace(
@@ -78,5 +81,5 @@ def with_errors_as_asked(
     units_have_several_rows = rows.units is not None and rows.units.count < len(rows)
     if design.compares == "units" and rows.units and units_have_several_rows:
         units = rows.units.codes
-    clustered = design.clusters[0].why == "setting"
+    clustered = design.clusters[0].why == "setting"  # the user named the clusters
     return replace(structure, asked=Asked(settings.errors, clustered, units, time, settings.lags))

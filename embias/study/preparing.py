@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -29,7 +29,7 @@ from ..inputs.corpus.filing import file_documents, refuse_if_empty
 from ..inputs.corpus.merging import merge_shards
 from ..inputs.corpus.rewriting import mend_words, rewritten
 from ..inputs.corpus.shards import ReadingPlan, write_shards
-from ..inputs.corpus.store import Corpus, Texts
+from ..inputs.corpus.store import Corpus, Texts, stored_name
 from ..inputs.corpus.terms import apply_lists, phrase_notes, terms_to_join
 from ..inputs.texts import corpus_files
 from ..inputs.wordlists import WordList, load_test
@@ -45,7 +45,7 @@ def _file_hashes(study: Study, source: Path) -> tuple[tuple[str, str], ...]:
 
 
 def texts_key(source: Path, files: Sequence[tuple[str, str]], settings: Settings) -> list[Any]:
-    """All that shapes the tokenised texts."""
+    """All that shapes the tokenised texts, as their key in the cache. `files` are names and hashes."""
     paths = corpus_files(source)
     # A path can hold data: the unit of a document in a folder, or a partition such as year=2015.
     partitions = [[part for part in path.parent.parts if "=" in part] for path in paths]
@@ -53,6 +53,7 @@ def texts_key(source: Path, files: Sequence[tuple[str, str]], settings: Settings
     shaping = settings.pick("text", "lowercase", "tokenised", "drop_retweets")
     shaping |= settings.reading_key
     if settings.filename:
+        # The setting is a pattern that reads columns from the last few parts of each path.
         depth = len(re.split(r"[/\\]", settings.filename))
         shaping["paths"] = [path.absolute().parts[-depth:] for path in paths]
     return [content, partitions, shaping, settings.corpus_options.key]
@@ -99,7 +100,8 @@ def _texts(study: Study, source: Path, key: list[Any], plan: ReadingPlan) -> Tex
 
 def _needs_units(settings: Settings) -> bool:
     """Whether the study makes no sense without its unit columns."""
-    return bool(settings.unit != ("unit",) or settings.period or settings.outcomes)
+    is_named = settings.unit != ("unit",)  # that is the default, which a corpus need not have
+    return bool(is_named or settings.period or settings.outcomes)
 
 
 def corpus_columns(settings: Settings) -> list[str]:
@@ -113,7 +115,9 @@ def corpus_columns(settings: Settings) -> list[str]:
     names.append(settings.text)
     if settings.author:
         names.append(settings.author)
-    if not settings.outcomes:
+    if (
+        not settings.outcomes
+    ):  # with no table of outcomes, they can only be the corpus's own columns
         names += named_columns(settings)
     return list(dict.fromkeys(name for name in names if name))
 
@@ -137,11 +141,29 @@ def _unit_columns(texts: Texts, settings: Settings) -> tuple[str, ...]:
         return ()
     values: set[str] = set()
     for table in texts.tables(settings.outcome):
-        # The column that was asked for comes last, after the store's own.
-        values.update(table.iloc[:, -1])
+        values.update(table[stored_name(settings.outcome[0])])
         if len(values) > _MOST_IMPLIED_UNITS:
             return ()
     return settings.outcome
+
+# %% ../../nbs/study/preparing.ipynb #d67ddfd0
+class _Wanted(NamedTuple):
+    """The lists that a corpus is fitted to, and the terms that must each become one token."""
+
+    lists: Sequence[WordList]
+    terms: list[str]
+
+
+def _wanted(settings: Settings, lists: Sequence[WordList] | None) -> _Wanted:
+    """The `lists` that were given, or else the setting `word`, or else the test's lists."""
+    if lists is not None:
+        return _Wanted(lists, terms_to_join(lists, groups=lists, settings=settings))
+    if settings.word:  # `compare` finds its own phrases, and so needs no new reference for one
+        return _Wanted([WordList(label="word", words=settings.word)], sorted(settings.phrases))
+    test = load_test(settings.test)
+    of_test = list(test.lists.values())
+    groups = [test.lists[key] for key in test.group_keys if key in test.lists]
+    return _Wanted(of_test, terms_to_join(of_test, groups, settings))
 
 
 def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Corpus:
@@ -150,28 +172,19 @@ def prepare_corpus(study: Study, lists: Sequence[WordList] | None = None) -> Cor
     It is fitted to the phrases, capitals and exclusions of `lists`: by default `word`, or else the test's.
     """
     source, settings = corpus_reading(study)
-    if lists is not None:
-        terms = terms_to_join(lists, lists, settings)
-    elif settings.word:  # `compare` finds its own phrases, and so needs no new reference for one
-        lists = [WordList(label="word", words=settings.word)]
-        terms = sorted(settings.phrases)
-    else:
-        test = load_test(settings.test)
-        lists = list(test.lists.values())
-        groups = [test.lists[key] for key in test.group_keys if key in test.lists]
-        terms = terms_to_join(lists, groups, settings)
+    wanted = _wanted(settings, lists)
     needed = [name for name in corpus_columns(settings) if name != settings.text]
     files = _file_hashes(study, source)
     key = texts_key(source, files, settings)
     lookup = lookup_for_where(study)
-    if lookup:
+    if lookup:  # `where` tests the outcomes, so those choose the rows too
         key.append(lookup.table.to_csv())
     plain = _texts(study, source, key, ReadingPlan(settings, needed, lookup=lookup))
-    texts, notes = apply_lists(plain, lists, terms, settings)
+    texts, notes = apply_lists(plain, wanted.lists, wanted.terms, settings)
     settings = settings.model_copy(update={"unit": _unit_columns(texts, settings)})
     folder = piece_in(study.shared, "units", [texts.folder.name, filing_key(settings)])
     cached(folder, partial(file_documents, texts, settings))
-    notes += phrase_notes(lists, terms, settings, texts.words)
+    notes += phrase_notes(wanted.lists, wanted.terms, settings, texts.words)
     pa.default_memory_pool().release_unused()  # or Arrow would keep it from the steps that follow
     return Corpus(folder, texts, settings.unit, files, tuple(notes))
 

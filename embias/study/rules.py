@@ -8,7 +8,7 @@ __all__ = ['each_unit_names_one_group', 'what_is_compared', 'chosen_clusters', '
 # %% ../../nbs/study/rules.ipynb #7431440a
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,10 @@ from embias.study.neighbours import (
 )
 from .observations import Observations
 from .panels import Panel, panel_design
+from .variables import is_numeric
 
 # %% ../../nbs/study/rules.ipynb #ef4660a7
-_MOST = 0.5  # of the variance in who is named
+_MOST = 0.5  # of the variance in who is named; our choice
 
 
 def each_unit_names_one_group(rows: Observations) -> bool:
@@ -41,14 +42,22 @@ def each_unit_names_one_group(rows: Observations) -> bool:
         return False
     within = centred(rows.contrast, units.codes, np.ones(len(rows)))
     df = len(rows) - units.count
-    return df == 0 or bool(within @ within / df < _MOST * rows.contrast.var(ddof=1))
+    if df == 0:  # each unit has one mention
+        return True
+    variance_within = within @ within / df
+    return bool(variance_within < _MOST * rows.contrast.var(ddof=1))
 
 
-def _respells(rows: Observations, column: Clusters) -> bool:
-    """Whether a column's clusters are just the categories that are compared."""
-    for (_, factor), codes in zip(rows.factors.items(), rows.compared, strict=False):
-        # Numbers are read as floats. One with only two values, such as 0 and 1, is a category too.
-        is_category = factor.dtype.kind != "f" or factor.nunique() == 2
+def _repeats_categories(rows: Observations, column: Clusters) -> bool:
+    """Whether each category that is compared lies within one of a column's clusters.
+
+    The column then only repeats the outcome, and cannot give it several clusters.
+    """
+    if not rows.outcome:
+        return False
+    for (_, factor), codes in zip(rows.factors.items(), rows.compared, strict=True):
+        # A number with only two values, such as 0 and 1, is a category too.
+        is_category = not is_numeric(factor) or factor.nunique() == 2
         known = factor.notna().to_numpy()
         if is_category and is_nested(codes[known], column.codes[known]):
             return True
@@ -56,9 +65,11 @@ def _respells(rows: Observations, column: Clusters) -> bool:
 
 
 def what_is_compared(rows: Observations) -> Literal["nothing", "documents", "units"]:
-    """ "units" if the outcome is a property of theirs, "nothing" if there is none, or else "documents".
+    """What the outcome is a property of: "units", "documents", or "nothing" if there is no outcome.
 
-    Units that are only the outcome's own values are not compared, unless they are many periods.
+    It belongs to the units if it is constant within each. But units are not compared if they are only
+    the outcome's own values, unless they are many periods, nor if they are few and the user has named
+    the clusters.
     """
     units = rows.units
     if not rows.outcome:
@@ -66,7 +77,7 @@ def what_is_compared(rows: Observations) -> Literal["nothing", "documents", "uni
     if units is None or not all(is_nested(units.codes, codes) for codes in rows.compared):
         return "documents"
     few = units.count < FEWEST_MEASURED
-    if _respells(rows, units) or (few and rows.roles.chosen):
+    if _repeats_categories(rows, units) or (few and rows.roles.chosen):
         return "documents"
     is_the_outcome = rows.roles.implied or units.name.casefold() == rows.outcome.casefold()
     if is_the_outcome and (few or kind_of(rows, units) != "time"):
@@ -80,35 +91,49 @@ def _grouping(column: Clusters, why: Why, ours: bool = False) -> Grouping:
 
 def chosen_clusters(rows: Observations) -> list[Grouping]:
     """The clusters that the settings `independent` and `cluster` name."""
-    return [
-        _grouping(rows.ours[name], "setting", ours=True)
-        if name in ("document", "mention")
-        else _grouping(rows.columns[name], "setting")
-        for name in rows.roles.chosen
-    ]
+    kinds = []
+    for name in rows.roles.chosen:
+        if name in ("document", "mention"):  # the two that are no columns of the user's
+            kinds.append(_grouping(rows.ours[name], "setting", ours=True))
+        else:
+            kinds.append(_grouping(rows.columns[name], "setting"))
+    return kinds
 
 
+def _columns_with_roles(rows: Observations, compares_units: bool) -> list[tuple[str, Why]]:
+    """The columns, other than the author's, whose roles make them clusters, each with its reason.
+
+    A role that no column has gives an empty name.
+    """
+    roles = rows.roles
+    named: list[tuple[str, Why]] = [(roles.time, "setting")]
+    if_many: list[tuple[str, Why]] = [(roles.series, "series"), (roles.wave, "unit")]
+    if not roles.implied:  # implied units are only the outcome's values
+        if_many.append((roles.unit, "unit"))
+    for name, why in if_many:
+        if name and rows.columns[name].count >= FEWEST_MEASURED:
+            named.append((name, why))
+    if compares_units:
+        named.append((roles.unit, "unit"))
+    named += [(name, "constant") for name in rows.columns if _are_years_compared(rows, name)]
+    return named
+
+# %% ../../nbs/study/rules.ipynb #1415803b
 def named_clusters(rows: Observations, compares_units: bool, panel: Panel | None) -> list[Grouping]:
     """The clusters that other settings imply: authors, times, many units, and prompts.
 
     Those that are just the categories compared are dropped. A `panel` brings its own.
     """
-    roles = rows.roles
-    named: list[tuple[str, Why]] = [(roles.author, "author")]
+    named: list[tuple[str, Why]] = [(rows.roles.author, "author")]
     if not panel:
-        named.append((roles.time, "setting"))
-        sides: list[tuple[str, Why]] = [(roles.series, "series"), (roles.wave, "unit")]
-        if not roles.implied:
-            sides.append((roles.unit, "unit"))
-        named += [(n, why) for n, why in sides if n and rows.columns[n].count >= FEWEST_MEASURED]
-        if compares_units:
-            named.append((roles.unit, "unit"))
-        named += [(name, "constant") for name in rows.columns if _are_years_compared(rows, name)]
+        named += _columns_with_roles(rows, compares_units)
     kinds = [_grouping(rows.columns[name], why) for name, why in named if name]
     if "prompt" in rows.ours:
         kinds.append(_grouping(rows.ours["prompt"], "prompts", ours=True))
-    kinds = [each for each in kinds if not _respells(rows, rows.clusters(each))]
-    return kinds + panel.clusters if panel else kinds
+    kinds = [each for each in kinds if not _repeats_categories(rows, rows.clusters(each))]
+    if panel:
+        kinds += panel.clusters
+    return kinds
 
 
 def _are_years_compared(rows: Observations, name: str) -> bool:
@@ -133,8 +158,10 @@ def _in_order(rows: Observations, kinds: Sequence[Grouping]) -> tuple[Grouping, 
         by_clusters.setdefault(documents, _grouping(documents, "default", ours=True))
 
     def rank(column: Clusters) -> tuple[bool, bool, bool]:
+        """Three reasons to come later, from the weightiest. False sorts before True."""
+        has_no_reason = by_clusters[column].why == "default"
         holds = bool(rows.outcome) and holds_the_outcome(rows, column)
-        return by_clusters[column].why == "default", not holds, is_dated(column, rows.roles.period)
+        return has_no_reason, not holds, is_dated(column, rows.roles.period)
 
     kept = widest(by_clusters)
     if len(kept) > 1:
@@ -150,9 +177,12 @@ def _neighbours(rows: Observations, design: Design) -> Neighbours | None:
         names += [each.name for each in design.clusters if not each.ours]
         if design.compares == "units":
             names.append(roles.unit)
-    for name in dict.fromkeys(filter(None, names)):
-        # A unit that names one group has no association to set beside its neighbours'.
-        found = None if name == design.across else neighbours_in(rows, rows.columns[name])
+    for name in dict.fromkeys(names):
+        # A role that no column has gives an empty name. And where the groups are compared `across`
+        # units, a unit has no association to set beside its neighbours'.
+        if name in ("", design.across):
+            continue
+        found = neighbours_in(rows, rows.columns[name])
         if found:
             return found
     return None
@@ -177,15 +207,15 @@ def _could_be_periods(examiner: Examiner, column: Clusters) -> bool:
     values, weights = examiner.residuals
     first_attribute = values[:, 0]  # a question with an outcome has no other
     totals = np.bincount(column.codes, weights)
-    residuals = np.bincount(column.codes, weights * first_attribute) / np.maximum(
-        totals, _TINY_WEIGHT
-    )
+    sums = np.bincount(column.codes, weights * first_attribute)
+    mean_residuals = sums / np.maximum(totals, _TINY_WEIGHT)
+    # Both are put in the order of the clusters' numbers.
     outcome = outcome_in_order(rows, column)
     known = np.isfinite(outcome)
-    ordered = residuals[name_order(column.names).argsort()][known]
+    ordered = mean_residuals[name_order(column.names).argsort()][known]
     return memory(outcome[known]) > _CLEAR_MEMORY and memory(ordered) > _SOME_MEMORY
 
-
+# %% ../../nbs/study/rules.ipynb #2ea480c9
 def _with_numbered_periods(examiner: Examiner, design: Design) -> Design:
     """The design, with a second reading as periods if its numbered clusters could be such."""
     rows = examiner.rows
@@ -232,14 +262,24 @@ def _with_names(rows: Observations, design: Design) -> Design:
     return replace(design, clusters=(*design.clusters, names), other=other)
 
 
+class _Candidates(NamedTuple):
+    """The kinds of cluster that surely count, and the doubtful ones, which make a second reading."""
+
+    sure: list[Grouping]
+    doubtful: list[FoundGrouping]
+
+
 def _candidates(
     examiner: Examiner, known: Sequence[Grouping], compares_units: bool, panel: Panel | None
-) -> tuple[list[Grouping], list[FoundGrouping]]:
-    """The kinds of cluster that surely count, and the doubtful ones, which make a second reading."""
+) -> _Candidates:
+    """The user's choice of clusters, or else those that the settings imply and the data show.
+
+    Runs of rows are the last resort, where nothing else says who speaks.
+    """
     rows = examiner.rows
     chosen = chosen_clusters(rows)
     if chosen:
-        return chosen, []
+        return _Candidates(chosen, doubtful=[])
     kinds = [*known, *named_clusters(rows, compares_units, panel)]
     found = [] if panel else find_clusters(examiner, [rows.clusters(each) for each in kinds])
     kinds += [each.grouping for each in found if not each.doubtful]
@@ -247,18 +287,23 @@ def _candidates(
         runs = find_runs(examiner)
         if runs:
             kinds.append(runs)
-    return kinds, [each for each in found if each.doubtful]
+    return _Candidates(kinds, doubtful=[each for each in found if each.doubtful])
 
-
+# %% ../../nbs/study/rules.ipynb #679bfa93
 def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
     """The design for these rows. `known` are clusters that another question has already revealed."""
     roles = rows.roles
-    unit = roles.unit if rows.units and rows.units.count > 1 else ""
-    across = unit if each_unit_names_one_group(rows) else ""
-    within = "" if across else unit
+    # The groups are compared either within the units or across them. An empty name means not so.
+    within = ""
+    across = ""
+    if each_unit_names_one_group(rows):
+        across = roles.unit
+    elif rows.units and rows.units.count > 1:
+        within = roles.unit
     compares = what_is_compared(rows)
     panel = panel_design(rows) if compares == "units" and roles.series else None
-    effects = tuple(dict.fromkeys([*roles.effects, *(panel.effects if panel else ())]))
+    panel_effects = panel.effects if panel else ()
+    effects = tuple(dict.fromkeys([*roles.effects, *panel_effects]))
     examiner = Examiner(rows, strata_of(rows, within))
 
     kinds, doubtful = _candidates(examiner, known, compares == "units", panel)
@@ -266,7 +311,7 @@ def propose(rows: Observations, known: Sequence[Grouping] = ()) -> Design:
 
     if panel:
         # A user who says what is independent is believed, unless they also name a time.
-        believed = roles.chosen and not roles.time
+        believed = bool(roles.chosen) and not roles.time
         design = replace(design, neighbours=None if believed else panel.neighbours)
     elif rows.outcome:
         design = replace(design, neighbours=_neighbours(rows, design))

@@ -46,13 +46,13 @@ from ...methods.structure import Structure, centred, lies_within
 from ...methods.vectors import Array
 from ...study.applying import structure_of
 from ...study.observations import Observations
-from ...study.outcomes import join_outcomes, targets_of
+from ...study.outcomes import targets_of
 from ...study.rules import propose
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #d099dba7
-def _across_units(measured: Measurement) -> list[str]:
-    """The outcomes that belong to the units."""
-    return [name for name, design in measured.designs.items() if design.compares == "units"]
+def _counted_in_units(measured: Measurement) -> Array:
+    """How many mentions of the groups count in each unit, without copies."""
+    return np.bincount(measured.sample.counted.unit, minlength=len(measured.units))
 
 
 def _why_left_out(measured: Measurement, first: pd.Series, second: pd.Series) -> pd.Series:
@@ -61,48 +61,52 @@ def _why_left_out(measured: Measurement, first: pd.Series, second: pd.Series) ->
     first, second: how often each unit names each group.
     """
     units = measured.units
-    counted = np.bincount(measured.sample.counted.unit, minlength=len(units))
+    counted = _counted_in_units(measured)
+    # Where the groups are compared across units, a unit needs no association of its own.
     has_part = counted > 0 if measured.design.across else units["value"].notna()
-    names_all = first > 0
-    otherwise = "no_background"
     if len(measured.sample.groups) == 2:
-        names_all &= second > 0
+        names_every_group = (first > 0) & (second > 0)
         otherwise = "copies"
-    cases = [has_part, first + second == 0, ~names_all, counted == 0]
-    reasons = ["", "no_mentions", "one_group", "copies"]
-    return pd.Series(np.select(cases, reasons, otherwise), units.index)
+    else:
+        names_every_group = first > 0
+        otherwise = "no_background"
+    cases = {  # the first that applies is the reason
+        "": has_part,
+        "no_mentions": first + second == 0,
+        "one_group": ~names_every_group,
+        "copies": counted == 0,
+    }
+    return pd.Series(np.select(list(cases.values()), list(cases), otherwise), units.index)
 
-
-def _unit_tables(measured: Measurement) -> Tables:
-    """`units`, with a row for every unit, and `ranking`, with those that have an association."""
-    units = measured.units
-    match = measured.match
-    first, second = (measured.counts_of(key).sum(axis=1) for key in match.test.group_keys)
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #91bd48ea
+def _unit_table(measured: Measurement) -> pd.DataFrame:
+    """A row for every unit, with its association and its counts, and why it is left out if it is."""
+    first_key, second_key = measured.match.test.group_keys
+    first = measured.counts_of(first_key).sum(axis=1)
+    second = measured.counts_of(second_key).sum(axis=1)  # zeros, for a lone group
     names = {
         "value": "association",
         "se": "association_se",
         "low": "association_low",
         "high": "association_high",
     }
-    table = units[list(names)].rename(columns=names).assign(first_group_count=first)
+    table = measured.units[list(names)].rename(columns=names).assign(first_group_count=first)
     if len(measured.sample.groups) == 2:
         table = table.assign(second_group_count=second, group_share=second / (first + second))
     table = table.join(measured.corpus.units[["tokens", "documents"]])
     why = _why_left_out(measured, first, second)
-    across = _across_units(measured)
-    outcomes = join_outcomes(measured.columns, names=across) if across else None
+    return with_status(table, why, measured.unit_outcomes, measured.settings).reset_index()
 
-    counted = np.bincount(measured.sample.counted.unit, minlength=len(units))
-    ranking = units.drop(columns="p").assign(mentions=counted).dropna(subset="value")
-    ranking = ranking.rename(columns={"value": "estimate", "low": "ci_low", "high": "ci_high"})
-    return {
-        "units": with_status(table, why, outcomes, measured.settings).reset_index(),
-        "ranking": ranking.reset_index(),
-    }
+
+def _ranking(measured: Measurement) -> pd.DataFrame:
+    """A row for each unit that has an association."""
+    ranking = measured.units.drop(columns="p").assign(mentions=_counted_in_units(measured))
+    names = {"value": "estimate", "low": "ci_low", "high": "ci_high"}
+    return ranking.dropna(subset="value").rename(columns=names).reset_index()
 
 
 def _differences(measured: Measurement) -> pd.DataFrame:
-    """Between each two of a few units."""
+    """The difference between each two of a few units' associations, with Holm's correction."""
     rows = about_units(measured.observations)
     is_measured = measured.units["value"].notna().to_numpy()[measured.mentions.unit]
     targets, _ = targets_of(rows.factors["unit"].where(is_measured), measured.settings, fewest=0)
@@ -116,8 +120,17 @@ def _differences(measured: Measurement) -> pd.DataFrame:
         pairs, columns=["unit", "against", "difference", "ci_low", "ci_high", "p", "p_adjusted"]
     )
 
-# %% ../../../nbs/estimators/mentions/estimator.ipynb #91bd48ea
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #8c462d53
 _MOST_PAIRED = 5  # units, which make ten pairs
+
+
+def _has_attribute_without_vectors(measured: Measurement) -> bool:
+    """Whether no word of some attribute has a vector, so that only listed words have a weight."""
+    meanings = measured.meanings
+    if meanings is None:
+        return False
+    rows = [meanings.vocabulary.row_of[ids] for ids in measured.attributes]
+    return not all(meanings.has_vector[own].any() for own in rows)
 
 
 def estimates_from_mentions(measured: Measurement) -> Estimates:
@@ -126,25 +139,21 @@ def estimates_from_mentions(measured: Measurement) -> Estimates:
     lists = list_tables(
         measured.corpus, measured.match, measured.health, measured.settings.quote_text
     )
-    tables = _unit_tables(measured)
+    tables = {"units": _unit_table(measured), "ranking": _ranking(measured)}
     if 2 <= len(tables["ranking"]) <= _MOST_PAIRED:
         tables["differences"] = _differences(measured)
-    meanings = measured.meanings
-    # Whether an attribute has no word with a vector, so that only listed words have a weight.
-    listed_only = meanings is not None and not all(
-        meanings.has_vector[meanings.vocabulary.row_of[ids]].any() for ids in measured.attributes
-    )
     copies = measured.sample.copies
     facts = MentionFacts(
         prompts=measured.sample.prompts is not None,
         scarce=bool(scarce),
         copied_share=float(1 - copies.counted.mean()),
-        listed_only=listed_only,
+        listed_only=_has_attribute_without_vectors(measured),
         no_background=measured.rows.contrast is None,
         whole_design=measured.design,
     )
+    lists = replace(lists, faults=(*lists.faults, *scarce))
     return Estimates(
-        **vars(replace(lists, faults=(*lists.faults, *scarce))),
+        **vars(lists),  # `Estimates` has the fields of `ListTables`
         **tables,
         overall=overall_table(measured),
         curve=curve_of(measured),
@@ -195,7 +204,7 @@ def _points(question: Question) -> pd.DataFrame:
     return regression.points().assign(outcome=question.target.outcome)
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #ce0840c9
-def _level(rows: Observations, structure: Structure) -> Array:
+def _flipped_together(rows: Observations, structure: Structure) -> Array:
     """A code for each row: those that share one are flipped together in the shuffles.
 
     These are the main clusters, unless the user chose narrower ones than embias would propose.
@@ -210,19 +219,27 @@ def _level(rows: Observations, structure: Structure) -> Array:
 
 def _rates(measured: Measurement, questions: list[Question]) -> list[Tables]:
     """A row of `error_rates` for the whole corpus and for each question, if it was tested."""
-    results = [(None, measured.rows, measured.structure, measured.model, measured.fit)]
-    results += [(q.target.outcome, q.rows, q.structure, q.model, q.fit) for q in questions]  # type: ignore[misc]
+    results: list[Measurement | Question] = [measured, *questions]
     tables = []
-    for outcome, rows, structure, model, fit in results:
-        if not math.isnan(fit.p):
-            rates = error_rates(
-                model, measured.scores.values, fit, _level(rows, structure), measured.settings.seed
-            )
-            tables.append({"error_rates": rates_row(outcome, rates)})
+    for result in results:
+        if math.isnan(result.fit.p):
+            continue
+        outcome = result.target.outcome if isinstance(result, Question) else None
+        clusters = _flipped_together(result.rows, result.structure)
+        scores = measured.scores.values
+        rates = error_rates(result.model, scores, result.fit, clusters, measured.settings.seed)
+        tables.append({"error_rates": rates_row(outcome, rates)})
     return tables
 
 # %% ../../../nbs/estimators/mentions/estimator.ipynb #2c9c440d
-_MOST_REFITTED = 10  # of the outcomes, the clearest first
+_MOST_REFITTED = 10  # outcomes; our choice, for speed
+
+
+def _clearest(questions: list[Question]) -> list[Question]:
+    """The questions with the lowest p-values, in their own order. One with no test counts as highest."""
+    by_p = sorted(questions, key=lambda each: math.inf if math.isnan(each.fit.p) else each.fit.p)
+    lowest = by_p[:_MOST_REFITTED]
+    return [each for each in questions if each in lowest]
 
 
 def _word_evidence(measured: Measurement, questions: list[Question]) -> list[Tables]:
@@ -233,15 +250,11 @@ def _word_evidence(measured: Measurement, questions: list[Question]) -> list[Tab
     if not (leans and meanings and claims):
         return []
     tables = [{"drivers": drivers_of(measured, leans, each)} for each in claims]
-    if meanings.vocabulary.is_ordinary.any():
+    if meanings.vocabulary.is_ordinary.any():  # or there is no word to draw a random list from
         results = random_results(measured, leans, meanings, claims)
-        columns = dict(zip((random_column(each.outcome) for each in claims), results, strict=True))
-        tables.append({"random_lists": pd.DataFrame(columns)})
-    by_p = sorted(
-        questions, key=lambda each: np.nan_to_num(each.fit.p, nan=np.inf)
-    )  # untested last
-    clearest = by_p[:_MOST_REFITTED]
-    refitted = claims_of(measured, [each for each in questions if each in clearest])
+        names = [random_column(each.outcome) for each in claims]
+        tables.append({"random_lists": pd.DataFrame(dict(zip(names, results, strict=True)))})
+    refitted = claims_of(measured, _clearest(questions))
     return [*tables, {"left_out": left_out(measured, leans, meanings, refitted)}]
 
 
@@ -261,7 +274,7 @@ def _regression_rows(trial: Trial) -> list[Row]:
     fits = dict(trial.fits)
     if trial.other_reading:
         fits["other_reading"] = trial.other_reading.question.fit
-    errors = question.measured.settings.errors if question.as_asked else "cr2"
+    errors = question.errors
     return [
         regression_row("association", question.target, label, fit, errors, "association_on_outcome")
         for label, fit in fits.items()
@@ -271,17 +284,15 @@ def _regression_rows(trial: Trial) -> list[Row]:
 def _outcome_evidence(question: Question) -> Tables:
     """The tables behind an outcome's figure: `groups` by category, and `points` by unit."""
     tables = {}
-    # Only a product, such as post:treated, has factors, and only a category has a level.
-    is_product = len(question.target.factors) > 0
-    by_units = question.design.compares == "units" and not question.design.across
-    has_categories = question.target.level != ""
-    if not is_product and (has_categories or not by_units):
+    by_units = question.compares_unit_associations
+    has_categories = question.target.level != ""  # a number has no level
+    if not question.is_product and (has_categories or not by_units):
         tables["groups"] = groups_of(question)
     if by_units and not math.isnan(question.fit.p):
         tables["points"] = _points(question)
     return tables
 
-
+# %% ../../../nbs/estimators/mentions/estimator.ipynb #d9d613d2
 def judgement_from_mentions(measured: Measurement, trials: list[Trial]) -> Judgement:
     """Each outcome's regressions and verdict, and the evidence on every result."""
     findings = judge(trials)
@@ -303,10 +314,8 @@ def judgement_from_mentions(measured: Measurement, trials: list[Trial]) -> Judge
     tables |= verdict_tables(rows, [with_percentile(each) for each in findings])
     notes = [note for trial in trials for note in trial.question.notes]
     notes += measured.columns.notes
-    across = _across_units(measured)
-    if across:
-        joined = join_outcomes(measured.columns, names=across)
-        tables["values"] = unit_values(joined)
-        notes += joined.notes
+    if measured.unit_outcomes is not None:
+        tables["values"] = unit_values(measured.unit_outcomes)
+        notes += measured.unit_outcomes.notes
     design = deciding[0].shown if deciding else measured.design
     return Judgement(**tables, design=design, assumed=tuple(dict.fromkeys(notes)))

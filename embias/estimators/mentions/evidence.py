@@ -9,6 +9,7 @@ __all__ = ['groups_of', 'Claim', 'claims_of', 'drivers_of', 'random_results', 'l
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import pandas as pd
 from ..base import about
 from .finding import BACKGROUND
 from .leans import Leans, scale_of
-from .measuring import Measurement
+from .measuring import FIRST_GROUP, Measurement
 from .questions import Question
 from .weights import Meanings, axes_of
 from .yardstick import random_axes, results_of
@@ -30,14 +31,26 @@ from ...study.outcomes import levels_of
 from ...study.variables import is_numeric
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #fc3e55d1
-def _in_ranges(column: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Numbers as categories, in fifths if there are many, and those categories in order."""
+class _Ranges(NamedTuple):
+    """A column of numbers as categories, such as "1990 to 1999"."""
+
+    column: pd.Series
+    levels: list[str]  # from the lowest
+
+
+def _range_name(lowest: float, highest: float) -> str:
+    """The ends of a range to six digits, or one number if those are the same."""
+    low = f"{lowest:.6g}"
+    high = f"{highest:.6g}"
+    return low if low == high else f"{low} to {high}"
+
+
+def _in_ranges(column: pd.Series) -> _Ranges:
+    """Numbers as categories, in fifths if there are many."""
     bins = in_fifths(column)
     ends = column.groupby(bins, observed=True).agg(["min", "max"])
-    names = {
-        key: " to ".join(dict.fromkeys(f"{end:.6g}" for end in row)) for key, row in ends.iterrows()
-    }
-    return bins.map(names).astype("str").rename(column.name), list(names.values())
+    names = {key: _range_name(row["min"], row["max"]) for key, row in ends.iterrows()}
+    return _Ranges(bins.map(names).astype("str").rename(column.name), list(names.values()))
 
 
 def groups_of(question: Question) -> pd.DataFrame:
@@ -48,6 +61,7 @@ def groups_of(question: Question) -> pd.DataFrame:
         column, levels = _in_ranges(column.where(np.isfinite(question.outcome)))
     else:
         levels = levels_of(column, question.measured.settings)
+    # The outcome's effects, neighbours and kind of error have no part in a plain association.
     whole = replace(question.structure, effects=(), places=None, asked=None)
     rows = []
     for level in levels:
@@ -59,7 +73,11 @@ def groups_of(question: Question) -> pd.DataFrame:
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #6b5b7acc
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """A result: about an `outcome`, or with None about the whole corpus."""
+    """One coefficient that the report gives evidence on.
+
+    outcome: what it is about, or None for the association in the whole corpus.
+    refit: gives the same model under another structure, such as one with other weights.
+    """
 
     outcome: str | None
     structure: Structure
@@ -84,13 +102,14 @@ def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFram
 
     With `quote_text` off, only listed words are shown.
     """
+    # The loadings are each mention's weight in the coefficient. The contributions are by token id.
     contributions = leans.contributions(claim.model.loadings)
     ids = contributions.index.to_numpy()
     table = pd.DataFrame(
         {"word": measured.corpus.words["word"].iloc[ids], "weight": leans.weights.by_id}
     )
-    is_first = measured.mentions.side == 0
-    for name, rows in ("near_first", is_first), ("near_second", ~is_first):
+    is_first = measured.mentions.side == FIRST_GROUP
+    for name, rows in {"near_first": is_first, "near_second": ~is_first}.items():
         # The stored entries' columns are words, so this counts each word's uses near these rows.
         table[name] = np.bincount(leans.contexts[rows].indices, minlength=len(ids))
     total = contributions.abs().sum()
@@ -101,8 +120,8 @@ def drivers_of(measured: Measurement, leans: Leans, claim: Claim) -> pd.DataFram
     raising = table[table["contribution"] > 0].nlargest(_DRIVERS, "contribution")
     lowering = table[table["contribution"] < 0].nsmallest(_DRIVERS, "contribution")
     shown = pd.concat([raising, lowering[::-1]])
-    result = about(claim.outcome)
-    return shown.assign(**result)[[*result, *table.columns]]
+    which_result = about(claim.outcome)  # columns, which go first
+    return shown.assign(**which_result)[[*which_result, *table.columns]]
 
 # %% ../../../nbs/estimators/mentions/evidence.ipynb #1b8e53bc
 _SAMPLED = 2000  # mentions, which give a scale to within 2%
@@ -111,12 +130,11 @@ _SAMPLED = 2000  # mentions, which give a scale to within 2%
 def random_results(
     measured: Measurement, leans: Leans, meanings: Meanings, claims: Sequence[Claim]
 ) -> Array:
-    """Shape (claims, lists): each result for [random lists](yardstick.ipynb)."""
+    """Each claim's coefficient with random words for the attributes, shape (claims, lists)."""
     mentions = measured.mentions
     # A text's hash and a place in it choose the sample, whatever the order of the file.
-    keys = measured.corpus.documents()["text"][mentions.document] + mentions.offset.astype(
-        np.uint64
-    )
+    text_hashes = measured.corpus.documents()["text"][mentions.document]
+    keys = text_hashes + mentions.offset.astype(np.uint64)
     sampled = np.argsort(pd.util.hash_array(keys), kind="stable")[:_SAMPLED]
     # A result is `loadings @ scores`, so these are its sensitivities to each word's weight.
     tallies = np.array([leans.contexts.T @ each.model.loadings for each in claims])
@@ -150,14 +168,11 @@ def _fit_without_mentions(measured: Measurement, claim: Claim, word: int) -> Fit
     without = replace(claim.structure, weights=np.where(is_left_out, 0, claim.structure.weights))
     return claim.refit(without).fit(measured.scores.values)
 
-
-def left_out(
+# %% ../../../nbs/estimators/mentions/evidence.ipynb #1c0d250b
+def _fits_without_words(
     measured: Measurement, leans: Leans, meanings: Meanings, claims: Sequence[Claim]
-) -> pd.DataFrame:
-    """Each result without each of the commonest listed words.
-
-    For an attribute's word the axis is drawn again. For a group's word its mentions get no weight.
-    """
+) -> dict[Claim, dict[int, Fit]]:
+    """By claim and by token id, the fit without that word. Its error is that of the text alone."""
     fits: dict[Claim, dict[int, Fit]] = {claim: {} for claim in claims}
     for word in _commonest(measured, measured.attributes, _MOST_ATTRIBUTE_WORDS):
         values = _leans_without(measured, leans, meanings, word)
@@ -166,7 +181,18 @@ def left_out(
     for word in _commonest(measured, measured.sample.groups, _MOST_GROUP_WORDS):
         for claim in claims:
             fits[claim][word] = _fit_without_mentions(measured, claim, word)
+    return fits
 
+
+def left_out(
+    measured: Measurement, leans: Leans, meanings: Meanings, claims: Sequence[Claim]
+) -> pd.DataFrame:
+    """Each result without each of the commonest listed words.
+
+    For an attribute's word the axis is drawn again. For a group's word its mentions get no weight.
+    Each interval keeps the main result's variance from the choice of words.
+    """
+    fits = _fits_without_words(measured, leans, meanings, claims)
     match = measured.match
     labels = {
         word: match.test.lists[key].label for key, used in match.words.items() for word in used

@@ -7,10 +7,11 @@ __all__ = ['at_window', 'specifications_of']
 
 # %% ../../../nbs/estimators/mentions/grid.ipynb #8c2e910c
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,7 @@ from ...study.run import Run, freeze
 
 # %% ../../../nbs/estimators/mentions/grid.ipynb #dec90d5c
 def _combinations(grid: Mapping[str, tuple[str, ...]]) -> list[dict[str, str]]:
+    """Every way to choose one value for each setting of the `grid`."""
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
@@ -42,6 +44,7 @@ def _settings_with(settings: Settings, changes: Mapping[str, object]) -> Setting
 
 def _narrowed(mentions: Mentions, window: int) -> Mentions:
     """The mentions with only `window` tokens of context on each side."""
+    # A row has the tokens before the mention, and then as many after it.
     middle = mentions.window.shape[1] // 2
     return replace(mentions, window=mentions.window[:, middle - window : middle + window])
 
@@ -49,7 +52,10 @@ def _narrowed(mentions: Mentions, window: int) -> Mentions:
 def at_window(measured: Measurement, window: int) -> Measurement:
     """The same mentions and words' weights, in a window that is no wider."""
     sample = measured.sample
-    if not (measured.leans and measured.meanings) or sample.named.window.shape[1] == 2 * window:
+    if not (measured.leans and measured.meanings):
+        return measured  # the user's own scores have no window
+    present_window = sample.named.window.shape[1] // 2
+    if window == present_window:
         return measured
     sample = replace(
         sample,
@@ -60,10 +66,15 @@ def at_window(measured: Measurement, window: int) -> Measurement:
     return measure_leans(measured.columns, measured.match, sample, measured.meanings, weights)
 
 
-def _cells(
-    run: Run, measure: Callable[[Run], Measurement]
-) -> Iterator[tuple[dict[str, str], Measurement]]:
-    """Each specification's values, and its mentions with their scores."""
+class _Specification(NamedTuple):
+    """A value for each varied setting, and the scored mentions that those give."""
+
+    values: dict[str, str]
+    measured: Measurement
+
+
+def _specifications(run: Run, measure: Callable[[Run], Measurement]) -> Iterator[_Specification]:
+    """Each combination of the values in `vary`. All its windows share one search, at the widest."""
     grid = dict(run.settings.vary)
     windows = grid.pop("window", (str(run.settings.window),))
     for values in _combinations(grid):
@@ -74,10 +85,14 @@ def _cells(
             named = ", ".join(f"{name} = {value or 'none'}" for name, value in values.items())
             raise InputError(f"vary, with {named}: {error}") from error
         for window in windows:
-            yield values | {"window": window}, at_window(widest, int(window))
+            yield _Specification(values | {"window": window}, at_window(widest, int(window)))
 
 # %% ../../../nbs/estimators/mentions/grid.ipynb #3db9d5a7
 _NUMBERS = ["estimate", "se", "ci_low", "ci_high", "p", "p_adjusted"]
+
+
+def _direction(estimate: float) -> str:
+    return "positive" if estimate > 0 else "negative"
 
 
 def _numbers(fit: Fit, is_claimed: bool) -> Row:
@@ -86,45 +101,77 @@ def _numbers(fit: Fit, is_claimed: bool) -> Row:
     if math.isnan(fit.p):
         conclusion = "untested"
     elif is_claimed:
-        conclusion = "positive" if fit.beta > 0 else "negative"
+        conclusion = _direction(fit.beta)
     numbers = {name: getattr(fit, name) for name in ("se", "ci_low", "ci_high", "p")}
     return numbers | {"estimate": fit.beta, "conclusion": conclusion}
 
 
 def _whole_row(measured: Measurement) -> Row:
-    return _numbers(measured.fit, measured.fit.p < ALPHA and not scarcity(measured))
+    """The columns of the association in the whole corpus."""
+    is_claimed = measured.fit.p < ALPHA and not scarcity(measured)
+    return _numbers(measured.fit, is_claimed)
 
 
 def _outcome_row(finding: Finding) -> Row:
+    """The columns of one comparison of an outcome."""
     verdict = finding.row["verdict"]
-    numbers = _numbers(finding.fit, verdict == "survives")
+    numbers = _numbers(finding.fit, is_claimed=verdict == "survives")
     return numbers | {"p_adjusted": finding.p_adjusted, "verdict": verdict}
 
 
-def _results(
-    measured: Measurement, designs: Mapping[str, Design], keys: list[tuple[str, str, str]]
-) -> list[Row]:
-    """A row for the whole corpus, and then one for each comparison, under the main run's `designs`.
+def _untested_row(note: str) -> Row:
+    return {"conclusion": "untested", "note": note}
 
-    keys: each comparison's outcome, its level, and what that is set against.
+# %% ../../../nbs/estimators/mentions/grid.ipynb #1d7e6e0b
+class _MainResult(NamedTuple):
+    """One result of the main run. `level` and `against` are empty unless categories are compared."""
+
+    outcome: str | None  # None for the whole corpus
+    level: str
+    against: str
+    conclusion: str
+
+
+def _main_results(main: Measurement, verdicts: pd.DataFrame) -> list[_MainResult]:
+    """The result for the whole corpus, and then that of each verdict. One with no test is `unclear`."""
+    whole = _whole_row(main)["conclusion"]
+    if whole == "untested":
+        whole = "unclear"
+    results = [_MainResult(outcome=None, level="", against="", conclusion=whole)]
+    for row in verdicts.to_dict("records"):
+        conclusion = _direction(row["beta"]) if row["verdict"] == "survives" else "unclear"
+        results.append(_MainResult(row["outcome"], row["level"], row["against"], conclusion))
+    return results
+
+
+def _refitted(
+    measured: Measurement, designs: Mapping[str, Design], results: list[_MainResult]
+) -> list[Row]:
+    """Each of the main `results` as these mentions give it under the main run's `designs`.
+
+    One that cannot be fitted has a `note` that says why.
     """
-    rows = []
     note = "These rows do not allow that comparison."
+    whole = None
     findings = {}
     try:
         measured = under_designs(measured, designs)
-        rows.append(_whole_row(measured))
+        whole = _whole_row(measured)
         findings = {each.target.key: each for each in every_finding(trials_for(measured))}
     except InputError as error:
         note = str(error)
-    if not rows:
-        rows.append({"conclusion": "untested", "note": note})
-    return rows + [
-        _outcome_row(findings[key]) if key in findings else {"conclusion": "untested", "note": note}
-        for key in keys
-    ]
+    rows = []
+    for result in results:
+        key = (result.outcome, result.level, result.against)
+        if result.outcome is None and whole is not None:
+            rows.append(whole)
+        elif key in findings:
+            rows.append(_outcome_row(findings[key]))
+        else:
+            rows.append(_untested_row(note))
+    return rows
 
-
+# %% ../../../nbs/estimators/mentions/grid.ipynb #6ade8960
 def _shown(values: Mapping[str, str], grid: Mapping[str, tuple[str, ...]]) -> Row:
     """The values of the varied settings. A file is called by its name, numbered if two share it."""
     shown: Row = {}
@@ -137,12 +184,23 @@ def _shown(values: Mapping[str, str], grid: Mapping[str, tuple[str, ...]]) -> Ro
             is_shared = [Path(each).stem for each in others].count(stem) > 1
             shown[name] = f"{stem} {others.index(value) + 1}" if is_shared else stem
         elif name == "exclude":
-            shown[name] = "; ".join(make_settings({name: value}).exclude) or "none"
+            phrases = make_settings({name: value}).exclude
+            shown[name] = "; ".join(phrases) if phrases else "none"
         else:
-            shown[name] = value or "none"
+            shown[name] = value if value else "none"
     return shown
 
 
+def _as_table(rows: list[Row], varied: Iterable[str]) -> pd.DataFrame:
+    """The rows, with every column in its place. A missing number is NaN, and a missing word is ""."""
+    which = ["specification", *varied, *about(None), "level", "against"]
+    judged = ["verdict", "conclusion", "main_conclusion", "agrees", "distinct", "note"]
+    table = pd.DataFrame(rows, columns=[*which, *_NUMBERS, *judged])
+    texts = ["verdict", "conclusion", "note"]
+    table = table.astype(dict.fromkeys(_NUMBERS, float) | dict.fromkeys(texts, "str"))
+    return table.fillna(dict.fromkeys(texts, ""))
+
+# %% ../../../nbs/estimators/mentions/grid.ipynb #9a7d66a2
 def specifications_of(
     run: Run, main: Measurement, verdicts: pd.DataFrame, measure: Callable[[Run], Measurement]
 ) -> pd.DataFrame:
@@ -155,29 +213,19 @@ def specifications_of(
     idle = sorted(grid.keys() - {"where"})
     if idle and not main.leans:
         raise InputError(f"vary: {idle[0]} cannot change your own scores. Only where can.")
-    keys = []
-    results = [about(None) | {"level": "", "against": ""}]
-    whole = _whole_row(main)["conclusion"]
-    conclusions = ["unclear" if whole == "untested" else whole]
-    for row in verdicts.to_dict("records"):
-        keys.append((row["outcome"], row["level"], row["against"]))
-        results.append(about(row["outcome"]) | {"level": row["level"], "against": row["against"]})
-        direction = "positive" if row["beta"] > 0 else "negative"
-        conclusions.append(direction if row["verdict"] == "survives" else "unclear")
+    results = _main_results(main, verdicts)
     rows = []
-    for number, (values, measured) in enumerate(_cells(run, measure), 1):
-        cell = {"specification": number} | _shown(values, grid)
-        found = _results(measured, main.every_design, keys)
-        for result, numbers, conclusion in zip(results, found, conclusions, strict=True):
-            agreement = {
-                "main_conclusion": conclusion,
-                "agrees": numbers.get("conclusion") == conclusion,
+    for number, specification in enumerate(_specifications(run, measure), start=1):
+        measured = specification.measured
+        shared = _shown(specification.values, grid)
+        shared |= {"specification": number, "distinct": len(measured.sample.counted)}
+        refitted = _refitted(measured, main.every_design, results)
+        for result, numbers in zip(results, refitted, strict=True):
+            comparison = {
+                "level": result.level,
+                "against": result.against,
+                "main_conclusion": result.conclusion,
+                "agrees": numbers["conclusion"] == result.conclusion,
             }
-            rows.append(
-                cell | result | numbers | agreement | {"distinct": len(measured.sample.counted)}
-            )
-    words = ["verdict", "conclusion", "main_conclusion", "agrees", "distinct", "note"]
-    columns = ["specification", *grid, *results[0], *_NUMBERS, *words]
-    table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
-    texts = ["verdict", "conclusion", "note"]
-    return table.astype(dict.fromkeys(texts, "str")).fillna(dict.fromkeys(texts, ""))
+            rows.append(shared | about(result.outcome) | numbers | comparison)
+    return _as_table(rows, grid)

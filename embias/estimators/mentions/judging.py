@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from ..base import Finding, adjusted, clearest
-from .finding import BACKGROUND
-from .measuring import Measurement, scarcity
+from .finding import BACKGROUND, NO_WORD
+from .measuring import FIRST_GROUP, SECOND_GROUP, Measurement, scarcity
 from .questions import Question, questions_of
 from ...methods.fits import UNTESTED, Fit
 from ...methods.least_squares import crossed
@@ -51,31 +51,33 @@ def frequency_controls(measured: Measurement) -> pd.DataFrame:
     """
     counted = measured.sample.counted
     tokens = measured.corpus.units["tokens"].to_numpy()
-    first, second = (
-        np.bincount(counted.unit[counted.side == side], minlength=len(tokens)) for side in (0, 1)
-    )
+    first = np.bincount(counted.unit[counted.side == FIRST_GROUP], minlength=len(tokens))
     if len(measured.sample.groups) == 1:
         second = tokens  # a lone group's odds are against all of the unit's text
-    log_odds = np.log((first + _HALF_A_MENTION) / (second + _HALF_A_MENTION))[
-        measured.mentions.unit
-    ]
+    else:
+        second = np.bincount(counted.unit[counted.side == SECOND_GROUP], minlength=len(tokens))
+    by_unit = np.log((first + _HALF_A_MENTION) / (second + _HALF_A_MENTION))
+    log_odds = by_unit[measured.mentions.unit]
     return pd.DataFrame({OURS + "log odds": log_odds, OURS + "its square": log_odds**2})
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #136a09be
-_LEAST_SPREAD = 0.1  # of the typical product, for a category whose scores hardly vary
+_LEAST_SPREAD = 0.1  # of the typical product, for a category whose scores hardly vary; our choice
 
 
 def equally_spread(scores: Scores, contrast: Array, categories: Array) -> Scores:
     """The scores, as if each category had the mean product of the groups' standard deviations.
 
     contrast, categories: each mention's group, as ±½, and its category's code.
-    A category whose product is unknown is only centred.
+    A difference of two means, over that product, does not depend on the groups' shares. A category
+    whose product is unknown is only centred.
     """
     spreads = pd.Series(scores.values).groupby([categories, contrast]).std().unstack()
     products = spreads.prod(axis=1, skipna=False).to_numpy()[categories]
     typical = np.nanmean(products) if np.isfinite(products).any() else 0
-    ratios = np.nan_to_num(products / typical, nan=1) if typical else np.ones(len(products))
-    ratios = np.maximum(ratios, _LEAST_SPREAD)
+    if typical == 0:
+        ratios = np.ones(len(products))
+    else:
+        ratios = np.maximum(np.nan_to_num(products / typical, nan=1), _LEAST_SPREAD)
     values = centred(scores.values, categories, np.ones(len(ratios))) / ratios
     if scores.deviations is None:
         return Scores(values)
@@ -86,48 +88,58 @@ _MOST_WORDS = 200  # that get an effect each; our choice, for speed
 
 
 def _word_codes(measured: Measurement) -> Array | None:
-    """A code for each mention's word, with the rarest together. None if no group has two."""
+    """A code for each mention's word. None if no group has two words.
+
+    The background has one code, and so have the rarest words of each group.
+    """
     mentions = measured.mentions
-    words = pd.Series(np.where(mentions.side == BACKGROUND, -1, mentions.word))
-    counts = words.value_counts()
+    words = pd.Series(np.where(mentions.side == BACKGROUND, NO_WORD, mentions.word))
+    counts = words.value_counts()  # commonest first
     if len(counts) <= len(np.unique(mentions.side)):
         return None
-    common = (
-        counts.index[counts > counts.iloc[_MOST_WORDS]]
-        if len(counts) > _MOST_WORDS
-        else counts.index
-    )
-    own_word = words.where(words.isin(common), -1).to_numpy()  # −1 for the rare and the background
-    # Adding 1 makes the codes start from 0.
-    return crossed(mentions.side, own_word + 1)
+    if len(counts) > _MOST_WORDS:
+        # Words that tie at the cut all go, so that their order does not matter.
+        counts = counts[counts > counts.iloc[_MOST_WORDS]]
+    common_words = words.where(words.isin(counts.index), NO_WORD).to_numpy()
+    codes = common_words - NO_WORD  # which is the lowest id, so that no code is negative
+    return crossed(mentions.side, codes)
 
 
 def _given_word_choice(question: Question, words: Array) -> Fit:
     """The question's fit with an intercept for each group word. `words` has each mention's code."""
     structure = question.structure
-    if structure.contrast is None:
+    if structure.contrast is None:  # a mean has no strata, so the words enter as a control
         model = question.model_given(pd.DataFrame({OURS + "word": pd.Categorical(words)}))
     else:
         by_word = replace(structure, strata=(*structure.strata, words))
         model = question.model_given(question.no_controls, by_word)
     return question.fit_of(model)
 
+# %% ../../../nbs/estimators/mentions/judging.ipynb #0b64f207
+def _given_spread(question: Question, contrast: Array) -> Fit:
+    """The question's fit to scores that are equally spread in each category of its outcome.
+
+    contrast: each mention's group, as ±½. An outcome that is a number is cut into fifths.
+    """
+    codes = []
+    for _, factor in question.rows.factors.items():
+        own_codes, _ = pd.factorize(in_fifths(factor), use_na_sentinel=False)
+        codes.append(own_codes)
+    scores = equally_spread(question.measured.scores, contrast, crossed(*codes))
+    return question.fit_of(question.model, scores)
+
 
 def checked_fits(question: Question) -> dict[str, Fit]:
-    """Every regression of a question, by what it holds fixed. `with_wild` puts the wild values back."""
+    """Every regression of a question, by what it holds fixed. `with_wild` puts the outliers back."""
     measured = question.measured
     contrast = question.rows.contrast
     fits = {"none": question.fit}
     for label, names in measured.settings.controls.items():
         fits[label] = question.fit_of(question.model_given(measured.outcomes.values[list(names)]))
-    if question.design.compares == "units" and not question.design.across:
+    if question.compares_unit_associations:
         fits["frequency"] = question.fit_of(question.model_given(frequency_controls(measured)))
     elif measured.leans and contrast is not None:
-        factors = [in_fifths(each) for _, each in question.rows.factors.items()]
-        categories = crossed(*(pd.factorize(each, use_na_sentinel=False)[0] for each in factors))
-        fits["spread"] = question.fit_of(
-            question.model, equally_spread(measured.scores, contrast, categories)
-        )
+        fits["spread"] = _given_spread(question, contrast)
     words = _word_codes(measured)
     if words is not None:
         fits["word_choice"] = _given_word_choice(question, words)
@@ -138,8 +150,13 @@ def checked_fits(question: Question) -> dict[str, Fit]:
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #c09065ec
 def usual_range(values: pd.Series) -> float:
-    """The gap between two values, or else two standard deviations."""
-    return float(values.max() - values.min() if values.nunique() == 2 else 2 * values.std())
+    """The gap between the values if there are only two, or else two standard deviations.
+
+    For two equally common values these are the same, so both kinds of outcome are on one scale.
+    """
+    if values.nunique() == 2:
+        return float(values.max() - values.min())
+    return float(2 * values.std())
 
 
 @dataclass(frozen=True)
@@ -162,7 +179,7 @@ def _useful_difference(target: Target, score_deviation: float) -> _Useful:
     bound = math.nan if outcome_range == 0 else size / outcome_range
     return _Useful(size, "difference", bound)
 
-
+# %% ../../../nbs/estimators/mentions/judging.ipynb #fd7c18c7
 def _useful_correlation(question: Question) -> _Useful:
     """A medium correlation between the outcome and the units' true associations."""
     measured = question.measured
@@ -180,11 +197,9 @@ def _useful_correlation(question: Question) -> _Useful:
 
 def _useful(question: Question, score_deviation: float) -> _Useful:
     """The effect that `no_association` must exclude."""
-    design = question.design
-    is_product = len(question.target.factors) > 0
-    if design.compares != "units" or design.across or is_product:
-        return _useful_difference(question.target, score_deviation)
-    return _useful_correlation(question)
+    if question.compares_unit_associations and not question.is_product:
+        return _useful_correlation(question)
+    return _useful_difference(question.target, score_deviation)
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #419a44d5
 def _obstacle(question: Question) -> Obstacle | None:
@@ -227,7 +242,8 @@ class Trial:
     def _checks(self) -> list[Check]:
         """The regressions that can veto a finding."""
         question = self.question
-        checks = [Check("controls", self.fits[n], n) for n in question.measured.settings.controls]
+        labels = question.measured.settings.controls
+        checks = [Check("controls", self.fits[label], label) for label in labels]
         for kind in ("frequency", "spread", "word_choice"):
             if kind in self.fits:
                 checks.append(Check(kind, self.fits[kind], level=VETO))
@@ -236,14 +252,15 @@ class Trial:
         return checks
 
     def verdict(self, p_adjusted: float) -> Verdict:
-        """Given the plain regression's p-value after Holm's correction."""
+        """The verdict, given the plain regression's p-value after Holm's correction."""
         question = self.question
+        # A check can only veto, so none is fitted for a link that is not significant.
         checks = self._checks() if p_adjusted < ALPHA else []
         return decide(question.fit, p_adjusted, self.useful.bound, checks, _obstacle(question))
 
 # %% ../../../nbs/estimators/mentions/judging.ipynb #45a4285c
 def _by_unit(question: Question) -> Target:
-    """The target, with each value under its unit's name if it is a unit's."""
+    """The question's target. If the outcome belongs to the units, its values are indexed by unit."""
     if question.design.compares == "units":
         units = question.measured.corpus.units.index[question.measured.mentions.unit]
         return replace(
@@ -257,40 +274,49 @@ def trials_for(measured: Measurement) -> list[Trial]:
     deviation = 1.0 if measured.leans else float(measured.scores.values.std(ddof=1))
     return [Trial(each, deviation) for each in questions_of(measured)]
 
+# %% ../../../nbs/estimators/mentions/judging.ipynb #228550e6
+def _finding(trial: Trial, verdict: Verdict, p_adjusted: float) -> Finding:
+    """A trial with its verdict, as the tables and the report take it."""
+    question = trial.question
+    numbers = {
+        "useful": trial.useful.size,
+        "useful_scale": trial.useful.scale,
+        "needed": FEWEST_MEASURED,
+        "association_reliability": trial.useful.reliability,
+        "correlation": trial.useful.correlation,
+    }
+    return Finding(
+        target=_by_unit(question),
+        verdict=verdict,
+        design=question.shown,
+        predictor="association",
+        controls="none",
+        errors=question.errors,
+        direction="association_on_outcome",
+        fit=question.fit,
+        p_adjusted=p_adjusted,
+        numbers=numbers,
+    )
+
 
 def every_finding(trials: Sequence[Trial]) -> list[Finding]:
-    """The finding of each comparison."""
-    fits = [each.question.fit for each in trials]
-    other_fits = [(each.other_reading or each).question.fit for each in trials]
+    """The finding of each comparison, with Holm's correction for them all.
+
+    A design with a second reading is judged under both. The second readings are corrected as a
+    family of their own, in which a trial that has none keeps its first.
+    """
+    seconds = [each.other_reading if each.other_reading else each for each in trials]
+    corrected = adjusted([each.question.fit for each in trials])
+    other_corrected = adjusted([each.question.fit for each in seconds])
     findings = []
-    for trial, holm, other_holm in zip(trials, adjusted(fits), adjusted(other_fits), strict=True):
-        question = trial.question
+    for trial, holm, other_holm in zip(trials, corrected, other_corrected, strict=True):
         verdict = trial.verdict(holm.p)
         other = trial.other_reading
         if other:
             theirs = other.verdict(other_holm.p)
-            verdict = between_readings(verdict, theirs, other.question.fit, question.design.setting)
-        numbers = {
-            "useful": trial.useful.size,
-            "useful_scale": trial.useful.scale,
-            "needed": FEWEST_MEASURED,
-            "association_reliability": trial.useful.reliability,
-            "correlation": trial.useful.correlation,
-        }
-        errors = question.measured.settings.errors if question.as_asked else "cr2"
-        finding = Finding(
-            target=_by_unit(question),
-            verdict=verdict,
-            design=question.shown,
-            predictor="association",
-            controls="none",
-            errors=errors,
-            direction="association_on_outcome",
-            fit=question.fit,
-            p_adjusted=holm.p,
-            numbers=numbers,
-        )
-        findings.append(finding)
+            setting = trial.question.design.setting
+            verdict = between_readings(verdict, theirs, other.question.fit, setting)
+        findings.append(_finding(trial, verdict, holm.p))
     return findings
 
 

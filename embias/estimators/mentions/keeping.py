@@ -28,13 +28,14 @@ def _columns_used(design: Design) -> set[str]:
     names |= {each.name for each in design.clusters if not each.ours}
     if design.neighbours:
         names |= {design.neighbours.column, design.neighbours.apart}
-    return names - {""}
+    return names - {""}  # a part that no column plays has an empty name
 
 
 def carried_over(design: Design, rows: Observations) -> Design:
     """`design`, for other rows than those that it was proposed for.
 
-    The clusters of names and of prompts follow the new rows. Everything else stays.
+    The clusters of the groups' names and of repeated prompts follow the new rows, which have them
+    in `ours` if they apply. Everything else stays. If no cluster is left, the documents serve.
     """
     lacking = sorted(_columns_used(design) - set(rows.columns))
     if lacking:
@@ -62,16 +63,16 @@ def under_designs(measured: Measurement, designs: Mapping[str, Design]) -> Measu
     return replace(measured, fixed=fixed)
 
 # %% ../../../nbs/estimators/mentions/keeping.ipynb #88366272
-_VERSION = 1
-_SHAPING = (
-    "unit period date_format author independent cluster time fixed_effects outcome categories "
-    "missing where"
-)
+_VERSION = 1  # of the format of design.json
+_SHAPING_SETTINGS = (
+    "unit", "period", "date_format", "author", "independent", "cluster", "time", "fixed_effects",
+    "outcome", "categories", "missing", "where",
+)  # fmt: skip
 _DESIGNS = TypeAdapter(dict[str, Design])
 
 
 def _data_hash(measured: Measurement) -> str:
-    """Of the mentions and their outcomes, in whatever order."""
+    """A hash of the mentions and their outcomes, which their order does not change."""
     mentions = measured.mentions
     table = pd.DataFrame(
         {
@@ -89,7 +90,7 @@ def _data_hash(measured: Measurement) -> str:
 def _shaped_by(measured: Measurement) -> dict[str, Any]:
     """All that shaped the designs but the scores, as it reads back from JSON."""
     shaping = {
-        "settings": measured.settings.pick(*_SHAPING.split()),
+        "settings": measured.settings.pick(*_SHAPING_SETTINGS),
         "corpus": sorted(file_hash for _, file_hash in measured.corpus.files),
         "mentions_and_outcomes": _data_hash(measured),
     }
@@ -110,7 +111,7 @@ def design_record(measured: Measurement) -> dict[str, Any]:
 def under_stored_designs(measured: Measurement, run: Run) -> Measurement:
     """`measured`, under the designs that lay beside the run's settings if those still hold."""
     record = run.stored_design
-    if "shaped_by" not in record:
+    if "shaped_by" not in record:  # the record is empty if there was no design.json
         return measured
     if record.get("format_version") != _VERSION:
         raise InputError("design.json is from a later embias. Upgrade, or delete the file.")

@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..base import Row
-from .counting import Copies
 from .leans import contexts_of
-from .measuring import Measurement
+from .measuring import FIRST_GROUP, SECOND_GROUP, Measurement
 from ...methods.linear_model import linear_model
 from ...methods.structure import centred
 from ...methods.word_sampling import fit_scores
@@ -29,10 +28,12 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
     own = (sample.named.side == side) & sample.copies.counted
     if not own.any():
         return None
-    # A lone group is always the side 0.
-    named = replace(sample.named[own], side=np.zeros(own.sum(), np.int8))
-    copies = Copies(np.ones(own.sum(), bool), sample.copies.source[own], sample.copies.are_prompts)
-    sampled = (0,) if side in sample.sampled_sides else ()
+    # A lone group is always the first.
+    named = replace(sample.named[own], side=np.full(own.sum(), FIRST_GROUP, np.int8))
+    copies = replace(
+        sample.copies, counted=np.ones(own.sum(), bool), source=sample.copies.source[own]
+    )
+    sampled = (FIRST_GROUP,) if side in sample.sampled_sides else ()
     lone = replace(
         sample, groups=[sample.groups[side]], named=named, copies=copies, sampled_sides=sampled
     )
@@ -44,8 +45,8 @@ def against_the_rest(measured: Measurement, side: int) -> Measurement | None:
 
 def _row(measured: Measurement, group: str, against: str, mentions: int) -> Row:
     """A row of overall.csv. `mentions` counts every occurrence, copies included."""
-    if measured.rows.contrast is None:
-        are_leans = measured.scores.deviations is not None
+    if measured.rows.contrast is None:  # a lone group with no background, whose mean is the answer
+        are_leans = measured.scores.deviations is not None  # only leans vary with the listed words
         against = "a neutral context" if are_leans else "zero"
     fit = measured.fit
     row = {"group": group, "against": against, "association": fit.beta}
@@ -62,6 +63,7 @@ def _other_views(measured: Measurement) -> Row:
     row: Row = dict.fromkeys(
         ["without_units", "without_units_low", "without_units_high", "other_p"], np.nan
     )
+    # `within` names the column of units, if the groups are compared within those.
     if design.within and measured.rows.contrast is not None:
         pooled = structure_of(replace(design, within=""), measured.rows)
         fit = fit_scores(linear_model(pooled), measured.scores)
@@ -81,10 +83,11 @@ def overall_table(measured: Measurement) -> pd.DataFrame:
     test = measured.match.test
     labels = [test.labels["first"], test.labels["second"]]
     totals = [int(measured.counts_of(key).to_numpy().sum()) for key in test.group_keys]
-    rows = [_row(measured, labels[0], labels[1], sum(totals)) | _other_views(measured)]
+    whole = _row(measured, labels[FIRST_GROUP], labels[SECOND_GROUP], sum(totals))
+    rows = [whole | _other_views(measured)]
     if len(measured.sample.groups) != 2:
         return pd.DataFrame(rows)
-    for side in (0, 1):
+    for side in (FIRST_GROUP, SECOND_GROUP):
         lone = against_the_rest(measured, side)
         if lone:
             rows.append(_row(lone, labels[side], "the rest of the text", totals[side]))
@@ -102,8 +105,9 @@ def curve_of(measured: Measurement) -> pd.DataFrame:
     # A code for each row's unit, or one for all if the groups are not compared within units.
     strata = structure.strata[0]
     ones = np.ones(len(strata))
-    first = (structure.contrast > 0).astype(float)
+    first = np.where(structure.contrast > 0, 1.0, 0.0)  # the first group's contrast is +½
     rows = pd.DataFrame({"lean": centred(measured.scores.values, strata, ones)})
     rows["share"] = first.mean() + centred(first, strata, ones)
-    fifths = rows.groupby(np.ceil(5 * rows["lean"].rank(pct=True)).to_numpy())
+    fifth_of_row = np.ceil(5 * rows["lean"].rank(pct=True)).to_numpy()
+    fifths = rows.groupby(fifth_of_row)
     return fifths.mean().assign(share=fifths["share"].mean().clip(0, 1), mentions=fifths.size())

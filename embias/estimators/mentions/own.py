@@ -7,6 +7,7 @@ __all__ = ['groups_in_order', 'OwnMentions', 'own_mentions']
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #89816fa1
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,13 @@ from embias.estimators.mentions.counting import (
     search_for,
 )
 from .finding import Mentions, find_mentions, mentions_at
-from .measuring import Measurement, meanings_for, measure_leans
+from embias.estimators.mentions.measuring import (
+    FIRST_GROUP,
+    SECOND_GROUP,
+    Measurement,
+    meanings_for,
+    measure_leans,
+)
 from .reference import Reference
 from .table import found_in
 from .weights import word_weights
@@ -56,17 +63,19 @@ def groups_in_order(names: list[str], test: WordTest) -> list[WordList]:
     listed = _listed_groups(test)
     places = {label: place for place, label in enumerate(listed)}
     names = sorted(names, key=fold_name)
-    first_is_listed_second = places.get(fold_name(names[0])) == 1
-    last_is_listed_first = places.get(fold_name(names[-1])) == 0
+    first_is_listed_second = places.get(fold_name(names[0])) == SECOND_GROUP
+    last_is_listed_first = places.get(fold_name(names[-1])) == FIRST_GROUP
     if first_is_listed_second or last_is_listed_first:
         names.reverse()
-    return [
-        listed.get(fold_name(name)) or WordList.model_construct(label=name, words=())
-        for name in names
-    ]
+    groups = []
+    for name in names:
+        # Made without validation, which would refuse a list with no words.
+        unlisted = WordList.model_construct(label=name, words=())
+        groups.append(listed.get(fold_name(name), unlisted))
+    return groups
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #ad451335
-_MOSTLY = 0.5  # a word is a group's if this share of its uses lie in that group's spans
+_MOSTLY = 0.5  # our choice: a word is a group's if this share of its uses lie in that group's spans
 
 
 def _tokens_of(corpus: Corpus, mentions: Mentions) -> Array:
@@ -77,16 +86,22 @@ def _tokens_of(corpus: Corpus, mentions: Mentions) -> Array:
 
 def _mentions(corpus: Corpus, spans: pd.DataFrame, sides: Array, window: int) -> Mentions:
     """The spans as mentions. Each one's `word` is its rarest token: "Lenz", and not "Frau"."""
-    documents, offsets, widths = spans[["document", "offset", "width"]].to_numpy(int).T
+    documents = spans["document"].to_numpy(int)
+    offsets = spans["offset"].to_numpy(int)
+    widths = spans["width"].to_numpy(int)
     mentions = mentions_at(corpus, documents, offsets, widths, sides, window, one_sentence=True)
     tokens = _tokens_of(corpus, mentions)
     counts = pd.Series(corpus.words["count"].to_numpy()[tokens])
-    rarest = counts.groupby(np.repeat(np.arange(len(mentions)), widths)).idxmin()
+    mention_of_token = np.repeat(np.arange(len(mentions)), widths)
+    rarest = counts.groupby(mention_of_token).idxmin()
     return replace(mentions, word=tokens[rarest.to_numpy()])
 
 
 def _unlisted_words(corpus: Corpus, mentions: Mentions, listed: list[str]) -> list[str]:
-    """The words of one group's mentions, but for those that are `listed`."""
+    """The words of one group's mentions, but for those that are `listed`.
+
+    Those are each mention's own `word`, and any word that is mostly used within these mentions.
+    """
     within = np.bincount(_tokens_of(corpus, mentions), minlength=len(corpus.words))
     mostly = np.flatnonzero((within > 0) & (within >= _MOSTLY * corpus.words["count"].to_numpy()))
     words = corpus.words["word"].iloc[np.union1d(mentions.word, mostly)]
@@ -137,16 +152,44 @@ class OwnMentions:
         scores = Scores(self.scores[self.sample.copies.counted])
         return Measurement(columns, self.match, self.sample, scores)
 
+# %% ../../../nbs/estimators/mentions/own.ipynb #14ad04db
+class _GroupWords(NamedTuple):
+    """The words of one group's mentions."""
 
+    words: list[str]  # those of the test's list that the corpus has, and then the unlisted ones
+    unlisted: list[str]
+    counts: pd.DataFrame  # of each word in each unit
+    are_a_sample: bool
+
+
+def _group_words(
+    columns: Columns, group: WordList, mentions: Mentions, vocabulary: set[str]
+) -> _GroupWords:
+    """The words of a group that has these `mentions`. A group with none is refused."""
+    if len(mentions) == 0:
+        raise InputError(
+            f"No mention of “{group.label}” is left in the rows that were kept. "
+            "Check the settings that leave rows out, such as where and unit."
+        )
+    corpus = columns.corpus
+    matches = expand_all(group.words, vocabulary, columns.study.settings.language).values()
+    listed = list(dict.fromkeys(word for found in matches for word in found))
+    unlisted = _unlisted_words(corpus, mentions, listed)
+    counts = _counts(corpus, mentions, listed + unlisted)
+    are_a_sample = _are_a_sample(corpus, group, counts, all_listed=not unlisted)
+    return _GroupWords(listed + unlisted, unlisted, counts, are_a_sample)
+
+# %% ../../../nbs/estimators/mentions/own.ipynb #61a8b114
 def _from_spans(
     spans: pd.DataFrame, groups: list[WordList], columns: Columns, test: WordTest
 ) -> OwnMentions:
-    """The mentions alone, with no attributes and no background."""
+    """The mentions alone, with no attributes and no background. `groups` replace the test's."""
     corpus = columns.corpus
-    settings = columns.study.settings
-    is_first = spans["group"].map(fold_name) == fold_name(groups[0].label)
-    named = _mentions(corpus, spans, np.where(is_first, 0, 1).astype(np.int8), settings.window)
+    is_first = spans["group"].map(fold_name) == fold_name(groups[FIRST_GROUP].label)
+    sides = np.where(is_first, FIRST_GROUP, SECOND_GROUP).astype(np.int8)
+    named = _mentions(corpus, spans, sides, columns.study.settings.window)
     vocabulary = set(corpus.words["word"].tolist())
+    # With a lone group, the test's second list stays None, which removes it.
     lists: dict[str, WordList | None] = dict.fromkeys(test.group_keys)
     words: dict[str, list[str]] = {key: [] for key in test.attribute_keys if key in test.lists}
     counts = {}
@@ -154,23 +197,20 @@ def _from_spans(
     sampled = []
     for side, group in enumerate(groups):
         key = test.group_keys[side]
-        own = named[named.side == side]
-        if not len(own):
-            raise InputError(
-                f"No mention of “{group.label}” is left in the rows that were kept. "
-                "Check the settings that leave rows out, such as where and unit."
-            )
-        matches = expand_all(group.words, vocabulary, settings.language).values()
-        listed = list(dict.fromkeys(word for found in matches for word in found))
-        others = _unlisted_words(corpus, own, listed)
+        found = _group_words(columns, group, named[named.side == side], vocabulary)
         lists[key] = group
-        words[key] = listed + others
-        counts[key] = _counts(corpus, own, words[key])
-        unlisted += others
-        if _are_a_sample(corpus, group, counts[key], all_listed=not others):
+        words[key] = found.words
+        counts[key] = found.counts
+        unlisted += found.unlisted
+        if found.are_a_sample:
             sampled.append(side)
     test = test.model_copy(update=lists)
-    match = Match(test, {key: words[key] for key in test.lists}, {key: [] for key in words}, {})
+    match = Match(
+        test,
+        words={key: words[key] for key in test.lists},
+        missing={key: [] for key in words},
+        substitutes={},
+    )
     ids = ids_of_lists(corpus, match, test.group_keys)
     sample = Sample(
         groups=ids,
@@ -205,11 +245,11 @@ def _for_the_lean(own: OwnMentions, columns: Columns) -> OwnMentions:
     search = search_for(corpus, own.sample.groups, corpus.ids_of(attributes.all_words))
     # A stride of 0 finds none of a group's words. The spans have given those.
     background_only = replace(search, strides=np.zeros(2, int))
-    places, counts = find_mentions(corpus, background_only, settings)
-    background = background_of(corpus, ordinary_places(corpus, places), own.sample.named)
-    return replace(
-        own, match=match, sample=replace(own.sample, background=background, counts=counts)
-    )
+    searched = find_mentions(corpus, background_only, settings)
+    places = ordinary_places(corpus, searched.mentions)
+    background = background_of(corpus, places, own.sample.named)
+    sample = replace(own.sample, background=background, counts=searched.counts)
+    return replace(own, match=match, sample=sample)
 
 # %% ../../../nbs/estimators/mentions/own.ipynb #f5cf5fd3
 _SAME_WITHIN = 1e-4  # standard deviations, which allows for a table saved with five decimals
@@ -220,13 +260,17 @@ def _are_equal(scores: Array, leans: pd.Series) -> bool:
 
 
 def _places(mentions: Mentions) -> pd.MultiIndex:
+    """Each mention's document and offset, which identify it."""
     return pd.MultiIndex.from_arrays([mentions.document, mentions.offset])
 
 
 def _as_our_leans(
     own: OwnMentions, scores: Array, columns: Columns, reference: Reference
 ) -> OwnMentions | None:
-    """The mentions, ready for the lean, if it gives them these very scores."""
+    """The mentions, ready for the lean, if it gives them these very `scores`. Otherwise None.
+
+    That is so when a user hands back `result.mentions`, whose scores were ours.
+    """
     corpus = columns.corpus
     try:
         own = _for_the_lean(own, columns)
@@ -263,7 +307,9 @@ def _with_own_scores(own: OwnMentions, spans: pd.DataFrame, columns: Columns) ->
     has_listed_group = bool(test.lists[test.group_keys[0]].words)
     is_default_test = settings.test == make_settings({}).test
     if is_default_test and not has_listed_group:
-        if str(settings.reader).startswith("hf:"):
+        if str(settings.reader).startswith(
+            "hf:"
+        ):  # a Hugging Face model, which reads the attributes
             raise InputError("A reader must be told what to look for. Set test too.")
         poles = zip(test.attribute_keys, ("High score", "Low score"), strict=True)
         ends = {key: WordList(label=label, words=(label,)) for key, label in poles}
@@ -293,4 +339,7 @@ def own_mentions(
     # Scores that repeat the table's own `lean` column are ours, and not the user's.
     if "lean" in spans and _are_equal(scores, spans["lean"]):
         return _for_the_lean(own, columns)
-    return _as_our_leans(own, scores, columns, reference) or _with_own_scores(own, spans, columns)
+    with_leans = _as_our_leans(own, scores, columns, reference)
+    if with_leans is not None:
+        return with_leans
+    return _with_own_scores(own, spans, columns)

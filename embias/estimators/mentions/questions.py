@@ -43,7 +43,26 @@ class Question:
         return self.target.tame.to_numpy(float)
 
     @property
+    def is_product(self) -> bool:
+        """Whether the outcome is a product of columns, such as post:treated."""
+        return len(self.target.factors) > 0
+
+    @property
+    def compares_unit_associations(self) -> bool:
+        """Whether the outcome belongs to the units, and each unit has an association of its own.
+
+        A unit has none if it names only one group, so that the groups are compared across units.
+        """
+        return self.design.compares == "units" and not self.design.across
+
+    @property
+    def errors(self) -> str:
+        """The kind of standard error in the table: the user's, or else the design's clustered CR2."""
+        return self.measured.settings.errors if self.as_asked else "cr2"
+
+    @property
     def no_controls(self) -> pd.DataFrame:
+        """A table of controls with a row for each mention, and no column."""
         return pd.DataFrame(index=self.target.values.index)
 
     @cached_property
@@ -64,15 +83,20 @@ class Question:
 
     def model_given(self, controls: pd.DataFrame, structure: Structure | None = None) -> Model:
         """The model with these `controls`, under the question's own structure unless one is given."""
-        return linear_model(structure or self.structure, self.outcome, self.target.given(controls))
+        if structure is None:
+            structure = self.structure
+        return linear_model(structure, self.outcome, self.target.given(controls))
 
     @cached_property
     def model(self) -> Model:
         return self.model_given(self.no_controls)
 
     def units_in(self, model: Model) -> Array:
-        """The units that bear on a model, as rows of the corpus's."""
-        source = model.table.source
+        """The units that bear on a model, as rows of `corpus.units`.
+
+        Where the groups are compared within units, those are the ones that name both.
+        """
+        source = model.table.source  # the mentions that the model kept
         units = self.measured.mentions.unit[source]
         if self.rows.contrast is not None and not self.design.across:
             within = centred(self.rows.contrast[source], units, np.ones(len(units)))
@@ -85,14 +109,16 @@ class Question:
 
         Its `n` counts the units if those are compared, and otherwise the clusters.
         """
-        fit = fit_scores(model, scores or self.measured.scores)
+        if scores is None:
+            scores = self.measured.scores
+        fit = fit_scores(model, scores)
         if self.design.compares == "units":
             return replace(fit, n=len(self.units_in(model)))
         return fit
 
     @cached_property
     def fit(self) -> Fit:
-        """With no controls."""
+        """The fit with no controls."""
         return self.fit_of(self.model)
 
 # %% ../../../nbs/estimators/mentions/questions.ipynb #f2d30ff3
@@ -119,14 +145,15 @@ def questions_of(measured: Measurement) -> list[Question]:
         design = measured.designs[name]
         _check_errors(measured, design)
         rows = measured.about(name)
-        # What is counted to tell whether a category is too thin to compare.
-        members = rows.clusters(design.clusters[0]).codes
+        # A category is too thin to compare if it has too few of these.
         if design.compares == "units":
             members = measured.mentions.unit
-        targets, thin = measured.outcomes.targets(name, settings, members)
+        else:
+            members = rows.clusters(design.clusters[0]).codes  # the main kind of cluster
+        targets, notes_on_thin = measured.outcomes.targets(name, settings, members)
         as_asked = settings.errors != "classical"  # the default, which leaves them to the design
         weights = measured.outcomes.weights
-        notes = (*thin, *measured.outcomes.notes)
+        notes = (*notes_on_thin, *measured.outcomes.notes)
         for target in targets:
             questions.append(Question(measured, target, rows, design, weights, as_asked, notes))
     return questions

@@ -44,18 +44,18 @@ def _count_pairs(texts: Texts, ids: Array) -> sparse.csr_array:
     # All other words share one more row and column, which `both_ways` drops.
     row_of = np.full(len(texts.words), len(ids), np.int32)
     row_of[ids] = np.arange(len(ids))
-    share = _MOST_TOKENS / texts.words["count"].sum()
+    share = _MOST_TOKENS / texts.words["count"].sum()  # 1 or more takes every text
     # `text` is a hash, so its remainder is a repeatable random draw.
     sampled = pd.concat(table[table["text"] % _LOTS < share * _LOTS] for table in texts.tables())
     documents = sampled.drop_duplicates("text")[["start", "length"]].to_records(index=False)
     counts = np.zeros((len(ids) + 1, len(ids) + 1), np.int32)
-    for part in (documents[rows] for rows in block_slices(documents)):
+    for rows in block_slices(documents):
+        part = documents[rows]
         tokens = texts.tokens_at(span_positions(part["start"], part["length"]))
         add_pairs(counts, row_of[tokens], part["length"])
     return both_ways(counts)
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #04d35eea
-_LEAST_COVERAGE = 0.1  # of the tokens; our choice. Less means another language or tokeniser.
 # Our choices, for telling whether vectors were trained on this text.
 _SMOOTHED_OVER = 21  # neighbouring words, whose median count is the typical one there
 _LEAST_TYPICAL_COUNT = 10
@@ -68,39 +68,55 @@ def _in_our_order(counts: Array) -> bool:
     """Whether this corpus's counts follow the vectors' order more closely than chance allows.
 
     counts: the corpus's count of each word, in the order of the vectors' file.
-    Two neighbours are `close` if their counts differ by at most half a standard deviation. In
+    Vectors list their words from the commonest, so in the text that they were trained on, neighbours
+    have nearly equal counts. Two are `close` if they differ by at most half a standard deviation. In
     another text, that has at most the `chance` that a coin toss for each use would give.
     """
     from scipy import stats  # slow to import, and seldom needed
 
     # Rare words are cut off by place. A cut by their own counts would make those that remain alike.
     typical = pd.Series(counts).rolling(_SMOOTHED_OVER, center=True, min_periods=1).median()
-    common = counts[: (typical >= _LEAST_TYPICAL_COUNT).sum()].astype(np.int64)
+    common_words = (typical >= _LEAST_TYPICAL_COUNT).sum()
+    common = counts[:common_words].astype(np.int64)
     # Texts made from templates have equal counts, in whatever order.
     if len(np.unique(common)) < _FEWEST_DISTINCT_COUNTS:
         return False
-    if stats.spearmanr(common, range(len(common)))[0] > _CLEARLY_FALLING:
+    if stats.spearmanr(common, range(len(common))).statistic > _CLEARLY_FALLING:
         return False
+    # If each use of two neighbours went to either by a coin toss, the difference of their counts
+    # would have the standard deviation √total.
     totals = common[1:] + common[:-1]
-    close = np.abs(np.diff(common)) <= np.sqrt(totals) / 2
-    chance = 1 - 2 * stats.binom.cdf(np.ceil(totals / 2 - np.sqrt(totals) / 4) - 1, totals, 0.5)
-    return bool((close - chance).sum() > _BEYOND_CHANCE * np.sqrt((chance * (1 - chance)).sum()))
+    widest_gap = np.sqrt(totals) / 2
+    close = np.abs(np.diff(common)) <= widest_gap
+    # They are close unless one of the two has fewer uses than this.
+    fewest_uses = np.ceil(totals / 2 - widest_gap / 2)
+    chance = 1 - 2 * stats.binom.cdf(fewest_uses - 1, totals, 0.5)
+    excess = (close - chance).sum()
+    standard_error = np.sqrt((chance * (1 - chance)).sum())
+    return bool(excess > _BEYOND_CHANCE * standard_error)
 
-
+# %% ../../../nbs/estimators/mentions/reference.ipynb #a4e04d93
+_LEAST_COVERAGE = 0.1  # of the tokens; our choice. Less means another language or tokeniser.
 _TRIED_WORDS = 4 * _KNOWN_WORDS  # to look up, since many of a corpus's words have no vector
 
 
-def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
-    """The rows of `words`, commonest first, that have a pretrained vector, and those vectors."""
+class _Pretrained(NamedTuple):
+    """The corpus's words that have a pretrained vector, commonest first, and those vectors."""
+
+    words: (
+        pd.DataFrame
+    )  # its `attrs` have the vectors' `notes`, and whether they are the text's `own`
+    vectors: Array
+
+
+def _pretrained(settings: Settings, words: pd.DataFrame) -> _Pretrained:
+    """Look up the corpus's `words`, which are in order from the commonest, in the user's vectors."""
     commonest = words["word"].head(_FITTED_WORDS).tolist()
     vectors = open_vectors(
         str(settings.reference), settings, commonest, trust_pickle=settings.trust_pickle
     )
-    spelt = (
-        words["word"]
-        .head(_TRIED_WORDS)
-        .map(lambda word: find_listed(word, vectors, settings.language))
-    )
+    tried = words["word"].head(_TRIED_WORDS)
+    spelt = tried.map(lambda word: find_listed(word, vectors, settings.language))
     spelt = spelt.dropna().head(_KNOWN_WORDS)
     matrix = vectors.rows(spelt)
     usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
@@ -115,7 +131,7 @@ def _pretrained(settings: Settings, words: pd.DataFrame) -> tuple[pd.DataFrame, 
     # Vectors that are in the order of this corpus's counts were probably trained on it.
     own = _in_our_order(known["count"].to_numpy()[np.argsort(places, kind="stable")])
     known.attrs = {"notes": list(vectors.notes), "own": own}  # Parquet keeps them
-    return known, matrix[usable]
+    return _Pretrained(known, matrix[usable])
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #fe1ac02f
 def _read_transform(settings: Settings, dimensions: int) -> Array:
@@ -143,6 +159,19 @@ def _dimensions_for(tokens: int) -> int:
     return int(np.clip(tokens**0.5 / 16, 30, 100))
 
 
+def _fit_vectors(pairs: sparse.csr_array, tokens: int, folder: Path) -> Array:
+    """Vectors from the counts of pairs in a corpus of so many `tokens`, shape (words, dimensions).
+
+    They are the product of the mutual information and its axes. Both are saved in `folder`, so that
+    some context words' part can later be taken out.
+    """
+    information = mutual_information(pairs)
+    axes = leading_axes(information, _dimensions_for(tokens))
+    np.save(folder / "axes.npy", axes)
+    sparse.save_npz(folder / "information.npz", information.tocsc(), compressed=False)
+    return information @ axes
+
+
 def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
     """Write the words, their vectors and the transform to `folder`, fitting what the user did not give.
 
@@ -153,18 +182,14 @@ def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
         known, vectors = _pretrained(settings, words)
     else:
         frequent = (words["count"] >= _LEAST_COUNT).sum()
-        known = words.head(min(_FITTED_WORDS, max(_FEWEST_WORDS, frequent)))
-    common = known.head(_FITTED_WORDS)
+        known = words.head(np.clip(frequent, _FEWEST_WORDS, _FITTED_WORDS))
     if settings.transform:
         transform = _read_transform(settings, vectors.shape[1])
     else:
+        common = known.head(_FITTED_WORDS)
         pairs = _count_pairs(texts, common.index.to_numpy())
         if not settings.reference:
-            information = mutual_information(pairs)
-            axes = leading_axes(information, _dimensions_for(words["count"].sum()))
-            np.save(folder / "axes.npy", axes)
-            sparse.save_npz(folder / "information.npz", information.tocsc(), compressed=False)
-            vectors = information @ axes
+            vectors = _fit_vectors(pairs, words["count"].sum(), folder)
         transform = fit_transform(pairs, vectors[: len(common)], common["count"].to_numpy())
     known[["word", "count"]].to_parquet(folder / "words.parquet")
     np.savez(folder / "arrays.npz", vectors=vectors.astype(np.float32), transform=transform)
@@ -177,23 +202,31 @@ class Learnt(NamedTuple):
     axes: Array  # shape (context words, dimensions)
 
 
+class _Factors(NamedTuple):
+    """The two matrices whose product is the fitted vectors."""
+
+    information: sparse.csc_array  # shape (words, words)
+    axes: Array  # shape (words, dimensions)
+
+# %% ../../../nbs/estimators/mentions/reference.ipynb #6fdd8e6f
 @dataclass(frozen=True, eq=False)
 class Reference:
     """Vectors for a corpus's words, commonest first. `rows` leads from a token's id to its row."""
 
     vectors: Vectors
     transform: Array
-    rows: Array  # one past the last row for an unknown word, and for the id −1, which is no word
+    rows: Array  # one past the last row for an unknown word, and for NO_WORD, the id −1
     coverage: float  # the share of the corpus's tokens that have a vector
     folder: Path | None = None
     own: bool = False  # whether the user's vectors were trained on this text
 
     @cached_property
-    def _parts(self) -> tuple[sparse.csc_array, Array] | None:
-        """The mutual information and the axes, whose product is the vectors. None if pretrained."""
+    def _factors(self) -> _Factors | None:
+        """What the vectors were made from. None if they are pretrained."""
         if not self.folder or not (self.folder / "axes.npy").exists():
             return None
-        return sparse.load_npz(self.folder / "information.npz"), np.load(self.folder / "axes.npy")
+        information = sparse.load_npz(self.folder / "information.npz")
+        return _Factors(information, np.load(self.folder / "axes.npy"))
 
     def learnt_beside(self, ids: Array) -> Learnt:
         """What the vectors learnt beside the words with these token ids. Nothing, if pretrained."""
@@ -204,13 +237,16 @@ class Reference:
                 "empty, to fit vectors that are blind to the groups, or use vectors from other text."
             )
         matrix = self.vectors.matrix
-        if self._parts is None:
-            return Learnt(matrix[:, :0], matrix[:0])
-        information, axes = self._parts
+        factors = self._factors
+        if factors is None:
+            words, dimensions = matrix.shape
+            return Learnt(
+                np.empty((words, 0), matrix.dtype), np.empty((0, dimensions), matrix.dtype)
+            )
         # A vector is a sum over context words, so these words' terms can be taken out.
         rows = self.rows[ids]
         with_vectors = rows[rows < len(matrix)]
-        return Learnt(information[:, with_vectors].toarray(), axes[with_vectors])
+        return Learnt(factors.information[:, with_vectors].toarray(), factors.axes[with_vectors])
 
     def blind_to(self, ids: Array) -> Array:
         """The vectors, less what they learnt beside the words with these token ids."""
@@ -225,10 +261,11 @@ def reference_of(run: Run, texts: Texts) -> Reference:
         raise InputError(
             "A transform belongs to the vectors that it was made for. Set reference too."
         )
+    # A file is known by its content's hash, and a download by its name.
     key = [run.hashes.get(name, getattr(settings, name)) for name in ("reference", "transform")]
     piece = piece_in(run.shared, "reference", [texts.folder.name, key])
     words = pd.read_parquet(cached(piece, partial(_fit, texts, settings)) / "words.parquet")
-    # One past the last row means no vector. The extra entry serves the id −1, which is no word.
+    # One past the last row means no vector. The extra last entry serves NO_WORD, the id −1.
     rows = np.full(len(texts.words) + 1, len(words), np.int32)
     rows[words.index] = np.arange(len(words))
     notes = tuple(words.attrs.get("notes", ()))
@@ -241,6 +278,5 @@ def reference_of(run: Run, texts: Texts) -> Reference:
             notes=notes,
         )
         coverage = words["count"].sum() / texts.words["count"].sum()
-        return Reference(
-            vectors, arrays["transform"], rows, coverage, piece, words.attrs.get("own", False)
-        )
+        own = words.attrs.get("own", False)
+        return Reference(vectors, arrays["transform"], rows, coverage, folder=piece, own=own)

@@ -6,7 +6,9 @@
 __all__ = ['mention_ids', 'Found', 'with_scores', 'found_in']
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #f056559d
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,33 +16,53 @@ import pandas as pd
 from ...core.errors import InputError
 from .finding import Mentions
 from .leans import contexts_of
-from .measuring import Measurement
+from .measuring import FIRST_GROUP, Measurement
 from ...inputs.corpus.quoting import masked_parts, quote_at
 from ...inputs.corpus.store import Corpus
 from ...methods.vectors import Array
 from ...study.columns import Kind
+from ...study.variables import is_numeric
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #90daac73
+def _copy_numbers(corpus: Corpus, documents: Array) -> Array:
+    """For each of these documents, how many with the same text come before it in the corpus."""
+    every = corpus.documents()
+    alike = np.flatnonzero(np.isin(every["text"], every["text"][documents]))
+    in_order = alike[np.argsort(every["start"][alike], kind="stable")]
+    earlier = pd.Series(0, in_order).groupby(every["text"][in_order]).cumcount()
+    return earlier[documents].to_numpy()
+
+
 def mention_ids(corpus: Corpus, mentions: Mentions) -> list[str]:
     """An id for each mention: a hash of its document's text, its place there, and which copy that is.
 
     It is "m", so that no spreadsheet takes it for a number, and the hash's first 14 hex digits.
     """
-    every = corpus.documents()
-    spans = every[mentions.document]
-    alike = np.flatnonzero(np.isin(every["text"], spans["text"]))
-    alike = alike[np.argsort(every["start"][alike], kind="stable")]
-    copies = pd.Series(0, alike).groupby(every["text"][alike]).cumcount()
-    first, own = (
-        corpus.texts.original_positions(spans["start"] + step) for step in (0, mentions.offset)
-    )
+    spans = corpus.documents()[mentions.document]
+    # Places are counted in the original tokens, which no list of phrases changes.
+    document_starts = corpus.texts.original_positions(spans["start"])
+    positions = corpus.texts.original_positions(spans["start"] + mentions.offset)
     key = pd.DataFrame(
-        {"text": spans["text"], "place": own - first, "copy": copies[mentions.document].to_numpy()}
+        {
+            "text": spans["text"],
+            "place": positions - document_starts,
+            "copy": _copy_numbers(corpus, mentions.document),
+        }
     )
     # Dropping 8 of the 64 bits leaves 14 hex digits.
     return [f"m{each >> 8:014x}" for each in pd.util.hash_pandas_object(key, index=False).tolist()]
 
 # %% ../../../nbs/estimators/mentions/table.ipynb #37a39aa9
+def _places_in_passages(quoted: pd.DataFrame) -> Iterator[tuple[str, int, int]]:
+    """Each passage, with the start and end of its mention in it.
+
+    The table's `start`, `end` and `passage_start` count the characters of the whole document.
+    """
+    starts = quoted["start"] - quoted["passage_start"]
+    ends = quoted["end"] - quoted["passage_start"]
+    return zip(quoted["passage"], starts, ends, strict=True)
+
+# %% ../../../nbs/estimators/mentions/table.ipynb #be270993
 @dataclass(frozen=True, eq=False)
 class Found:
     """A corpus's mentions, with the `group` that each names and, if there are attributes, its `lean`."""
@@ -68,14 +90,14 @@ class Found:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each mention, in the order of the arrays. `word` is spelt as it was written."""
-        corpus, mentions = self.corpus, self.mentions
+        corpus = self.corpus
+        mentions = self.mentions
         if not corpus.texts.folder.is_dir():
             raise InputError(
                 "The workspace of this result is gone, and with it the text. Run it again."
             )
         quoted = quote_at(corpus, mentions.document, mentions.offset, mentions.width)
-        begins, ends = (quoted[name] - quoted["passage_start"] for name in ("start", "end"))
-        words = [text[a:b] for text, a, b in zip(quoted["passage"], begins, ends, strict=True)]
+        words = [passage[start:end] for passage, start, end in _places_in_passages(quoted)]
         table = quoted[["file", "row", "start", "end"]].assign(
             unit=corpus.units.index[mentions.unit],
             group=np.asarray(self.group),
@@ -108,27 +130,25 @@ class Found:
         return table
 
     def _as_written(self) -> "Found":
-        """In the order of the corpus, and with nothing but a lean as `lean`."""
+        """The mentions in the order of the corpus. The user's own scores are not passed off as `lean`."""
         places = self.corpus.documents()["start"][self.mentions.document] + self.mentions.offset
         own = self[np.argsort(places, kind="stable")]
         return replace(own, lean=None) if self.own_scores else own
 
     def in_order(self) -> pd.DataFrame:
-        """The same table, in the order in which the corpus was written."""
+        """The table of `to_frame`, in the order in which the corpus was written."""
         return self._as_written().to_frame()
 
     def masked(self) -> pd.DataFrame:
         """The table fit to be shown to others. Each passage is also in three parts, around its mention."""
         table = replace(self, regression=None).to_frame()
-        opening = table.pop("passage_start")
-        spans = zip(table["passage"], table["start"] - opening, table["end"] - opening, strict=True)
         parts = pd.DataFrame(
-            [masked_parts(*span) for span in spans],
+            [masked_parts(*place) for place in _places_in_passages(table)],
             columns=["before", "keyword", "after"],
             dtype="str",
         )
         return (
-            table.drop(columns="word")
+            table.drop(columns=["word", "passage_start"])
             .assign(passage=parts["before"] + parts["keyword"] + parts["after"])
             .join(parts)
         )
@@ -136,28 +156,32 @@ class Found:
 # %% ../../../nbs/estimators/mentions/table.ipynb #3801652f
 # The columns of the table of mentions, which a user's column must not overwrite.
 _OURS = (
-    "mention file row start end unit group word lean passage passage_start "
-    "score counted weight first cluster"
-)
-
-
+    "mention", "file", "row", "start", "end", "unit", "group", "word", "lean", "passage",
+    "passage_start", "score", "counted", "weight", "first", "cluster",
+)  # fmt: skip
+_NO_CLUSTER = -1  # of a copy, which is not in the regression
 _TINY_WEIGHT = 1e-300  # so that a stratum with no background has a mean of zero
 
 
-def _against_background(measured: Measurement) -> tuple[Array, Array]:
-    """For each unit of a lone group: the background's mean score, and its share of the weight."""
+class _Background(NamedTuple):
+    """The ordinary text that a lone group is set against. Each array has an entry for each unit."""
+
+    mean_score: Array
+    share_of_weight: Array
+
+
+def _background(measured: Measurement) -> _Background:
+    """The background of each unit's stratum, which is the unit itself or else the whole corpus."""
     structure = measured.structure
-    strata = structure.strata[0]
-    # The lone group is the side 0, so its own rows get no weight here.
-    background = structure.weights * (measured.mentions.side != 0)
-    totals = np.bincount(strata, background)
-    means = np.bincount(strata, background * measured.scores.values) / np.maximum(
-        totals, _TINY_WEIGHT
-    )
+    [strata] = structure.strata
+    weights = np.where(measured.mentions.side == FIRST_GROUP, 0.0, structure.weights)
+    totals = np.bincount(strata, weights)
+    sums = np.bincount(strata, weights * measured.scores.values)
+    means = sums / np.maximum(totals, _TINY_WEIGHT)
+    shares = totals / np.bincount(strata, structure.weights)
     stratum_of_unit = np.zeros(len(measured.corpus.units), int)
     stratum_of_unit[measured.mentions.unit] = strata
-    shares = totals / np.bincount(strata, structure.weights)
-    return means[stratum_of_unit], shares[stratum_of_unit]
+    return _Background(means[stratum_of_unit], shares[stratum_of_unit])
 
 
 def _design_columns(measured: Measurement, documents: Array) -> pd.DataFrame:
@@ -175,9 +199,9 @@ def _design_columns(measured: Measurement, documents: Array) -> pd.DataFrame:
     table = pd.DataFrame(
         {name: columns.by_document(name, kind, documents) for name, kind in kinds.items()}
     )
-    return table.rename(columns={name: f"{name}_column" for name in _OURS.split()})
+    return table.rename(columns={name: f"{name}_column" for name in _OURS})
 
-
+# %% ../../../nbs/estimators/mentions/table.ipynb #3a96f0d9
 def with_scores(found: Found, measured: Measurement) -> Found:
     """`found`, which is every mention of the measurement's groups, with its place in the regression."""
     sample = measured.sample
@@ -186,24 +210,24 @@ def with_scores(found: Found, measured: Measurement) -> Found:
     own = slice(len(sample.counted))  # the regression's rows before any background
     # A copy has no label, and so no corrected score.
     is_corrected = measured.scores.labelled is not None
-    scores = (
-        np.full(len(named), np.nan) if found.lean is None or is_corrected else found.lean.copy()
-    )
+    scores = np.full(len(named), np.nan)
+    if found.lean is not None and not is_corrected:
+        scores = found.lean.copy()
     scores[counted] = measured.scores.values[own]
     weights = np.zeros(len(named))
     weights[counted] = measured.structure.weights[own]
     # The table has no rows for a lone group's background, so the scores and weights allow for it.
     if len(sample.groups) == 1 and sample.contrast is not None:
-        means, shares = _against_background(measured)
-        scores -= means[named.unit]
-        weights *= shares[named.unit]
-    clusters = np.full(len(named), -1)  # a copy is in no cluster
+        background = _background(measured)
+        scores -= background.mean_score[named.unit]
+        weights *= background.share_of_weight[named.unit]
+    clusters = np.full(len(named), _NO_CLUSTER)
     clusters[counted] = measured.structure.clusters[0].codes[own]
     numbers = {
         "score": scores,
         "counted": counted,
         "weight": weights,
-        "first": (named.side == 0).astype(int),
+        "first": np.where(named.side == FIRST_GROUP, 1, 0),
     }
     table = pd.DataFrame(numbers | {"cluster": clusters})
     theirs = _design_columns(measured, named.document)
@@ -216,9 +240,9 @@ def _private(theirs: pd.DataFrame, measured: Measurement) -> tuple[str, ...]:
         name for each in measured.settings.outcome for name in measured.columns.factors(each)
     }
     shown = outcomes | {f"{name}_column" for name in outcomes}  # as the report shows them too
-    return tuple(name for name in theirs if name not in shown and theirs[name].dtype.kind != "f")
+    return tuple(name for name in theirs if name not in shown and not is_numeric(theirs[name]))
 
-
+# %% ../../../nbs/estimators/mentions/table.ipynb #3e594fa0
 def found_in(measured: Measurement, own_scores: Array | None = None) -> Found:
     """Every mention of the groups, copies included, with its lean and its place in the regression.
 

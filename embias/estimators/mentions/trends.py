@@ -29,7 +29,7 @@ _TIME = "period"  # what the rules know as time, by its name
 
 
 def _question_of_time(measured: Measurement, time: pd.Series) -> Question:
-    """The question whose outcome is each mention's `time`."""
+    """The question whose outcome is each mention's `time`. No time is set aside as an outlier."""
     rows = measured.observations.about(_TIME, time.to_frame())
     return Question(measured, Target(_TIME, time, tamed=False), rows, propose(rows))
 
@@ -52,7 +52,7 @@ def _slope(of_time: Question) -> Fit:
 
 def _p_diverge(measured: Measurement, category: pd.Series, time: pd.Series) -> float:
     """The least p-value, after Holm's correction, of a difference between the categories' trends."""
-    name = f"{category.name}:{_TIME}"
+    name = f"{category.name}:{_TIME}"  # the product of the two, as a user would write it
     factors = pd.concat([category, time], axis=1)
     rows = measured.observations.about(name, factors)
     design = propose(rows)
@@ -60,21 +60,31 @@ def _p_diverge(measured: Measurement, category: pd.Series, time: pd.Series) -> f
     outcomes = Outcomes(values=empty, fixed_effects=empty, extras=empty, factors={name: factors})
     targets, _ = outcomes.targets(name, measured.settings, measured.mentions.unit)
     fits = adjusted([Question(measured, each, rows, design).fit for each in targets])
-    return float(pd.Series([each.p for each in fits]).min())
+    return float(pd.Series([each.p for each in fits]).min())  # which skips NaN
 
 # %% ../../../nbs/estimators/mentions/trends.ipynb #ee8ac86b
 _MOST_CATEGORIES = 8  # that one figure can show
+
+
+def _periods(measured: Measurement, category: pd.Series, time: pd.Series) -> pd.DataFrame:
+    """The association in each `level` of a category at each `time`, with the columns of a unit's.
+
+    category, time: an entry for each mention.
+    """
+    category_codes, _ = pd.factorize(category, use_na_sentinel=False)
+    time_codes, _ = pd.factorize(time)
+    cells = crossed(category_codes, time_codes)
+    firsts = first_rows(cells)
+    periods = associations_by(measured.scores, measured.design, measured.rows, cells, len(firsts))
+    periods = periods.assign(level=category.iloc[firsts].array, time=time.iloc[firsts].array)
+    return periods.dropna(subset=["level", "value"]).sort_values(["level", "time"])
 
 
 def _by_category(of_time: Question, category: pd.Series) -> Tables:
     """`trends`, with a row for each category, and `periods`, with one for each of its periods."""
     measured = of_time.measured
     time = of_time.target.values
-    cells = crossed(pd.factorize(category, use_na_sentinel=False)[0], pd.factorize(time)[0])
-    firsts = first_rows(cells)
-    periods = associations_by(measured.scores, measured.design, measured.rows, cells, len(firsts))
-    periods = periods.assign(level=category.iloc[firsts].array, time=time.iloc[firsts].array)
-    periods = periods.dropna(subset=["level", "value"]).sort_values(["level", "time"])
+    periods = _periods(measured, category, time)
     rows = []
     for level in levels_of(category, measured.settings):
         own = periods[periods["level"] == level]
@@ -92,6 +102,20 @@ def _by_category(of_time: Question, category: pd.Series) -> Tables:
         table.insert(0, "outcome", category.name)
     return {"trends": trends, "periods": periods}
 
+# %% ../../../nbs/estimators/mentions/trends.ipynb #df7b45b9
+def _categories_to_follow(measured: Measurement, time: pd.Series) -> list[pd.Series]:
+    """The outcomes' columns that have a few categories, of which some period has more than one."""
+    factors: dict[str, pd.Series] = {}
+    for outcome in measured.settings.outcome:
+        factors |= dict(measured.outcomes.factors_of(outcome).items())
+    categories = []
+    for factor in factors.values():
+        if is_numeric(factor) or factor.nunique() > _MOST_CATEGORIES:
+            continue
+        if factor.groupby(time).nunique().max() > 1:
+            categories.append(factor)
+    return categories
+
 
 def trend_tables(measured: Measurement) -> Tables:
     """If the units are periods: `trend`, and for outcomes with categories, `trends` and `periods`."""
@@ -105,11 +129,6 @@ def trend_tables(measured: Measurement) -> Tables:
     times = layout.time[units.index]
     row = trend_row(_slope(of_time), times, units["value"], units["variance"], units["df"], series)
     tables = [{"trend": pd.DataFrame([row])}]
-    factors: dict[str, pd.Series] = {}
-    for outcome in measured.settings.outcome:
-        factors |= dict(measured.outcomes.factors_of(outcome).items())
-    for category in factors.values():
-        shares_periods = category.groupby(time).nunique().max() > 1
-        if not is_numeric(category) and category.nunique() <= _MOST_CATEGORIES and shares_periods:
-            tables.append(_by_category(of_time, category))
+    for category in _categories_to_follow(measured, time):
+        tables.append(_by_category(of_time, category))
     return stacked(tables)

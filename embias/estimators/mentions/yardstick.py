@@ -15,18 +15,23 @@ from .weights import Axes, Meanings, axes_between, ordinary_pole, pole_of
 from ...methods.vectors import Array
 
 # %% ../../../nbs/estimators/mentions/yardstick.ipynb #9feb4314
-RANDOM_LISTS = 1000
+RANDOM_LISTS = 1000  # our choice, which gives a percentile to a tenth of a point
 
 
 def random_axes(meanings: Meanings, attributes: Sequence[Array], seed: int) -> Axes:
-    """A thousand random versions of one or two lists of token ids."""
+    """The axes of a thousand random versions of one or two lists of token ids.
+
+    In each version, every word is replaced by an ordinary one that is about as common. A lone list
+    is set against ordinary words.
+    """
     random = np.random.default_rng(seed)
     lists = [np.sort(meanings.vocabulary.row_of[ids]) for ids in attributes]
     poles = []
     for rows in lists:
-        choices = meanings.vocabulary.equally_common(rows)
+        choices = meanings.vocabulary.equally_common(rows)  # shape (listed words, choices)
         drawn = random.integers(choices.shape[1], size=(RANDOM_LISTS, len(rows)))
-        poles.append(pole_of(meanings, choices[np.arange(len(rows)), drawn]))
+        versions = choices[np.arange(len(rows)), drawn]  # shape (versions, listed words)
+        poles.append(pole_of(meanings, versions))
     if len(poles) == 1:
         poles.append(ordinary_pole(meanings, lists[0], RANDOM_LISTS))
     return axes_between(meanings, *poles)
@@ -36,19 +41,21 @@ _ROUNDING = 1e-6  # of single precision: sums that vary by less are constant
 
 
 def results_of(meanings: Meanings, axes: Axes, tallies: Array, sampled: sparse.csr_array) -> Array:
-    """What each result would be with each random version of the lists, shape (results, lists).
+    """The regression coefficients that each random version of the lists gives, shape (results, lists).
 
-    tallies: shape (results, words): the contexts, summed with each result's loadings.
-    sampled: the contexts of a sample of the mentions.
+    A mention's lean is the sum of its context words' weights, over the standard deviation of such
+    sums. A coefficient is a weighted sum of the mentions' leans, which are not trimmed here. So it
+    is linear in the words' weights, which are `meanings.projections @ axes.axes + axes.bonus`.
 
-    A result is a regression coefficient: a weighted sum of the mentions' leans, whose weights are
-    called its loadings. Here the leans are not trimmed.
+    tallies: shape (results, words): the mentions' counts of context words, summed with the weights
+        that each coefficient gives the mentions.
+    sampled: shape (mentions, words): those counts, for a sample of the mentions.
     """
-    # Each result, before the leans are put in standard deviations.
-    totals = (tallies @ meanings.projections) @ axes.axes + tallies @ axes.bonus
-    # Each sampled context's summed word weights, which give those standard deviations.
-    sums = (sampled @ meanings.projections) @ axes.axes.astype(np.float32) + sampled @ axes.bonus
-    return totals / np.maximum(sums.std(axis=0), _ROUNDING)
+    # Multiplying from the left avoids making the weights, of shape (words, lists).
+    unscaled = (tallies @ meanings.projections) @ axes.axes + tallies @ axes.bonus
+    single = axes.axes.astype(np.float32)
+    context_sums = (sampled @ meanings.projections) @ single + sampled @ axes.bonus
+    return unscaled / np.maximum(context_sums.std(axis=0), _ROUNDING)
 
 
 def percentile_of(value: float, others: Array) -> float:

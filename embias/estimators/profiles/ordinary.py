@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..mentions.finding import Mentions, find_mentions, thinned_search
+from ..mentions.finding import NO_WORD, Mentions, find_mentions, thinned_search
 from ..mentions.leans import Leans, contexts_of
 from ..mentions.weights import Meanings, Vocabulary, word_weights
 from ..mentions.yardstick import percentile_of
@@ -28,12 +28,16 @@ _MENTIONS_EACH = 200  # a commoner word is thinned to between this and twice as 
 
 
 def nearest_rungs(vocabulary: Vocabulary, counts: Array) -> Array:
-    """Shape (counts, up to 100): the vocabulary rows of ordinary words that are about so common."""
+    """The vocabulary rows of ordinary words that occur about as often as each of `counts`.
+
+    The shape is (counts, up to 100). They are taken from one ladder of words, evenly spaced in log rank.
+    """
     ordinary = np.flatnonzero(vocabulary.is_ordinary)
     if not len(ordinary):
         return np.empty((len(counts), 0), int)
     # The vocabulary has its commonest words first. Ranks count from 1, and places from 0.
-    ladder = ordinary[np.unique(np.geomspace(1, len(ordinary), _RUNGS).astype(int) - 1)]
+    ranks = np.unique(np.geomspace(1, len(ordinary), _RUNGS).astype(int))
+    ladder = ordinary[ranks - 1]
     gaps = np.abs(np.log(vocabulary.counts[ladder] / np.maximum(counts, 1)[:, None]))
     return ladder[np.argsort(gaps, axis=1, kind="stable")[:, :_NEAREST]]
 
@@ -43,7 +47,8 @@ def _mentions_of(columns: Columns, ids: Array) -> Mentions:
     corpus = columns.corpus
     search = replace(thinned_search(corpus, ids, _MENTIONS_EACH), one_sentence=True)
     found = find_mentions(corpus, search, columns.study.settings).mentions
-    wording_codes = found.wording.T + 1  # a row for each place, with no negative code
+    # A row for each place around the mentions. NO_WORD is the lowest id, so no code is negative.
+    wording_codes = found.wording.T - NO_WORD
     return found[first_rows(crossed(found.word, *wording_codes))]
 
 
@@ -55,14 +60,17 @@ class OrdinaryWords:
     rows: Mapping[str, Array]
 
     def percentiles(self, cells: pd.DataFrame) -> pd.Series:
-        """For a table with the columns `group`, `attribute` and `association`."""
+        """Where each cell's `association` lies among those of its `group`'s ordinary words, from 0 to 100.
+
+        cells: a table with the columns `group`, `attribute` and `association`.
+        """
         found = pd.Series(np.nan, cells.index)
         for (group, attribute), own in cells.groupby(["group", "attribute"])["association"]:
             others = self.associations[attribute].reindex(self.rows[group]).dropna().to_numpy()
             found[own.index] = [percentile_of(value, others) for value in own]
         return found
 
-
+# %% ../../../nbs/estimators/profiles/ordinary.ipynb #4978c2ea
 def ordinary_words(
     columns: Columns,
     meanings: Meanings,

@@ -23,11 +23,11 @@ from ...core.settings.combined import Settings
 from ..cells import DELETED, SPREADSHEET_ERRORS, fold_name, is_missing
 from .merging import ArrayFile
 from .shards import UNWANTED, text_hashes
-from .store import Texts
+from .store import Texts, part_column, stored_name
 from ..dates import to_periods
 from ..languages import language_notes
 from ..units import unit_key
-from ...methods.spans import SPAN, cap_authors
+from ...methods.spans import SPAN, cap_authors, starts_of
 from ...methods.vectors import Array
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #dc588340
@@ -58,8 +58,7 @@ def _unit_names(rows: pd.DataFrame, settings: Settings) -> pd.Series:
     """The name of each row's unit, which is empty if any part of it is."""
     if not settings.unit:
         return pd.Series(WHOLE, rows.index)
-    # A stored column of the user's has a colon before its name.
-    parts = [_tidy_names(rows[f":{name}"]) for name in settings.unit]
+    parts = [_tidy_names(rows[stored_name(name)]) for name in settings.unit]
     if settings.period:
         # `period` applies to the last of the unit's columns, which holds the dates.
         dates = parts[-1].mask(is_missing(parts[-1], settings.missing), "")
@@ -91,10 +90,10 @@ class _Named(NamedTuple):
 
 def _author_hashes(rows: pd.DataFrame, settings: Settings) -> Array:
     """A hash of each row's author or, if it has none, of its text."""
-    # The column `text` already holds hashes. The user's columns have a colon before their names.
+    # The column `text` already holds hashes.
     if not settings.author:
         return rows["text"].to_numpy()
-    authors = rows[f":{settings.author}"].str.strip().str.casefold()
+    authors = rows[stored_name(settings.author)].str.strip().str.casefold()
     if fold_name(settings.author) in map(fold_name, settings.unit):
         nobody = authors == ""  # in a unit's column, NA is a name
     else:
@@ -118,7 +117,10 @@ def _name_documents(texts: Texts, settings: Settings, scratch: Path) -> _Named:
     return _Named(paths, without_unit)
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #c5409c0b
-def _drop_duplicates(paths: list[Path], rows: int, bucket_rows: int = 20_000_000) -> int:
+_BUCKET_ROWS = 20_000_000  # whose hashes take 160 MB
+
+
+def _drop_duplicates(paths: list[Path], rows: int, bucket_rows: int = _BUCKET_ROWS) -> int:
     """Remove from the saved documents those that repeat an earlier one, and count them.
 
     To bound memory, the texts' hashes are dealt into buckets of about `bucket_rows`, and compared
@@ -141,14 +143,18 @@ def _drop_duplicates(paths: list[Path], rows: int, bucket_rows: int = 20_000_000
     return total
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #5eba29c3
-@lru_cache(2**16)
+@lru_cache(2**16)  # which is more than MAX_UNITS
 def _folded(name: str) -> str:
-    """A unit's name, with the key of each of its parts."""
+    """The form that all spellings of a unit's name share, such as "Ohio" and "OHIO"."""
     return _JOINT.join(map(unit_key, name.split(_JOINT)))
 
 
 def _list_units(paths: list[Path], settings: Settings) -> pd.DataFrame:
-    """A row for each unit, with the number of its `documents` and the place of the `first`."""
+    """A row for each unit, with the number of its `documents` and the place of the `first`.
+
+    A unit is named by its commonest spelling. `seed_name` does not depend on the spelling, and so
+    gives the units their order and their random seeds.
+    """
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for path in paths:
         names = pd.read_parquet(path, columns=["unit"])["unit"]
@@ -166,23 +172,22 @@ def _list_units(paths: list[Path], settings: Settings) -> pd.DataFrame:
             "seed_name": " | ".join(map(unit_key, parts)),
             "documents": seen.total(),
         }
-        rows.append(row | {f"part_{number}": part for number, part in enumerate(parts)})
+        rows.append(row | {part_column(place): part for place, part in enumerate(parts)})
     units = pd.DataFrame(rows).sort_values(["seed_name", "folded"]).set_index("unit")
-    return units.assign(first=units["documents"].cumsum() - units["documents"])
+    return units.assign(first=starts_of(units["documents"].to_numpy()))
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #b9b2bf9c
 def _write_by_unit(paths: list[Path], units: pd.DataFrame, path: Path) -> ArrayFile:
     """Write a record for each document, with each unit's together."""
     file = ArrayFile(path, SPAN, units["documents"].sum())
-    following = dict(zip(units["folded"], units["first"], strict=True))
+    next_place = dict(zip(units["folded"], units["first"], strict=True))  # for each unit's records
     for documents in map(pd.read_parquet, paths):
         records = np.empty(len(documents), SPAN)
         for name in _FIELDS:
             records[name] = documents[name]
-        # `following` has the place of each unit's next record, by its folded name.
         for name, rows in documents.groupby("unit").indices.items():
-            file.write(following[_folded(name)], records[rows])
-            following[_folded(name)] += len(rows)
+            file.write(next_place[_folded(name)], records[rows])
+            next_place[_folded(name)] += len(rows)
     return file
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #aec1ba56
@@ -200,9 +205,16 @@ def _order_and_cap(file: ArrayFile, units: pd.DataFrame, cap: float | None) -> p
         if cap:
             spans = cap_authors(spans, cap)
         file.write(position, spans)
-        sizes.append((position, len(spans), spans["length"].sum(), len(np.unique(spans["author"]))))
+        sizes.append(
+            {
+                "first": position,
+                "documents": len(spans),
+                "tokens": spans["length"].sum(),
+                "authors": len(np.unique(spans["author"])),
+            }
+        )
         position += len(spans)
-    final = pd.DataFrame(sizes, units.index, ["first", "documents", "tokens", "authors"])
+    final = pd.DataFrame(sizes, units.index)
     return units.assign(**final)
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #a680a87b
@@ -239,7 +251,7 @@ def _reading_notes(texts: Texts, settings: Settings) -> list[str]:
         )
     return notes
 
-
+# %% ../../../nbs/inputs/corpus/filing.ipynb #b8c57248
 def file_documents(texts: Texts, settings: Settings, folder: Path) -> None:
     """Write the units and their documents into `folder`, with an account of every row."""
     rows = texts.summary["rows"]
@@ -257,7 +269,8 @@ def file_documents(texts: Texts, settings: Settings, folder: Path) -> None:
     units = _order_and_cap(file, uncapped, settings.author_cap)
     dropped["over the author cap"] = int(uncapped["documents"].sum() - units["documents"].sum())
     units.drop(columns="folded").to_parquet(folder / "units.parquet")
-    summary = {"rows": rows, "dropped": +dropped, "notes": notes}  # the plus drops zeros
+    losses = {reason: count for reason, count in dropped.items() if count > 0}
+    summary = {"rows": rows, "dropped": losses, "notes": notes}
     (folder / "summary.json").write_text(json.dumps(summary))
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #604cf4c7
@@ -272,7 +285,7 @@ def refuse_if_empty(rows: int, dropped: Mapping[str, int], settings: Settings) -
     raise InputError(f"{problem}. Check the file, and the columns named by unit and text.")
 
 # %% ../../../nbs/inputs/corpus/filing.ipynb #3ed0515e
-_FEWEST_TO_JUDGE = 20  # documents
+_FEWEST_TO_JUDGE = 20  # documents; our choice
 # In tokens. A row that is one token to others may be two to us, as "she's" is.
 _SHORTEST_MEAN_TEXT = 1.5
 

@@ -17,9 +17,11 @@ import pyarrow.parquet as pq
 
 from ...core.settings.combined import Settings
 from ..cells import fold_name
+from .store import users_columns
 from ..languages import lower
-from ..numbering import MARK, MARK_BITS
+from ..numbering import CODES_A_SPELLING, make_codes
 from ..tokens import SENTENCE
+from ...methods.spans import starts_of
 from ...methods.vectors import Array
 
 # %% ../../../nbs/inputs/corpus/merging.ipynb #ffb38957
@@ -29,12 +31,14 @@ class ArrayFile:
     def __init__(self, path: Path, dtype: Any, length: int) -> None:
         self.path = path
         self.dtype = np.dtype(dtype)
-        self.header = np.lib.format.open_memmap(path, "w+", dtype, (int(length),)).offset
+        # The map serves only to create the file at its full size.
+        created = np.lib.format.open_memmap(path, "w+", dtype, (int(length),))
+        self.header_bytes = created.offset
 
     def write(self, position: int, values: Array) -> None:
         """Put `values` into the array, from `position` on."""
         with self.path.open("r+b") as file:
-            file.seek(self.header + int(position) * self.dtype.itemsize)
+            file.seek(self.header_bytes + int(position) * self.dtype.itemsize)
             file.write(np.ascontiguousarray(values, self.dtype).data)
 
 # %% ../../../nbs/inputs/corpus/merging.ipynb #8314e7d9
@@ -43,19 +47,22 @@ COUNTS = ["count", "opening"]
 
 def count_spellings(codes: Array, spellings: int) -> Array:
     """How often each spelling occurs in `codes`, and how often it opens a sentence: (spellings, 2)."""
-    # A code is a spelling's number, followed by MARK_BITS bits for the mark before the token.
-    # Marks from SENTENCE up open a sentence.
-    by_mark = np.bincount(codes, minlength=spellings << MARK_BITS).reshape(spellings, MARK + 1)
+    # A spelling's codes are consecutive, one for each mark. Marks from SENTENCE up open a sentence.
+    by_code = np.bincount(codes, minlength=spellings * CODES_A_SPELLING)
+    by_mark = by_code.reshape(spellings, CODES_A_SPELLING)
     return np.column_stack([by_mark.sum(axis=1), by_mark[:, SENTENCE:].sum(axis=1)])
 
 
 def write_vocabulary(spellings: pd.DataFrame, folder: Path) -> None:
-    """Number the words that these spellings have, and save both. A word that does not occur has no id."""
+    """Number the words that these spellings have, and save both tables.
+
+    spellings: the columns `spelling`, `word` and `count`. One with a count of 0 gets the id −1.
+    """
     ids, words = pd.factorize(spellings["word"].where(spellings["count"] > 0))
     spellings.assign(id=ids.astype(np.int32)).to_parquet(folder / "spellings.parquet", index=False)
     capitalised = spellings["spelling"].str.slice(0, 1).str.isupper()
     counts = spellings[["count"]].assign(capitals=spellings["count"].where(capitalised, 0))
-    occurs = ids >= 0  # `factorize` gives −1 to the words that were masked
+    occurs = ids >= 0
     by_word = counts[occurs].groupby(ids[occurs]).sum().reset_index(drop=True)
     by_word.insert(0, "word", words)
     by_word.to_parquet(folder / "words.parquet")
@@ -73,7 +80,7 @@ class Merged(NamedTuple):
 def _move_documents(shard: Path, start: int, folder: Path) -> pd.DataFrame:
     """Move a shard's documents into `folder`, placed from token number `start` on, and return them."""
     documents = pd.read_parquet(shard / "documents.parquet")
-    documents["start"] = start + documents["length"].cumsum() - documents["length"]
+    documents["start"] = start + starts_of(documents["length"].to_numpy())
     documents.to_parquet(folder / "documents" / f"{shard.name}.parquet", index=False)
     (shard / "written.parquet").rename(folder / "written" / f"{shard.name}.parquet")
     return documents
@@ -101,20 +108,22 @@ def _number_spellings(known: pa.Array, shards: list[Path]) -> _Numbering:
     _, *numbers = np.split(numbered.indices.to_numpy(), ends[:-1])
     return _Numbering(numbered.dictionary, numbers)
 
-
+# %% ../../../nbs/inputs/corpus/merging.ipynb #e5292219
 def _merge_tokens(shards: list[Path], sizes: Array, folder: Path) -> pd.DataFrame:
     """Write the shards' tokens as one array, and remove the shards. Returns each `spelling`'s counts."""
     tokens = ArrayFile(folder / "tokens.npy", np.int32, sizes.sum())
     spellings = pa.array([], pa.string())
     counts = np.zeros((0, len(COUNTS)), int)
+    every_mark = np.arange(CODES_A_SPELLING, dtype=np.int32)
     position = 0
     for first in range(0, len(shards), _SHARDS_AT_ONCE):
         group = shards[first : first + _SHARDS_AT_ONCE]
         spellings, numbers = _number_spellings(spellings, group)
-        counts = np.pad(counts, ((0, len(spellings) - len(counts)), (0, 0)))
+        new_spellings = len(spellings) - len(counts)
+        counts = np.pad(counts, ((0, new_spellings), (0, 0)))
         for shard, common in zip(group, numbers, strict=True):
             # The corpus's code for each of the shard's, of shape (spellings, marks).
-            common_codes = common[:, None] << MARK_BITS | np.arange(MARK + 1, dtype=np.int32)
+            common_codes = make_codes(common[:, None], every_mark)
             codes = np.load(shard / "tokens.npy")
             tokens.write(position, common_codes.ravel()[codes])
             position += len(codes)
@@ -130,11 +139,10 @@ def merge_shards(shards: list[Path], settings: Settings, folder: Path) -> Merged
     (folder / "written").mkdir()
     documents = 0
     spelt: dict[str, list[str]] = {}  # each column's name in each shard that has it
-    for shard, start in zip(shards, sizes.cumsum() - sizes, strict=True):
+    for shard, start in zip(shards, starts_of(sizes), strict=True):
         moved = _move_documents(shard, start, folder)
         documents += len(moved)
-        # The user's columns are those that are stored with a colon before their names.
-        names = {fold_name(name[1:]): name[1:] for name in moved if name.startswith(":")}
+        names = {fold_name(name): name for name in users_columns(moved.columns)}
         for folded, name in names.items():
             spelt.setdefault(folded, []).append(name)
 

@@ -21,7 +21,7 @@ from ...core.settings.combined import Settings
 from .merging import COUNTS, ArrayFile, count_spellings, write_vocabulary
 from .store import BLOCK_TOKENS, Texts
 from ..languages import lower
-from ..numbering import MARK, MARK_BITS
+from ..numbering import make_codes, mark_of
 from ..tokens import HYPHEN, LINE_BREAK
 from ...methods.spans import span_positions
 from ...methods.vectors import Array
@@ -45,11 +45,22 @@ def save_changes(texts: Texts, spellings: pd.DataFrame, absorbed: Array, folder:
 
 
 def _within(places: Array, first: int, size: int) -> slice:
-    """Those of the sorted `places` that lie in a block.
-
-    The block is the `size` positions from `first` on.
-    """
+    """The slice of the sorted `places` that lie among the `size` positions from `first` on."""
     return slice(places.searchsorted(first), places.searchsorted(first + size))
+
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #05d1b4d8
+def _write_edited(
+    texts: Texts, starts: Array, new_codes: Array, absorbed: Array, folder: Path
+) -> None:
+    """Write the tokens with `new_codes` at the positions `starts`, and without the `absorbed` ones."""
+    tokens = ArrayFile(folder / "tokens.npy", np.int32, texts.words["count"].sum() - len(absorbed))
+    for first, stored in texts.code_blocks():
+        edited = _within(starts, first, len(stored))
+        gone = _within(absorbed, first, len(stored))
+        codes = stored.copy()
+        codes[starts[edited] - first] = new_codes[edited]
+        absorbed_before = gone.start
+        tokens.write(first - absorbed_before, np.delete(codes, absorbed[gone] - first))
 
 
 def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
@@ -65,27 +76,19 @@ def apply_edits(texts: Texts, edits: pd.DataFrame, folder: Path) -> None:
     # An edit's first token stays, and absorbs the others.
     absorbed = span_positions(starts + 1, widths - 1)
 
-    # Each distinct edit is a new spelling, and keeps the mark of its first token.
+    # Each distinct edit is a new spelling, numbered after the old ones in the order of `added`.
     names = ["spelling", "word"]
     added = edits[names].drop_duplicates()
     numbers = len(texts.spellings) + edits.groupby(names, sort=False).ngroup().to_numpy()
-    new_codes = numbers << MARK_BITS | texts.codes_at(starts) & MARK
+    new_codes = make_codes(numbers, mark_of(texts.codes_at(starts)))
     old_codes = texts.codes_at(span_positions(starts, widths))
     spellings = pd.concat([texts.spellings[names], added], ignore_index=True)
     counts = np.pad(texts.spellings[COUNTS].to_numpy(), ((0, len(added)), (0, 0)))
-    counts += count_spellings(new_codes, len(spellings)) - count_spellings(
-        old_codes, len(spellings)
-    )
+    counts += count_spellings(new_codes, len(spellings))
+    counts -= count_spellings(old_codes, len(spellings))
     spellings[COUNTS] = counts
 
-    tokens = ArrayFile(folder / "tokens.npy", np.int32, texts.words["count"].sum() - len(absorbed))
-    for first, stored in texts.code_blocks():
-        edited = _within(starts, first, len(stored))
-        gone = _within(absorbed, first, len(stored))
-        codes = stored.copy()
-        codes[starts[edited] - first] = new_codes[edited]
-        # The block moves up by the number of tokens that were absorbed before it.
-        tokens.write(first - gone.start, np.delete(codes, absorbed[gone] - first))
+    _write_edited(texts, starts, new_codes, absorbed, folder)
     save_changes(texts, spellings, absorbed, folder)
 
 # %% ../../../nbs/inputs/corpus/rewriting.ipynb #58096250
@@ -108,21 +111,32 @@ class _Form(NamedTuple):
 
 
 def _form_of(texts: Texts, ids: list[Array]) -> _Form:
+    """The form whose places these token ids fit."""
     counts = texts.words["count"].to_numpy()
     return _Form(ids, rarest=int(np.argmin([counts[each].sum() for each in ids])))
 
 
 def _matching(texts: Texts, codes: Array, starts: Array, form: _Form, barrier: int) -> Array:
-    """Those of the `starts`, which are places in `codes`, at which the whole form stands."""
+    """Those of the `starts`, which are places in `codes`, at which the whole form stands.
+
+    No mark between two of its words may be as strong as `barrier`.
+    """
     starts = starts[(starts >= 0) & (starts + len(form.ids) <= len(codes))]
     for place, ids in enumerate(form.ids):
         found = codes[starts + place]
         fits = np.isin(texts.ids_of_codes(found), ids)
         if place > 0:
-            # A code's lowest bits are the mark before its token. A run may not pass a strong one.
-            fits &= (found & MARK) < barrier
+            fits &= mark_of(found) < barrier
         starts = starts[fits]
     return starts
+
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #49ee4b34
+def _runs(starts: Array, width: int, form: int) -> Array:
+    """Runs of one form, shape (runs, 3), with the `_RUN_COLUMNS`."""
+    return np.column_stack(np.broadcast_arrays(starts, width, form))
+
+
+_RUN_COLUMNS = ["start", "width", "form"]
 
 
 def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.DataFrame:
@@ -137,9 +151,10 @@ def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.
         for number, form in enumerate(forms)
         if all(word in ids for word in form)
     }
-    found = [np.empty((0, 3), int)]
+    no_runs = np.empty((0, len(_RUN_COLUMNS)), int)
     if not possible:
-        return pd.DataFrame(found[0], columns=["start", "width", "form"])
+        return pd.DataFrame(no_runs, columns=_RUN_COLUMNS)
+    found = [no_runs]
     is_sought = np.zeros(len(texts.words), bool)
     for form in possible.values():
         is_sought[form.ids[form.rarest]] = True
@@ -154,12 +169,10 @@ def find_runs(texts: Texts, forms: Sequence[Sequence[str]], barrier: int) -> pd.
             starts = candidates[np.concatenate(rows)] - form.rarest
             # A run that starts in the overlap is left to the next block.
             starts = _matching(texts, codes, starts[starts < BLOCK_TOKENS], form, barrier)
-            runs = np.full((len(starts), 3), [0, len(form.ids), number])
-            runs[:, 0] = first + starts
-            found.append(runs)
-    return pd.DataFrame(np.concatenate(found), columns=["start", "width", "form"])
+            found.append(_runs(first + starts, len(form.ids), number))
+    return pd.DataFrame(np.concatenate(found), columns=_RUN_COLUMNS)
 
-
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #f6aba998
 def without_overlaps(runs: pd.DataFrame) -> pd.DataFrame:
     """Those of the runs that touch no earlier one that was kept: "ha ha" is in "ha ha ha" once."""
     starts = runs["start"].to_numpy()
@@ -168,7 +181,7 @@ def without_overlaps(runs: pd.DataFrame) -> pd.DataFrame:
     owners = np.repeat(np.arange(len(runs)), widths)
     kept = np.ones(len(runs), bool)
     taken: set[int] = set()
-    for row in np.unique(owners[is_shared]):
+    for row in np.unique(owners[is_shared]):  # only these runs overlap any other
         span = range(starts[row], starts[row] + widths[row])
         if taken.isdisjoint(span):
             taken.update(span)
@@ -180,7 +193,8 @@ def without_overlaps(runs: pd.DataFrame) -> pd.DataFrame:
 _CONJUNCTIONS = ["and", "or", "nor", "to", "und", "oder", "bis", "et", "ou", "och", "og"]
 
 
-# Both were chosen to leave the State of the Union addresses and the Senate's press releases unchanged.
+# Shares of the tokens. Both were chosen to leave the State of the Union addresses and the Senate's
+# press releases unchanged.
 _STRAY_AT_LINE_ENDS = 1e-6
 _STRAY_BEFORE_SPACES = 1e-4
 
@@ -189,12 +203,43 @@ def _breaks(texts: Texts) -> pd.DataFrame:
     """The `start` and `width` of each two tokens that a hyphen and white space divide."""
     second_halves = []
     for first, codes in texts.code_blocks():
-        marks = (codes & MARK).astype(np.uint8)
+        marks = mark_of(codes).astype(np.uint8)  # bytes are quicker to compare
         second_halves.append(first + np.flatnonzero((marks == HYPHEN) | (marks == LINE_BREAK)))
     # A mark is stored with the token after it, so the first half is one place earlier.
     return without_overlaps(pd.DataFrame({"start": np.concatenate(second_halves) - 1, "width": 2}))
 
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #13c18e37
+class _Halves(NamedTuple):
+    """What the corpus says of the two tokens at each break, such as "wo" and "men"."""
 
+    solid_count: Array  # the uses of "women" elsewhere
+    hyphenated_count: Array  # the uses of "wo-men"
+    first_is_word: Array  # whether "wo" also occurs away from a break
+    second_is_word: Array
+    second_starts_anew: Array  # whether it is a conjunction, or has a capital
+    at_line_end: Array
+
+
+def _halves_at(texts: Texts, starts: Array) -> _Halves:
+    """The evidence on the breaks whose first halves are at these positions."""
+    counts = texts.words.set_index("word")["count"]
+    first_ids = texts.tokens_at(starts)
+    second_ids = texts.tokens_at(starts + 1)
+    uses_as_half = np.bincount(np.concatenate([first_ids, second_ids]), minlength=len(counts))
+    is_word = counts.to_numpy() > uses_as_half
+    first = counts.index[first_ids]
+    second = counts.index[second_ids]
+    is_capitalised = texts.spell(starts + 1, np.ones_like(starts)).str.istitle().to_numpy()
+    return _Halves(
+        solid_count=counts.reindex(first + second, fill_value=0).to_numpy(),
+        hyphenated_count=counts.reindex(first + "-" + second, fill_value=0).to_numpy(),
+        first_is_word=is_word[first_ids],
+        second_is_word=is_word[second_ids],
+        second_starts_anew=second.isin(_CONJUNCTIONS) | is_capitalised,
+        at_line_end=mark_of(texts.codes_at(starts + 1)) == LINE_BREAK,
+    )
+
+# %% ../../../nbs/inputs/corpus/rewriting.ipynb #96ad9144
 def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
     """Join the halves of broken words.
 
@@ -206,29 +251,19 @@ def mend_words(settings: Settings, texts: Texts, folder: Path) -> None:
     breaks = _breaks(texts)
     if breaks.empty:
         return
-    starts = breaks["start"].to_numpy()
-    counts = texts.words.set_index("word")["count"]
-    heads = texts.tokens_at(starts)
-    tails = texts.tokens_at(starts + 1)
-    as_halves = np.bincount(np.concatenate([heads, tails]), minlength=len(counts))
-    stands_alone = counts.to_numpy() > as_halves
-    head = counts.index[heads]
-    tail = counts.index[tails]
-    solid_count = counts.reindex(head + tail, fill_value=0).to_numpy()
-    hyphenated_count = counts.reindex(head + "-" + tail, fill_value=0).to_numpy()
+    halves = _halves_at(texts, breaks["start"].to_numpy())
+    is_known = halves.solid_count + halves.hyphenated_count > 0
+    looks_broken = ~halves.second_starts_anew & (halves.at_line_end | ~halves.first_is_word)
+    joined = is_known | looks_broken
+    usually_solid = halves.solid_count >= halves.hyphenated_count
+    both_are_words = halves.first_is_word & halves.second_is_word
+    solid = joined & np.where(is_known, usually_solid, ~both_are_words)
 
-    is_known = solid_count + hyphenated_count > 0
-    at_line_end = texts.codes_at(starts + 1) & MARK == LINE_BREAK
-    is_capitalised = texts.spell(starts + 1, np.ones_like(starts)).str.istitle().to_numpy()
-    is_new_word = tail.isin(_CONJUNCTIONS) | is_capitalised
-    joined = is_known | (~is_new_word & (at_line_end | ~stands_alone[heads]))
-    both_alone = stands_alone[heads] & stands_alone[tails]
-    solid = joined & np.where(is_known, solid_count >= hyphenated_count, ~both_alone)
-    few_at_line_ends = (joined & at_line_end).sum() < _STRAY_AT_LINE_ENDS * counts.sum()
-    few_before_spaces = (solid & is_known).sum() < _STRAY_BEFORE_SPACES * counts.sum()
+    tokens = texts.words["count"].sum()
+    few_at_line_ends = (joined & halves.at_line_end).sum() < _STRAY_AT_LINE_ENDS * tokens
+    few_before_spaces = (solid & is_known).sum() < _STRAY_BEFORE_SPACES * tokens
     if few_at_line_ends and few_before_spaces:
         return
-
     _join_halves(texts, breaks, joined, solid, settings, folder)
 
 

@@ -31,6 +31,7 @@ from embias.inputs.cleaning import (
     ungarble,
 )
 from ..conditions import Lookup, parse_condition, wanted_rows
+from .store import stored_name
 from ..documents import FILE, LEFT_OUT, LEFT_OUT_AS, OFFSET, PLACE, ROW, SPOKEN
 from ..numbering import Encoded, encode_texts
 from ..texts import corpus_files, holds_documents, read_texts
@@ -52,14 +53,17 @@ def _cell_text(cell: Any) -> str:
 
 
 def _labels(rows: pd.DataFrame, text: str, needed: Sequence[str]) -> dict[str, pd.Series]:
-    """The columns to keep beside the texts. A colon before each name keeps it apart from ours."""
+    """The user's columns to keep beside the texts, each under its `stored_name`.
+
+    A column of long values is dropped, unless it is `needed` or is the default unit column.
+    """
     labels = {}
     for name, column in rows.drop(columns=[text, *PLACE], errors="ignore").items():
         if column.dtype == object:
             column = text_of(column)
         is_long = column.dtype == "str" and column.str.len().max() > LONGEST_LABEL
         if not is_long or name in needed or fold_name(name) == "unit":
-            labels[f":{name}"] = column
+            labels[stored_name(name)] = column
     return labels
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #6e18f27d
@@ -133,44 +137,61 @@ def _clean(written: pd.Series, rows: pd.DataFrame, tokenised: bool, plan: Readin
         return Cleaned(texts, Counter())
     # Only documents from text files have this column, in which 1 marks transcribed speech.
     spoken = rows[SPOKEN] == 1 if SPOKEN in rows else None
-    return blank_out(texts, spoken, labels=(plan.settings.split or "").lower() != "no")
+    split = plan.settings.split
+    is_never_split = split is not None and split.lower() == "no"
+    return blank_out(texts, spoken, labels=not is_never_split)
 
 
 def _save_written(texts: pd.DataFrame, tokens: int, path: Path) -> None:
     """Save texts that have so many `tokens` in all, in groups that are quick to unpack."""
+    texts_in_group = 1 + _GROUP_TOKENS * len(texts) // max(1, tokens)
     texts.to_parquet(
         path,
         compression="zstd",
         index=False,
-        row_group_size=1 + _GROUP_TOKENS * len(texts) // max(1, tokens),
+        row_group_size=texts_in_group,
         use_dictionary=False,
         write_statistics=False,
+    )
+
+# %% ../../../nbs/inputs/corpus/shards.ipynb #bff6f1ba
+def _words_left_out(rows: pd.DataFrame) -> Counter[str]:
+    """How many words the reader left out of these rows, by what they were, such as headings."""
+    if LEFT_OUT not in rows:
+        return Counter()
+    totals = rows[LEFT_OUT].groupby(rows[LEFT_OUT_AS]).sum()
+    return Counter({what: int(words) for what, words in totals.items()})
+
+
+def _documents(
+    rows: pd.DataFrame, written: pd.Series, plan: ReadingPlan, file: int
+) -> pd.DataFrame:
+    """A row for each document: the user's columns, where it came from, and the hash of its `text`."""
+    labels = pd.DataFrame(_labels(rows, plan.settings.text, plan.needed), rows.index)
+    # Documents from text files bring their own file, row and offset. A table's batch is indexed
+    # by row number from 1, whereas stored rows count from 0.
+    return labels.assign(
+        file=rows.get(FILE, file),
+        row=rows.get(ROW, rows.index - 1),
+        offset=rows.get(OFFSET, 0),
+        text=text_hashes(written),
     )
 
 
 def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) -> RowTally:
     """Tokenise a batch of the rows of file number `file` into `folder`."""
     settings = plan.settings
-    account = RowTally(rows=len(rows))
-    if LEFT_OUT in rows:
-        for what, words in rows[LEFT_OUT].groupby(rows[LEFT_OUT_AS]).sum().items():
-            account.left_out[what] += int(words)
+    account = RowTally(rows=len(rows), left_out=_words_left_out(rows))
     written = rows[settings.text]
-    tokenised = settings.tokenised or written.dtype == object  # which is a column of lists
+    holds_lists = written.dtype == object  # the readers give this type only to lists of tokens
+    tokenised = settings.tokenised or holds_lists
     if written.dtype != "str":
         written = written.map(_cell_text).astype("str")
     kept = _rows_to_keep(rows, written, plan, account)
     if not kept.all():
         rows = rows[kept]
         written = written[kept]
-    # Documents from text files bring their own file, row and offset. A table's batch is indexed
-    # by row number from 1, whereas stored rows count from 0.
-    documents = pd.DataFrame(_labels(rows, settings.text, plan.needed), rows.index).assign(
-        file=rows.get(FILE, file),
-        row=rows.get(ROW, rows.index - 1),
-        offset=rows.get(OFFSET, 0),
-        text=text_hashes(written),
-    )
+    documents = _documents(rows, written, plan, file)
     is_from_text_files = FILE in rows
     if is_from_text_files:  # line ends become \n, as when Python or R reads one
         written = written.str.replace(r"\r\n?", "\n", regex=True)
@@ -186,7 +207,7 @@ def write_shard(rows: pd.DataFrame, plan: ReadingPlan, file: int, folder: Path) 
     account.tokens = len(batch.codes)
     return account
 
-
+# %% ../../../nbs/inputs/corpus/shards.ipynb #ea6b8306
 def _save_shard(
     documents: pd.DataFrame,
     written: pd.Series,
@@ -212,19 +233,27 @@ def _save_shard(
     _save_written(texts[has_words], len(batch.codes), folder / "written.parquet")
 
 # %% ../../../nbs/inputs/corpus/shards.ipynb #2bb50c41
+def _columns_to_read(plan: ReadingPlan) -> list[str]:
+    """The columns that each file must have: those that `where` tests, the needed ones, and the text."""
+    settings = plan.settings
+    tested = parse_condition(settings.where).columns if settings.where else []
+    if plan.lookup:
+        # A column of the outcomes is not in the corpus, which needs the keys that lead to it.
+        in_corpus = [name for name in tested if name not in plan.lookup.table]
+        tested = [*plan.lookup.keys, *in_corpus]
+    by_folded_name = {fold_name(name): name for name in [*tested, *plan.needed]}
+    by_folded_name.pop(fold_name(settings.text), None)
+    return [*by_folded_name.values(), settings.text]  # `read_texts` takes the last for the text
+
+
 def _batch_tasks(
     source: Path, plan: ReadingPlan, file: int, folder: Path
 ) -> Iterator[tuple[Any, ...]]:
     """The arguments of `write_shard` for each batch of a file."""
     settings = plan.settings
-    tested = parse_condition(settings.where).columns if settings.where else []
-    if plan.lookup:
-        tested = [*plan.lookup.keys, *(name for name in tested if name not in plan.lookup.table)]
-    names = {fold_name(name): name for name in [*tested, *plan.needed]}
-    names.pop(fold_name(settings.text), None)
     batches = read_texts(
         source,
-        [*names.values(), settings.text],
+        _columns_to_read(plan),
         settings.corpus_options,
         others=True,
         filename=settings.filename,

@@ -9,6 +9,7 @@ __all__ = ['find_phrases', 'terms_to_join', 'phrase_notes', 'FittedTexts', 'appl
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ from ...methods.spans import span_positions
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #8270e569
 def _tokens(text: str, settings: Settings) -> list[str]:
+    """The tokens of `text`, as the corpus was tokenised."""
     return tokenise(text, settings.lowercase, settings.tokenised, settings.language)
 
 
@@ -60,10 +62,14 @@ def _written_forms(phrase: str, settings: Settings) -> set[tuple[str, ...]]:
 
 def find_phrases(texts: Texts, phrases: Iterable[str], settings: Settings) -> pd.DataFrame:
     """The `start` and `width` of each use of each `phrase` in a sentence. Its words may end in a star."""
-    forms = [(each, form) for each in phrases for form in sorted(_written_forms(each, settings))]
-    runs = find_runs(texts, [form for _, form in forms], SENTENCE)
-    names = pd.Series([phrase for phrase, _ in forms], dtype="str").array
-    runs["phrase"] = names[runs["form"]]
+    forms = []
+    phrase_of_form = []
+    for phrase in phrases:
+        for form in sorted(_written_forms(phrase, settings)):
+            forms.append(form)
+            phrase_of_form.append(phrase)
+    runs = find_runs(texts, forms, barrier=SENTENCE)
+    runs["phrase"] = pd.array(phrase_of_form, dtype="str")[runs["form"]]
     return runs.drop(columns="form").drop_duplicates(["start", "phrase"])
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #ae642425
@@ -82,33 +88,48 @@ def terms_to_join(
             hyphenated -= set(_listed_words(load_test(name).lists.values()))
     return sorted(terms | hyphenated)
 
+# %% ../../../nbs/inputs/corpus/terms.ipynb #99e15417
+class _Joining(NamedTuple):
+    """A run of tokens that a term may be written as, and the one token that it becomes."""
 
-def _join(terms: Sequence[str], settings: Settings, texts: Texts, folder: Path) -> None:
-    """Make one token of each use of each term."""
+    form: tuple[str, ...]
+    token: str
+
+
+def _joinings(terms: Sequence[str], settings: Settings) -> list[_Joining]:
+    """Each form of each term that is not its one token already, with the longest forms first."""
     wanted = set()
     for term in terms:
         token = _one_token(term, settings)
         joined_already = {(token,), (f"{token}*",)}
-        wanted |= {(form, token) for form in _written_forms(term, settings) - joined_already}
-    longest_first = sorted(wanted, key=lambda each: (-len(each[0]), each))
+        for form in _written_forms(term, settings) - joined_already:
+            wanted.add(_Joining(form, token))
+    return sorted(wanted, key=lambda each: (-len(each.form), each.form, each.token))
+
+
+def _join(terms: Sequence[str], settings: Settings, texts: Texts, folder: Path) -> None:
+    """Make one token of each use of each term."""
+    longest_first = _joinings(terms, settings)
     # A term may hold a full stop, so only a new document interrupts it. Longer forms win overlaps.
-    runs = find_runs(texts, [form for form, _ in longest_first], DOCUMENT)
+    runs = find_runs(texts, [each.form for each in longest_first], barrier=DOCUMENT)
     runs = without_overlaps(runs.sort_values(["form", "start"]))
     starts = runs["start"].to_numpy()
     widths = runs["width"].to_numpy()
     last_words = texts.words["word"].iloc[texts.tokens_at(starts + widths - 1)].tolist()
     words = []
     for number, last_word in zip(runs["form"].tolist(), last_words, strict=True):
-        form, token = longest_first[number]
-        ending = last_word[len(form[-1].removesuffix("*")) :]  # what a star stood for
-        words.append(token + ending)
+        joining = longest_first[number]
+        stem = joining.form[-1].removesuffix("*")
+        ending = last_word[len(stem) :]  # what a star stood for
+        words.append(joining.token + ending)
     apply_edits(texts, runs.assign(spelling=texts.spell(starts, widths), word=words), folder)
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #81d3923e
 def _listed_within(term: str, listed: dict[str, str], settings: Settings) -> list[str]:
     """The listed words that are part of `term`. `listed` has them by their tokens."""
-    parts = "-".join(_tokens(term, settings)).split("-")
-    runs = {"_".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}
+    parts = "-".join(_tokens(term, settings)).split("-")  # split at spaces and at hyphens
+    # Each run of those parts, as the one token that it would be if it were listed.
+    runs = {"_".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2)}
     whole = _one_token(term, settings)
     within = []
     for token, word in listed.items():
@@ -145,13 +166,19 @@ def _quoted(words: Iterable[str]) -> list[str]:
     return [f"“{word}”" for word in words]
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #452c2d49
-_SELECTORS = "[\ufe0e\ufe0f]"
-_DECORATIONS = "^#|[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"  # with the five skin tones
+_SELECTORS = "[\ufe0e\ufe0f]"  # which say whether an emoji is drawn as text or as a picture
+# What makes a variant: the sign of a hashtag, a selector, or one of the five skin tones.
+_DECORATIONS = "^#|[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"
 
 
 def _variants(texts: Texts, lists: Sequence[WordList], settings: Settings) -> dict[str, str]:
-    """For each word of the corpus that is a variant of a listed one, the word that it should become."""
+    """For each word of the corpus that is a variant of a listed one, the word that it should become.
+
+    A variant is a hashtag, or an emoji with another selector or a skin tone. One that is listed
+    itself stays as it is.
+    """
     listed = _listed_words(lists)
+    # The listed words, by their forms with no selector.
     as_listed = {re.sub(_SELECTORS, "", word): word for word in listed}
     vocabulary = texts.words["word"]
     lacking_selector = [bare for bare, word in as_listed.items() if bare != word]
@@ -162,8 +189,8 @@ def _variants(texts: Texts, lists: Sequence[WordList], settings: Settings) -> di
         return {}
     plain = candidates.str.replace(_DECORATIONS, "", regex=True)
     # Only a word that is written with its decoration claims it: "*men" does not claim "#women".
-    decorated = [word for word in listed if re.search(_DECORATIONS, word) or not is_wildcard(word)]
-    claimed = _matched_by(decorated, set(candidates.tolist()), settings)
+    may_claim = [word for word in listed if re.search(_DECORATIONS, word) or not is_wildcard(word)]
+    claimed = _matched_by(may_claim, set(candidates.tolist()), settings)
     wanted = _matched_by(listed, set(plain.tolist()), settings)
     variants = {}
     for word, plain_word in zip(candidates.tolist(), plain.tolist(), strict=True):
@@ -178,18 +205,21 @@ def _variants(texts: Texts, lists: Sequence[WordList], settings: Settings) -> di
             variants[word] = as_listed[plain_word]
     return variants
 
-
+# %% ../../../nbs/inputs/corpus/terms.ipynb #2b0e8df5
 def _matched_by(listed: Sequence[str], vocabulary: set[str], settings: Settings) -> set[str]:
     """The words of `vocabulary` that any of the `listed` words stands for."""
     matches = expand_all(listed, vocabulary, settings.language)
     return {word for found in matches.values() for word in found}
 
 
+_NONE_ABSORBED = np.empty(0, int)  # the positions of joined tokens, when words are only renamed
+
+
 def _rename(new_words: dict[str, str], texts: Texts, folder: Path) -> None:
     """Give each of these words another's name. No token moves."""
     words = texts.spellings["word"]
     renamed = words.mask(words.isin(new_words), words.map(new_words))
-    save_changes(texts, texts.spellings.assign(word=renamed), np.empty(0, int), folder)
+    save_changes(texts, texts.spellings.assign(word=renamed), _NONE_ABSORBED, folder)
 
 
 _MOST_SHOWN = 30  # words in a note
@@ -210,6 +240,7 @@ _SHORT_LIST = 3  # words; a longer list in capitals was more likely typed so
 
 @cache
 def _first_names() -> frozenset[str]:
+    """The common first names of the US."""
     return frozenset(name for name, births in baby_names().items() if births >= _COMMON_NAME)
 
 
@@ -218,8 +249,13 @@ _LIST_OF_NAMES = 0.75  # if this share are names, the list's other words are too
 
 
 def _meant(entry: WordList, shares: pd.Series, all_capitals: bool) -> list[str]:
-    """The list's words whose capitals are meant, given the `shares` of their uses that have them.
+    """The list's words whose capitals are meant, and are not just how the list was typed.
 
+    A word looks like a name if it usually has its capitals, or is a first name or an acronym. If
+    nearly all the capitalised words do, all are meant. Otherwise only those are, and none is if they
+    are a minority of a list with no lower-case word.
+
+    shares: by listed word with a capital, the share of its uses that are so written.
     all_capitals: whether every list was typed in capitals, which then mark no acronym.
     """
     capitalised = [word for word in entry.words if word in shares]
@@ -257,12 +293,15 @@ def _lower_case_share_of_names(spellings: pd.DataFrame) -> float:
 
 
 def _uses(spellings: pd.DataFrame, column: str, sought: pd.Series) -> pd.DataFrame:
-    """For each of the `sought` spellings or words, its `count` and its uses `within` sentences."""
+    """For each value of `sought` in a `column` of `spellings`, its `count` and its uses `within` sentences.
+
+    The result has the index of `sought`.
+    """
     found = spellings[spellings[column].isin(sought)]
     counts = found.groupby(column)[["count", "within"]].sum()
     return counts.reindex(sought, fill_value=0).set_axis(sought.index)
 
-
+# %% ../../../nbs/inputs/corpus/terms.ipynb #ceb874e0
 # Outside these shares of capitalised tokens, a corpus's case says nothing: our choice.
 _FEWEST_CAPITALS = 0.01
 _MOST_CAPITALS = 0.8
@@ -275,19 +314,24 @@ _SHARE_BOUNDS = (0.05, 0.8)
 def _words_as_written(
     texts: Texts, lists: Sequence[WordList], settings: Settings
 ) -> dict[str, str]:
-    """For each listed word that must match as written, the word that it has been taken for."""
+    """For each listed word that must match as written, such as "Bill", its lower-case form.
+
+    Those are the words whose capitals are meant, and whose lower-case form is another word here.
+    """
     listed = _listed_words(lists)
     lowered = {word: lower(word, settings.language) for word in listed if word.isalpha()}
-    capitalised = pd.Series({word: small for word, small in lowered.items() if word != small})
+    # By listed word with a capital, its lower-case form.
+    small_forms = pd.Series({word: small for word, small in lowered.items() if word != small})
     capitals = texts.words["capitals"].sum() / texts.words["count"].sum()
     is_in_one_case = not _FEWEST_CAPITALS < capitals < _MOST_CAPITALS
-    if capitalised.empty or not settings.lowercase or is_in_one_case:
+    if small_forms.empty or not settings.lowercase or is_in_one_case:
         return {}
-    spellings = texts.spellings[texts.spellings["spelling"].str.contains(r"\pL")]
+    has_letter = texts.spellings["spelling"].str.contains(r"\pL")
+    spellings = texts.spellings[has_letter]
     spellings = spellings.assign(within=spellings["count"] - spellings["opening"])
-    as_listed = _uses(spellings, "spelling", capitalised.index.to_series())
-    in_lower_case = _uses(spellings, "spelling", capitalised)
-    in_any_case = _uses(spellings, "word", capitalised)
+    as_listed = _uses(spellings, "spelling", small_forms.index.to_series())
+    in_lower_case = _uses(spellings, "spelling", small_forms)
+    in_any_case = _uses(spellings, "word", small_forms)
 
     shares = as_listed["within"] / in_any_case["within"].clip(lower=1)
     shares = shares[in_any_case["count"] > 0]
@@ -295,14 +339,19 @@ def _words_as_written(
     meant = {word for entry in lists for word in _meant(entry, shares, all_capitals)}
     least_share = np.clip(_TIMES_AS_OFTEN * _lower_case_share_of_names(spellings), *_SHARE_BOUNDS)
     is_another_word = in_lower_case["count"] >= least_share * in_any_case["count"]
-    return {word: capitalised[word] for word in sorted(meant) if is_another_word[word]}
+    return {word: small_forms[word] for word in sorted(meant) if is_another_word[word]}
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #2f341917
+def _set_aside(words: pd.Series) -> pd.Series:
+    """The words in square brackets, in which no listed word or wildcard matches them."""
+    return "[" + words + "]"
+
+
 def _separate(words: dict[str, str], listed: set[str], texts: Texts, folder: Path) -> None:
     """Part each of `words` from its lower-case form. Those forms that are `listed` themselves stay.
 
-    `words` maps each to that form. If the corpus never has it as written, the form is put in
-    brackets, which no list matches.
+    `words` maps each to that form. If the corpus never has it as written, the form is set aside, so
+    that it is not taken for want of a better match.
     """
     spellings = texts.spellings
     spelt = spellings["spelling"].str.removeprefix("#")
@@ -311,8 +360,8 @@ def _separate(words: dict[str, str], listed: set[str], texts: Texts, folder: Pat
     never_so_written = words.keys() - set(spelt[is_own])
     set_aside = {words[word] for word in never_so_written} - listed
     word = spellings["word"]
-    word = word.mask(word.isin(set_aside), "[" + word + "]").mask(is_own, spelt)
-    save_changes(texts, spellings.assign(word=word), np.empty(0, int), folder)
+    word = word.mask(word.isin(set_aside), _set_aside(word)).mask(is_own, spelt)
+    save_changes(texts, spellings.assign(word=word), _NONE_ABSORBED, folder)
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #51ea8775
 def _tokens_in_phrases(
@@ -323,7 +372,7 @@ def _tokens_in_phrases(
     starts = texts.positions_from(plain, runs["start"].to_numpy())
     # A joined token that reaches beyond the phrase is not within it.
     # So the end is the number of our token that holds the first position after the phrase.
-    ends = texts.positions_from(plain, (runs["start"] + runs["width"]).to_numpy() + 1) - 1
+    ends = texts.holding(plain, (runs["start"] + runs["width"]).to_numpy())
     widths = np.maximum(0, ends - starts)
     positions = span_positions(starts, widths)
     return pd.DataFrame(
@@ -346,15 +395,18 @@ def _exclude(
     for entry in lists:
         words = []
         for word, matches in expand_all(entry.words, vocabulary, settings.language).items():
-            words += matches or _tokens(word, settings)
+            if matches:
+                words += matches
+            else:  # a listed phrase that was not joined, whose tokens are then set aside one by one
+                words += _tokens(word, settings)
         rows = inside[inside["word"].isin(words) & inside["phrase"].isin(entry.exclude)]
         found.append(rows.assign(list=entry.label, width=1))
     edits = pd.concat(found).drop_duplicates("start", ignore_index=True)
     edits.to_parquet(folder / "excluded.parquet")
     spelt = texts.spell(edits["start"].to_numpy(), edits["width"].to_numpy())
-    apply_edits(texts, edits.assign(spelling=spelt, word="[" + edits["word"] + "]"), folder)
+    apply_edits(texts, edits.assign(spelling=spelt, word=_set_aside(edits["word"])), folder)
 
-
+# %% ../../../nbs/inputs/corpus/terms.ipynb #05fec796
 def _idle_phrases(texts: Texts, lists: Sequence[WordList]) -> list[str]:
     """The lists' phrases that excluded nothing."""
     path = texts.folder / "excluded.parquet"
@@ -393,7 +445,7 @@ def apply_lists(
     excluded = _with_exclusions(plain, texts, lists, settings)
     return FittedTexts(excluded.texts, notes + excluded.notes)
 
-
+# %% ../../../nbs/inputs/corpus/terms.ipynb #fe0408f9
 def _matching_notes(
     texts: Texts,
     lists: Sequence[WordList],
@@ -410,6 +462,7 @@ def _matching_notes(
             "Matched only as written, since the lower-case form is another word here: "
             f"{listing(separated, _MOST_SHOWN)}. To count every spelling, list the word in lower case."
         )
+    # A phrase that was not joined is in no vocabulary, and may occur all the same.
     words = [word for word in _listed_words(lists) if " " not in word or word in terms]
     matches = expand_all(words, vocabulary, settings.language)
     absent = _quoted(word for word, found in matches.items() if not found)
