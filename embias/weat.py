@@ -25,6 +25,7 @@ from .estimators.models.estimator import estimates_from_models
 from .estimators.models.scores import UnitScores, score_units
 from .estimators.ranking import mark_differences
 from .estimators.results import Estimates, both_estimates
+from .inputs.corpus.store import unit_parts
 from .inputs.spans import read_spans
 from .study.run import Run, once
 from .training import columns_of, match_of, models_of, reference_for
@@ -112,8 +113,7 @@ def _with_parts(units: pd.DataFrame, run: Run) -> pd.DataFrame:
     names = list(corpus_of(run).unit_columns)
     if len(names) < 2:
         return units
-    # The `part_` columns hold a unit's value in each unit column, in order.
-    parts = corpus_of(run).units.filter(like="part_").set_axis(names, axis=1)
+    parts = unit_parts(corpus_of(run).units).set_axis(names, axis=1)
     whole_number = r"0|[1-9]\d{0,8}"  # a code with a leading zero, or over nine digits, stays text
     numeric = [name for name in names if parts[name].str.fullmatch(whole_number).all()]
     parts = parts.astype(dict.fromkeys(numeric, int))

@@ -18,7 +18,7 @@ from .mentions.finding import BACKGROUND, Search, mentions_in
 from ..inputs.corpus.store import Corpus
 from ..inputs.lexicons import baby_names
 from ..inputs.matching import Match
-from ..inputs.numbering import MARK_BITS
+from ..inputs.numbering import spelling_of
 from ..methods.vectors import Array
 
 # %% ../../nbs/estimators/senses.ipynb #7d2983b3
@@ -146,7 +146,7 @@ def other_senses(corpus: Corpus, match: Match, words: pd.DataFrame, quoting: boo
 # %% ../../nbs/estimators/senses.ipynb #231ffc8a
 def has_usual_case(corpus: Corpus, positions: Array) -> Array:
     """Whether each token is in lower case just if its word mostly is. A sentence's first always passes."""
-    numbers = corpus.texts.codes_at(positions) >> MARK_BITS  # each token's row among the spellings
+    numbers = spelling_of(corpus.texts.codes_at(positions))  # each token's row among the spellings
     ids = corpus.texts.spelling_ids
     spellings = corpus.texts.spellings[np.isin(ids, ids[numbers])]
     is_lower = spellings["spelling"].str.islower()

@@ -78,7 +78,7 @@ def unescape(text: str) -> str:
     """`text` with characters for its HTML entities."""
     return ENTITY.sub(_character, text) if "&" in text else text
 
-
+# %% ../../nbs/inputs/tokens.ipynb #7e44e1d8
 _UNBROKEN = regex.compile(r"\S+")
 
 

@@ -21,14 +21,14 @@ from ..core.workspace import Study
 from ..inputs.cells import find_column, fold_name
 from ..inputs.columns import Converter
 from ..inputs.conditions import Lookup, key_of, parse_condition
-from ..inputs.corpus.store import Corpus
+from ..inputs.corpus.store import Corpus, stored_name, unit_parts
 from ..inputs.tables import read_table
 from embias.inputs.units import (
     reshape_advice,
 )
 from ..methods.vectors import Array
 from .joining import Join, coded_column, join_table
-from .layout import Layout, are_numbered, as_years, layout_of, unit_names, unit_parts
+from .layout import Layout, are_numbered, as_years, layout_of, unit_names
 from .sources import input_path
 from .variables import is_numeric
 
@@ -238,9 +238,8 @@ class Columns:
             (str(name), self._at(documents, ColumnValues(cells))) for name, cells in parts.items()
         ]
         if names:
-            # The user's columns come back with ":" before their names.
             own = corpus.texts.cells(corpus.documents()["start"][documents], names)
-            found += [(name, own[f":{name}"]) for name in names]
+            found += [(name, own[stored_name(name)]) for name in names]
         for name, cells in self.table.items():
             found.append((str(name), self._at(documents, self._from_table(cells))))
         return [

@@ -14,11 +14,10 @@ import pandas as pd
 from ..core.errors import InputError, nearest
 from ..core.settings.combined import Settings
 from ..inputs.cells import find_column, fold_name, stored_column, text_of
-from ..inputs.corpus.store import Corpus
+from ..inputs.corpus.store import Corpus, stored_name, unit_parts
 from ..inputs.dates import to_periods
 from ..inputs.units import check_key_column, match_units, missing_key_advice, unit_key
 from ..methods.vectors import Array
-from .layout import unit_parts
 
 # %% ../../nbs/study/joining.ipynb #9be4d5d0
 _PERIOD_LABEL = r"(?:\d{4}|\d{4}-\d\d|\d{4}-Q\d)"  # 1990, 1990-07 or 1990-Q3
@@ -95,8 +94,7 @@ def coded_column(corpus: Corpus, name: str) -> CodedColumn:
     starts = []
     codes = []
     for shard in corpus.texts.tables([name], typed=True):
-        # A user's column is stored with ":" before its name.
-        local_codes, distinct = pd.factorize(shard[f":{name}"].astype(object).fillna(""))
+        local_codes, distinct = pd.factorize(shard[stored_name(name)].astype(object).fillna(""))
         shared_codes = [code_of_cell.setdefault(cell, len(code_of_cell)) for cell in distinct]
         starts.append(shard["start"].to_numpy())
         codes.append(np.array(shared_codes, np.int32)[local_codes])

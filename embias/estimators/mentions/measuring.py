@@ -283,7 +283,7 @@ class Measurement:
             self.columns, self.match, sample, scores, fixed=self.every_design, fixed_rows=given_rows
         )
 
-
+# %% ../../../nbs/estimators/mentions/measuring.ipynb #0c2720da
 def measure_leans(
     columns: Columns, match: Match, sample: Sample, meanings: Meanings, weights: WordWeights
 ) -> Measurement:

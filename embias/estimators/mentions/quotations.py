@@ -19,7 +19,7 @@ from .finding import Mentions
 from .table import Found
 from ..senses import has_usual_case, opens_fixed_phrase
 from ...inputs.corpus.quoting import mask_private, masked_parts, quote_at
-from ...inputs.corpus.store import Corpus
+from ...inputs.corpus.store import Corpus, stored_name
 from ...methods.vectors import Array
 from ...study.columns import Columns
 
@@ -241,7 +241,7 @@ def _details(columns: Columns, documents: Array, others: Sequence[str]) -> list[
             for name, cell in zip(shown, row, strict=True)
             if cell
         )
-        for row in cells[[f":{name}" for name in shown]].to_numpy()
+        for row in cells[[stored_name(name) for name in shown]].to_numpy()
     ]
 
 
