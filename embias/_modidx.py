@@ -1656,6 +1656,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                            'embias/estimators/mentions/quotations.py'),
                                                        'embias.estimators.mentions.quotations._doubts_about': ( 'estimators/mentions/quotations.html#_doubts_about',
                                                                                                                 'embias/estimators/mentions/quotations.py'),
+                                                       'embias.estimators.mentions.quotations._has_cue_in_clause': ( 'estimators/mentions/quotations.html#_has_cue_in_clause',
+                                                                                                                     'embias/estimators/mentions/quotations.py'),
                                                        'embias.estimators.mentions.quotations._in_sentence': ( 'estimators/mentions/quotations.html#_in_sentence',
                                                                                                                'embias/estimators/mentions/quotations.py'),
                                                        'embias.estimators.mentions.quotations._masked': ( 'estimators/mentions/quotations.html#_masked',

@@ -86,15 +86,16 @@ def _as_a_name(word: str, uses: pd.DataFrame) -> Sense | None:
     return None
 
 
-def in_lower_case(word: str, uses: pd.DataFrame) -> Sense:
+def in_lower_case(word: str, uses: pd.DataFrame, fewest: int = 2) -> Sense:
     """The share of a word's `uses` without a capital, and the commonest phrases that nearly never have one.
 
     uses: the word's rows of `next_words`.
+    fewest: the uses in lower case that a phrase needs.
     """
     pairs = (
         uses[uses["next"].str.isalpha()].groupby("next")["is_lower"].agg(count="sum", share="mean")
     )
-    commonest = pairs[(pairs["share"] > 1 - _MIXED) & (pairs["count"] > 1)].nlargest(
+    commonest = pairs[(pairs["share"] > 1 - _MIXED) & (pairs["count"] >= fewest)].nlargest(
         _PHRASES, "count"
     )
     phrases = [f"{word} {each}" for each in commonest.index]

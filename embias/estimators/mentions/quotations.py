@@ -10,7 +10,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -120,6 +120,9 @@ def _doubts_about(corpus: Corpus, mentions: Mentions, is_cue: Array) -> _Doubts:
     )
 
 # %% ../../../nbs/estimators/mentions/quotations.ipynb #4b0c5c30
+_NEARLY_ALL = 0.9  # of the mentions: if so many are cut, the text has no sentences; our choice
+
+
 def _queues(found: Found, requests: Sequence[Request]) -> dict[int, deque[int]]:
     """By each request's number, the rows that may be quoted for it, in the order to try them."""
     queues = {}
@@ -136,6 +139,9 @@ def _queues(found: Found, requests: Sequence[Request]) -> dict[int, deque[int]]:
     is_cue = np.concatenate([np.isin(windows[each.rows], each.cues) for each in judged.values()])
     doubts = _doubts_about(found.corpus, found.mentions[rows], is_cue)
 
+    can_quote_whole = doubts.is_cut.mean() < _NEARLY_ALL
+    is_no_illustration = doubts.odd_name | doubts.odd_cue | (doubts.is_cut & can_quote_whole)
+
     end = 0
     for number, request in judged.items():
         own = slice(end, end + len(request.rows))
@@ -147,7 +153,7 @@ def _queues(found: Found, requests: Sequence[Request]) -> dict[int, deque[int]]:
         order = np.lexsort(keys)
         is_unfit = doubts.cues_outside[own]
         if request.kind != "typical":
-            is_unfit = is_unfit | doubts.odd_name[own] | doubts.odd_cue[own]
+            is_unfit = is_unfit | is_no_illustration[own]
         queues[number] = deque(request.rows[order[~is_unfit[order]]])
     return dict(sorted(queues.items()))
 
@@ -178,6 +184,21 @@ class _Said:
         return True
 
 # %% ../../../nbs/estimators/mentions/quotations.ipynb #0bd422d2
+_CLAUSE_END = re.compile(r"[,;:()–—]|--| - ")
+
+
+def _has_cue_in_clause(quote: Any, cues: Array) -> bool:
+    """Whether any of the words `cues` stands with no comma or the like between it and the mention.
+
+    quote: a row of `quote_at`'s table.
+    """
+    before = quote.passage[: quote.start - quote.passage_start]
+    after = quote.passage[quote.end - quote.passage_start :]
+    clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}".casefold()
+    # "_" joins the words of a phrase.
+    return any(cue.replace("_", " ").casefold() in clause for cue in cues)
+
+
 def _next_untried(found: Found, queue: deque[int], tried: set[bytes]) -> int | None:
     """Take rows from the queue up to the first whose wording is not among the `tried`, and add it."""
     while queue:
@@ -193,11 +214,23 @@ def quotes_for(found: Found, requests: Sequence[Request]) -> pd.DataFrame:
     """`quote_at`'s table and the `mention`'s row, by the number of each request that could be met.
 
     Each round quotes one more mention for every open request, and earlier requests choose first.
+    A passage that illustrates a lean must have a cue in the mention's own clause.
     The table is empty if no request could be met.
     """
     said = _Said()
     tried: set[bytes] = set()
     queues = _queues(found, requests)
+    spelt = found.corpus.words["word"].to_numpy()
+
+    def is_taken(quote: Any) -> bool:
+        """Whether this row of a round's table, whose index is its request's number, will serve."""
+        request = requests[quote.Index]
+        if request.kind != "typical":
+            cues = np.intersect1d(found.mentions.window[quote.mention], request.cues)
+            if not _has_cue_in_clause(quote, spelt[cues]):
+                return False
+        return said.add_if_new(quote.passage)
+
     parts = []
     while queues:
         turn = {}
@@ -211,9 +244,9 @@ def quotes_for(found: Found, requests: Sequence[Request]) -> pd.DataFrame:
         mentions = found.mentions[rows]
         quoted = quote_at(found.corpus, mentions.document, mentions.offset, mentions.width)
         quoted = quoted.assign(mention=rows).set_axis(list(turn))
-        is_new = np.array([said.add_if_new(passage) for passage in quoted["passage"]])
-        parts.append(quoted[is_new])
-        queues = {number: queues[number] for number in quoted.index[~is_new]}
+        taken = np.array([is_taken(quote) for quote in quoted.itertuples()])
+        parts.append(quoted[taken])
+        queues = {number: queues[number] for number in quoted.index[~taken]}
     return pd.concat(parts).sort_index() if parts else pd.DataFrame()
 
 # %% ../../../nbs/estimators/mentions/quotations.ipynb #3be41544

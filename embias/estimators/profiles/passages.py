@@ -6,6 +6,7 @@
 __all__ = ['ProfilePassages']
 
 # %% ../../../nbs/estimators/profiles/passages.ipynb #e2556e08
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,16 +21,16 @@ from ...study.columns import Columns
 
 # %% ../../../nbs/estimators/profiles/passages.ipynb #3f8cb793
 # All are our choices.
-_FURTHEST = 200  # leans at each end of a cell, among which a passage is sought
+_LOOKED_AT = 300_000  # leans at each end, in all cells together, among which passages are sought
 _UNITS_A_GROUP = 3
 _LARGE = 500  # cells. A larger profile quotes less, to be quick and keep its page small.
 
 
-def _furthest(values: Array) -> Array:
-    """The places of the _FURTHEST highest values, in the order of their places."""
-    if len(values) <= _FURTHEST:
+def _furthest(values: Array, most: int) -> Array:
+    """The places of the `most` highest values, in the order of their places."""
+    if len(values) <= most:
         return np.arange(len(values))
-    return np.sort(np.argpartition(values, -_FURTHEST)[-_FURTHEST:])
+    return np.sort(np.argpartition(values, -most)[-most:])
 
 
 @dataclass(eq=False)
@@ -64,7 +65,7 @@ class ProfilePassages:
         if not self.columns.study.settings.quote_text or len(rows) == 0:
             return
         for kind, cues in cues_by_kind(weights, listed, self._counts, self._negations).items():
-            places = _furthest(cues.sign * leans)
+            places = _furthest(cues.sign * leans, math.ceil(_LOOKED_AT / self.cells))
             clarity = clarity_of(cues, leans[places], self.found.mentions.window[rows[places]])
             clearest = clearest_of(rows[places], clarity)
             self._requests.append(Request("group", attribute, kind, clearest, cues.listed))

@@ -18,6 +18,7 @@ from ..senses import FEWEST_USES, MATERIAL, Sense, has_mixed_case, in_lower_case
 # All are our choices.
 _MOST_MENTIONS = 500  # of a group, to look at, which gives a share to within five points
 _PHRASE_SHARE = 0.25  # of a word's uses
+_FEWEST_IN_PHRASE = 5  # uses
 _FUNCTION_WORD = (
     0.001  # of all tokens: a commoner word, such as "of", makes no phrase worth a doubt
 )
@@ -52,7 +53,7 @@ def _phrases(uses: pd.DataFrame) -> dict[tuple[str, str], Sense]:
     counts = uses[uses["next_share"] < _FUNCTION_WORD].value_counts(["list", "word", "next"])
     senses: dict[tuple[str, str], Sense] = {}
     # The commonest phrases come first.
-    for (group, word, following), count in counts[counts >= _PHRASE_SHARE * FEWEST_USES].items():
+    for (group, word, following), count in counts[counts >= _FEWEST_IN_PHRASE].items():
         share = count / totals[group, word]
         if share >= _PHRASE_SHARE:
             senses.setdefault((group, word), Sense("phrase", share, [f"{word} {following}"]))
@@ -67,10 +68,13 @@ def _lower_case_senses(found: Found, uses: pd.DataFrame) -> dict[tuple[str, str]
         return {}
     spelt = found.corpus.texts.spell(suspects["position"].to_numpy(), np.ones(len(suspects), int))
     suspects = suspects.assign(is_lower=spelt.str.islower().to_numpy())
-    return {
-        (group, word): in_lower_case(word, own)
-        for (group, word), own in suspects.groupby(["list", "word"])
-    }
+    senses = {}
+    for (group, word), own in suspects.groupby(["list", "word"]):
+        sense = in_lower_case(word, own, _FEWEST_IN_PHRASE)
+        # Casual writers drop capitals anywhere. Another sense has phrases of its own.
+        if sense.phrases:
+            senses[group, word] = sense
+    return senses
 
 
 def senses_in_profile(found: Found, quoting: bool) -> pd.DataFrame:
