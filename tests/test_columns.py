@@ -16,7 +16,9 @@ from embias.inputs import tables
 from embias.inputs.columns import Converter
 from embias.inputs.dates import to_periods
 from embias.inputs.tables import read_table
-from embias.study.preparing import example_corpus
+from embias.runner.interface import make_study
+from embias.study.columns import Columns
+from embias.study.preparing import example_corpus, prepare_corpus
 
 
 def convert(source, how="numbers", name="v", **values):
@@ -229,3 +231,12 @@ def test_spss_files_obey_encoding(tmp_path):
     pyreadstat.write_sav(pd.DataFrame({"v": ["abcdef"]}), path := tmp_path / "a.sav")
     path.write_bytes(path.read_bytes().replace(b"abcdef", "Москва".encode("cp1251")))
     assert read_table(path, ReadOptions("windows-1251")).at[0, "v"] == "Москва"
+
+
+@pytest.mark.parametrize("spelling", ["year", "Year"])
+def test_a_unit_column_listed_in_categories_is_no_number(tmp_path, spelling):
+    texts = pd.DataFrame({"year": ["1990", "2000"], "text": ["One.", "Two."]})
+    values = {"corpus": texts, "unit": "year", "outcome": "year", "categories": spelling}
+    study = make_study("years", tmp_path, values)
+    columns = Columns(study, prepare_corpus(study))
+    assert columns.by_unit("year", "variable").tolist() == ["1990", "2000"]

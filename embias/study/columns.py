@@ -177,7 +177,8 @@ class Columns:
     def _from_unit_part(self, part: pd.Series, kind: Kind) -> ColumnValues:
         """A part of the units' names. Periods become years, unless they are wanted as categories."""
         settings = self.study.settings
-        if kind != "categories" and part.name not in settings.categories:
+        is_listed = fold_name(part.name) in map(fold_name, settings.categories)
+        if kind != "categories" and not is_listed:
             years = as_years(part, settings.period)
             if years is not None:
                 return ColumnValues(years)
