@@ -444,7 +444,7 @@ def test_no_lean_is_illustrated_by_a_word_in_another_sense_or_denied(tmp_path):
     texts = [text for phrase in misleading for text in sentences(phrase, 10)]
     texts += sentences("Reds", 200) + sentences("Blues", 200) + sentences("good Reds", 1)
     texts += [text for word in GOOD + BAD for text in sentences(word, 40)]
-    texts += sentences("good, Reds", 3) + [" ".join(sentences("good Reds", 9)).replace(".", "")]
+    texts += [*sentences("good, Reds", 3), " ".join(sentences("good Reds", 9)).replace(".", "")]
     leaning = measure(tmp_path, pd.DataFrame({"text": texts})).passages.query("kind != 'typical'")
     assert leaning["row"].tolist() == [450] and leaning["cues"].tolist() == ["good"]
 
