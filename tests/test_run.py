@@ -175,7 +175,7 @@ def test_a_renamed_partition_is_not_answered_from_the_old_results(tmp_path):
 FINGERPRINTS = {
     "texts": (4, "1cc46ff33855", 768),
     "units": (1, "c2edd77a598e", 0),
-    "reference": (4, "ce5642dd8138", 68169),
+    "reference": (5, "ce5642dd8138", 68169),
     "baseline": (1, "c01a12feb0f5", 1180.8),
     "unit": (1, "e3b0c44298fc", 38721),
     "scores": (2, "cc86d8d906a6", 68.701),

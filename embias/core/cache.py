@@ -115,7 +115,7 @@ VERSIONS = {
     "texts": 4,
     "names": 1,
     "units": 1,
-    "reference": 4,
+    "reference": 5,
     "baseline": 1,
     "unit": 1,
     "scores": 2,

@@ -130,7 +130,7 @@ def _has_attribute_without_vectors(measured: Measurement) -> bool:
     if meanings is None:
         return False
     rows = [meanings.vocabulary.row_of[ids] for ids in measured.attributes]
-    return not all(meanings.has_vector[own].any() for own in rows)
+    return not all(meanings.directions(own).any() for own in rows)
 
 
 def estimates_from_mentions(measured: Measurement) -> Estimates:

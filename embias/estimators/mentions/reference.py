@@ -150,6 +150,7 @@ def _read_transform(settings: Settings, dimensions: int) -> Array:
     return matrix
 
 # %% ../../../nbs/estimators/mentions/reference.ipynb #9b4f07bd
+_SPARSE_ARRAYS = ("data", "indices", "indptr")  # of which scipy makes a sparse matrix, in order
 _LEAST_COUNT = 5  # of a word that gets a vector, as in word2vec
 _FEWEST_WORDS = 500  # that get one, however rare; our choice
 
@@ -168,7 +169,9 @@ def _fit_vectors(pairs: sparse.csr_array, tokens: int, folder: Path) -> Array:
     information = mutual_information(pairs)
     axes = leading_axes(information, _dimensions_for(tokens))
     np.save(folder / "axes.npy", axes)
-    sparse.save_npz(folder / "information.npz", information.tocsc(), compressed=False)
+    by_column = information.tocsc()
+    for name in _SPARSE_ARRAYS:
+        np.save(folder / f"information.{name}.npy", getattr(by_column, name))
     return information @ axes
 
 
@@ -225,7 +228,10 @@ class Reference:
         """What the vectors were made from. None if they are pretrained."""
         if not self.folder or not (self.folder / "axes.npy").exists():
             return None
-        information = sparse.load_npz(self.folder / "information.npz")
+        # Mapped and not read, since a question needs only its groups' columns.
+        paths = [self.folder / f"information.{name}.npy" for name in _SPARSE_ARRAYS]
+        arrays = tuple(np.load(path, mmap_mode="r") for path in paths)
+        information = sparse.csc_array(arrays, shape=(len(self.vectors), len(self.vectors)))
         return _Factors(information, np.load(self.folder / "axes.npy"))
 
     def learnt_beside(self, ids: Array) -> Learnt:

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .reference import Reference
+from .reference import Learnt, Reference
 from ...methods.vectors import Array
 from ...methods.word_sampling import MOST_PARTS, deviation_matrix
 
@@ -66,25 +66,30 @@ _NO_LENGTH = 1e-12  # so that a vector of zeros stays one
 
 @dataclass(frozen=True, eq=False)
 class Meanings:
-    """The vocabulary's vectors, and what follows from them. Both tables are (words, dimensions)."""
+    """The vocabulary's vectors, and what follows from them.
+
+    vectors: shape (words, dimensions), with zeros for a word that has none.
+    projections: of the same shape. A word's weight is its row times the axis.
+    covariance: of the projections over all tokens, shape (dimensions, dimensions).
+    unlearnt: what is to be taken from the `vectors`, if they are blind to some words.
+    """
 
     vocabulary: Vocabulary
-    vectors: Array  # zeros for a word that has none
-    projections: Array  # a word's weight is its row times the axis
-    covariance: Array  # of the projections over all tokens, shaped (dimensions, dimensions)
-
-    @cached_property
-    def lengths(self) -> Array:
-        """Of each word's vector."""
-        return np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
-
-    @cached_property
-    def has_vector(self) -> Array:
-        return self.lengths > 0
+    vectors: Array
+    projections: Array
+    covariance: Array
+    unlearnt: Learnt | None = None
 
     def directions(self, rows: Array) -> Array:
-        """The vectors of these rows of the vocabulary, with a length of 1 unless they are zero."""
-        return self.vectors[rows] / np.maximum(self.lengths[rows], _NO_LENGTH)[..., None]
+        """The vectors of these rows of the vocabulary, with a length of 1 unless they are zero.
+
+        `rows` may have any shape, and the result has one more axis, for the dimensions.
+        """
+        vectors = self.vectors[rows]
+        if self.unlearnt:
+            vectors = vectors - self.unlearnt.information[rows] @ self.unlearnt.axes
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return vectors / np.maximum(lengths, _NO_LENGTH)
 
     def scale_of(self, axes: Array) -> Array:
         """The standard deviation of the weights along each column of `axes`, or 1 if it has none."""
@@ -95,7 +100,7 @@ class Meanings:
 def _padded(matrix: Array, vocabulary: Vocabulary) -> Array:
     """`matrix`, with a row of zeros for each word that has no vector. Those words come last."""
     missing = len(vocabulary.ids) - len(matrix)
-    return np.pad(matrix.astype(np.float32), ((0, missing), (0, 0)))
+    return np.vstack([matrix, np.zeros((missing, matrix.shape[1]))], dtype=np.float32)
 
 
 def _shares(reference: Reference, vocabulary: Vocabulary) -> Array:
@@ -132,7 +137,6 @@ def blinded(meanings: Meanings, reference: Reference, groups: Array) -> Meanings
     """
     vocabulary = meanings.vocabulary
     learnt = reference.learnt_beside(groups)
-    vectors = meanings.vectors - np.dot(_padded(learnt.information, vocabulary), learnt.axes)
 
     # The projections lose `left @ right`, and their covariance follows from expanding the square.
     shares = _shares(reference, vocabulary)
@@ -144,7 +148,8 @@ def blinded(meanings: Meanings, reference: Reference, groups: Array) -> Meanings
     covariance = meanings.covariance - cross - cross.T + right.T @ (left.T @ weighted) @ right
     projections = meanings.projections - np.dot(left, right)
     projections[vocabulary.row_of[groups]] = 0
-    return Meanings(vocabulary, vectors, projections, covariance)
+    unlearnt = Learnt(_padded(learnt.information, vocabulary), learnt.axes)
+    return Meanings(vocabulary, meanings.vectors, projections, covariance, unlearnt)
 
 
 def meanings_of(reference: Reference, vocabulary: Vocabulary, groups: Array) -> Meanings:
@@ -166,9 +171,9 @@ def pole_of(meanings: Meanings, lists: Array) -> Pole:
 
     lists: rows of the vocabulary, shape (versions, words in a list).
     """
-    with_vectors = np.maximum(meanings.has_vector[lists].sum(axis=1), 1)
-    sums = meanings.directions(lists).sum(axis=1)
-    return Pole(sums.T / with_vectors, lists)
+    directions = meanings.directions(lists)  # shape (versions, words in a list, dimensions)
+    with_vectors = np.count_nonzero(directions.any(axis=-1), axis=1)
+    return Pole(directions.sum(axis=1).T / np.maximum(with_vectors, 1), lists)
 
 
 def ordinary_pole(meanings: Meanings, rows: Array, versions: int = 1) -> Pole:
@@ -269,7 +274,7 @@ def _parts_of(meanings: Meanings, listed: Array) -> _Parts:
     # Shape (rows, parts): from the words' values to each part's mean less the whole's, scaled.
     mixture = deviation_matrix(len(rows), size).astype(np.float32)
     directions = meanings.directions(rows)
-    known = meanings.has_vector[rows]
+    known = directions.any(axis=1)
     if known.any():  # a word with no vector leaves the axis where the others put it
         directions[~known] = directions[known].mean(axis=0)
     # `mixture` takes means, but each listed word adds LISTED in full: their sum is size × the mean.

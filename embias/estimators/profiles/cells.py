@@ -36,7 +36,7 @@ from embias.estimators.mentions.finding import (
     find_mentions,
     is_sampled,
 )
-from ..mentions.leans import Leans, contexts_of
+from ..mentions.leans import Leans, contexts_of, scores_of_each
 from embias.estimators.mentions.measuring import (
     DesignedRows,
     associations_by,
@@ -134,13 +134,16 @@ def _search(columns: Columns, groups: Sequence[Array]) -> _Searched:
     search = Search(sides, strides, listed, one_sentence=True, background=background)
     found, counts = find_mentions(corpus, search, columns.study.settings)
     is_used = np.bincount(found.document) > 0
+    observations = observations_of(columns, np.flatnonzero(is_used))
+    # Each group's rows get their own clusters of mentions.
+    observations = replace(observations, ours={"document": observations.ours["document"]})
     is_place = found.side == BACKGROUND
     return _Searched(
         named=found[~is_place],
         places=found[is_place],
         listed=listed,
         counts=counts,
-        observations=observations_of(columns, np.flatnonzero(is_used)),
+        observations=observations,
         row_of_document=is_used.cumsum() - 1,
     )
 
@@ -327,8 +330,7 @@ class Profiler:
         sizes = {"mentions": sample.counts.to_numpy().sum(), "distinct": len(sample.counted)}
         overall = []
         by_unit = []
-        for attribute, own in leans.items():
-            scores = own.scores()
+        for attribute, scores in zip(leans, scores_of_each(list(leans.values())), strict=True):
             fit = fit_scores(model, scores)
             names = {"group": group, "attribute": attribute}
             uncertainty = {name: getattr(fit, name) for name in _UNCERTAINTY}
