@@ -112,6 +112,11 @@ def test_each_code_has_its_wording_and_only_a_finding_has_a_direction(
     assert not re.search(MACHINE, result.summary() + reason)
 
 
+def test_units_that_differ_only_by_noise_are_not_said_to_hide_a_correlation():
+    doubt = made("too_noisy", "inconclusive", association_reliability=0.0).notes[0]
+    assert "differ no more than their noise" in doubt and "0.3" not in doubt
+
+
 def test_a_link_never_hides_that_most_units_lean_the_other_way():
     units = pd.DataFrame({"unit": range(192), "estimate": [0.2] * 29 + [-0.5] * 163})
     link, whole = replace(made(), ranking=units).account.answer

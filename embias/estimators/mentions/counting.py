@@ -18,7 +18,7 @@ import pandas as pd
 from ...core.errors import InputError
 from embias.estimators.mentions.finding import (
     BACKGROUND,
-    FIRST,
+    FIRST_GROUP,
     MOST_MENTIONS,
     Mentions,
     Search,
@@ -242,7 +242,7 @@ class Sample:
         """½ for the first group's rows and −½ for the others. None if there are no others."""
         if len(self.groups) == 1 and not len(self.background):
             return None
-        return np.where(self.mentions.side == FIRST, 0.5, -0.5)
+        return np.where(self.mentions.side == FIRST_GROUP, 0.5, -0.5)
 
     def _clusters(self, name: str, keys: Array, applies: Array) -> Clusters:
         """Clusters of the rows: by their `keys` where `applies` is true, and else by document."""

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from ..base import about
-from .finding import BACKGROUND
+from .finding import BACKGROUND, FIRST_GROUP
 from .leans import Leans, scale_of
-from .measuring import FIRST_GROUP, Measurement
+from .measuring import Measurement
 from .questions import Question
 from .weights import Meanings, axes_of
 from .yardstick import random_axes, results_of

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from ..base import Finding, adjusted, clearest
-from .finding import BACKGROUND, NO_WORD
-from .measuring import FIRST_GROUP, SECOND_GROUP, Measurement, scarcity
+from .finding import BACKGROUND, FIRST_GROUP, NO_WORD, SECOND_GROUP
+from .measuring import Measurement, scarcity
 from .questions import Question, questions_of
 from ...methods.fits import UNTESTED, Fit
 from ...methods.least_squares import crossed

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from ..base import Row
+from .finding import FIRST_GROUP, SECOND_GROUP
 from .leans import contexts_of
-from .measuring import FIRST_GROUP, SECOND_GROUP, Measurement
+from .measuring import Measurement
 from ...methods.linear_model import linear_model
 from ...methods.structure import centred
 from ...methods.word_sampling import fit_scores

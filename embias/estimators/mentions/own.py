@@ -26,10 +26,14 @@ from embias.estimators.mentions.counting import (
     ordinary_places,
     search_for,
 )
-from .finding import Mentions, find_mentions, mentions_at
-from embias.estimators.mentions.measuring import (
+from embias.estimators.mentions.finding import (
     FIRST_GROUP,
     SECOND_GROUP,
+    Mentions,
+    find_mentions,
+    mentions_at,
+)
+from embias.estimators.mentions.measuring import (
     Measurement,
     meanings_for,
     measure_leans,

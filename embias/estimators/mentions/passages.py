@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .cues import Cues, clarity_of, cues_by_kind, negations_in
+from .finding import FIRST_GROUP, SECOND_GROUP
 from .measuring import Measurement
 from embias.estimators.mentions.quotations import (
     PRONOUNS,
@@ -161,7 +162,7 @@ def _word_requests(chooser: _Chooser, drivers: pd.DataFrame) -> Iterator[Request
     rows = chooser.counted[places]
     for word, word_id in zip(words, ids, strict=True):
         own = rows[used == word_id]
-        for side in (0, 1):
+        for side in (FIRST_GROUP, SECOND_GROUP):
             drawn = chooser.examples(own[mentions.side[own] == side])
             yield Request("word", word, "typical", drawn, np.array([word_id]))
 

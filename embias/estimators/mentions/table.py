@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
-from .finding import Mentions
+from .finding import FIRST_GROUP, Mentions
 from .leans import contexts_of
-from .measuring import FIRST_GROUP, Measurement
+from .measuring import Measurement
 from ...inputs.corpus.quoting import masked_parts, quote_at
 from ...inputs.corpus.store import Corpus
 from ...methods.vectors import Array

@@ -29,7 +29,7 @@ from embias.estimators.mentions.counting import (
 )
 from embias.estimators.mentions.finding import (
     BACKGROUND,
-    FIRST,
+    FIRST_GROUP,
     MOST_MENTIONS,
     Mentions,
     Search,
@@ -55,6 +55,7 @@ from .lists import Matched
 from .ordinary import OrdinaryWords, ordinary_words
 from .passages import ProfilePassages
 from ..ranking import mark_differences
+from ...inputs.corpus.store import unit_parts
 from ...inputs.units import unit_key
 from ...inputs.wordlists import WordList
 from ...methods.linear_model import linear_model
@@ -211,10 +212,10 @@ class Profiler:
         """By group: whether each unit is that group, so that its mentions of it do not count."""
         if self.settings.own_mentions:
             return dict.fromkeys(self.groups, np.zeros(len(self.corpus.units), bool))
-        # The `part_` columns hold a unit's value in each unit column. "_" joins a phrase's words.
-        names = self.corpus.units.filter(like="part_").map(unit_key)
+        names = unit_parts(self.corpus.units).map(unit_key)
         selves = {}
         for label, words in self.matched.groups.items():
+            # "_" joins a phrase's words.
             keys = [unit_key(each.replace("_", " ")) for each in (label, *words)]
             selves[label] = names.isin(keys).any(axis=1).to_numpy()
         if not np.any(list(selves.values())):
@@ -267,11 +268,11 @@ class Profiler:
         ids = self.groups[group]
         named = self.searched.named[self.rows[group]]
         # In the search, a side stood for a stride. From here on it is the group.
-        named = replace(named, side=np.full_like(named.side, FIRST))
+        named = replace(named, side=np.full_like(named.side, FIRST_GROUP))
         places = self._places_for(self.corpus.word_counts[ids].sum())
         counts = self._counts_of(group)
         listed = next(each for each in self.lists if each.label == group)
-        sampled_sides = (FIRST,) if is_a_sample(self.corpus, listed, ids) else ()
+        sampled_sides = (FIRST_GROUP,) if is_a_sample(self.corpus, listed, ids) else ()
         copies = find_copies(self.columns, named, ids)
         is_kept = is_background(self.corpus, places.mentions, named)
         sample = Sample([ids], named, copies, places.mentions[is_kept], counts, sampled_sides)
@@ -368,6 +369,7 @@ class Profiler:
             designs.append(cells.design)
             self._ask_for_passages(passages, group, cells, first_row)
             first_row += len(self.rows[group])
+            del cells  # or two groups' contexts would be in memory at once
         if not overall:
             raise InputError(
                 "No group has a mention left to measure. Check the lists, and which rows are kept."
