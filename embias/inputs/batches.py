@@ -123,17 +123,21 @@ def _choose(names: Sequence[str], columns: Sequence[str], source: str, others: b
 
 
 def _row_batches(
-    rows: Iterator[Sequence[Any]], choice: _Choice, source: str, mark: str | None
+    grid: Grid, choice: _Choice, source: str, mark: str | None
 ) -> Iterator[pd.DataFrame]:
-    """Batches from a stream of rows, indexed by row number from 1. An empty row keeps its number.
+    """Batches from a grid's rows, indexed by row number from 1. An empty row keeps its number.
 
     source: the table's name, for messages. mark: as for `corpus_column`.
     """
     batch = {}
     size = 0
-    for number, row in enumerate(rows, start=1):
+    for number, row in enumerate(grid.rows, start=1):
         if len(row) == 0:
             continue
+        if len(row) != len(grid.names):
+            raise InputError(
+                f"{source}, row {number:,}, has {len(row)} cells, and the header has {len(grid.names)}."
+            )
         cells = [row[place] for place in choice.asked.values()]
         length = sum(map(len, map(as_text, cells)))
         if length > MAX_RECORD_CHARACTERS + _LABELS_ALLOWED:
@@ -238,4 +242,4 @@ def batches_of(
     choice = _choose(grid.names, columns, source, others)
     if grid.blocks is not None:
         return _block_batches(grid.blocks, choice, source, mark)
-    return _row_batches(grid.rows, choice, source, mark)
+    return _row_batches(grid, choice, source, mark)

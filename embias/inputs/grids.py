@@ -366,7 +366,7 @@ def read_workbook(
     if len(best) > 1 and not none_has_wanted:
         raise InputError(
             f"The sheets {' and '.join(map(repr, best))} of {path.name} all fit. "
-            f"Choose one: {options.prefix}sheet = {sheet}"
+            f"Choose one: {options.choosing(sheet)}"
         )
     titles, *rows = _sheet_rows(book, sheet)[headers[sheet].row :]
     # A blank row becomes one with no cells, which a `Grid` takes for no data.

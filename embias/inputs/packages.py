@@ -398,7 +398,7 @@ def _chosen_table(
     if len(best) > 1:
         raise InputError(
             f"The tables {listing(map(repr, best))} of {path.name} all fit. "
-            f"Choose one: {options.prefix}sheet = {best[0]}"
+            f"Choose one: {options.choosing(best[0])}"
         )
     return frames[best[0]]
 

@@ -66,11 +66,16 @@ NEARLY_ALL = 0.9  # our choice, which allows for a speaker who moves to another 
 
 def lies_within(inner: Clusters, outer: Clusters) -> bool:
     """Whether nine rows in ten belong to the `outer` cluster that is usual for their `inner` one."""
+    needed = NEARLY_ALL * len(inner.codes)
+    # Each inner cluster has one usual outer one, so no more than that many can hold the rows.
+    largest_first = np.sort(np.bincount(outer.codes))[::-1]
+    if largest_first[: inner.count].sum() < needed:
+        return False
     pairs = crossed(inner.codes, outer.codes)
     # For each inner cluster: its most rows that share one outer cluster.
     usual = np.zeros(inner.count, int)
     np.maximum.at(usual, inner.codes[first_rows(pairs)], np.bincount(pairs))
-    return bool(usual.sum() >= NEARLY_ALL * len(pairs))
+    return bool(usual.sum() >= needed)
 
 
 def widest(kinds: Iterable[Clusters]) -> list[Clusters]:

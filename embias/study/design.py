@@ -13,10 +13,21 @@ from ..core.wording import phrases
 from ..methods.structure import Pattern
 
 # %% ../../nbs/study/design.ipynb #8f3f86d4
+# The reasons for which a kind of cluster counts.
 Why = Literal[
-    "setting", "author", "unit", "series", "constant", "similar", "group", "runs", "blocks",
-    "prompts", "names", "default",
-]  # fmt: skip
+    "setting",  # the user named it, as `independent`, `cluster` or `time`
+    "author",  # the setting `author` names it
+    "unit",  # it is the unit, or the period that is one side of a panel's units
+    "series",  # it is a panel's other side
+    "constant",  # the outcome is constant within it, as it is within its own values
+    "similar",  # the outcome and the scores are both alike within it
+    "group",  # who is named and the scores are both alike within it
+    "runs",  # it is a run of rows in which the thing compared stays the same
+    "blocks",  # it is a block of such a run
+    "prompts",  # its texts complete one prompt
+    "names",  # it is one of a group's words, which are a sample
+    "default",  # it is a document, since nothing wider is known
+]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ def residuals_of(rows: Observations, strata: Array) -> Residuals:
         else:
             categories.append(pd.factorize(factor, use_na_sentinel=False)[0])
     regressors = [term * each for term in terms for each in (ones, contrast)]
-    effects = [] if rows.contrast is None else [Effect(strata, ones)]
+    has_strata = rows.contrast is not None and strata.any()  # a single one is the intercept
+    effects = [Effect(strata, ones)] if has_strata else []
     if categories:
         codes = crossed(*categories)
         effects += [Effect(codes, regressor) for regressor in regressors]
@@ -245,10 +246,10 @@ def find_clusters(examiner: Examiner, known: list[Clusters]) -> list[FoundGroupi
     rows = examiner.rows
     documents = rows.ours["document"]
     kinds = list(known)
+    if any(each.count >= FEWEST_MEASURED and names_people(each) for each in rows.columns.values()):
+        examiner.says_who_speaks = True
     found = []
     for column in sorted(rows.columns.values(), key=lambda c: (-c.count, _is_a_measurement(c))):
-        if column.count >= FEWEST_MEASURED and names_people(column):
-            examiner.says_who_speaks = True
         if column.count >= documents.count or any(lies_within(column, each) for each in kinds):
             continue
         # For post:treated, the periods' shocks are shared by both sides, and cancel.

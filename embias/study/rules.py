@@ -103,7 +103,7 @@ def chosen_clusters(rows: Observations) -> list[Grouping]:
 def _columns_with_roles(rows: Observations, compares_units: bool) -> list[tuple[str, Why]]:
     """The columns, other than the author's, whose roles make them clusters, each with its reason.
 
-    A role that no column has gives an empty name.
+    `Why` says what each reason means. A role that no column has gives an empty name.
     """
     roles = rows.roles
     named: list[tuple[str, Why]] = [(roles.time, "setting")]

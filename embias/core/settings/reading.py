@@ -27,12 +27,19 @@ class ReadOptions:
     quoted: bool | None = None  # whether quotation marks enclose cells
     prefix: str = ""  # what the names of these settings start with, for messages
     errors: str = "strict"  # what to do with bytes that the encoding lacks
+    sheet_setting: str = ""  # for messages: what to write before a sheet's name, if not `sheet = `
+
+    def choosing(self, sheet: str) -> str:
+        """What the user writes to choose this sheet."""
+        if self.sheet_setting:
+            return self.sheet_setting + sheet
+        return f"{self.prefix}sheet = {sheet}"
 
     @property
     def key(self) -> tuple[object, ...]:
         """The options as part of a cache key. Their order must stay, or stored work would be redone.
 
-        `errors` is left out, since it is not the user's to set.
+        `errors` and `sheet_setting` are left out, since they are not the user's to set.
         """
         return (
             self.encoding,

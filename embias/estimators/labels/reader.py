@@ -103,7 +103,7 @@ class Reader(Protocol):
         """A finite number for each passage, which is higher for the first attribute."""
 
     def as_labels(self, answers: Array) -> Array:
-        """Its answers on the labels' scale."""
+        """Its answers on the scale that people label on, which is by default −1 to 1."""
 
 # %% ../../../nbs/estimators/labels/reader.ipynb #db0cbe10
 def _device_and_dtype(torch: Any) -> tuple[str, Any]:

@@ -96,7 +96,9 @@ def find_copies(columns: Columns, mentions: Mentions, masked: Array) -> Copies:
     documents, rows = np.unique(mentions.document, return_inverse=True)
     records = corpus.documents().take(documents)
     # A hash gives an order that is as good as random, and repeatable. The first of a family counts.
-    lots = pd.util.hash_array(records["text"] + turns_of(columns, documents))
+    text_hashes = records["text"]
+    # Adding each one's turn gives documents with the same text lots of their own.
+    lots = pd.util.hash_array(text_hashes + turns_of(columns, documents))
     order = np.argsort(lots[rows], kind="stable")
     families = _families(corpus, mentions, order, masked)
     if are_prompts(families, mentions.side, mentions.offset):

@@ -80,6 +80,11 @@ _BESIDE_BEFORE = 2
 _BESIDE_AFTER = 1
 
 
+def _is_among(tokens: Array, ids: Array) -> Array:
+    """Whether each token id is one of `ids`. For small whole numbers, a table is the quickest way."""
+    return np.isin(tokens, ids, kind="table")
+
+
 def clarity_of(cues: Cues, leans: Array, windows: Array) -> Array:
     """For each mention, the summed nearness of its cues, or 0 if it may not illustrate this end.
 
@@ -87,21 +92,21 @@ def clarity_of(cues: Cues, leans: Array, windows: Array) -> Array:
     windows: shape (mentions, width): the token ids before each mention, and then those after it.
     """
     leaning = np.flatnonzero(cues.sign * leans > 0)
-    rows = leaning[np.isin(windows[leaning], cues.distinctive).any(axis=1)]
+    rows = leaning[_is_among(windows[leaning], cues.distinctive).any(axis=1)]
     clarity = np.zeros(len(leans))
     if len(rows) == 0:
         return clarity
 
     words = windows[rows]
-    is_distinctive = np.isin(words, cues.distinctive)
+    is_distinctive = _is_among(words, cues.distinctive)
     middle = words.shape[1] // 2
     beside = slice(max(middle - _BESIDE_BEFORE, 0), middle + _BESIDE_AFTER)
     has_cue_beside = is_distinctive[:, beside].any(axis=1)
     first_cue = np.take_along_axis(words, is_distinctive.argmax(axis=1, keepdims=True), axis=1)
     has_two_cues = (is_distinctive & (words != first_cue)).any(axis=1)
-    is_contradicted = np.isin(words, cues.contrary).any(axis=1)
+    is_contradicted = _is_among(words, cues.contrary).any(axis=1)
 
     is_clear = (has_cue_beside | has_two_cues) & ~is_contradicted
-    is_cue = np.isin(words[is_clear], cues.listed)
+    is_cue = _is_among(words[is_clear], cues.listed)
     clarity[rows[is_clear]] = np.where(is_cue, nearness(words.shape[1]), 0).sum(axis=1)
     return clarity

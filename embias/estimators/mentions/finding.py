@@ -239,9 +239,16 @@ def search_block(corpus: Corpus, documents: Array, search: Search, window: int) 
 def _in_corpus_order(parts: Sequence[Mentions]) -> Mentions:
     """The mentions of all the `parts`, by the numbers of their documents."""
     order = np.argsort(np.concatenate([part.document for part in parts]), kind="stable")
-    # A column at a time, so that only one is ever held twice over.
-    columns = zip(*(vars(part).values() for part in parts), strict=True)
-    return Mentions(*(np.concatenate(column).take(order, axis=0) for column in columns))
+    new_rows = np.empty_like(order)
+    new_rows[order] = np.arange(len(order))
+    rows_of_part = np.split(new_rows, np.cumsum([len(part) for part in parts])[:-1])
+    # Each part is written straight to its new rows, which spares a copy of them all.
+    columns = {}
+    for name, first in vars(parts[0]).items():
+        columns[name] = np.empty((len(order), *first.shape[1:]), first.dtype)
+        for part, rows in zip(parts, rows_of_part, strict=True):
+            columns[name][rows] = getattr(part, name)
+    return Mentions(**columns)
 
 
 def mentions_in(

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .weights import Vocabulary, WordWeights
+from .weights import Vocabulary, WordWeights, side_by_side
 from ...methods.vectors import Array
 from ...methods.word_sampling import Scores
 
@@ -141,8 +141,6 @@ def scores_of_each(several: Sequence[Leans]) -> Iterator[Scores]:
     at_once = max(1, _MOST_CELLS // (contexts.shape[0] * widest))
     for start in range(0, len(several), at_once):
         batch = several[start : start + at_once]
-        tables = [each.weights.deviations for each in batch]
-        ends = np.cumsum([table.shape[1] for table in tables])
-        summed = np.hsplit(contexts @ np.hstack(tables), ends[:-1])
+        summed = side_by_side(contexts, [each.weights.deviations for each in batch])
         for leans, deviations in zip(batch, summed, strict=True):
             yield leans.scores_from(leans.sums, deviations)

@@ -201,7 +201,7 @@ def _fit(texts: Texts, settings: Settings, folder: Path) -> None:
 class Learnt(NamedTuple):
     """The part `information @ axes` of the vectors that is due to some context words."""
 
-    information: Array  # shape (words, context words)
+    information: sparse.csc_array  # shape (words, context words)
     axes: Array  # shape (context words, dimensions)
 
 
@@ -245,14 +245,12 @@ class Reference:
         matrix = self.vectors.matrix
         factors = self._factors
         if factors is None:
-            words, dimensions = matrix.shape
-            return Learnt(
-                np.empty((words, 0), matrix.dtype), np.empty((0, dimensions), matrix.dtype)
-            )
+            no_columns = sparse.csc_array((len(matrix), 0), dtype=matrix.dtype)
+            return Learnt(no_columns, axes=matrix[:0])
         # A vector is a sum over context words, so these words' terms can be taken out.
         rows = self.rows[ids]
         with_vectors = rows[rows < len(matrix)]
-        return Learnt(factors.information[:, with_vectors].toarray(), factors.axes[with_vectors])
+        return Learnt(factors.information[:, with_vectors], factors.axes[with_vectors])
 
     def blind_to(self, ids: Array) -> Array:
         """The vectors, less what they learnt beside the words with these token ids."""

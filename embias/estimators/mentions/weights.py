@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['LISTED', 'Vocabulary', 'vocabulary_of', 'Meanings', 'unblinded_meanings', 'blinded', 'meanings_of', 'Pole', 'pole_of',
-           'ordinary_pole', 'Axes', 'axes_between', 'axes_of', 'WordWeights', 'word_weights']
+           'ordinary_pole', 'Axes', 'axes_between', 'axes_of', 'WordWeights', 'side_by_side', 'weights_of_each',
+           'word_weights']
 
 # %% ../../../nbs/estimators/mentions/weights.ipynb #ad483651
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .reference import Learnt, Reference
+from .reference import Reference
 from ...methods.vectors import Array
 from ...methods.word_sampling import MOST_PARTS, deviation_matrix
 
@@ -64,6 +65,13 @@ _COMMON = 1e-3  # a share of the tokens, above which a word is quieted (Arora, L
 _NO_LENGTH = 1e-12  # so that a vector of zeros stays one
 
 
+class _Product(NamedTuple):
+    """The matrix `left @ right`, with a row for each word, kept as its two thin factors."""
+
+    left: Array
+    right: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Meanings:
     """The vocabulary's vectors, and what follows from them.
@@ -78,7 +86,7 @@ class Meanings:
     vectors: Array
     projections: Array
     covariance: Array
-    unlearnt: Learnt | None = None
+    unlearnt: _Product | None = None
 
     def directions(self, rows: Array) -> Array:
         """The vectors of these rows of the vocabulary, with a length of 1 unless they are zero.
@@ -87,7 +95,7 @@ class Meanings:
         """
         vectors = self.vectors[rows]
         if self.unlearnt:
-            vectors = vectors - self.unlearnt.information[rows] @ self.unlearnt.axes
+            vectors = vectors - self.unlearnt.left[rows] @ self.unlearnt.right
         lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
         return vectors / np.maximum(lengths, _NO_LENGTH)
 
@@ -137,10 +145,11 @@ def blinded(meanings: Meanings, reference: Reference, groups: Array) -> Meanings
     """
     vocabulary = meanings.vocabulary
     learnt = reference.learnt_beside(groups)
+    information = learnt.information.toarray()
 
     # The projections lose `left @ right`, and their covariance follows from expanding the square.
     shares = _shares(reference, vocabulary)
-    left = _quieted(learnt.information, shares)
+    left = _quieted(information, shares)
     right = (learnt.axes @ reference.transform.T).astype(np.float32)
     weighted = _padded(left * shares[:, None], vocabulary)
     left = _padded(left, vocabulary)
@@ -148,7 +157,7 @@ def blinded(meanings: Meanings, reference: Reference, groups: Array) -> Meanings
     covariance = meanings.covariance - cross - cross.T + right.T @ (left.T @ weighted) @ right
     projections = meanings.projections - np.dot(left, right)
     projections[vocabulary.row_of[groups]] = 0
-    unlearnt = Learnt(_padded(learnt.information, vocabulary), learnt.axes)
+    unlearnt = _Product(_padded(information, vocabulary), learnt.axes)
     return Meanings(vocabulary, meanings.vectors, projections, covariance, unlearnt)
 
 
@@ -301,17 +310,52 @@ class WordWeights:
         return pd.Series(self.values, self.ids, name="weight")
 
 
-def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> WordWeights:
-    """The weights for one or two lists of token ids."""
+def side_by_side(matrix: Array | sparse.csr_array, tables: Sequence[Array]) -> list[Array]:
+    """`matrix @ table` for each table. One wide product takes half the time of many narrow ones."""
+    ends = np.cumsum([table.shape[1] for table in tables])
+    return np.hsplit(matrix @ np.hstack(tables, dtype=matrix.dtype), ends[:-1])
+
+# %% ../../../nbs/estimators/mentions/weights.ipynb #26d3f43e
+class _Drawn(NamedTuple):
+    """An attribute's axis, and how the parts of its one or two lists would change it."""
+
+    listed: Array  # the rows of the vocabulary that are in either list
+    whole: Axes
+    parts: list[_Parts]  # for each list
+
+    @property
+    def part_axes(self) -> Array:
+        """Shape (dimensions, the parts of both lists), on the scale of the whole axis."""
+        return np.hstack([each.axes for each in self.parts]) / self.whole.scale
+
+
+def _drawn(meanings: Meanings, attributes: Sequence[Array]) -> _Drawn:
+    """For one or two lists of token ids."""
     lists = [np.sort(meanings.vocabulary.row_of[ids]) for ids in attributes]
-    whole = axes_of(meanings, lists)
     parts = [_parts_of(meanings, rows) for rows in lists]
-    axes = np.hstack([each.axes for each in parts]) / whole.scale
-    deviations = meanings.projections @ axes.astype(np.float32)
-    deviations[np.concatenate(lists)] = 0  # the listed words' weights do not follow the axis
-    counts = tuple(each.axes.shape[1] for each in parts)
+    return _Drawn(np.concatenate(lists), axes_of(meanings, lists), parts)
+
+
+def _weights_of(meanings: Meanings, drawn: _Drawn, deviations: Array) -> WordWeights:
+    """`deviations` are the projections on the `part_axes`. The listed words' own are written in."""
+    deviations[drawn.listed] = 0  # the listed words' weights do not follow the axis
+    counts = tuple(each.axes.shape[1] for each in drawn.parts)
     first = 0  # of a list's columns
-    for each, count in zip(parts, counts, strict=True):
+    for each, count in zip(drawn.parts, counts, strict=True):
         deviations[each.rows, first : first + count] = each.bonus
         first += count
-    return WordWeights(meanings.vocabulary.ids, whole.weights(meanings), deviations, counts)
+    return WordWeights(meanings.vocabulary.ids, drawn.whole.weights(meanings), deviations, counts)
+
+
+def weights_of_each(meanings: Meanings, several: Sequence[Sequence[Array]]) -> list[WordWeights]:
+    """The weights for each of several attributes, each of which is one or two lists of token ids."""
+    if not several:
+        return []
+    drawn = [_drawn(meanings, lists) for lists in several]
+    tables = side_by_side(meanings.projections, [each.part_axes for each in drawn])
+    return [_weights_of(meanings, *pair) for pair in zip(drawn, tables, strict=True)]
+
+
+def word_weights(meanings: Meanings, attributes: Sequence[Array]) -> WordWeights:
+    """The weights for one or two lists of token ids."""
+    return weights_of_each(meanings, [attributes])[0]

@@ -49,7 +49,7 @@ from embias.estimators.mentions.weights import (
     blinded,
     unblinded_meanings,
     vocabulary_of,
-    word_weights,
+    weights_of_each,
 )
 from .lists import Matched
 from .ordinary import OrdinaryWords, ordinary_words
@@ -283,13 +283,13 @@ class Profiler:
     def _leans_of(self, group: str, contexts: sparse.csr_array) -> dict[str, Leans]:
         """By attribute, but for one that has no words besides the group's own."""
         meanings = blinded(self.meanings, self.reference, self.groups[group])
-        leans = {}
+        lists = {}
         for attribute in self.matched.attributes:
             poles = self.matched.poles(attribute, group)
             if poles:
-                weights = word_weights(meanings, [self._ids_of(pole) for pole in poles])
-                leans[attribute] = Leans(contexts, weights)
-        return leans
+                lists[attribute] = [self._ids_of(pole) for pole in poles]
+        weights = weights_of_each(meanings, list(lists.values()))
+        return {name: Leans(contexts, own) for name, own in zip(lists, weights, strict=True)}
 
     def _ask_for_passages(
         self, passages: ProfilePassages, group: str, cells: GroupCells, first_row: int

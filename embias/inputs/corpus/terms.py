@@ -355,12 +355,15 @@ def _separate(words: dict[str, str], listed: set[str], texts: Texts, folder: Pat
     """
     spellings = texts.spellings
     spelt = spellings["spelling"].str.removeprefix("#")
-    is_hashtag = spellings["word"].str.startswith("#")  # one that was not merged with its word
-    is_own = spelt.isin(words) & ~is_hashtag & (spellings["count"] > 0)
+    # "#Will" may already count as the word "will". If its word still has the sign, it does not.
+    is_hashtag = spellings["word"].str.startswith("#")
+    is_used = spellings["count"] > 0  # a spelling stays in the table after edits have replaced it
+    is_own = spelt.isin(words) & ~is_hashtag & is_used
     never_so_written = words.keys() - set(spelt[is_own])
     set_aside = {words[word] for word in never_so_written} - listed
     word = spellings["word"]
-    word = word.mask(word.isin(set_aside), _set_aside(word)).mask(is_own, spelt)
+    word = word.mask(word.isin(set_aside), _set_aside(word))
+    word = word.mask(is_own, spelt)  # last, so that a spelling as listed is never set aside
     save_changes(texts, spellings.assign(word=word), _NONE_ABSORBED, folder)
 
 # %% ../../../nbs/inputs/corpus/terms.ipynb #51ea8775

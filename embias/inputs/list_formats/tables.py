@@ -95,11 +95,8 @@ def is_stored_table(path: Path) -> bool:
 def _stored_rows(path: Path, sheet: str | None) -> Rows:
     """The rows of a workbook's sheet, or of a statistical package's table, with its titles first."""
     check_size(path)
-    try:
-        grid = read_grid(path, ReadOptions(sheet=sheet), wanted=[])
-    except InputError as error:
-        # The reader's advice names the setting `sheet`, and a list names its sheet after a slash.
-        raise InputError(str(error).replace("sheet = ", f"file = {path.name}/")) from error
+    options = ReadOptions(sheet=sheet, sheet_setting=f"file = {path.name}/")
+    grid = read_grid(path, options, wanted=[])
     body = [[as_text(cell).strip() for cell in row] for row in grid.rows if row]
     return [grid.names, *body]
 
