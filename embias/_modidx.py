@@ -4523,6 +4523,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'embias.report.view._rows': ('report/view.html#_rows', 'embias/report/view.py')},
             'embias.report.words': { 'embias.report.words.account': ('report/words.html#account', 'embias/report/words.py'),
                                      'embias.report.words.figure': ('report/words.html#figure', 'embias/report/words.py'),
+                                     'embias.report.words.with_intervals': ('report/words.html#with_intervals', 'embias/report/words.py'),
                                      'embias.report.words.write': ('report/words.html#write', 'embias/report/words.py')},
             'embias.runner.cli': { 'embias.runner.cli._about': ('runner/cli.html#_about', 'embias/runner/cli.py'),
                                    'embias.runner.cli._audit': ('runner/cli.html#_audit', 'embias/runner/cli.py'),

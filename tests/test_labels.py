@@ -419,7 +419,23 @@ def test_the_labels_decide_an_outcomes_verdict_in_their_own_units(measure, unit)
     assert slant["ci_low"] < 0.65 < slant["ci_high"]
     assert wing["ci_low"] < wings["left"] - wings["right"] < wing["ci_high"]
     assert result.verdicts["verdict"].tolist() == ["survives"] * 2
+    assert "slant is higher, what is said of “Reds” is nearer to “Praise”" in result.summary()
     assert (result.verdicts["beta"] > 0).all() and (result.association_verdicts["beta"] < 0).all()
+
+
+def test_the_page_shows_only_units_with_ten_labels_for_each_group(measure, tmp_path):
+    sheet = fill((first := measure(unit="paper")).sample(300), first)
+    result = measure(unit="paper", labels=sheet)
+    drawn = first.mentions[first.mentions["mention"].isin(sheet["mention"])]
+    fewest = pd.crosstab(drawn["unit"], drawn["group"]).min(axis=1)
+    assert result.units.set_index("unit")["fewest_labels"].to_dict() == fewest.to_dict()
+    write(result, tmp_path)
+    page = text_of(tmp_path / "index.html")
+    _, _, rest = page.partition("Each unit with enough labels")
+    table, _, _ = rest.partition("Corrected: the mean label")
+    assert (fewest < 10).any()
+    assert {unit for unit in fewest.index if unit in table} == set(fewest.index[fewest >= 10])
+    assert page.index("This shows no cause. It rests on one coder") < page.index("Contents")
 
 
 def test_one_group_has_a_mean_label(measure):

@@ -241,5 +241,12 @@ def test_places_get_a_map(units, kind):
     assert unit_map(pd.Series([0.1, 0.2], units)).kind == kind
 
 
+def test_a_map_hatches_the_places_that_are_not_clear():
+    scores = pd.Series([0.1, 0.2], ["48453", "48491"])  # counties of one polygon each
+    for clear, expected in [([], 2), (["48453"], 1), (["48453", "48491"], 0)]:
+        layers = unit_map(scores, clear=clear).figure.axes[0].collections
+        assert sum(len(layer.get_paths()) for layer in layers if layer.get_hatch()) == expected
+
+
 def test_postcodes_get_no_map():
     assert unit_map(pd.Series([0.1, 0.2], ["78701", "60601"])).figure is None

@@ -9,7 +9,7 @@ __all__ = ['draw_map', 'UnitMap', 'unit_map']
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from ..inputs.downloads import DownloadError
 from ..inputs.units import unit_key
 from ..methods.vectors import Array
 from ..places.areas import STATES, County, Ring, load_counties, load_metros
-from .style import WIDTH, literal, new_figure
+from .style import HATCHING, WIDTH, literal, new_figure
 
 # %% ../../nbs/report/maps.ipynb #5a5961b0
 _STATE_FIPS = {
@@ -133,9 +133,12 @@ _NO_VALUE = (0.78, 0.78, 0.78, 1)  # grey, as red, green, blue and opacity
 
 
 def draw_map(
-    counties: Mapping[str, County], values: Mapping[str, float], label: str = "Score"
+    counties: Mapping[str, County],
+    values: Mapping[str, float],
+    label: str = "Score",
+    unclear: Collection[str] = (),
 ) -> Figure:
-    """Counties coloured by `values`, and grey where they have none."""
+    """Counties coloured by `values`, grey where they have none, and hatched if `unclear`."""
     has_puerto_rico = any(code.startswith(_PUERTO_RICO) for code in values)
     shown = [code for code in counties if has_puerto_rico or not code.startswith(_PUERTO_RICO)]
     rings = [
@@ -161,6 +164,8 @@ def draw_map(
             [ring for _, ring in filled], facecolors=colours, edgecolors="face", linewidths=0.3
         )
     )
+    hatched = [ring for code, ring in filled if code in unclear]
+    axes.add_collection(PolyCollection(hatched, **HATCHING))
     borders = _state_borders([(code, ring) for code, _, ring in rings])
     axes.add_collection(LineCollection(borders, colors="#666666", linewidths=0.4, capstyle="round"))
     axes.autoscale_view()
@@ -181,8 +186,11 @@ class UnitMap:
     failure: str = ""
 
 
-def unit_map(scores: pd.Series, label: str = "Score") -> UnitMap:
-    """A map of `scores`, which are indexed by unit, if the units are US places."""
+def unit_map(scores: pd.Series, label: str = "Score", clear: Collection[str] = ()) -> UnitMap:
+    """A map of `scores`, which are indexed by unit, if the units are US places.
+
+    clear: the units whose intervals leave out zero. The others are hatched.
+    """
     scores = scores.dropna()
     keys = [unit_key(str(unit)) for unit in scores.index]
     try:
@@ -198,4 +206,7 @@ def unit_map(scores: pd.Series, label: str = "Score") -> UnitMap:
         for county in areas.get(key, [])
     }
     absent = [unit for unit, key in zip(scores.index, keys, strict=True) if key not in areas]
-    return UnitMap(draw_map(load_counties(), values, label), kind, absent)
+    clear_keys = [unit_key(str(unit)) for unit in clear]
+    clear_counties = {county for key in clear_keys for county in areas.get(key, [])}
+    unclear = values.keys() - clear_counties
+    return UnitMap(draw_map(load_counties(), values, label, unclear), kind, absent)

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
 
 from ..core.formatting import shorten
 from ..methods.verdict import are_wild
 from ..profiles import ProfileResult
-from .style import BLUE, GREY, INK, WIDTH, forest, literal, new_figure
+from .style import BLUE, GREY, HATCHING, INK, WIDTH, forest, literal, new_figure
 
 # %% ../../nbs/report/profile_figures.ipynb #78c95852
 # Where a label may go: its offset across and up, in points, and its two alignments.
@@ -142,6 +143,10 @@ def grid(result: ProfileResult, attribute: str, most: int = 30) -> Figure:
     figure, axes = new_figure(WIDTH, 2.4 + 0.2 * len(groups))
     reach = np.abs(np.nan_to_num(values)).max(initial=0.1)  # so that tiny values stay pale
     image = axes.imshow(values, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
+    is_clear = (spread("ci_low") > 0) | (spread("ci_high") < 0)
+    for row, column in np.argwhere(values.notna() & ~is_clear):
+        corner = (column - 0.5, row - 0.5)  # a cell is a unit square around its place
+        axes.add_patch(Rectangle(corner, width=1, height=1, **HATCHING))
     rows, columns = np.nonzero(stands_out.to_numpy())
     axes.scatter(columns, rows, s=14, c="white", edgecolors=INK)
     axes.set_xticks(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..confounds import StudyResult
 from ..core.settings.combined import VAN_LOON_ASSUMED
 from ..core.wording import phrases
+from ..estimators.labels.sheets import FEWEST_LABELS
 from .page import Screen, first_screen, write_page
 from .view import View
 from ..study.published import van_loon_coefficients
@@ -56,6 +57,7 @@ def write(result: StudyResult, folder: Path) -> None:
         methods="study/methods.txt",
         tables="regressions",
         draw=figures,
+        FEWEST_LABELS=FEWEST_LABELS,
         labels_figure=labels.figure,
         specification_curve=specifications.curve,
         unit_map=maps.unit_map,

@@ -365,9 +365,9 @@ def _sample(
     save_sheet(result_of(freeze(study)).sample(size, seed), output)
     print(output)
     saved = os.path.relpath(settings)
-    again = ["embias", "run", "--settings", saved, "--set", f"labels={output}"]
-    if study.root.resolve() != Path.cwd():
-        again += ["--workspace", os.path.relpath(study.root)]
+    workspace = os.path.relpath(study.root)
+    again = ["embias", "run", "--settings", saved, "--workspace", workspace]
+    again += ["--set", f"labels={output}"]
     print("This command hands it back:", shlex.join(again), sep="\n", file=sys.stderr)
 
 # %% ../../nbs/runner/cli.ipynb #069f9d75

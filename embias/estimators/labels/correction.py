@@ -257,5 +257,6 @@ def unit_differences(
             "corrected_low": (difference - margin).clip(*possible),
             "corrected_high": (difference + margin).clip(*possible),
             "labels": label_counts.sum(axis=1),
+            "fewest_labels": label_counts.min(axis=1),
         }
     )
