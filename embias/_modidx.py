@@ -1328,6 +1328,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                              'embias/estimators/mentions/finding.py'),
                                                     'embias.estimators.mentions.finding.Mentions.joined': ( 'estimators/mentions/finding.html#mentions.joined',
                                                                                                             'embias/estimators/mentions/finding.py'),
+                                                    'embias.estimators.mentions.finding.Mentions.without_words': ( 'estimators/mentions/finding.html#mentions.without_words',
+                                                                                                                   'embias/estimators/mentions/finding.py'),
                                                     'embias.estimators.mentions.finding.Search': ( 'estimators/mentions/finding.html#search',
                                                                                                    'embias/estimators/mentions/finding.py'),
                                                     'embias.estimators.mentions.finding.Search.stride_of_word': ( 'estimators/mentions/finding.html#search.stride_of_word',

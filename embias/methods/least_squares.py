@@ -89,7 +89,8 @@ class Span:
         if self.absorbed.shape[1] > 0:
             values = values - self.absorbed @ (self.absorbed.T @ values)
         if self.dense.shape[1] > 0:
-            values = values - self.dense @ (self.dense.T @ values)
+            fitted = self.dense @ (self.dense.T @ values)
+            values = np.subtract(values, fitted, out=fitted)
         return values
 
     def toarray(self) -> Array:

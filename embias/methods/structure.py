@@ -9,6 +9,7 @@ __all__ = ['NEARLY_ALL', 'MOST_INFORMATION', 'Pattern', 'Clusters', 'lies_within
 # %% ../../nbs/methods/structure.ipynb #858b2587
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class Clusters:
         codes[blank] = len(labels) + np.arange(blank.sum())
         return cls(codes, name, np.append(np.asarray(labels, object), [None] * blank.sum()))
 
-    @property
+    @cached_property
     def count(self) -> int:
         """The number of clusters."""
         return int(self.codes.max(initial=-1)) + 1

@@ -139,7 +139,8 @@ class Examiner:
 
     @cached_property
     def residuals(self) -> Residuals:
-        return residuals_of(self.rows, self.strata)
+        values, weights = residuals_of(self.rows, self.strata)
+        return Residuals(np.asfortranarray(values), weights)  # each test reads a column at a time
 
     @cached_property
     def _compared(self) -> list[_Compared]:

@@ -8,7 +8,7 @@ __all__ = ['FIRST_GROUP', 'SECOND_GROUP', 'BACKGROUND', 'NO_WORD', 'MOST_MENTION
 
 # %% ../../../nbs/estimators/mentions/finding.ipynb #15eaab63
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -89,6 +89,11 @@ class Mentions:
         numbers = np.arange(len(self))[rows]
         # On a table, `take` is several times as fast as indexing.
         return Mentions(*(column.take(numbers, axis=0) for column in vars(self).values()))
+
+    def without_words(self) -> "Mentions":
+        """The same with an empty `window` and `wording`, which are most of the memory."""
+        nothing = np.empty((len(self), 0), self.window.dtype)
+        return replace(self, window=nothing, wording=nothing)
 
     @staticmethod
     def joined(parts: Sequence["Mentions"]) -> "Mentions":

@@ -171,12 +171,12 @@ class ProfileTables(NamedTuple):
 class _Places(NamedTuple):
     """A sample of ordinary text, which groups of about the same frequency share."""
 
-    mentions: Mentions
+    mentions: Mentions  # without their words, which are in the contexts
     contexts: sparse.csr_array
 
 
 class _GroupSample(NamedTuple):
-    """A group's sample, and the contexts of its `mentions`."""
+    """A group's sample, without the words around its `mentions`, and their contexts."""
 
     sample: Sample
     contexts: sparse.csr_array
@@ -251,7 +251,8 @@ class Profiler:
             hashes = self.corpus.documents()["text"][every.document]
             sampled = every[is_sampled(hashes, every.offset, stride)]
             places = ordinary_places(self.corpus, sampled)
-            self._places[stride] = _Places(places, contexts_of(self.vocabulary, places.window))
+            contexts = contexts_of(self.vocabulary, places.window)
+            self._places[stride] = _Places(places.without_words(), contexts)
         return self._places[stride]
 
     def _counts_of(self, group: str) -> pd.DataFrame:
@@ -275,8 +276,9 @@ class Profiler:
         sampled_sides = (FIRST_GROUP,) if is_a_sample(self.corpus, listed, ids) else ()
         copies = find_copies(self.columns, named, ids)
         is_kept = is_background(self.corpus, places.mentions, named)
-        sample = Sample([ids], named, copies, places.mentions[is_kept], counts, sampled_sides)
-        own_contexts = contexts_of(self.vocabulary, sample.counted.window)
+        background = places.mentions[is_kept]
+        sample = Sample([ids], named.without_words(), copies, background, counts, sampled_sides)
+        own_contexts = contexts_of(self.vocabulary, named.window[copies.counted])
         contexts = sparse.vstack([own_contexts, places.contexts[is_kept]], format="csr")
         return _GroupSample(sample, contexts)
 
@@ -349,8 +351,9 @@ class Profiler:
         }
         counts = overall.groupby("group")["mentions"].first()
         # For no mentions, `_places_for` gives its smallest sample of ordinary text.
+        places = self._places_for(0)
         return ordinary_words(
-            self.columns, self.meanings, attributes, counts, self._places_for(0).mentions
+            self.columns, self.meanings, attributes, counts, places.contexts, places.mentions.unit
         )
 
     def tables(self) -> ProfileTables:

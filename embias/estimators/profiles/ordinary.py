@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..mentions.finding import NO_WORD, Mentions, find_mentions, thinned_search
 from ..mentions.leans import Leans, contexts_of
@@ -76,22 +77,23 @@ def ordinary_words(
     meanings: Meanings,
     attributes: Mapping[str, Sequence[Array]],
     counts: pd.Series,
-    places: Mentions,
+    background: sparse.csr_array,
+    background_units: Array,
 ) -> OrdinaryWords:
     """The associations of ordinary words that are as common as each group.
 
     attributes: by label, the poles as `word_weights` takes them. counts: each group's mentions.
-    places: the sample of ordinary text, whose mean lean in a unit is that unit's zero.
+    background, background_units: the contexts of a sample of ordinary text, and each one's unit.
+        Their mean lean in a unit is that unit's zero.
     """
     vocabulary = meanings.vocabulary
     rungs = nearest_rungs(vocabulary, counts.to_numpy())
     mentions = _mentions_of(columns, vocabulary.ids[np.unique(rungs)])
     contexts = contexts_of(vocabulary, mentions.window)
-    background = contexts_of(vocabulary, places.window)
     associations = {}
     for name, poles in attributes.items():
         leans = Leans(background, word_weights(meanings, poles))
-        baselines = pd.Series(leans.values_of(background)).groupby(places.unit).mean()
+        baselines = pd.Series(leans.values_of(background)).groupby(background_units).mean()
         gaps = leans.values_of(contexts) - baselines.reindex(mentions.unit).to_numpy()
         associations[name] = pd.Series(gaps).groupby(vocabulary.row_of[mentions.word]).mean()
     return OrdinaryWords(pd.DataFrame(associations), dict(zip(counts.index, rungs, strict=True)))
