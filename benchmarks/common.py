@@ -46,25 +46,27 @@ def timed(function, *arguments, **options):
     return Cost(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def timed_command(*command, **environment):
-    """The cost of a command.
+def highest_memory(process):
+    """The most that one process has held so far, in bytes, by Linux's own record. Elsewhere 0."""
+    with suppress(OSError):
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                return 1024 * int(line.split()[1])
+    return 0
 
-    Memory is the peak of the sum over all its processes. That is sampled, and so could miss a short
-    peak, which the system's own record for the largest process does not.
-    """
+
+def timed_command(*command, **environment):
+    """The cost of a command. Memory is the peak of the sum over all its processes."""
     wall, before, peak = time.perf_counter(), os.times(), 0
-    process = psutil.Popen(list(map(str, command)), cwd=ROOT, env=os.environ | environment)
-    while True:
-        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
-        if ended:
-            break
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    if status:
+    with psutil.Popen(list(map(str, command)), cwd=ROOT, env=os.environ | environment) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, highest_memory(process))  # samples can miss a short peak
+            time.sleep(0.05)
+    if process.returncode:
         sys.exit(f"{command} failed")
-    peak = max(peak, 1024 * usage.ru_maxrss)  # which Linux gives in kibibytes
     after = os.times()
     cpu = (
         after.children_user + after.children_system - before.children_user - before.children_system
