@@ -187,6 +187,8 @@ def content(piece):
     """The sum of the sizes of a piece's numbers, each weighed by its place, and a hash of its text."""
     numbers, text = [], hashlib.sha256()
     for path in sorted(piece.rglob("*")):
+        if path.name.startswith("information."):
+            continue  # which of its cells are stored depends on rounding, and the vectors follow from it
         if path.suffix == ".parquet":
             table = pd.read_parquet(path).reset_index()
             text.update(table.select_dtypes(exclude="float").to_csv().encode())
