@@ -2094,6 +2094,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'embias/estimators/profiles/cells.py'),
                                                   'embias.estimators.profiles.cells.Profiler._leans_of': ( 'estimators/profiles/cells.html#profiler._leans_of',
                                                                                                            'embias/estimators/profiles/cells.py'),
+                                                  'embias.estimators.profiles.cells.Profiler._lists_of': ( 'estimators/profiles/cells.html#profiler._lists_of',
+                                                                                                           'embias/estimators/profiles/cells.py'),
                                                   'embias.estimators.profiles.cells.Profiler._ordinary_words': ( 'estimators/profiles/cells.html#profiler._ordinary_words',
                                                                                                                  'embias/estimators/profiles/cells.py'),
                                                   'embias.estimators.profiles.cells.Profiler._places_for': ( 'estimators/profiles/cells.html#profiler._places_for',

@@ -41,7 +41,7 @@ def next_words(corpus: Corpus, words: list[str]) -> pd.DataFrame:
     # past those, which has no stride and so is not looked for.
     sides = np.full(len(corpus.words), max(len(words), BACKGROUND), np.int8)
     sides[ids] = np.arange(len(words))
-    strides = [math.ceil(count / _MOST_USES) for count in corpus.words["count"].to_numpy()[ids]]
+    strides = [math.ceil(count / _MOST_USES) for count in corpus.word_counts[ids]]
     search = Search(sides, np.array(strides), np.empty(0, int), one_sentence=True)
     uses = mentions_in(corpus, search, window=1)
     starts = corpus.documents()["start"][uses.document] + uses.offset
@@ -168,7 +168,7 @@ _STRETCH = 2**15  # tokens
 
 def _sample_of_tokens(corpus: Corpus) -> Array:
     """The ids of about two million tokens in evenly spaced stretches, or all if there are fewer."""
-    total = corpus.texts.words["count"].sum()
+    total = corpus.token_count
     starts = range(0, total, max(total // _STRETCHES, _STRETCH))
     codes = [corpus.texts.codes_at(slice(start, start + _STRETCH)) for start in starts]
     return corpus.texts.ids_of_codes(np.concatenate(codes))

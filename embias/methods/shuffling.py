@@ -42,7 +42,7 @@ def error_rates(model: Model, scores: Array, fit: Fit, level: Array, seed: int) 
     """
     assert model.fitted is not None
     coefficient = model.fitted.coefficient
-    responses = model.fitted.responses(model.table.pooling @ scores)
+    responses = model.fitted.responses(model.table.responses(scores))
     residuals = coefficient.span.residuals(
         responses
     )  # under the null, and so on the controls alone

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from .dependence import Kernel
-from .least_squares import crossed, first_rows
+from .least_squares import code_count, crossed, first_rows
 from .vectors import Array
 
 # %% ../../nbs/methods/structure.ipynb #9b86121b
@@ -43,7 +43,7 @@ class Clusters:
     @cached_property
     def count(self) -> int:
         """The number of clusters."""
-        return int(self.codes.max(initial=-1)) + 1
+        return code_count(self.codes)
 
     def __getitem__(self, rows: Array) -> Self:
         """The clusters of these rows, numbered afresh from 0."""

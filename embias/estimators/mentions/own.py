@@ -95,7 +95,7 @@ def _mentions(corpus: Corpus, spans: pd.DataFrame, sides: Array, window: int) ->
     widths = spans["width"].to_numpy(int)
     mentions = mentions_at(corpus, documents, offsets, widths, sides, window, one_sentence=True)
     tokens = _tokens_of(corpus, mentions)
-    counts = pd.Series(corpus.words["count"].to_numpy()[tokens])
+    counts = pd.Series(corpus.word_counts[tokens])
     mention_of_token = np.repeat(np.arange(len(mentions)), widths)
     rarest = counts.groupby(mention_of_token).idxmin()
     return replace(mentions, word=tokens[rarest.to_numpy()])
@@ -107,7 +107,7 @@ def _unlisted_words(corpus: Corpus, mentions: Mentions, listed: list[str]) -> li
     Those are each mention's own `word`, and any word that is mostly used within these mentions.
     """
     within = np.bincount(_tokens_of(corpus, mentions), minlength=len(corpus.words))
-    mostly = np.flatnonzero((within > 0) & (within >= _MOSTLY * corpus.words["count"].to_numpy()))
+    mostly = np.flatnonzero((within > 0) & (within >= _MOSTLY * corpus.word_counts))
     words = corpus.words["word"].iloc[np.union1d(mentions.word, mostly)]
     return sorted(set(words) - set(listed))
 

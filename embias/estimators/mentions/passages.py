@@ -172,7 +172,7 @@ def _chooser_for(found: Found, measured: Measurement | None) -> _Chooser:
         return _Chooser(found, np.arange(len(found.mentions)), {})
     cues = {}
     if measured.leans:
-        counts = found.corpus.words["count"].to_numpy()
+        counts = found.corpus.word_counts
         weights = measured.leans.weights.by_id
         cues = cues_by_kind(weights, measured.attributes, counts, negations_in(found.corpus))
     return _Chooser(found, np.flatnonzero(measured.sample.copies.counted), cues)

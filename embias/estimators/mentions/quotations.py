@@ -76,7 +76,7 @@ def _in_sentence(corpus: Corpus, firsts: Array, lasts: Array, reach: int) -> Arr
 
     firsts, lasts: the positions of each mention's first token and its last.
     """
-    last_position = corpus.texts.words["count"].sum() - 1
+    last_position = corpus.token_count - 1
     steps = np.arange(reach)
     # Going outwards, all is cut off once a sentence opens. One may open at the mention itself.
     opens_back = corpus.opens_sentence((firsts[:, None] - steps).clip(min=0))

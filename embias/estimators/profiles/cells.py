@@ -282,14 +282,19 @@ class Profiler:
         contexts = sparse.vstack([own_contexts, places.contexts[is_kept]], format="csr")
         return _GroupSample(sample, contexts)
 
-    def _leans_of(self, group: str, contexts: sparse.csr_array) -> dict[str, Leans]:
-        """By attribute, but for one that has no words besides the group's own."""
-        meanings = blinded(self.meanings, self.reference, self.groups[group])
+    def _lists_of(self, group: str) -> dict[str, list[Array]]:
+        """By attribute, the token ids of its poles. One that has only the group's words is left out."""
         lists = {}
         for attribute in self.matched.attributes:
             poles = self.matched.poles(attribute, group)
             if poles:
                 lists[attribute] = [self._ids_of(pole) for pole in poles]
+        return lists
+
+    def _leans_of(self, group: str, contexts: sparse.csr_array) -> dict[str, Leans]:
+        """For each attribute of `_lists_of`."""
+        meanings = blinded(self.meanings, self.reference, self.groups[group])
+        lists = self._lists_of(group)
         weights = weights_of_each(meanings, list(lists.values()))
         return {name: Leans(contexts, own) for name, own in zip(lists, weights, strict=True)}
 
@@ -298,8 +303,8 @@ class Profiler:
     ) -> None:
         """`first_row` is where the group's mentions begin in `found`."""
         rows = first_row + np.flatnonzero(cells.sample.copies.counted)
-        for attribute, leans in cells.leans.items():
-            listed = [self._ids_of(pole) for pole in self.matched.poles(attribute, group) or []]
+        for attribute, listed in self._lists_of(group).items():
+            leans = cells.leans[attribute]
             # The mentions' scores come first, and then those of the ordinary places.
             passages.add(attribute, rows, leans.values[: len(rows)], leans.weights.by_id, listed)
 
@@ -328,8 +333,8 @@ class Profiler:
         """One group's association with each attribute, in the whole corpus and in each unit."""
         sample, contexts = self._sample_of(group)
         leans = self._leans_of(group, contexts)
-        design, rows = whole_design(self._rows_of(sample, list(leans.values())))
-        model = linear_model(structure_of(design, rows))
+        whole = whole_design(self._rows_of(sample, list(leans.values())))
+        model = linear_model(structure_of(whole.design, whole.rows))
         sizes = {"mentions": sample.counts.to_numpy().sum(), "distinct": len(sample.counted)}
         overall = []
         by_unit = []
@@ -337,11 +342,11 @@ class Profiler:
             fit = fit_scores(model, scores)
             names = {"group": group, "attribute": attribute}
             uncertainty = {name: getattr(fit, name) for name in _UNCERTAINTY}
-            clusters = {"clusters": fit.n, "resampled": design.clusters[0].name}
+            clusters = {"clusters": fit.n, "resampled": whole.design.clusters[0].name}
             overall.append(names | {"association": fit.beta} | uncertainty | sizes | clusters)
             if self.corpus.unit_columns:
-                by_unit.append(self._unit_cells(names, sample, scores, DesignedRows(design, rows)))
-        return GroupCells(design, overall, by_unit, sample, leans)
+                by_unit.append(self._unit_cells(names, sample, scores, whole))
+        return GroupCells(whole.design, overall, by_unit, sample, leans)
 
     def _ordinary_words(self, overall: pd.DataFrame) -> OrdinaryWords:
         """The yardstick for the cells in `overall`: the associations of equally common words."""

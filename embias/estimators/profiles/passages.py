@@ -46,7 +46,7 @@ class ProfilePassages:
     cells: int
 
     def __post_init__(self) -> None:
-        self._counts = self.found.corpus.words["count"].to_numpy()
+        self._counts = self.found.corpus.word_counts
         self._negations = negations_in(self.found.corpus)
         self._random = np.random.default_rng(0)
         self._requests: list[Request] = []
